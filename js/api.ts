@@ -1,0 +1,9 @@
+// The public interface, which every entry point shares.
+
+export { type ErrorCode, type Problem, TfDataError } from "./errors.js";
+
+export type { DType, Optional, Ragged, Sparse, Spec, Tensor, TypedArray, Value } from "./values/types.js";
+
+export type { Source } from "./sources/types.js";
+
+export type * from "./dataset/types.js";

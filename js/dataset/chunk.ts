@@ -1,0 +1,74 @@
+// The inner columns: how a run of elements crosses from WebAssembly. Iteration, batches and copying are built on them.
+import type { CoreSpec } from "../values/spec.js";
+import type { DType, TypedArray, Value } from "../values/types.js";
+import type { PassOptions } from "./types.js";
+
+/** Strings end to end, so that none needs an object of its own until a user asks. */
+export interface PackedStrings {
+  bytes: Uint8Array;
+  /** Where each string ends in `bytes`. */
+  ends: Uint32Array;
+}
+
+export type Items = TypedArray | PackedStrings;
+
+/** A dense component, its rows end to end. */
+export interface StackedColumn {
+  form: "stacked";
+  dtype: DType;
+  items: Items;
+  /** Each row's shape; with `splits`, all but its first dimension. */
+  shape: number[];
+  /** Where the first dimension varies: `size + 1` running totals of it, from 0. */
+  splits: Int32Array | null;
+}
+
+/** A component of any other kind. */
+export interface ValueColumn {
+  form: "values";
+  values: Value[];
+}
+
+export type ComponentColumn = StackedColumn | ValueColumn;
+
+/** The rows of a chunk in which one feature has one kind. A name has one column for each kind that it takes. */
+export interface FeatureColumn {
+  name: string;
+  /** `null` for a feature with no kind, which has no items. */
+  dtype: "int64" | "float32" | "string" | null;
+  /** Ascending. A row that lacks the feature is in none of its columns. */
+  rows: Int32Array;
+  /** `rows.length + 1` running totals of the values, from 0. */
+  splits: Int32Array;
+  items: Items;
+}
+
+export type Chunk = { size: number } & (
+  | {
+      /** Saved datasets and snapshots; also `bytes` records, as one column of scalar strings. */
+      form: "components";
+      /** `null` where the files hold none: an element is then the array of its components. */
+      spec: CoreSpec | null;
+      /** In flat order. */
+      columns: ComponentColumn[];
+    }
+  | { form: "example"; features: FeatureColumn[] }
+  | {
+      form: "sequence-example";
+      features: FeatureColumn[];
+      /** For each row, its lists by name. */
+      featureLists: Record<string, Value[]>[];
+    }
+);
+
+/** The key of the method that gives a dataset's inner columns. It is not exported from the package. */
+export const CHUNKS = Symbol("chunks");
+
+export interface Chunked {
+  /** One pass, in chunks of at most about a thousand elements or a megabyte. */
+  [CHUNKS](options?: PassOptions): AsyncIterable<Chunk>;
+}
+
+export function isChunked(source: unknown): source is Chunked {
+  return typeof source === "object" && source !== null && CHUNKS in source;
+}

@@ -1,0 +1,105 @@
+import type { Problem } from "../errors.js";
+import type { DType, Spec, SpecShape, Value } from "../values/types.js";
+
+export type DatasetKind = "saved-dataset" | "snapshot" | "distributed-snapshot" | "tfrecord" | "compressed-element";
+export type Compression = "none" | "gzip" | "zlib" | "snappy";
+export type RecordKind = "example" | "sequence-example" | "bytes";
+
+/** The part of a message type that reading its records needs. */
+export interface RecordType<Message> {
+  readonly typeName: string;
+  decode(bytes: Uint8Array): Message;
+}
+
+export interface Progress {
+  /** Bytes read from the files in this pass, before unpacking. */
+  bytes: number;
+  /** `null` where a file's size is unknown. */
+  totalBytes: number | null;
+  elements: number;
+}
+
+/** What every pass over the files takes. Given to a method, each stands in for the one given to `open()`. */
+export interface PassOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface OpenOptions extends PassOptions {
+  /** Overrides what was detected. */
+  kind?: DatasetKind;
+  /** Overrides what was detected. */
+  compression?: Compression;
+  /** Overrides the files' spec, or supplies one where they hold none. */
+  spec?: Spec;
+  /** What a TFRecord file's records are. */
+  records?: RecordKind;
+  /** The top-level keys or features to decode. */
+  select?: readonly string[];
+  /** How several files are joined. */
+  order?: "interleaved" | "sequential";
+  /** A disjoint part, for one of `count` workers. */
+  shard?: { index: number; count: number };
+  /** `skip` goes on past damage, and lists it in `problems`. */
+  onDamage?: "throw" | "skip";
+  /** 1 GiB each by default. */
+  limits?: { recordBytes?: number; elementBytes?: number };
+}
+
+export interface Batch<Columns = Value> {
+  size: number;
+  /** An element's structure, with a column at each leaf. */
+  columns: Columns;
+}
+
+export interface Verification {
+  ok: boolean;
+  /** The elements that are intact. */
+  count: number;
+  problems: Problem[];
+}
+
+export interface FieldSummary {
+  path: string;
+  dtype: DType | null;
+  /** `null` for a size, or a rank, that varies. */
+  shape: SpecShape;
+  /** The number of elements that have this field. */
+  present: number;
+  min: number | bigint | null;
+  max: number | bigint | null;
+  mean: number | null;
+  nan: number;
+  /** For strings, what they hold: `text`, `jpeg`, `png`, `tensor`, … */
+  content?: string;
+}
+
+export interface Summary {
+  count: number;
+  fields: FieldSummary[];
+}
+
+/** Iterating gives the elements. It may be repeated, and `break` releases the files. */
+export interface Dataset<Element = Value> extends AsyncIterable<Element> {
+  readonly kind: DatasetKind;
+  readonly compression: Compression;
+  /** `null` for all but TFRecord files. */
+  readonly records: RecordKind | RecordType<Element> | null;
+  /** `null` where the files hold none. */
+  readonly spec: Spec | null;
+  /** The files that hold the elements; `size` is `null` for a stream. */
+  readonly files: readonly { path: string; size: number | null }[];
+  /** What a user should know, such as stale runs or an unfinished write. */
+  readonly warnings: readonly string[];
+  /** The damage skipped so far. */
+  readonly problems: readonly Problem[];
+  /** The fast way to read. Only the last batch is short. */
+  batches(options: { size: number } & PassOptions): AsyncIterable<Batch<Element extends Value ? Value : Element[]>>;
+  /** Reads the files and checks their checksums, once. */
+  count(options?: PassOptions): Promise<number>;
+  /** Counts from the end when `index` is negative. */
+  get(index: number): Promise<Element>;
+  /** Reads every byte, and lists every problem. */
+  verify(options?: PassOptions): Promise<Verification>;
+  summary(options?: { limit?: number } & PassOptions): Promise<Summary>;
+}

@@ -1,0 +1,3 @@
+// Node's entry point: the same interface, and paths.
+
+export * from "./index.js";

@@ -1,0 +1,3 @@
+//! Datasets: what a folder or file is, and its elements as columns.
+
+pub mod spec;

@@ -1,0 +1,59 @@
+//! The structure and types of a dataset's elements.
+
+use serde::{Deserialize, Serialize};
+
+use crate::tensor::DType;
+
+/// `None` is an unknown rank, and `None` inside an unknown size.
+pub type Shape = Option<Vec<Option<u64>>>;
+
+/// `js/values/spec.ts` leads between this form and the public one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Spec {
+    /// The last is the name, empty where there is none.
+    Tensor(DType, Shape, String),
+    Sparse(DType, Shape),
+    /// The last two are the ragged rank and the dtype of the row splits.
+    Ragged(DType, Shape, u32, DType),
+    Tuple(Vec<Spec>),
+    /// A dict, or with a name a named tuple. The fields stand in flat order: by code point in a dict.
+    Dict(Option<String>, Vec<(String, Spec)>),
+    Optional(Box<Spec>),
+    None,
+}
+
+/// A leaf of a spec, which takes one record.
+#[derive(Clone, Debug)]
+pub struct Component {
+    /// Such as `meta[1].weight`; empty where the leaf is the whole element.
+    pub path: String,
+    pub spec: Spec,
+}
+
+impl Spec {
+    /// The leaves, in the order of an element's records.
+    pub fn components(&self) -> Vec<Component> {
+        let mut components = Vec::new();
+        self.collect_components("", &mut components);
+        components
+    }
+
+    fn collect_components(&self, path: &str, components: &mut Vec<Component>) {
+        match self {
+            Spec::Tuple(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    item.collect_components(&format!("{path}[{index}]"), components);
+                }
+            }
+            Spec::Dict(_, fields) => {
+                let dot = if path.is_empty() { "" } else { "." };
+                for (key, field) in fields {
+                    field.collect_components(&format!("{path}{dot}{key}"), components);
+                }
+            }
+            Spec::None => {}
+            leaf => components.push(Component { path: path.to_owned(), spec: leaf.clone() }),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The one error type, which JavaScript sees as `TfDataError`.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Code {
+    UnknownFormat,
+    Truncated,
+    Checksum,
+    Malformed,
+    Incomplete,
+    Unsupported,
+    Limit,
+    InvalidArgument,
+}
+
+/// Boxed, so that a `Result` in a hot loop stays small.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Error(Box<Detail>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Detail {
+    pub code: Code,
+    /// What is wrong and the way out. The place is kept apart, in the fields below.
+    pub cause: String,
+    pub path: Option<String>,
+    pub offset: Option<u64>,
+    pub record: Option<u64>,
+    pub field: Option<String>,
+}
+
+/// `error!(Malformed, "a length of {length} …")` makes an [`Error`].
+#[macro_export]
+macro_rules! error {
+    ($code:ident, $($cause:tt)+) => {
+        $crate::error::Error::new($crate::error::Code::$code, format_args!($($cause)+))
+    };
+}
+
+/// Returns early with an [`error!`].
+#[macro_export]
+macro_rules! bail {
+    ($($error:tt)+) => {
+        return Err($crate::error!($($error)+))
+    };
+}
+
+impl Error {
+    #[cold]
+    #[inline(never)]
+    pub fn new(code: Code, cause: fmt::Arguments) -> Self {
+        Self(Box::new(Detail { code, cause: fmt::format(cause), path: None, offset: None, record: None, field: None }))
+    }
+
+    pub fn in_file(mut self, path: &str) -> Self {
+        self.0.path = Some(path.to_owned());
+        self
+    }
+
+    pub fn at_offset(mut self, offset: u64) -> Self {
+        self.0.offset = Some(offset);
+        self
+    }
+
+    pub fn at_record(mut self, record: u64) -> Self {
+        self.0.record = Some(record);
+        self
+    }
+
+    /// Puts a name or an `[index]` in front of the field path, as the error travels outward.
+    pub fn in_field(mut self, outer: &str) -> Self {
+        self.0.field = Some(match self.0.field.take() {
+            Some(inner) if outer.is_empty() || inner.starts_with('[') => format!("{outer}{inner}"),
+            Some(inner) => format!("{outer}.{inner}"),
+            None if outer.is_empty() => return self,
+            None => outer.to_owned(),
+        });
+        self
+    }
+
+    /// Adds a sentence to the cause.
+    pub fn advising(mut self, advice: &str) -> Self {
+        self.0.cause = format!("{}. {advice}", self.0.cause);
+        self
+    }
+}
+
+impl std::ops::Deref for Error {
+    type Target = Detail;
+
+    fn deref(&self) -> &Detail {
+        &self.0
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(path) = self.path.as_ref().filter(|path| !path.is_empty()) {
+            write!(f, "{path}: ")?;
+        }
+        match (self.record, self.offset) {
+            (Some(record), Some(offset)) => write!(f, "record {record} at byte {offset}: ")?,
+            (Some(record), None) => write!(f, "record {record}: ")?,
+            (None, Some(offset)) => write!(f, "at byte {offset}: ")?,
+            (None, None) => {}
+        }
+        if let Some(field) = &self.field {
+            write!(f, "{field}: ")?;
+        }
+        f.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<std::collections::TryReserveError> for Error {
+    fn from(_: std::collections::TryReserveError) -> Self {
+        error!(Limit, "the data does not fit in WebAssembly's memory. Work with smaller batches or elements")
+    }
+}

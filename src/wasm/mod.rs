@@ -1,0 +1,10 @@
+//! The only Rust that knows of JavaScript. It converts and forwards; decisions belong in the core.
+
+mod convert;
+
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(start)]
+fn report_panics_on_the_console() {
+    console_error_panic_hook::set_once();
+}
