@@ -27,5 +27,15 @@ await build({
   format: "esm",
   external: ["node:*"],
 });
+// The command loads the library by its public name. Its bundled CommonJS libraries need `require`.
+await build({
+  entryPoints: { cli: "js/cli/main.ts" },
+  outdir: "dist",
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  external: ["tfdata-wasm"],
+  banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
+});
 copyFileSync("js/generated/core_bg.wasm", "dist/tfdata.wasm");
 if (!quick) run("npx tsc");

@@ -1,0 +1,61 @@
+// Serves the viewer, and at most one dataset, on loopback.
+import { once } from "node:events";
+import { type IncomingMessage, type ServerResponse, createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { basename, dirname, resolve } from "node:path";
+import { unescape } from "node:querystring";
+import send from "send";
+import { viewerFolder } from "./package.js";
+
+export interface SharedDataset {
+  name: string;
+  /** From the relative path that the viewer sees to the path on disk. */
+  files: Map<string, string>;
+}
+
+const ADDRESS = "127.0.0.1";
+/** Any other name is a foreign site whose DNS points here. The port is free to differ, as it does through a tunnel. */
+const OWN_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+const MANIFEST = "dataset/manifest.json";
+const FILES = "/dataset/files/";
+
+/** Resolves to the viewer's URL once it listens. */
+export async function serveViewer(port: number, dataset?: SharedDataset): Promise<string> {
+  const server = createServer((request, response) => respond(request, response, dataset));
+  await once(server.listen(port, ADDRESS), "listening");
+  const origin = `http://${ADDRESS}:${(server.address() as AddressInfo).port}`;
+  return dataset ? `${origin}/?manifest=${MANIFEST}` : `${origin}/`;
+}
+
+function respond(request: IncomingMessage, response: ServerResponse, dataset?: SharedDataset): void {
+  response.setHeader("X-Content-Type-Options", "nosniff");
+  response.setHeader("Cross-Origin-Resource-Policy", "same-origin");
+  response.setHeader("X-Frame-Options", "DENY");
+  response.setHeader("Cache-Control", "no-cache");
+  if (!OWN_HOST.test(request.headers.host ?? "")) return refuse(response, 403, `Open this page at ${ADDRESS}.`);
+  if (request.method !== "GET" && request.method !== "HEAD") {
+    return refuse(response.setHeader("Allow", "GET, HEAD"), 405, "This server only reads.");
+  }
+  const [path] = (request.url ?? "/").split("?");
+  if (dataset && path === `/${MANIFEST}`) {
+    response.setHeader("Content-Type", "application/json").end(JSON.stringify(manifest(dataset)));
+  } else if (dataset && path.startsWith(FILES)) {
+    const file = dataset.files.get(unescape(path.slice(FILES.length)));
+    if (file === undefined) return refuse(response, 404, "That file is no part of the dataset.");
+    // Whatever its name, a browser must never render it.
+    response.setHeader("Content-Type", "application/octet-stream");
+    const options = { root: dirname(resolve(file)), dotfiles: "allow" } as const;
+    send(request, encodeURIComponent(basename(file)), options).pipe(response);
+  } else {
+    send(request, path, { root: viewerFolder }).pipe(response);
+  }
+}
+
+function manifest({ name, files }: SharedDataset): { name: string; files: { path: string; url: string }[] } {
+  const url = (path: string): string => `files/${path.split("/").map(encodeURIComponent).join("/")}`;
+  return { name, files: [...files.keys()].map((path) => ({ path, url: url(path) })) };
+}
+
+function refuse(response: ServerResponse, status: number, reason: string): void {
+  response.writeHead(status, { "Content-Type": "text/plain; charset=utf-8" }).end(`${reason}\n`);
+}
