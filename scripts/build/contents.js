@@ -1,0 +1,25 @@
+// What the package is made of.
+
+/**
+ * @typedef {object} WasmModule
+ * @property {string} name Gives js/generated/NAME.js (the glue), NAME-bytes.ts and NAME-packed.ts (the module).
+ * @property {string} crate The cargo package that is compiled.
+ * @property {string[]} [cargoArgs] More for `cargo build`, such as features.
+ * @property {string} [optimise] wasm-opt's level; `-O3` unless given.
+ */
+
+/** @type {WasmModule[]} */
+export const wasmModules = [
+  // The reader, the writers and the messages.
+  { name: "core", crate: "tfdata-wasm" },
+];
+
+/** Each becomes dist/NAME.js, and needs its line under `exports` in package.json. */
+export const entries = {
+  index: "js/index.ts",
+  node: "js/node.ts",
+  slim: "js/slim.ts",
+};
+
+/** Becomes dist/cli.js. */
+export const command = "js/cli/main.ts";
