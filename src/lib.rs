@@ -6,6 +6,8 @@ pub mod dataset;
 
 pub mod error;
 
+pub mod message;
+
 pub mod record;
 
 pub mod tensor;

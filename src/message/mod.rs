@@ -1,0 +1,123 @@
+//! TensorFlow's messages, as prost structs compiled from `proto/`.
+//!
+//! Each struct has one more field, `unknown`: the bytes of the fields that the schema lacks, which are written back
+//! last. Read with [`decode`], not with prost's own method, which drops the outermost ones. Write with
+//! [`Message::encode_to_vec`].
+
+pub mod descriptor;
+pub mod runtime;
+mod scan;
+pub mod tape;
+
+pub use generated::*;
+pub use prost::Message;
+
+use crate::error;
+use crate::error::Result;
+use descriptor::MessageType;
+
+/// What the generator knows of a struct, beyond what prost does.
+pub trait Schema: Message + Default + tape::Crossing {
+    /// The type's place in [`TYPES`].
+    const INDEX: usize;
+
+    /// Whether a tag, number and wire type together, belongs to one of the fields.
+    fn knows(tag: u32) -> bool;
+
+    fn unknown_mut(&mut self) -> &mut Vec<u8>;
+}
+
+/// An error names the field and the offset in `bytes`.
+pub fn decode<M: Schema>(bytes: &[u8]) -> Result<M> {
+    let mut message = M::default();
+    match runtime::merge_fields(&mut message, bytes) {
+        Ok(()) => Ok(message),
+        Err(_) => Err(explain(M::INDEX, bytes)),
+    }
+}
+
+/// prost does not say where it stopped, so a slower reading finds the place.
+#[cold]
+fn explain(index: usize, bytes: &[u8]) -> error::Error {
+    let out_of_memory = || error!(Limit, "the message does not fit in WebAssembly's memory");
+    scan::scan(&TYPES[index], bytes).err().unwrap_or_else(out_of_memory)
+}
+
+pub fn message_type(full_name: &str) -> Option<&'static MessageType> {
+    TYPES.iter().find(|candidate| candidate.name == full_name)
+}
+
+/// Tells whether some bytes parse as one type.
+pub type Validator = fn(&[u8]) -> Result<()>;
+
+/// For the records of a file. They arrived whole, so one that ends early is `malformed`, not `truncated`.
+pub fn validator(full_name: &str) -> Option<Validator> {
+    message_type(full_name).map(|found| found.validate)
+}
+
+macro_rules! message {
+    (
+        $index:literal, $message:ty, keys [$($key:literal),*], fields [$($number:literal $field:ident),*],
+        oneofs [$($oneof:ident: $members:ty { $($member_number:literal $member:ident),* }),*]
+    ) => {
+        impl Schema for $message {
+            const INDEX: usize = $index;
+
+            #[inline]
+            fn knows(tag: u32) -> bool {
+                match tag {
+                    $($key => true,)*
+                    _ => false,
+                }
+            }
+
+            fn unknown_mut(&mut self) -> &mut Vec<u8> {
+                &mut self.unknown
+            }
+        }
+
+        impl Crossing for $message {
+            fn write(&self, tape: &mut TapeWriter) {
+                $(self.$field.write(tape);)*
+                $({
+                    type Members = $members;
+                    match &self.$oneof {
+                        $(Some(Members::$member(value)) => {
+                            tape.word($member_number);
+                            value.write(tape);
+                        })*
+                        None => tape.word(0),
+                    }
+                })*
+                self.unknown.write(tape);
+            }
+
+            fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
+                tape.enter()?;
+                loop {
+                    match tape.word()? {
+                        $($number => self.$field.read(tape)?,)*
+                        $($($member_number => {
+                            type Members = $members;
+                            self.$oneof = Some(Members::$member(tape.value()?));
+                        })*)*
+                        UNKNOWN_FIELDS => self.unknown.read(tape)?,
+                        END_OF_MESSAGE => return tape.leave(),
+                        _ => return None,
+                    }
+                }
+            }
+        }
+    };
+}
+
+#[allow(clippy::all, reason = "generated code")]
+mod generated {
+    use super::Schema;
+    use super::descriptor::{Field, Kind, MessageType, Shape};
+    use super::runtime::UNKNOWN_FIELDS;
+    use super::tape::{Crossing, END_OF_MESSAGE, TapeReader, TapeWriter};
+
+    include!(concat!(env!("OUT_DIR"), "/structs.rs"));
+    include!(concat!(env!("OUT_DIR"), "/schema.rs"));
+}

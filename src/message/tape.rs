@@ -1,0 +1,269 @@
+//! The flat form in which a message crosses to JavaScript and back. `js/messages` holds the other side.
+//!
+//! A tape is little-endian 32-bit words:
+//!
+//! | value | words |
+//! | --- | --- |
+//! | 32-bit number, bool, enum | one |
+//! | 64-bit number | two, aligned to 8 bytes |
+//! | string, bytes | the length in bytes, then the content, padded to a whole word |
+//! | list, map | the count, then each item, in a map after its key |
+//! | message, to JavaScript | each field in number order, behind 0 or 1 where it may be absent; each oneof's number or 0, and its value; the unknown bytes |
+//! | message, from JavaScript | the number and value of each field that is given, in any order; then 0 |
+
+use std::collections::BTreeMap;
+
+use crate::bail;
+use crate::error::Result;
+use crate::wire::MAX_DEPTH;
+
+pub const END_OF_MESSAGE: u32 = 0;
+
+pub trait Crossing: Default {
+    fn write(&self, tape: &mut TapeWriter);
+
+    /// `None` where the tape is broken, or memory runs out.
+    fn read(&mut self, tape: &mut TapeReader) -> Option<()>;
+}
+
+#[derive(Default)]
+pub struct TapeWriter {
+    words: Vec<u32>,
+    out_of_memory: bool,
+}
+
+impl TapeWriter {
+    pub const fn new() -> Self {
+        Self { words: Vec::new(), out_of_memory: false }
+    }
+
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// Empties the tape, and gives back its memory beyond `kept_bytes`.
+    pub fn clear(&mut self, kept_bytes: usize) {
+        self.words.clear();
+        self.words.shrink_to(kept_bytes / 4);
+        self.out_of_memory = false;
+    }
+
+    /// Whether all that was written found room.
+    pub fn check(&self) -> Result<()> {
+        if self.out_of_memory {
+            bail!(Limit, "the message does not fit in WebAssembly's memory");
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn word(&mut self, word: u32) {
+        if self.words.len() < self.words.capacity() {
+            self.words.push(word);
+        } else {
+            self.word_after_growing(word);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn word_after_growing(&mut self, word: u32) {
+        if self.make_room(1) {
+            self.words.push(word);
+        }
+    }
+
+    fn make_room(&mut self, words: usize) -> bool {
+        self.out_of_memory = self.out_of_memory || self.words.try_reserve(words).is_err();
+        !self.out_of_memory
+    }
+
+    /// Aligned by address, since JavaScript reads these through a view of all memory. See [`Self::words`].
+    #[inline(never)]
+    fn wide(&mut self, bits: u64) {
+        if self.words.len() % 2 == 1 {
+            self.word(0);
+        }
+        self.word(bits as u32);
+        self.word((bits >> 32) as u32);
+    }
+
+    #[inline]
+    fn bytes(&mut self, bytes: &[u8]) {
+        self.word(bytes.len() as u32);
+        if !bytes.is_empty() {
+            self.content(bytes);
+        }
+    }
+
+    #[inline(never)]
+    fn content(&mut self, bytes: &[u8]) {
+        let (whole, rest) = bytes.as_chunks::<4>();
+        // One spare word, so that the next field does not double a huge tape.
+        if self.make_room(whole.len() + 1024) {
+            self.words.extend(whole.iter().map(|word| u32::from_le_bytes(*word)));
+        }
+        if !rest.is_empty() {
+            self.word(rest.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)));
+        }
+    }
+}
+
+pub struct TapeReader<'a> {
+    words: &'a [[u8; 4]],
+    at: usize,
+    depth: u32,
+}
+
+impl<'a> TapeReader<'a> {
+    pub fn new(tape: &'a [u8]) -> Self {
+        Self { words: tape.as_chunks().0, at: 0, depth: 0 }
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> Option<u32> {
+        let word = self.words.get(self.at)?;
+        self.at += 1;
+        Some(u32::from_le_bytes(*word))
+    }
+
+    #[inline]
+    pub fn value<T: Crossing>(&mut self) -> Option<T> {
+        let mut value = T::default();
+        value.read(self)?;
+        Some(value)
+    }
+
+    pub fn enter(&mut self) -> Option<()> {
+        (self.depth <= MAX_DEPTH).then(|| self.depth += 1)
+    }
+
+    pub fn leave(&mut self) -> Option<()> {
+        self.depth -= 1;
+        Some(())
+    }
+
+    #[inline(never)]
+    fn wide(&mut self) -> Option<u64> {
+        self.at += self.at % 2;
+        Some(u64::from(self.word()?) | u64::from(self.word()?) << 32)
+    }
+
+    /// Each item takes a word at least, which bounds what a count can claim.
+    fn count(&mut self) -> Option<usize> {
+        let count = self.word()? as usize;
+        (count <= self.words.len() - self.at).then_some(count)
+    }
+
+    fn bytes(&mut self) -> Option<&'a [u8]> {
+        let length = self.word()? as usize;
+        let bytes = self.words[self.at..].as_flattened().get(..length)?;
+        self.at += length.div_ceil(4);
+        Some(bytes)
+    }
+}
+
+macro_rules! scalar {
+    ($($scalar:ty: $width:ident, $to_bits:expr, $from_bits:expr;)*) => {$(
+        impl Crossing for $scalar {
+            #[inline]
+            fn write(&self, tape: &mut TapeWriter) {
+                tape.$width($to_bits(*self));
+            }
+
+            #[inline]
+            fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
+                tape.$width().map(|bits| *self = $from_bits(bits))
+            }
+        }
+    )*};
+}
+
+scalar! {
+    bool: word, u32::from, |bits| bits != 0;
+    u32: word, u32::from, u32::from;
+    i32: word, i32::cast_unsigned, u32::cast_signed;
+    f32: word, f32::to_bits, f32::from_bits;
+    u64: wide, u64::from, u64::from;
+    i64: wide, i64::cast_unsigned, u64::cast_signed;
+    f64: wide, f64::to_bits, f64::from_bits;
+}
+
+impl Crossing for Vec<u8> {
+    #[inline]
+    fn write(&self, tape: &mut TapeWriter) {
+        tape.bytes(self);
+    }
+
+    #[inline(never)]
+    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
+        super::runtime::append(self, tape.bytes()?)
+    }
+}
+
+impl Crossing for String {
+    #[inline(never)]
+    fn write(&self, tape: &mut TapeWriter) {
+        tape.bytes(self.as_bytes());
+    }
+
+    #[inline(never)]
+    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
+        String::from_utf8(tape.value()?).ok().map(|text| *self = text)
+    }
+}
+
+impl<T: Crossing> Crossing for Box<T> {
+    fn write(&self, tape: &mut TapeWriter) {
+        T::write(self, tape);
+    }
+
+    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
+        T::read(self, tape)
+    }
+}
+
+impl<T: Crossing> Crossing for Option<T> {
+    fn write(&self, tape: &mut TapeWriter) {
+        tape.word(self.is_some().into());
+        if let Some(value) = self {
+            value.write(tape);
+        }
+    }
+
+    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
+        self.get_or_insert_default().read(tape)
+    }
+}
+
+impl<T: Crossing> Crossing for Vec<T> {
+    fn write(&self, tape: &mut TapeWriter) {
+        tape.word(self.len() as u32);
+        self.iter().for_each(|item| item.write(tape));
+    }
+
+    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
+        let count = tape.count()?;
+        self.try_reserve_exact(count).ok()?;
+        (0..count).try_for_each(|_| self.push_mut(T::default()).read(tape))
+    }
+}
+
+impl<T: Crossing> Crossing for BTreeMap<String, T> {
+    fn write(&self, tape: &mut TapeWriter) {
+        tape.word(self.len() as u32);
+        for (key, value) in self {
+            key.write(tape);
+            value.write(tape);
+        }
+    }
+
+    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
+        for _ in 0..tape.count()? {
+            tape.enter()?;
+            self.insert(tape.value()?, tape.value()?);
+            tape.leave()?;
+        }
+        Some(())
+    }
+}
