@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ScriptError, attempt, root, say } from "../shell.js";
+import { ScriptError, attempt, root, run, say } from "../shell.js";
 
 /**
  * @param {string} lockFile
@@ -25,4 +25,12 @@ export function ensurePackages(folder = root) {
       `The npm packages could not be installed. Check the network, then run "npm ci" in ${folder}.`,
     );
   }
+}
+
+/**
+ * Runs a program of one of the npm packages.
+ * @param {string[]} command
+ */
+export function runPackage(...command) {
+  run(["npm", "exec", "--no", "--", ...command]);
 }

@@ -1,0 +1,47 @@
+// npm test [-- SUITE…]
+import { readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { buildPackage } from "./build/package.js";
+import { ScriptError, main, root, run } from "./shell.js";
+import { runSteps } from "./steps.js";
+import { ensureChromedriver, ensureChromium, ensureFirefox } from "./tools/browsers.js";
+import { ensureWasmPack } from "./tools/rust.js";
+import { ensureTensorFlow } from "./tools/tensorflow.js";
+import { writeWebDriverSettings } from "./tools/webdriver.js";
+
+/**
+ * Runs every *.test.js below a folder of tests/.
+ * @param {string} name
+ * @param {{ env?: Record<string, string>, flags?: string[] }} [options]
+ */
+function nodeTests(name, { env, flags = [] } = {}) {
+  const files = readdirSync(join(root, "tests", name), { recursive: true, encoding: "utf8" })
+    .filter((path) => path.endsWith(".test.js") && !path.includes("node_modules"))
+    .map((path) => join("tests", name, path));
+  if (files.length === 0) throw new ScriptError(`tests/${name} has no tests`);
+  run([process.execPath, "--test", "--test-reporter=spec", ...flags, ...files.sort()], { env });
+}
+
+const oracleEnvironment = () => ({
+  TF_PYTHON: ensureTensorFlow(),
+  SHARED: resolve(root, process.env.SHARED ?? "../shared"),
+});
+
+const suites = {
+  rust: () => run(["cargo", "test", "--workspace", "--no-fail-fast"]),
+  node: () => nodeTests("node"),
+  browser: () => nodeTests("browser", { env: { CHROMIUM: ensureChromium() } }),
+  "wasm-pack"() {
+    ensureWasmPack();
+    const env = { WASM_BINDGEN_TEST_WEBDRIVER_JSON: writeWebDriverSettings(), WASM_BINDGEN_TEST_TIMEOUT: "120" };
+    const browser = ["--headless", "--chrome", "--chromedriver", ensureChromedriver()];
+    run(["wasm-pack", "test", "--mode", "no-install", ...browser], { env });
+  },
+  oracle: () => nodeTests("oracle", { env: oracleEnvironment() }),
+  slow: () =>
+    nodeTests("slow", { env: { CHROMIUM: ensureChromium(), FIREFOX: ensureFirefox(), ...oracleEnvironment() } }),
+  // One at a time: they share an installation, and each bundler takes all the cores.
+  consumers: () => nodeTests("consumers", { env: { CHROMIUM: ensureChromium() }, flags: ["--test-concurrency=1"] }),
+};
+
+await main(() => runSteps(suites, { usual: ["rust", "node", "browser", "wasm-pack"], before: buildPackage }));
