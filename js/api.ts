@@ -4,6 +4,8 @@ export { type ErrorCode, type Problem, TfDataError } from "./errors.js";
 
 export type { DType, Optional, Ragged, Sparse, Spec, Tensor, TypedArray, Value } from "./values/types.js";
 
+export { type Plain, type PlainOptions, toPlain } from "./values/plain.js";
+
 export type { Source } from "./sources/types.js";
 
 export type * from "./dataset/types.js";
