@@ -1,7 +1,9 @@
 // What a page gets from a drop or a picker.
 import { invalidArgument, ioError } from "../errors.js";
 import { blobFile, classOf, isBlob } from "./memory.js";
+import { unreadableFile } from "./readers.js";
 import { type MakeEntry, folderOf, splitPath } from "./tree.js";
+import type { SourceFile } from "./types.js";
 
 export function isHandle(value: unknown): value is FileSystemHandle {
   const handle = value as Partial<FileSystemHandle> | null | undefined;
@@ -26,9 +28,16 @@ export function fromPicked(item: unknown): [string, MakeEntry] {
   throw invalidArgument(`mixes the files of a folder with a ${classOf(item)}. Use a Map of relative paths`, "source");
 }
 
+function fileOnceHere(file: Promise<File>, name: string, path: string): Promise<SourceFile> {
+  return file.then(
+    (blob) => blobFile(blob, name, path),
+    (thrown) => unreadableFile(name, path, thrown),
+  );
+}
+
 function fromHandle(handle: FileSystemHandle): [string, MakeEntry] {
   const makeEntry: MakeEntry = async (name, path) => {
-    if (handle.kind === "file") return blobFile(await (handle as FileSystemFileHandle).getFile(), name, path);
+    if (handle.kind === "file") return fileOnceHere((handle as FileSystemFileHandle).getFile(), name, path);
     return folderOf(name, path, async () => {
       const children = [];
       try {
@@ -46,8 +55,8 @@ function fromHandle(handle: FileSystemHandle): [string, MakeEntry] {
 function fromDroppedEntry(entry: FileSystemEntry): [string, MakeEntry] {
   const makeEntry: MakeEntry = async (name, path) => {
     if (entry.isFile) {
-      const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
-      return blobFile(file, name, path);
+      const file = new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
+      return fileOnceHere(file, name, path);
     }
     return folderOf(name, path, async () => {
       const reader = (entry as FileSystemDirectoryEntry).createReader();

@@ -39,7 +39,8 @@ export function guarded(reader: ByteReader, path: string, signal: AbortSignal | 
 export type ReadAt = (position: number, length: number) => Promise<Uint8Array>;
 
 /** Reads forward. From the second read on, the next piece is on its way while the caller works on this one. */
-export function readingAhead(readAt: ReadAt, offset: number, size: number): ByteReader["read"] {
+export function readingAhead(readAt: ReadAt, offset: number, size: number, maxGrowth = 1): ByteReader["read"] {
+  let growth = 1;
   let position = offset;
   let rest = NO_BYTES;
   let ahead: Promise<Uint8Array> | undefined;
@@ -49,7 +50,8 @@ export function readingAhead(readAt: ReadAt, offset: number, size: number): Byte
       const sequential = position > offset;
       rest = await (ahead ?? request(length));
       position += rest.length;
-      ahead = sequential && position < size ? request(length) : undefined;
+      ahead = sequential && position < size ? request(length * growth) : undefined;
+      if (sequential) growth = Math.min(2 * growth, maxGrowth);
       ahead?.catch(ignore);
     }
     const piece = rest.subarray(0, length);

@@ -2,7 +2,7 @@
 import { invalidArgument, ioError } from "../errors.js";
 import { byCodePoint } from "../objects.js";
 import { fromDrop, fromPicked, impliesFolder, isHandle, relativePath } from "./browser.js";
-import { responseFile, urlFile } from "./http.js";
+import { type Company, localUrlFile, responseFile, urlFile } from "./http.js";
 import { blobFile, bytesFile, classOf, isBlob, viewOfBytes } from "./memory.js";
 import { mapConcurrently, untilAborted } from "./readers.js";
 import { isStream, streamFile } from "./stream.js";
@@ -22,24 +22,24 @@ export function providePaths(resolver: ResolvePath): void {
 export async function resolveSource(source: Source, signal?: AbortSignal): Promise<ResolvedSource> {
   signal?.throwIfAborted();
   try {
-    return await untilAborted(Promise.resolve(resolveAny(source, signal)), signal);
+    return await untilAborted(Promise.resolve(resolveAny(source, "alone", signal)), signal);
   } catch (thrown) {
     signal?.throwIfAborted();
     throw ioError(thrown);
   }
 }
 
-function resolveAny(source: unknown, signal?: AbortSignal): ResolvedSource | Promise<ResolvedSource> {
+function resolveAny(source: unknown, company: Company, signal?: AbortSignal): ResolvedSource | Promise<ResolvedSource> {
   const bytes = viewOfBytes(source);
   if (bytes) return bytesFile(bytes, "", "");
   if (isBlob(source)) return blobFile(source, (source as Partial<File>).name ?? "", relativePath(source));
-  if (typeof source === "string") return resolveText(source, signal);
+  if (typeof source === "string") return resolveText(source, company, signal);
   if (Array.isArray(source)) return resolveArray(source, signal);
   if (isHandle(source)) return pickedEntry([fromPicked(source)], signal);
   if (isStream(source)) return streamFile(() => source, "", "");
   switch (classOf(source)) {
     case "URL":
-      return resolveUrl(source as URL, signal);
+      return resolveUrl(source as URL, company, signal);
     case "Response":
       return responseFile(source as Response);
     case "Map":
@@ -62,18 +62,19 @@ function resolveAny(source: unknown, signal?: AbortSignal): ResolvedSource | Pro
 /** Two letters at least, since `C://data` is a path. */
 const URL_START = /^(?:[a-z][a-z\d+.-]+:\/\/|blob:|data:[^,]*,)/i;
 
-function resolveText(text: string, signal?: AbortSignal): Promise<ResolvedSource> {
+function resolveText(text: string, company: Company, signal?: AbortSignal): Promise<ResolvedSource> {
   if (text === "") throw invalidArgument("is an empty string", "source");
   const isUrl = URL_START.test(text);
   if (!isUrl && resolvePath) return resolvePath(text, signal);
   const base =
     (globalThis.document as Document | undefined)?.baseURI ?? (globalThis.location as Location | undefined)?.href;
-  if (URL.canParse(text, base)) return resolveUrl(new URL(text, base), signal);
+  if (URL.canParse(text, base)) return resolveUrl(new URL(text, base), company, signal);
   throw invalidArgument(`"${text}" is not a URL${isUrl ? "" : ", and paths can be opened only in Node"}`, "source");
 }
 
-function resolveUrl(url: URL, signal?: AbortSignal): Promise<ResolvedSource> {
-  if (["http:", "https:", "blob:", "data:"].includes(url.protocol)) return urlFile(url, signal);
+function resolveUrl(url: URL, company: Company, signal?: AbortSignal): Promise<ResolvedSource> {
+  if (url.protocol === "http:" || url.protocol === "https:") return urlFile(url, company, signal);
+  if (url.protocol === "blob:" || url.protocol === "data:") return localUrlFile(url, signal);
   if (url.protocol !== "file:") {
     throw invalidArgument(`${url.href} cannot be fetched. Use its https address, or download it first`, "source");
   }
@@ -91,7 +92,7 @@ function fromMapEntry([key, content]: [unknown, unknown]): [string, MakeEntry] {
     const bytes = viewOfBytes(content);
     if (bytes) return bytesFile(bytes, name, path);
     if (isBlob(content)) return blobFile(content, name, path);
-    const file = await resolveAny(content, signal);
+    const file = await resolveAny(content, "member", signal);
     if (file.kind !== "file") throw invalidArgument(`"${key}" must map to one file`, "source");
     return { ...file, name, path };
   };
@@ -101,9 +102,9 @@ function fromMapEntry([key, content]: [unknown, unknown]): [string, MakeEntry] {
 async function resolveArray(items: unknown[], signal?: AbortSignal): Promise<ResolvedSource> {
   if (items.length === 0) throw invalidArgument("is an empty array: there is nothing to open", "source");
   if (items.some(impliesFolder)) return pickedEntry(items.map(fromPicked), signal);
-  if (items.length === 1) return resolveAny(items[0], signal);
+  if (items.length === 1) return resolveAny(items[0], "alone", signal);
   const filesOf = async (item: unknown, index: number): Promise<SourceFile[]> => {
-    const resolved = await resolveAny(item, signal);
+    const resolved = await resolveAny(item, "shard", signal);
     if (resolved.kind === "file") return [resolved.path ? resolved : { ...resolved, path: `[${index}]` }];
     if (resolved.kind === "shards") return resolved.pattern ? inNaturalOrder(resolved.files) : resolved.files;
     throw invalidArgument(

@@ -1,5 +1,5 @@
 // A stream as a file that gives one pass, after any peeks.
-import { TfDataError } from "../errors.js";
+import { TfDataError, ioError } from "../errors.js";
 import { classOf, viewOfBytes } from "./memory.js";
 import { NO_BYTES, guarded, ignore } from "./readers.js";
 import type { ByteReader, SourceFile } from "./types.js";
@@ -30,7 +30,7 @@ function chunksOf(stream: ByteStream, path: string): Chunks {
   }
   const iterator = stream[Symbol.asyncIterator]();
   return {
-    next: () => iterator.next(),
+    next: async () => iterator.next(),
     async cancel() {
       // `return` waits its turn behind a pending read, which only destroying a Node stream ends.
       (stream as { destroy?(): void }).destroy?.();
@@ -39,8 +39,13 @@ function chunksOf(stream: ByteStream, path: string): Chunks {
   };
 }
 
-/** `start` is called at the first read. */
-export function streamFile(start: () => ByteStream, name: string, path: string): SourceFile {
+/** `start` is called at the first read. `explain` words what the stream throws. */
+export function streamFile(
+  start: () => ByteStream,
+  name: string,
+  path: string,
+  explain = (thrown: unknown): Error => ioError(thrown, path),
+): SourceFile {
   let chunks: Chunks | undefined;
   /** What has arrived and the pass has yet to take. Until the pass begins, that is all from byte 0. */
   const kept: Uint8Array[] = [];
@@ -50,7 +55,9 @@ export function streamFile(start: () => ByteStream, name: string, path: string):
   let pulling: Promise<void> | undefined;
 
   async function pull(): Promise<void> {
-    const { done, value } = await (chunks ??= chunksOf(start(), path)).next();
+    const { done, value } = await (chunks ??= chunksOf(start(), path))
+      .next()
+      .catch((thrown) => Promise.reject(explain(thrown)));
     if (done) ended = true;
     else {
       const bytes = viewOfBytes(value);

@@ -1,6 +1,6 @@
 // A folder made of files that come with relative paths.
 import { invalidArgument } from "../errors.js";
-import { mapConcurrently, unreadableFile } from "./readers.js";
+import { mapConcurrently } from "./readers.js";
 import type { SourceEntry, SourceFolder } from "./types.js";
 
 /** Makes an entry once its folder is listed, since a URL's size takes a request. */
@@ -8,7 +8,7 @@ export type MakeEntry = (name: string, path: string, signal?: AbortSignal) => So
 
 type Tree = Map<string, Tree | MakeEntry>;
 
-export function childPath(parent: string, name: string): string {
+function childPath(parent: string, name: string): string {
   return parent ? `${parent}/${name}` : name;
 }
 
@@ -17,23 +17,14 @@ export function splitPath(path: string): string[] {
   return path.split(/[/\\]/).filter((name) => name !== "" && name !== ".");
 }
 
-/** A folder whose entries are made a few at a time. One that cannot be made is listed as a file whose read fails. */
+/** A folder whose entries are made a few at a time. */
 export function folderOf(
   name: string,
   path: string,
-  children: () => Iterable<[string, MakeEntry]> | Promise<Iterable<[string, MakeEntry]>>,
+  children: () => [string, MakeEntry][] | Promise<[string, MakeEntry][]>,
 ): SourceFolder {
-  async function list(signal?: AbortSignal): Promise<SourceEntry[]> {
-    const make = async ([child, makeEntry]: [string, MakeEntry]) => {
-      try {
-        return await makeEntry(child, childPath(path, child), signal);
-      } catch (thrown) {
-        signal?.throwIfAborted();
-        return unreadableFile(child, childPath(path, child), thrown);
-      }
-    };
-    return mapConcurrently([...(await children())], make, signal);
-  }
+  const list = async (signal?: AbortSignal) =>
+    mapConcurrently(await children(), ([child, make]) => make(child, childPath(path, child), signal), signal);
   return { kind: "folder", name, path, list };
 }
 
