@@ -77,6 +77,8 @@ export interface FieldSummary {
 export interface Summary {
   count: number;
   fields: FieldSummary[];
+  /** Set where the data has more fields than the 10,000 that a summary holds. */
+  moreFields?: true;
 }
 
 /** Iterating gives the elements. It may be repeated, and `break` releases the files. */
