@@ -9,3 +9,7 @@ export { type Plain, type PlainOptions, toPlain } from "./values/plain.js";
 export type { Source } from "./sources/types.js";
 
 export type * from "./dataset/types.js";
+
+export { type Exportable, type ExportOptions, exportDataset } from "./interchange/export.js";
+export { type LoaderOptions, loaderCode } from "./interchange/loader-code.js";
+export { toNpy } from "./interchange/npy.js";
