@@ -17,6 +17,8 @@ export default defineConfig(
     },
   },
   { files: ["**/*.{js,cjs,mjs,jsx}"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
+  { files: ["**/*.jsx"], languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } } },
   // Tests hand functions to a page.
   { files: ["tests/**", "bench/**", "www/**"], languageOptions: { globals: globals.browser } },
   {

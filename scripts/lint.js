@@ -1,14 +1,12 @@
 // npm run lint [-- CHECK…]
 import { existsSync } from "node:fs";
 import { buildPackage } from "./build/package.js";
+import { buildTypes } from "./build/types.js";
 import { generated } from "./build/wasm.js";
 import { main, run } from "./shell.js";
 import { runSteps } from "./steps.js";
 import { ensurePackages, runPackage } from "./tools/packages.js";
 import { WASM_TARGET, ensureRustLinters } from "./tools/rust.js";
-
-// The library is first, since it writes the types that the others import.
-const TYPESCRIPT_PROJECTS = [".", "js/cli", "www", "scripts"];
 
 const checks = {
   rustfmt() {
@@ -25,7 +23,9 @@ const checks = {
   eslint: () => runPackage("eslint", "--max-warnings", "0", "."),
   async tsc() {
     if (!existsSync(generated)) await buildPackage({ quick: true });
-    for (const project of TYPESCRIPT_PROJECTS) runPackage("tsc", "--project", project);
+    // This checks the library, and writes the types that the others import.
+    buildTypes();
+    for (const project of ["js/cli", "www", "scripts"]) runPackage("tsc", "--project", project);
   },
 };
 

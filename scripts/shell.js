@@ -44,13 +44,18 @@ export function attempt(command, options = {}) {
 }
 
 /**
- * Runs a command that must succeed.
+ * Runs a command that must succeed. With `capture`, its standard output is returned instead of shown.
  * @param {string[]} command
- * @param {RunOptions} [options]
+ * @param {RunOptions & { capture?: boolean }} [options]
  */
 export function run(command, options = {}) {
-  const { status, error } = spawn(command, options, ["ignore", "inherit", "inherit"]);
+  const { status, error, stdout } = spawn(command, options, [
+    "ignore",
+    options.capture ? "pipe" : "inherit",
+    "inherit",
+  ]);
   if (status !== 0) throw new ScriptError(`failed: ${command.join(" ")}${error ? ` (${error.message})` : ""}`);
+  return stdout;
 }
 
 /**

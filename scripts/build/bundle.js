@@ -5,13 +5,17 @@ import { build } from "esbuild";
 import { ScriptError, root } from "../shell.js";
 import { command, entries } from "./contents.js";
 
-/** @param {import("esbuild").BuildOptions} options */
+/**
+ * Gives the paths of the files that went in.
+ * @param {import("esbuild").BuildOptions} options
+ */
 async function bundle(options) {
   const shared = { absWorkingDir: root, outdir: "dist", bundle: true, splitting: true, target: "es2022" };
   // esbuild has printed its own errors by then.
-  await build({ ...shared, format: "esm", ...options }).catch(() => {
+  const { metafile } = await build({ ...shared, format: "esm", ...options, metafile: true }).catch(() => {
     throw new ScriptError("failed: esbuild");
   });
+  return Object.keys(metafile.inputs);
 }
 
 /** What the entries share goes into chunks, so that there is one `TfDataError` among them. */
@@ -21,7 +25,7 @@ export function bundleLibrary() {
 
 /** The command imports the library by its name, as any user does. */
 export async function bundleCommand() {
-  await bundle({
+  const inputs = await bundle({
     entryPoints: { cli: command },
     chunkNames: "cli-[hash]",
     platform: "node",
@@ -30,4 +34,5 @@ export async function bundleCommand() {
     banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
   });
   chmodSync(join(root, "dist/cli.js"), 0o755);
+  return inputs;
 }

@@ -4,19 +4,24 @@ import { root, run } from "../shell.js";
 import { ensurePackages } from "../tools/packages.js";
 import { ensureWasmBindgen } from "../tools/rust.js";
 import { wasmModules } from "./contents.js";
+import { writeNotices } from "./notices.js";
+import { buildTypes } from "./types.js";
 import { buildWasm, wasmPath } from "./wasm.js";
 
-/** Installs what is missing, and builds dist/. A quick build is not optimised and has no types. */
+/** Installs what is missing, and builds dist/. A quick build is not optimised, and has no types or notices. */
 export async function buildPackage({ quick = false } = {}) {
   ensurePackages();
   ensureWasmBindgen();
-  for (const module of wasmModules) buildWasm(module, quick);
+  const crates = wasmModules.flatMap((module) => buildWasm(module, quick));
 
   rmSync(join(root, "dist"), { recursive: true, force: true });
   // Not imported at the top, where esbuild may not be installed yet.
   const { bundleCommand, bundleLibrary } = await import("./bundle.js");
-  await Promise.all([bundleLibrary(), bundleCommand()]);
+  const bundled = await Promise.all([bundleLibrary(), bundleCommand()]);
   copyFileSync(wasmPath("core"), join(root, "dist/tfdata.wasm"));
-  if (!quick) run([process.execPath, "node_modules/typescript/bin/tsc"]);
   if (existsSync(join(root, "www/build.js"))) run([process.execPath, "www/build.js"]);
+  if (quick) return;
+
+  buildTypes();
+  writeNotices(crates, bundled.flat());
 }

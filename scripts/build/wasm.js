@@ -1,7 +1,8 @@
 // From Rust to the files in js/generated.
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
 import { constants, deflateRawSync } from "node:zlib";
 import { root, run, say } from "../shell.js";
 import { WASM_TARGET } from "../tools/rust.js";
@@ -12,14 +13,37 @@ const targetFolder = join(root, "target");
 /** @param {string} name */
 export const wasmPath = (name) => join(generated, `${name}_bg.wasm`);
 
+/** Keeps this machine's folders out of the file names that a panic would show. */
+function anonymousPaths() {
+  const folders = [homedir(), join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "registry/src")];
+  const flags = folders.map((folder) => `--remap-path-prefix=${folder}=`);
+  return ["--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify(flags)}`];
+}
+
 /**
+ * Gives the compiled file, and the folders of the crates in it.
  * @param {import("./contents.js").WasmModule} module
- * @param {string} profile
+ * @param {boolean} quick
  */
-function compile({ crate, cargoArgs = [] }, profile) {
+function compile({ crate, cargoArgs = [] }, quick) {
+  const profile = quick ? "quick" : "release";
+  const what = ["--lib", "--package", crate, "--profile", profile, ...(quick ? [] : anonymousPaths()), ...cargoArgs];
   const where = ["--target", WASM_TARGET, "--target-dir", targetFolder];
-  run(["cargo", "build", "--lib", "--package", crate, "--profile", profile, ...where, ...cargoArgs]);
-  return join(targetFolder, WASM_TARGET, profile, `${crate.replaceAll("-", "_")}.wasm`);
+  const log = run(["cargo", "build", ...what, ...where, "--message-format", "json-render-diagnostics"], {
+    capture: true,
+  });
+
+  const output = join(targetFolder, WASM_TARGET, profile);
+  const artifacts = log
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  return {
+    compiled: join(output, `${crate.replaceAll("-", "_")}.wasm`),
+    crates: artifacts
+      .filter(({ filenames }) => filenames?.[0].startsWith(output))
+      .map(({ manifest_path }) => dirname(manifest_path)),
+  };
 }
 
 /**
@@ -69,12 +93,13 @@ export const embeddedModule = () => unpackModule(packedModule);
 }
 
 /**
+ * Gives the folders of the crates that went into the module.
  * @param {import("./contents.js").WasmModule} module
  * @param {boolean} quick
  */
 export function buildWasm(module, quick) {
   mkdirSync(generated, { recursive: true });
-  const compiled = compile(module, quick ? "quick" : "release");
+  const { compiled, crates } = compile(module, quick);
 
   const stampFile = join(generated, `${module.name}.stamp`);
   const stamp = createHash("sha256")
@@ -82,11 +107,12 @@ export function buildWasm(module, quick) {
     .update(readFileSync(import.meta.filename))
     .update(JSON.stringify(module))
     .digest("hex");
-  if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
+  if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return crates;
 
   rmSync(stampFile, { force: true });
   bind(module.name, compiled);
   if (!quick) optimise(module);
   embed(module.name);
   writeFileSync(stampFile, stamp);
+  return crates;
 }

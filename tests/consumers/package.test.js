@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, sep } from "node:path";
+import { before, test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+import { root } from "../../scripts/shell.js";
+import { apps, execute, install, installation, installed } from "./installation.js";
+
+const SIZE_LIMIT = 300_000;
+
+let packed;
+before(() => (packed = install()));
+
+const read = (path) => readFileSync(join(installed("tfdata-wasm"), path), "utf8");
+
+async function bundleOf(entry, platform = "browser") {
+  const stdin = { contents: `export * from "${entry}";`, resolveDir: installation };
+  const options = { stdin, platform, format: "esm", bundle: true, minify: true, write: false, metafile: true };
+  const { outputFiles, metafile } = await build(options);
+  return { gzipped: gzipSync(outputFiles[0].contents).length, inputs: Object.keys(metafile.inputs) };
+}
+
+test("publint", () => execute(["publint", "run", "--strict", packed.tarball]));
+
+test("attw", () => execute(["attw", packed.tarball, "--profile", "esm-only", "--exclude-entrypoints", "tfdata.wasm"]));
+
+const TYPE_SETTINGS = {
+  "Node, without the DOM": ["--module", "nodenext", "--lib", "es2022", "--types", "node"],
+  "Node, with the DOM": ["--module", "nodenext", "--lib", "es2022,dom", "--types", "node"],
+  "a bundler, without Node": ["--module", "preserve", "--lib", "es2022,dom"],
+  "a worker": ["--module", "preserve", "--lib", "es2022,webworker"],
+};
+for (const [name, flags] of Object.entries(TYPE_SETTINGS)) {
+  test(`types: ${name}`, () => execute(["tsc", "--strict", "--noEmit", ...flags, "usage.ts"], join(apps, "types")));
+}
+
+test("the main entry, minified and gzipped, is within the limit", async (t) => {
+  const [main, slim, text] = await Promise.all(["", "/slim", "/text"].map((path) => bundleOf(`tfdata-wasm${path}`)));
+  t.diagnostic(`gzipped bytes: main ${main.gzipped}, slim ${slim.gzipped}, text ${text.gzipped}`);
+  assert.ok(main.gzipped <= SIZE_LIMIT, `${main.gzipped} bytes`);
+  assert.ok(slim.gzipped < main.gzipped / 2, "the slim entry holds the WebAssembly");
+});
+
+test("the library pulls in nothing of the viewer or the command", async () => {
+  for (const entry of ["tfdata-wasm", "tfdata-wasm/slim", "tfdata-wasm/text"]) {
+    for (const platform of ["browser", "node"]) {
+      const files = (await bundleOf(entry, platform)).inputs.filter((path) => path !== "<stdin>");
+      // esbuild heads each part of a file with the path of its source.
+      const sources = files.flatMap((path) => readFileSync(path, "utf8").match(/^\/\/ (js|www)\/\S+$/gm) ?? []);
+      assert.notEqual(sources.length, 0);
+      assert.deepEqual(
+        sources.filter((source) => /^\/\/ (www|js\/cli)\//.test(source)),
+        [],
+      );
+    }
+  }
+});
+
+test("the tarball holds only what users need, and depends on nothing", () => {
+  const wanted =
+    /^(package\.json|README\.md|LICENSE|dist\/([\w-]+\.js|tfdata\.wasm|NOTICES\.txt|types\/.+\.d\.ts|viewer\/.+))$/;
+  assert.deepEqual(
+    packed.paths.filter((path) => !wanted.test(path) || path.endsWith(".map")),
+    [],
+  );
+  for (const path of ["README.md", "LICENSE", "dist/viewer/index.html"]) assert.ok(packed.paths.includes(path), path);
+  assert.equal(JSON.parse(read("package.json")).dependencies, undefined);
+});
+
+test("no file names a folder of the machine that built it", () => {
+  const folders = [root, homedir()].map((folder) => folder + sep);
+  assert.deepEqual(
+    packed.paths.filter((path) => folders.some((folder) => read(path).includes(folder))),
+    [],
+  );
+});
+
+test("the notices cover both modules, the library, the command and the viewer", () => {
+  const notices = read("dist/NOTICES.txt");
+  for (const name of ["prost", "zlib-rs", "snap", "prost-reflect", "fflate", "commander", "preact"]) {
+    assert.match(notices, new RegExp(`^${name} \\d`, "m"));
+  }
+  assert.match(notices, /^The Rust standard library/m);
+  assert.match(notices, /Copyright 2011, The Snappy-Rust Authors/);
+});
