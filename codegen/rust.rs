@@ -3,6 +3,7 @@
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use prost_types::field_descriptor_proto::Type;
 
+use super::join;
 use super::schema::{Field, Message, Name, Schema, Shape};
 
 pub fn generate(schema: &Schema) -> String {
@@ -19,15 +20,23 @@ pub fn generate(schema: &Schema) -> String {
 
 fn message(index: usize, message: &Message) -> String {
     let keys = join(message.fields.iter().flat_map(keys), |key| key.to_string());
-    let outside_oneofs = message.fields.iter().filter(|field| !matches!(field.shape, Shape::Oneof(_)));
-    let fields = join(outside_oneofs, |field| format!("{} r#{}", field.number, field.name.to_snake_case()));
-    let oneofs = join(message.oneofs(), |(name, members)| {
+    let outside_oneofs = message.fields.iter().filter(|field| field.shape != Shape::Member);
+    let fields = join(outside_oneofs, |field| {
+        let rivals = message.fields.iter().filter(|other| field.oneof.is_some() && other.oneof == field.oneof);
+        let rivals = join(rivals.filter(|other| other.number != field.number), field_name);
+        format!("{} {} clears [{rivals}]", field.number, field_name(field))
+    });
+    let oneofs = join(message.enum_oneofs(), |(name, members)| {
         let mut oneof = message.name.clone();
         oneof.path.push(name.into());
         let members = join(members, |member| format!("{} {}", member.number, member.name.to_upper_camel_case()));
         format!("r#{}: {} {{ {members} }}", name.to_snake_case(), type_path(&oneof))
     });
     format!("message!({index}, {}, keys [{keys}], fields [{fields}], oneofs [{oneofs}]);\n", type_path(&message.name))
+}
+
+fn field_name(field: &Field) -> String {
+    format!("r#{}", field.name.to_snake_case())
 }
 
 fn field_descriptor(schema: &Schema, field: &Field) -> String {
@@ -73,8 +82,4 @@ fn type_path(name: &Name) -> String {
     let (own, outer) = name.path.split_last().expect("a type has a name");
     let modules = name.package.split('.').chain(outer.iter().map(String::as_str));
     modules.map(|module| format!("r#{}::", module.to_snake_case())).chain([own.to_upper_camel_case()]).collect()
-}
-
-pub fn join<T>(items: impl IntoIterator<Item = T>, show: impl FnMut(T) -> String) -> String {
-    items.into_iter().map(show).collect::<Vec<_>>().join(", ")
 }

@@ -36,6 +36,7 @@ pub struct Field {
     pub number: i32,
     pub comment: String,
     pub shape: Shape,
+    pub oneof: Option<String>,
     /// Of one item, in a list or a map.
     pub kind: Type,
     /// The full name of a message or an enum.
@@ -47,7 +48,8 @@ pub enum Shape {
     /// Always present, with its default.
     Plain,
     Optional,
-    Oneof(String),
+    /// In a oneof that is a Rust enum.
+    Member,
     List,
     Map,
 }
@@ -99,17 +101,22 @@ impl Schema {
 }
 
 impl Name {
+    /// As JavaScript exports it.
+    pub fn short(&self) -> String {
+        self.path.join("_")
+    }
+
     pub fn full(&self) -> String {
         format!("{}.{}", self.package, self.path.join("."))
     }
 }
 
 impl Message {
-    /// Each oneof's name and members.
-    pub fn oneofs(&self) -> Vec<(&str, Vec<&Field>)> {
+    /// The name and members of each oneof that is a Rust enum.
+    pub fn enum_oneofs(&self) -> Vec<(&str, Vec<&Field>)> {
         let mut oneofs = std::collections::BTreeMap::<&str, Vec<&Field>>::new();
         for field in &self.fields {
-            if let Shape::Oneof(name) = &field.shape {
+            if let (Some(name), Shape::Member) = (&field.oneof, &field.shape) {
                 oneofs.entry(name).or_default().push(field);
             }
         }
@@ -130,13 +137,13 @@ impl Field {
                 (Shape::Map, value)
             }
             _ if field.label() == Label::Repeated => (Shape::List, field),
-            (_, Some(oneof)) if !field.proto3_optional() => {
-                (Shape::Oneof(message.oneof_decl[oneof as usize].name().into()), field)
-            }
-            _ if field.proto3_optional() || field.r#type() == Type::Message => (Shape::Optional, field),
+            (_, Some(oneof)) if !field.proto3_optional() && !is_interleaved(message, oneof) => (Shape::Member, field),
+            (_, oneof) if oneof.is_some() || field.r#type() == Type::Message => (Shape::Optional, field),
             _ => (Shape::Plain, field),
         };
+        let oneof = field.oneof_index.filter(|_| !field.proto3_optional());
         Self {
+            oneof: oneof.map(|index| message.oneof_decl[index as usize].name().into()),
             name: field.name().into(),
             json_name: field.json_name().into(),
             number: field.number(),
@@ -146,6 +153,16 @@ impl Field {
             type_name: item.type_name().trim_start_matches('.').into(),
         }
     }
+}
+
+/// Whether another field's number lies among a oneof's. prost would write such a oneof out of number order, so its
+/// members become optional fields that clear one another.
+pub fn is_interleaved(message: &DescriptorProto, oneof: i32) -> bool {
+    let (members, others): (Vec<_>, Vec<_>) = message.field.iter().partition(|field| field.oneof_index == Some(oneof));
+    others.iter().any(|other| {
+        members.iter().any(|member| member.number < other.number)
+            && members.iter().any(|member| member.number > other.number)
+    })
 }
 
 pub fn is_map_entry(message: &DescriptorProto) -> bool {

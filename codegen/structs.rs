@@ -3,14 +3,14 @@
 use prost_types::field_descriptor_proto::{Label, Type};
 use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorSet};
 
-use super::schema::is_map_entry;
+use super::schema::{is_interleaved, is_map_entry};
 
 /// `UNKNOWN_FIELDS` in `src/message/runtime.rs`.
 const UNKNOWN_FIELDS: i32 = 1 << 29;
 
 pub fn generate(mut files: FileDescriptorSet) -> std::io::Result<()> {
     for file in &mut files.file {
-        file.message_type.iter_mut().for_each(add_unknown_field);
+        file.message_type.iter_mut().for_each(adapt);
         file.source_code_info = None;
     }
     prost_build::Config::new()
@@ -20,11 +20,16 @@ pub fn generate(mut files: FileDescriptorSet) -> std::io::Result<()> {
         .compile_fds(files)
 }
 
-fn add_unknown_field(message: &mut DescriptorProto) {
+fn adapt(message: &mut DescriptorProto) {
     if is_map_entry(message) {
         return;
     }
-    message.nested_type.iter_mut().for_each(add_unknown_field);
+    message.nested_type.iter_mut().for_each(adapt);
+    for index in 0..message.field.len() {
+        if message.field[index].oneof_index.is_some_and(|oneof| is_interleaved(message, oneof)) {
+            message.field[index].proto3_optional = Some(true);
+        }
+    }
     message.field.push(FieldDescriptorProto {
         name: Some("unknown".into()),
         number: Some(UNKNOWN_FIELDS),

@@ -6,6 +6,11 @@ export type { DType, Optional, Ragged, Sparse, Spec, Tensor, TypedArray, Value }
 
 export { type Plain, type PlainOptions, toPlain } from "./values/plain.js";
 
+export * from "./generated/messages.js";
+export { type MessageGuess, guessMessageTypes, messageType } from "./messages/lookup.js";
+export type { AnyMessage, FieldDescriptor, FieldType, MessageDescriptor, MessageType } from "./messages/types.js";
+export { type ByteRange, type WireField, type WireType, type WireView, inspectWire } from "./messages/wire.js";
+
 export type { Source } from "./sources/types.js";
 
 export type * from "./dataset/types.js";

@@ -5,12 +5,14 @@
 //! [`Message::encode_to_vec`].
 
 pub mod descriptor;
+pub mod inspect;
 pub mod runtime;
 mod scan;
 pub mod tape;
 
 pub use generated::*;
 pub use prost::Message;
+pub use scan::{Guess, guess_types};
 
 use crate::error;
 use crate::error::Result;
@@ -25,6 +27,9 @@ pub trait Schema: Message + Default + tape::Crossing {
     fn knows(tag: u32) -> bool;
 
     fn unknown_mut(&mut self) -> &mut Vec<u8>;
+
+    /// Unsets the other members of a field's oneof, where that is not a Rust enum.
+    fn clear_rivals(&mut self, number: u32);
 }
 
 /// An error names the field and the offset in `bytes`.
@@ -57,7 +62,8 @@ pub fn validator(full_name: &str) -> Option<Validator> {
 
 macro_rules! message {
     (
-        $index:literal, $message:ty, keys [$($key:literal),*], fields [$($number:literal $field:ident),*],
+        $index:literal, $message:ty, keys [$($key:literal),*],
+        fields [$($number:literal $field:ident clears [$($rival:ident),*]),*],
         oneofs [$($oneof:ident: $members:ty { $($member_number:literal $member:ident),* }),*]
     ) => {
         impl Schema for $message {
@@ -73,6 +79,14 @@ macro_rules! message {
 
             fn unknown_mut(&mut self) -> &mut Vec<u8> {
                 &mut self.unknown
+            }
+
+            #[inline]
+            fn clear_rivals(&mut self, number: u32) {
+                match number {
+                    $($number => { $(self.$rival = None;)* })*
+                    _ => {}
+                }
             }
         }
 

@@ -42,6 +42,7 @@ pub(super) fn merge_fields<M: Schema>(message: &mut M, mut bytes: &[u8]) -> Merg
         let tag = read_tag(&mut bytes);
         match encoding::WireType::try_from(u64::from(tag & 7)) {
             Ok(wire_type) if M::knows(tag) => {
+                message.clear_rivals(tag >> 3);
                 message.merge_field(tag >> 3, wire_type, &mut bytes, Default::default())?
             }
             _ => bytes = keep_unknown(field, message.unknown_mut())?,
@@ -113,6 +114,10 @@ impl<M: Schema> Schema for Box<M> {
 
     fn unknown_mut(&mut self) -> &mut Vec<u8> {
         M::unknown_mut(self)
+    }
+
+    fn clear_rivals(&mut self, number: u32) {
+        M::clear_rivals(self, number);
     }
 }
 

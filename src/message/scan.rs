@@ -1,5 +1,6 @@
 //! Walks a message by its descriptor and builds nothing: to say where bytes are broken, and how well a type fits.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::TYPES;
@@ -117,6 +118,11 @@ impl<'a> Cursor<'a> {
     }
 }
 
+/// Gives an error the offset of a field, unless one further in has done so.
+pub fn placed(error: Error, offset: usize) -> Error {
+    if error.offset.is_some() { error } else { error.at_offset(offset as u64) }
+}
+
 pub fn deeper(depth: u32) -> Result<u32> {
     if depth >= MAX_DEPTH {
         bail!(Limit, "messages are nested more than {MAX_DEPTH} deep");
@@ -127,8 +133,8 @@ pub fn deeper(depth: u32) -> Result<u32> {
 /// How well a type explains some bytes.
 #[derive(Default)]
 pub struct Fit {
-    pub unknown_bytes: usize,
-    pub nested_messages: usize,
+    unknown_bytes: usize,
+    nested_messages: usize,
 }
 
 /// Accepts exactly what [`super::decode`] does. An error's offset is that of the broken field's tag.
@@ -138,12 +144,45 @@ pub fn scan(root: &MessageType, bytes: &[u8]) -> Result<Fit> {
     Ok(fit)
 }
 
+pub struct Guess {
+    /// A place in [`TYPES`].
+    pub index: usize,
+    pub unknown_bytes: usize,
+}
+
+/// The types as which `bytes` parse: first those that leave least unexplained, then those that read most messages.
+pub fn guess_types(bytes: &[u8]) -> Vec<Guess> {
+    let mut ranks = Vec::new();
+    for (index, candidate) in TYPES.iter().enumerate() {
+        if let Ok(fit) = scan(candidate, bytes) {
+            let rank = (fit.unknown_bytes, Reverse(fit.nested_messages), index);
+            ranks.insert(ranks.partition_point(|other| *other < rank), rank);
+        }
+    }
+    ranks.iter().map(|&(unknown_bytes, _, index)| Guess { index, unknown_bytes }).collect()
+}
+
+impl MessageType {
+    /// Checks that `bytes` are what decoding could have set aside in a message `depth` levels below the root.
+    pub fn check_unknown(&self, bytes: &[u8], depth: u32) -> Result<()> {
+        let mut cursor = Cursor::new(bytes);
+        while !cursor.is_done() {
+            let tag = cursor.tag()?;
+            if let Some(field) = self.fields.iter().find(|field| field.accepts(tag)) {
+                bail!(InvalidArgument, "field {} is known, and must be given as {}", tag.number, field.name);
+            }
+            cursor.skip(tag, depth)?;
+        }
+        Ok(())
+    }
+}
+
 impl Fit {
     fn message(&mut self, fields: &[Field], whole: Cursor, depth: u32) -> Result<()> {
         let mut cursor = whole;
         while !cursor.is_done() {
             let start = cursor.at;
-            let placed = |error: Error| if error.offset.is_some() { error } else { error.at_offset(start as u64) };
+            let placed = |error| placed(error, start);
             let tag = cursor.tag().map_err(placed)?;
             match fields.iter().find(|field| field.accepts(tag)) {
                 Some(field) => self.field(field, tag, &mut cursor, depth).map_err(|error| {
@@ -167,6 +206,7 @@ impl Fit {
         let mut payload = cursor.within(range);
         match field.kind {
             kind if field.shape == Shape::Map => {
+                self.nested_messages += 1;
                 let part = |number, kind| Field { number, name: "", shape: Shape::Single, kind };
                 self.message(&[part(1, Kind::String), part(2, kind)], payload, deeper(depth)?)?;
             }

@@ -5,7 +5,7 @@
 //! | value | words |
 //! | --- | --- |
 //! | 32-bit number, bool, enum | one |
-//! | 64-bit number | two, aligned to 8 bytes |
+//! | 64-bit number | two, the low one first |
 //! | string, bytes | the length in bytes, then the content, padded to a whole word |
 //! | list, map | the count, then each item, in a map after its key |
 //! | message, to JavaScript | each field in number order, behind 0 or 1 where it may be absent; each oneof's number or 0, and its value; the unknown bytes |
@@ -41,10 +41,8 @@ impl TapeWriter {
         &self.words
     }
 
-    /// Empties the tape, and gives back its memory beyond `kept_bytes`.
-    pub fn clear(&mut self, kept_bytes: usize) {
+    pub fn clear(&mut self) {
         self.words.clear();
-        self.words.shrink_to(kept_bytes / 4);
         self.out_of_memory = false;
     }
 
@@ -78,12 +76,8 @@ impl TapeWriter {
         !self.out_of_memory
     }
 
-    /// Aligned by address, since JavaScript reads these through a view of all memory. See [`Self::words`].
     #[inline(never)]
-    fn wide(&mut self, bits: u64) {
-        if self.words.len() % 2 == 1 {
-            self.word(0);
-        }
+    pub fn wide(&mut self, bits: u64) {
         self.word(bits as u32);
         self.word((bits >> 32) as u32);
     }
@@ -99,7 +93,7 @@ impl TapeWriter {
     #[inline(never)]
     fn content(&mut self, bytes: &[u8]) {
         let (whole, rest) = bytes.as_chunks::<4>();
-        // One spare word, so that the next field does not double a huge tape.
+        // Some to spare, so that the next field does not double a huge tape.
         if self.make_room(whole.len() + 1024) {
             self.words.extend(whole.iter().map(|word| u32::from_le_bytes(*word)));
         }
@@ -145,7 +139,6 @@ impl<'a> TapeReader<'a> {
 
     #[inline(never)]
     fn wide(&mut self) -> Option<u64> {
-        self.at += self.at % 2;
         Some(u64::from(self.word()?) | u64::from(self.word()?) << 32)
     }
 

@@ -2,6 +2,8 @@
 
 mod convert;
 
+mod messages;
+
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(start)]

@@ -1,0 +1,103 @@
+// Makes the public object of a message type from what the generator knows of it.
+import { viewOfBytes } from "../sources/memory.js";
+import { wasmBytes } from "../wasm/runtime.js";
+import { type Decoder, bytesArgument, decoder } from "./crossing.js";
+import { decodeAll, decodeAt, decodeStream, withLength } from "./delimited.js";
+import { encoder } from "./encode.js";
+import { enumSchemas, messageSchemas } from "./schema.js";
+import { copyOut } from "./tape-reader.js";
+import type { FieldDescriptor, FieldType, MessageType } from "./types.js";
+
+type FieldRow = [
+  number: number,
+  name: string,
+  jsonName: string,
+  type: FieldType,
+  typeName?: string,
+  label?: "repeated" | "map" | `oneof ${string}`,
+];
+
+function describe([number, name, jsonName, type, typeName, label]: FieldRow): FieldDescriptor {
+  const field: { -readonly [Key in keyof FieldDescriptor]: FieldDescriptor[Key] } = {
+    name,
+    jsonName,
+    number,
+    type,
+    repeated: label === "repeated",
+  };
+  if (typeName) field.typeName = typeName;
+  if (label === "map") field.map = true;
+  if (label?.startsWith("oneof ")) field.oneof = label.slice("oneof ".length);
+  return Object.freeze(field);
+}
+
+export function defineEnum<const Numbers extends Record<string, number>>(typeName: string, numbers: Numbers): Numbers {
+  enumSchemas.set(typeName, numbers);
+  return Object.freeze(numbers);
+}
+
+export function defineMessage<Message, Init>(
+  index: number,
+  typeName: string,
+  read: () => Message,
+  rows: FieldRow[],
+): MessageType<Message, Init> {
+  const fields = Object.freeze(rows.map(describe));
+  const fieldNumbers: Record<string, number> = {};
+  for (const { jsonName, number } of fields) fieldNumbers[jsonName] = number;
+  const schema = { index, typeName, fields };
+  messageSchemas.set(typeName, schema);
+
+  const decode = decoder(index, read);
+  const withEncoding = encoder(schema);
+  const encode = (init: unknown) => withEncoding(init, copyOut);
+
+  return Object.freeze<MessageType<Message, Init>>({
+    typeName,
+    fieldNumbers: Object.freeze(fieldNumbers) as Record<keyof Message, number>,
+    descriptor: Object.freeze({ typeName, fields }),
+    decode: (bytes) => decode(bytesArgument(bytes)),
+    encode,
+    encodedLength: (init) => withEncoding(init, (_, length) => length),
+    encodeDelimited: (init) => withEncoding(init, (address, length) => withLength(viewAt(address, length))),
+    decodeDelimited: (bytes) => decodeAt(decode, bytesArgument(bytes), 0),
+    decodeAllDelimited: (bytes) => decodeAll(decode, bytesArgument(bytes)),
+    decodeStream: (stream) => decodeStream(decode, stream),
+    create: (init) => decode(encode(init ?? {})),
+    clone: (message) => decode(encode(message)),
+    merge: (a, b) => merge(decode, encode(a), viewOfBytes(b) ?? encode(b)),
+    equals(a, b) {
+      const first = encode(a);
+      return withEncoding(b, (address, length) => sameBytes(first, viewAt(address, length)));
+    },
+    hash: (message) => withEncoding(message, (address, length) => fnv1a(viewAt(address, length))),
+  });
+}
+
+function viewAt(address: number, length: number): Uint8Array {
+  return wasmBytes().subarray(address, address + length);
+}
+
+/** Protobuf defines a merge as the reading of one encoding after the other. */
+function merge<Message>(decode: Decoder<Message>, first: Uint8Array, second: Uint8Array): Message {
+  const both = new Uint8Array(first.length + second.length);
+  both.set(first);
+  both.set(second, first.length);
+  try {
+    return decode(both);
+  } catch (thrown) {
+    // Only the user's bytes can be broken, and the place must be one in those.
+    decode(second);
+    throw thrown;
+  }
+}
+
+function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
+  return a.length === b.length && a.every((byte, index) => byte === b[index]);
+}
+
+function fnv1a(bytes: Uint8Array): number {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < bytes.length; index++) hash = Math.imul(hash ^ bytes[index], 0x01000193);
+  return hash >>> 0;
+}

@@ -1,0 +1,33 @@
+// Finds a message type: by its name, or by the bytes of a message.
+import { invalidArgument } from "../errors.js";
+import { guessTypes } from "../generated/core.js";
+import { messageTypes } from "../generated/messages.js";
+import { bytesArgument, exchange } from "./crossing.js";
+import { show } from "./refusal.js";
+import { shortName } from "./schema.js";
+import { list, uint32 } from "./tape-reader.js";
+import type { BytesInit, MessageType } from "./types.js";
+
+/** Takes a full name, such as `tensorflow.TensorSpecProto`, or the name of the export. */
+export function messageType(name: string): MessageType {
+  const found =
+    messageTypes.find(({ typeName }) => typeName === name) ??
+    messageTypes.find(({ typeName }) => shortName(typeName) === name);
+  if (!found) throw invalidArgument(`there is no message type ${show(name)}. messageTypes lists them all`);
+  return found;
+}
+
+export interface MessageGuess {
+  typeName: string;
+  /** How many bytes lie in fields that the type lacks. */
+  unknownBytes: number;
+}
+
+/**
+ * The types as which `bytes` parse, best first; a tie goes to the type that reads more nested messages.
+ * Several types share a wire shape, so this is a ranking and proves nothing.
+ */
+export function guessMessageTypes(bytes: BytesInit): MessageGuess[] {
+  const guess = () => ({ typeName: messageTypes[uint32()].typeName, unknownBytes: uint32() });
+  return exchange(bytesArgument(bytes), guessTypes, () => list(guess));
+}

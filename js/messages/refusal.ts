@@ -1,0 +1,50 @@
+// Why an input is no message. It gathers its path on the way out, so that a sound input pays nothing for one.
+import { TfDataError, invalidArgument } from "../errors.js";
+import { classOf } from "../sources/memory.js";
+import { MAX_DEPTH } from "./schema.js";
+
+const SHOWN_CHARACTERS = 40;
+
+export class Refusal extends Error {
+  /** Innermost first, each with the object that it is a step into. */
+  readonly steps: { step: string; holder: object }[] = [];
+
+  toTfDataError(): TfDataError {
+    return invalidArgument(this.message, this.path(this.steps.length));
+  }
+
+  /** The outermost `count` steps. */
+  protected path(count: number): string {
+    const steps = this.steps.map(({ step }) => step).reverse();
+    return steps.slice(0, count).join("").replace(/^\./, "");
+  }
+}
+
+/** A cycle shows as endless depth, and is told from true depth only then. */
+export class TooDeep extends Refusal {
+  override toTfDataError(): TfDataError {
+    const holders = this.steps.map(({ holder }) => holder).reverse();
+    const again = holders.findIndex((holder, index) => holders.indexOf(holder) < index);
+    if (again >= 0) return invalidArgument("a message cannot contain itself, and this is a cycle", this.path(again));
+    const field = this.path(holders.length);
+    return new TfDataError("limit", `${field}: messages are nested more than ${MAX_DEPTH} deep`, { field });
+  }
+}
+
+/** Notes that what was `thrown` came from a property, an index or a key of `holder`. */
+export function from(thrown: unknown, holder: object, step: string): unknown {
+  if (thrown instanceof Refusal) thrown.steps.push({ step, holder });
+  return thrown;
+}
+
+export function expected(what: string, value: unknown): Refusal {
+  return new Refusal(`expected ${what}, got ${show(value)}`);
+}
+
+export function show(value: unknown): string {
+  if (typeof value === "string") {
+    return JSON.stringify(value.length > SHOWN_CHARACTERS ? `${value.slice(0, SHOWN_CHARACTERS)}…` : value);
+  }
+  if (typeof value === "bigint") return `${value}n`;
+  return Object(value) === value ? classOf(value) : String(value);
+}

@@ -1,0 +1,186 @@
+// Checks single values, and puts them on the tape that `src/message/tape.rs` reads.
+import { getOwn } from "../objects.js";
+import { viewOfBytes } from "../sources/memory.js";
+import { bigints, doubles, floats, halves } from "./bits.js";
+import { KEPT_BYTES, MAX_BYTES, tooLarge } from "./crossing.js";
+import { Refusal, expected, show } from "./refusal.js";
+import { enumSchemas, shortName } from "./schema.js";
+import type { FieldType } from "./types.js";
+
+export type Write = (value: unknown) => void;
+
+const FIRST_WORDS = 1024;
+/** Beyond this length, a call into the engine is faster than a loop. */
+const SHORT_STRING = 64;
+/** NaNs differ in their bits, and equal messages must encode alike. */
+const FLOAT_NAN = 0x7fc00000;
+const DOUBLE_NAN_HIGH = 0x7ff80000;
+
+let words = new Int32Array(FIRST_WORDS);
+let memory = new Uint8Array(words.buffer);
+let at = 0;
+
+/** Lends `use` the tape of a value. A getter in that value may write another tape meanwhile, behind this one. */
+export function withTape<Result>(write: Write, value: unknown, use: (tape: Uint8Array) => Result): Result {
+  const start = at;
+  try {
+    write(value);
+    return use(new Uint8Array(words.buffer, start * 4, (at - start) * 4));
+  } catch (thrown) {
+    throw thrown instanceof Refusal ? thrown.toTfDataError() : thrown;
+  } finally {
+    at = start;
+    if (start === 0 && memory.length > KEPT_BYTES) resize(FIRST_WORDS);
+  }
+}
+
+function resize(length: number): void {
+  const written = words.subarray(0, at);
+  words = new Int32Array(length);
+  words.set(written);
+  memory = new Uint8Array(words.buffer);
+}
+
+function makeRoom(count: number): void {
+  if (at + count <= words.length) return;
+  if ((at + count) * 4 > MAX_BYTES) throw tooLarge();
+  resize(Math.min(Math.max(at + count + FIRST_WORDS, words.length * 2), MAX_BYTES >>> 2));
+}
+
+export function word(value: number): void {
+  if (at === words.length) makeRoom(1);
+  words[at++] = value;
+}
+
+function pair(low: number, high: number): void {
+  word(low);
+  word(high);
+}
+
+/** The slow way, which knows every spelling of an integer and every reason to refuse one. */
+function integer(value: unknown, bits: 32 | 64, signed: boolean): bigint {
+  const name = `${signed ? "int" : "uint"}${bits}`;
+  const isDecimal = bits === 64 && typeof value === "string" && /^-?\d{1,40}$/.test(value);
+  if (!isDecimal && typeof value !== "bigint" && !Number.isInteger(value)) {
+    throw expected(`an integer (${name})`, value);
+  }
+  const exact = BigInt(value as string | bigint | number);
+  if ((signed ? BigInt.asIntN(bits, exact) : BigInt.asUintN(bits, exact)) !== exact) {
+    throw new Refusal(`${show(value)} is out of range for ${name}`);
+  }
+  if (typeof value === "number" && !Number.isSafeInteger(value)) {
+    throw new Refusal(`${value} is not a safe integer, and may have been rounded. Pass a bigint or a decimal string`);
+  }
+  return exact;
+}
+
+function int32(value: unknown): void {
+  word(typeof value === "number" && (value | 0) === value ? value : Number(integer(value, 32, true)));
+}
+
+function uint32(value: unknown): void {
+  word(typeof value === "number" && value >>> 0 === value ? value : Number(integer(value, 32, false)));
+}
+
+function int64(value: unknown): void {
+  if (typeof value === "number" && (value | 0) === value) return pair(value, value >> 31);
+  bigints[0] = typeof value === "bigint" && BigInt.asIntN(64, value) === value ? value : integer(value, 64, true);
+  pair(halves[0], halves[1]);
+}
+
+function uint64(value: unknown): void {
+  if (typeof value === "number" && value >>> 0 === value) return pair(value, 0);
+  bigints[0] = typeof value === "bigint" && BigInt.asUintN(64, value) === value ? value : integer(value, 64, false);
+  pair(halves[0], halves[1]);
+}
+
+/** Only a `number` may be rounded. */
+function exactReal(value: unknown, name: string, round: (value: number) => number): number {
+  if (typeof value !== "bigint") throw expected("a number", value);
+  const nearest = round(Number(value));
+  if (!Number.isFinite(nearest) || BigInt(nearest) !== value)
+    throw new Refusal(`a ${name} cannot hold ${value}n exactly`);
+  return nearest;
+}
+
+function float(value: unknown): void {
+  const real = typeof value === "number" ? value : exactReal(value, "float", Math.fround);
+  floats[0] = real;
+  if (Math.abs(floats[0]) === Infinity && Number.isFinite(real)) throw new Refusal(`${real} is out of range for float`);
+  word(Number.isNaN(real) ? FLOAT_NAN : halves[0]);
+}
+
+function double(value: unknown): void {
+  doubles[0] = typeof value === "number" ? value : exactReal(value, "double", Number);
+  if (Number.isNaN(value)) pair(0, DOUBLE_NAN_HIGH);
+  else pair(halves[0], halves[1]);
+}
+
+function bool(value: unknown): void {
+  if (typeof value !== "boolean") throw expected("true or false", value);
+  word(value ? 1 : 0);
+}
+
+export function string(value: unknown): void {
+  if (typeof value !== "string") throw expected("a string", value);
+  if (value.length <= SHORT_STRING && ascii(value)) return;
+  if (!value.isWellFormed()) throw new Refusal("the string has a lone surrogate, which UTF-8 cannot hold");
+  content(new TextEncoder().encode(value));
+}
+
+/** Writes a string if it is all ASCII, and says whether it was. */
+function ascii(text: string): boolean {
+  const { length } = text;
+  const count = 1 + ((length + 3) >> 2);
+  makeRoom(count);
+  let allBits = 0;
+  for (let index = 0, to = at * 4 + 4; index < length; index++) allBits |= memory[to++] = text.charCodeAt(index);
+  if (allBits > 0x7f) return false;
+  words[at] = length;
+  at += count;
+  return true;
+}
+
+export function asBytes(value: unknown): Uint8Array {
+  const view = value instanceof Uint8Array ? value : viewOfBytes(value);
+  if (!view) throw expected("bytes (a typed array, ArrayBuffer or DataView)", value);
+  return view;
+}
+
+export function content(bytes: Uint8Array): void {
+  const count = 1 + Math.ceil(bytes.length / 4);
+  makeRoom(count);
+  words[at] = bytes.length;
+  if (count > 1) memory.set(bytes, at * 4 + 4);
+  at += count;
+}
+
+export function enumWriter(typeName: string): Write {
+  const numbers = enumSchemas.get(typeName)!;
+  return (value) => {
+    if (typeof value === "number" || typeof value === "bigint") return int32(value);
+    const number = typeof value === "string" ? getOwn(numbers, value) : undefined;
+    if (number === undefined) {
+      throw expected(`a name of ${shortName(typeName)}, such as "${Object.keys(numbers).at(1)}", or a number`, value);
+    }
+    word(number);
+  };
+}
+
+export const scalarWriters: Record<Exclude<FieldType, "enum" | "message">, Write> = {
+  int32,
+  sint32: int32,
+  sfixed32: int32,
+  uint32,
+  fixed32: uint32,
+  int64,
+  sint64: int64,
+  sfixed64: int64,
+  uint64,
+  fixed64: uint64,
+  float,
+  double,
+  bool,
+  string,
+  bytes: (value) => content(asBytes(value)),
+};

@@ -1,0 +1,129 @@
+//! Messages cross through buffers that stay allocated, so that a call passes only numbers.
+//!
+//! JavaScript fills the buffer of `messageInput`, and calls one function on it. Each gives the address of its
+//! answer, valid until the next call, or 0 to say that `throwMessageError` knows why.
+
+use std::cell::RefCell;
+
+use wasm_bindgen::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::message::inspect::inspect;
+use crate::message::tape::TapeWriter;
+use crate::message::{TYPES, guess_types};
+
+struct Buffers {
+    /// Never shortened but by `releaseMessageBuffers`, so that it is not cleared for each call.
+    input: Vec<u8>,
+    tape: TapeWriter,
+    encoded: Vec<u8>,
+    error: Option<Error>,
+}
+
+thread_local! {
+    static BUFFERS: RefCell<Buffers> =
+        const { RefCell::new(Buffers { input: Vec::new(), tape: TapeWriter::new(), encoded: Vec::new(), error: None }) };
+}
+
+#[inline]
+fn answer(action: impl FnOnce(&mut Buffers) -> Result<usize>) -> usize {
+    BUFFERS.with_borrow_mut(|buffers| {
+        buffers.tape.clear();
+        action(buffers).unwrap_or_else(|error| {
+            buffers.error = Some(error);
+            0
+        })
+    })
+}
+
+fn address_of(tape: &TapeWriter) -> Result<usize> {
+    tape.check().map(|()| tape.words().as_ptr().addr())
+}
+
+#[wasm_bindgen(js_name = messageInput)]
+pub fn message_input(length: usize) -> usize {
+    answer(|Buffers { input, .. }| {
+        if length > input.len() {
+            *input = Vec::new();
+            input.try_reserve_exact(length.next_multiple_of(1 << 16))?;
+            input.resize(input.capacity(), 0);
+        }
+        Ok(input.as_mut_ptr().addr())
+    })
+}
+
+/// Answers with a tape.
+#[wasm_bindgen(js_name = decodeMessage)]
+pub fn decode_message(index: usize, length: usize) -> usize {
+    answer(|Buffers { input, tape, .. }| {
+        TYPES[index].bytes_to_tape(&input[..length], tape)?;
+        address_of(tape)
+    })
+}
+
+/// Takes a tape, and answers with the address and length of the bytes.
+#[wasm_bindgen(js_name = encodeMessage)]
+pub fn encode_message(index: usize, length: usize) -> usize {
+    answer(|Buffers { input, tape, encoded, .. }| {
+        encoded.clear();
+        TYPES[index].tape_to_bytes(&input[..length], encoded)?;
+        tape.word(encoded.as_ptr().addr() as u32);
+        tape.word(encoded.len() as u32);
+        address_of(tape)
+    })
+}
+
+#[wasm_bindgen(js_name = checkUnknownFields)]
+pub fn check_unknown_fields(index: usize, length: usize, depth: u32) -> usize {
+    answer(|Buffers { input, tape, .. }| {
+        TYPES[index].check_unknown(&input[..length], depth).and_then(|()| address_of(tape))
+    })
+}
+
+/// Answers with a count, then each type's index and unknown bytes.
+#[wasm_bindgen(js_name = guessTypes)]
+pub fn guess(length: usize) -> usize {
+    answer(|Buffers { input, tape, .. }| {
+        let guesses = guess_types(&input[..length]);
+        tape.word(guesses.len() as u32);
+        for guess in guesses {
+            tape.word(guess.index as u32);
+            tape.word(guess.unknown_bytes as u32);
+        }
+        address_of(tape)
+    })
+}
+
+/// Answers with a count and the fields. `throwMessageError` then throws what stopped the reading, if anything did.
+#[wasm_bindgen(js_name = inspectFields)]
+pub fn inspect_fields(length: usize) -> usize {
+    answer(|Buffers { input, tape, error, .. }| {
+        let (fields, problem) = inspect(&input[..length]);
+        tape.word(fields.len() as u32);
+        for field in fields {
+            let offsets = [field.tag.start, field.tag.end, field.payload.start, field.payload.end];
+            let words = [field.depth, field.number, field.wire_type, field.cut.into(), field.is_text.into()];
+            words.into_iter().chain(offsets.map(|offset| offset as u32)).for_each(|word| tape.word(word));
+            tape.wide(field.varint);
+        }
+        *error = problem;
+        address_of(tape)
+    })
+}
+
+/// `start` is the place of the call's input within the user's.
+#[wasm_bindgen(js_name = throwMessageError)]
+pub fn throw_message_error(start: f64) -> Result<()> {
+    BUFFERS.with_borrow_mut(|buffers| buffers.error.take()).map_or(Ok(()), |error| match error.offset {
+        Some(offset) => Err(error.at_offset(start as u64 + offset)),
+        None => Err(error),
+    })
+}
+
+/// After a large message, so that a dataset can use the memory.
+#[wasm_bindgen(js_name = releaseMessageBuffers)]
+pub fn release_message_buffers() {
+    BUFFERS.with_borrow_mut(|buffers| {
+        (buffers.input, buffers.tape, buffers.encoded) = Default::default();
+    });
+}
