@@ -1,0 +1,50 @@
+// The files that TensorFlow writes for the benchmark, and its own time on them.
+import { existsSync, renameSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { ScriptError, attempt, outputOf, root, say } from "../../scripts/shell.js";
+import { cachePath } from "../../scripts/tools/install.js";
+import { ensureTensorFlow } from "../../scripts/tools/tensorflow.js";
+
+/** @typedef {{ name: string, path: string, batchSize: number }} Workload */
+
+export const WORKLOADS = [
+  ...["rows", "tokens", "images"].flatMap((data) => ["none", "snappy", "gzip"].map((packing) => `${data}-${packing}`)),
+  "examples-none",
+  "examples-gzip",
+];
+
+const FOLDER = cachePath("workloads");
+
+/** @param {string} name */
+function tensorFlowTool(name) {
+  const path = resolve(root, process.env.SHARED ?? "../shared", "tools", name);
+  if (!existsSync(path)) throw new ScriptError(`${path} is missing. Set SHARED to the folder that holds tools/.`);
+  return [ensureTensorFlow(), path];
+}
+
+/**
+ * @param {string} name
+ * @returns {Workload}
+ */
+export function workloadAt(name) {
+  if (!existsSync(FOLDER)) {
+    say(`Writing the workloads into ${FOLDER}`);
+    const unfinished = `${FOLDER}.partial`;
+    rmSync(unfinished, { recursive: true, force: true });
+    if (!attempt([...tensorFlowTool("make_workloads.py"), unfinished])) throw new ScriptError("writing them failed");
+    renameSync(unfinished, FOLDER);
+  }
+  return { name, path: resolve(FOLDER, name), batchSize: name.startsWith("images") ? 32 : 1024 };
+}
+
+/**
+ * The best of two passes of TensorFlow's tuned pipeline, in seconds by workload.
+ * @param {Workload[]} workloads
+ * @returns {Record<string, number>}
+ */
+export function timeTensorFlow(workloads) {
+  const command = [...tensorFlowTool("tf_bench.py"), FOLDER, ...workloads.map(({ name }) => name)];
+  const output = outputOf(command);
+  if (!output) throw new ScriptError(`failed: ${command.join(" ")}`);
+  return JSON.parse(output);
+}

@@ -1,0 +1,18 @@
+// What `select` saves.
+import { milliseconds, printTable, times } from "../harness/report.js";
+import { workloadAt } from "../harness/workloads.js";
+
+/** @param {import("../harness/bench.js").Bench} bench */
+export function run(bench) {
+  const { name, path, batchSize } = workloadAt("examples-none");
+  const job = { module: "jobs/ours.js", name: "batches" };
+  const { all, two } = bench.race({
+    all: { ...job, args: [path, batchSize] },
+    two: { ...job, args: [path, batchSize, { select: ["int_3", "float_5"] }] },
+  });
+  printTable(
+    "Selecting features",
+    ["workload", "all 20", "2 of 20", "as fast (mark: 2×)"],
+    [[name, milliseconds(all.seconds), milliseconds(two.seconds), times(all.seconds / two.seconds, 2)]],
+  );
+}

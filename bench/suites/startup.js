@@ -1,0 +1,28 @@
+// What importing the package and decoding a first message add to Node's start.
+import { execFileSync } from "node:child_process";
+import { marked, milliseconds, printTable } from "../harness/report.js";
+
+const PROGRAMS = [
+  // Importing anything starts Node's module loader, which is no cost of the package.
+  `import "node:os";`,
+  `import { TensorSpecProto } from "tfdata-wasm"; TensorSpecProto.decode(Uint8Array.of(10, 1, 120, 24, 1));`,
+];
+const STARTS_IN_A_ROUND = 8;
+
+/** @param {import("../harness/bench.js").Bench} bench */
+export function run({ rounds, project }) {
+  const best = PROGRAMS.map(() => Infinity);
+  for (let start = 0; start < rounds * STARTS_IN_A_ROUND; start++) {
+    for (const [index, program] of PROGRAMS.entries()) {
+      const started = performance.now();
+      execFileSync(process.execPath, ["--input-type=module", "--eval", program], { cwd: project });
+      best[index] = Math.min(best[index], (performance.now() - started) / 1e3);
+    }
+  }
+  const added = best[1] - best[0];
+  printTable(
+    "Starting",
+    ["Node alone", "with a first message", "added (mark: 30 ms)"],
+    [[...best.map(milliseconds), marked(milliseconds(added), added > 0.03)]],
+  );
+}
