@@ -51,6 +51,14 @@ export function install() {
   return { tarball, paths: files.map(({ path }) => path) };
 }
 
+/** Bundles the workers of apps/workerd, runs one, and gives what it printed. */
+export function runInWorkerd(worker) {
+  const app = join(apps, "workerd");
+  const flags = ["--bundle", "--format=esm", "--external:tfdata-wasm/tfdata.wasm", "--outdir=dist"];
+  execute(["esbuild", "slim.js", "embedded.js", ...flags], app);
+  return execute(["workerd", "test", "config.capnp", worker], app).stdout;
+}
+
 // The fixture's 3,000 Examples have the ids 0 to 2,999.
 export const SLIM_REPORT = { dtype: "DT_FLOAT", count: 3000, idSum: (2999 * 3000) / 2 };
 export const REPORT = { ...SLIM_REPORT, text: 'name: "x"\ndtype: DT_FLOAT\n', oneErrorClass: true };

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { before, test } from "node:test";
-import { SLIM_REPORT, apps, assertReport, dataset, execute, install } from "./installation.js";
+import { SLIM_REPORT, assertReport, dataset, execute, install, runInWorkerd } from "./installation.js";
 
 before(install);
 
@@ -18,13 +17,10 @@ test("the command, through npx", () => {
 });
 
 test("workerd, which may not compile WebAssembly from bytes", async (t) => {
-  const app = join(apps, "workerd");
-  const flags = ["--bundle", "--format=esm", "--external:tfdata-wasm/tfdata.wasm", "--outdir=dist"];
-  execute(["esbuild", "slim.js", "embedded.js", ...flags], app);
-  const outputOf = (service) => execute(["workerd", "test", "config.capnp", service], app).stdout;
-
-  await t.test("the slim entry works, given the compiled module", () => assertReport(outputOf("slim"), SLIM_REPORT));
+  await t.test("the slim entry works, given the compiled module", () =>
+    assertReport(runInWorkerd("slim"), SLIM_REPORT),
+  );
   await t.test("the main entry points to it", () =>
-    assert.match(outputOf("embedded"), /^unsupported: .*tfdata-wasm\/slim/),
+    assert.match(runInWorkerd("embedded"), /^unsupported: .*tfdata-wasm\/slim/),
   );
 });

@@ -36,6 +36,8 @@ export function examplesOf(page) {
   });
 }
 
+export const isCode = ({ language }) => !DATA.has(language);
+
 const squeeze = (text) => text.replace(/\s+/g, " ").trim();
 
 function patternOf(expected) {
@@ -94,7 +96,7 @@ function link(target, path) {
  */
 export function testExamples(page, { files = {}, setUp, prelude = "", packages = {}, env, runners = {} } = {}) {
   const byKind = { js: runModule, ts: runModule, sh: runScript, console: runTranscript, ...runners };
-  const examples = examplesOf(page).filter(({ language }) => language in runners || !DATA.has(language));
+  const examples = examplesOf(page).filter((example) => example.language in runners || isCode(example));
   assert.notEqual(examples.length, 0, `${page} has no examples`);
 
   describe(`the examples of ${page}`, () => {

@@ -1,0 +1,34 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { before } from "node:test";
+import { launchBrowser, serveFolder } from "../support/browser.js";
+import { assertPrinted, testExamples } from "../support/examples.js";
+import { FIXTURE, apps, install, installation, installed, runInWorkerd } from "./installation.js";
+
+before(install);
+
+const packages = Object.fromEntries(
+  ["tfdata-wasm", "@tensorflow/tfjs", "apache-arrow"].map((name) => [name, installed(name)]),
+);
+
+async function inPage({ code }) {
+  const browser = await launchBrowser();
+  const server = await serveFolder(installation, { pages: { "/": code } });
+  try {
+    const page = await browser.newPage();
+    const printed = [];
+    page.on("console", (message) => printed.push(message.text()));
+    await page.goto(server.url);
+    assertPrinted(code, printed.join("\n"));
+  } finally {
+    await Promise.all([browser.close(), server.close()]);
+  }
+}
+
+function inWorkerd({ code }) {
+  writeFileSync(join(apps, "workerd/slim.js"), `${code}\nexport default { test() {} };`);
+  assertPrinted(code, runInWorkerd("slim"));
+}
+
+testExamples("docs/recipes.md", { packages, files: { "train.tfrecord.gz": FIXTURE } });
+testExamples("docs/packaging.md", { packages, runners: { html: inPage, workerd: inWorkerd } });
