@@ -4,7 +4,7 @@ import { byCodePoint } from "../objects.js";
 import { ARRAY_TYPES } from "./dtypes.js";
 import type { DType, Spec, SpecShape } from "./types.js";
 
-type CoreShape = (number | null | undefined)[] | null | undefined;
+export type CoreShape = (number | null | undefined)[] | null | undefined;
 
 /** A dict's fields are pairs here, in flat order, since serde would lose a `__proto__` key. */
 export type CoreSpec =
@@ -17,7 +17,7 @@ export type CoreSpec =
   | "none";
 
 /** Protobuf nests 100 messages deep, and a level of a spec takes up to three. */
-const MAX_DEPTH = 50;
+export const MAX_DEPTH = 50;
 
 export function fromCoreSpec(spec: CoreSpec): Spec {
   if (spec === "none") return { kind: "none" };
