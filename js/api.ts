@@ -18,3 +18,12 @@ export type * from "./dataset/types.js";
 export { type Exportable, type ExportOptions, exportDataset } from "./interchange/export.js";
 export { type LoaderOptions, loaderCode } from "./interchange/loader-code.js";
 export { toNpy } from "./interchange/npy.js";
+
+export { cast } from "./values/cast.js";
+export { type DenseOptions, toDense } from "./values/dense.js";
+export { type TensorOptions, type TensorValues, tensor } from "./values/tensor.js";
+export type { FeatureKind } from "./write/features.js";
+export { compressElement, specToProto, toTensorProto } from "./write/messages.js";
+export { type SaveOptions, saveDataset } from "./write/save.js";
+export type { FileTarget, FolderTarget, TargetOptions } from "./write/targets.js";
+export { type TfRecordOptions, toTfRecord, writeTfRecord } from "./write/tfrecord.js";

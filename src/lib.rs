@@ -16,3 +16,5 @@ pub mod tensor;
 mod wasm;
 
 pub mod wire;
+
+pub mod write;

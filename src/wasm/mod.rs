@@ -4,6 +4,8 @@ mod convert;
 
 mod messages;
 
+mod writer;
+
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(start)]

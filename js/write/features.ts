@@ -1,0 +1,152 @@
+// Puts the rows of `Example` and `SequenceExample` files on the tape. `src/write/example.rs` reads them.
+import type { FeatureColumn } from "../dataset/chunk.js";
+import { invalidArgument } from "../errors.js";
+import { castTensor, itemPath } from "../values/cast.js";
+import { checkTensor, isBytes } from "../values/check.js";
+import { describe, isRecord, leafKind } from "../values/describe.js";
+import { fieldPath } from "../values/plain.js";
+import { holdsFloats } from "../values/store.js";
+import { bytesOf, defaultDType, firstScalar, isTypedArray, tensorOf } from "../values/tensor.js";
+import type { DType, Tensor } from "../values/types.js";
+import type { Tape } from "./tape.js";
+
+/** The three kinds of list that a feature can be. */
+export type FeatureKind = "int64" | "float32" | "string";
+
+const KINDS: unknown[] = ["int64", "float32", "string"];
+const SEQUENCE_KEYS = ["context", "featureLists"];
+/** Names may differ in every row, so their bytes are not kept for ever. */
+const MAX_CACHED_NAMES = 10_000;
+
+export function isSequenceRow(row: Record<string, unknown>): boolean {
+  return SEQUENCE_KEYS.some((key) => isRecord(row[key]) && !leafKind(row[key]));
+}
+
+export class FeatureWriter {
+  readonly #kinds: Map<string, FeatureKind>;
+  readonly #names = new Map<string, Uint8Array>();
+
+  constructor(kinds: Readonly<Record<string, FeatureKind>> = {}) {
+    if (!isRecord(kinds)) throw invalidArgument('must be an object, such as { label: "int64" }', "features");
+    this.#kinds = new Map(Object.entries(kinds));
+    for (const [name, kind] of this.#kinds) {
+      if (!KINDS.includes(kind)) throw invalidArgument('must be "int64", "float32" or "string"', `features.${name}`);
+    }
+  }
+
+  putExample(tape: Tape, features: unknown, path = ""): void {
+    for (const name of namesIn(features, path)) {
+      const value = (features as Record<string, unknown>)[name];
+      if (value === undefined) continue;
+      this.#startEntry(tape, tape.count, name, path);
+      tape.word(0);
+      this.#putFeature(tape, name, value, fieldPath(path, name));
+    }
+  }
+
+  putSequenceExample(tape: Tape, row: unknown): void {
+    const extra = namesIn(row, "").find((key) => !SEQUENCE_KEYS.includes(key));
+    if (extra !== undefined) throw invalidArgument("would be lost: a row has only context and featureLists", extra);
+    const { context, featureLists } = row as Record<string, unknown>;
+    this.putExample(tape, context ?? {}, "context");
+    this.putLists(tape, tape.count, featureLists ?? {});
+  }
+
+  putLists(tape: Tape, row: number, lists: unknown): void {
+    for (const name of namesIn(lists, "featureLists")) {
+      const [steps, path] = [(lists as Record<string, unknown>)[name], fieldPath("featureLists", name)];
+      if (steps === undefined) continue;
+      if (!Array.isArray(steps)) throw invalidArgument(`must be an array of features, but is ${describe(steps)}`, path);
+      this.#startEntry(tape, row, name, "featureLists");
+      tape.word(1);
+      tape.word(steps.length);
+      for (let at = 0; at < steps.length; at++) this.#putFeature(tape, name, steps[at], fieldPath(path, at));
+    }
+  }
+
+  /** One feature of a dataset's chunk, whose first row is the tape's next. */
+  putColumn(tape: Tape, { name, dtype, rows, splits, items }: FeatureColumn): void {
+    const nameBytes = this.#bytesOfName(name, "");
+    const nameStart = tape.store(nameBytes);
+    const slice = dtype && tape.column(dtype, items);
+    for (let at = 0; at < rows.length; at++) {
+      tape.word(tape.count + rows[at]);
+      tape.span(nameStart, nameBytes.length);
+      tape.word(0);
+      tape.word(slice ? 1 : 0);
+      slice?.(splits[at], splits[at + 1]);
+    }
+  }
+
+  #startEntry(tape: Tape, row: number, name: string, path: string): void {
+    const bytes = this.#bytesOfName(name, path);
+    tape.word(row);
+    tape.span(tape.store(bytes), bytes.length);
+  }
+
+  #bytesOfName(name: string, path: string): Uint8Array {
+    let bytes = this.#names.get(name);
+    if (bytes) return bytes;
+    if (!(bytes = bytesOf(name))) throw invalidArgument("a feature's name holds a lone surrogate", path);
+    if (this.#names.size < MAX_CACHED_NAMES) this.#names.set(name, bytes);
+    return bytes;
+  }
+
+  #putFeature(tape: Tape, name: string, value: unknown, path: string): void {
+    tape.word(value === null ? 0 : 1);
+    if (value === null) return;
+    const declared = this.#kinds.get(name);
+    const tensor = isRecord(value)
+      ? checkTensor(value, path)
+      : tensorOf(value, plainDType(name, value, declared, path), path);
+    const kind = declared ?? kindOf(tensor.dtype, path);
+    const converted = tensor.dtype === kind ? tensor : castTensor(tensor, kind, path);
+    if (!declared && tensor.dtype === "float64") checkUnrounded(name, tensor, converted, path);
+    tape.items(kind, converted.data);
+  }
+}
+
+function namesIn(features: unknown, path: string): string[] {
+  if (isRecord(features) && !(leafKind(features) === "tensor" && "dtype" in features && "data" in features)) {
+    return Object.keys(features);
+  }
+  throw invalidArgument(`must be an object of features, but is ${describe(features)}`, path);
+}
+
+/** The dtype to read a plain value as, before it is converted to its kind. */
+function plainDType(name: string, value: unknown, declared: FeatureKind | undefined, path: string): DType {
+  const first = firstScalar(value);
+  if (typeof first === "boolean") return "bool";
+  if (declared) return declared;
+  if (isBytes(first)) return "string";
+  if (typeof first === "string" || typeof first === "bigint" || isTypedArray(first) || bytesOf(first)) {
+    return defaultDType(first);
+  }
+  if (typeof first === "number") {
+    const isWhole = [value].flat().every(Number.isInteger);
+    const options = isWhole ? `${option(name, "int64")} or ${option(name, "float32")}` : option(name, "float32");
+    throw invalidArgument(`a number does not say whether it is an integer or a float. Add the option ${options}`, path);
+  }
+  if (Array.isArray(value) && first === undefined) {
+    const advice = `Add the option ${option(name, "int64")}, or "float32" or "string"`;
+    throw invalidArgument(`an empty array does not say what it would hold. ${advice}`, path);
+  }
+  throw invalidArgument(`${describe(first)} cannot be a feature's value`, path);
+}
+
+function kindOf(dtype: DType, path: string): FeatureKind {
+  if (dtype.startsWith("complex")) throw invalidArgument(`a feature cannot hold ${dtype} values`, path);
+  return dtype === "string" ? dtype : holdsFloats(dtype) ? "float32" : "int64";
+}
+
+function checkUnrounded(name: string, { shape, data }: Tensor, converted: Tensor, path: string): void {
+  const at = (data as Float64Array).findIndex((number, index) => !Object.is(number, converted.data[index]));
+  if (at < 0) return;
+  const advice = `To allow that, add the option ${option(name, "float32")}`;
+  const cause = `a feature's floats are float32, which would round the float64 ${data[at] as number}. ${advice}`;
+  throw invalidArgument(cause, itemPath(path, shape, at));
+}
+
+function option(name: string, kind: FeatureKind): string {
+  return `features: { ${/^[a-z_]\w*$/i.test(name) ? name : JSON.stringify(name)}: "${kind}" }`;
+}

@@ -1,0 +1,60 @@
+// Which folders `saveDataset` may replace: one that holds a single dataset, of any kind, and nothing else.
+import { resolveSource } from "../sources/resolve.js";
+import type { Source, SourceEntry, SourceFolder } from "../sources/types.js";
+import { existsError } from "./targets.js";
+
+/** What file managers leave in any folder. */
+const LITTER = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/;
+const DATASET_FILES = /^(snapshot\.metadata|dataset_spec\.pb|dataset_def\.proto|DONE|ERROR)$/;
+/** The working folders of a distributed snapshot, whose content is all TensorFlow's. */
+const WORKING_FOLDERS = /^(streams|prefetched_splits)$/;
+
+export async function checkReplaceable(target: Source, overwrite: boolean): Promise<void> {
+  if ((target as Map<string, unknown>).size === 0) return;
+  const folder = await resolveSource(target);
+  const path = folder.kind === "shards" ? "" : folder.path;
+  if (folder.kind !== "folder") throw existsError(path, "is a file, and only a dataset's folder is ever replaced");
+  const entries = await contents(folder);
+  if (entries.length === 0) return;
+  const stranger = await strangerInDataset(entries);
+  if (stranger) {
+    const cause = `holds ${stranger.path}, which is no part of a dataset, so it is never replaced`;
+    throw existsError(path, `${cause}. Choose another folder, or move that out`);
+  }
+  if (!overwrite) throw existsError(path);
+}
+
+async function contents(folder: SourceFolder): Promise<SourceEntry[]> {
+  return (await folder.list()).filter(({ name }) => !LITTER.test(name));
+}
+
+async function strangerInDataset(entries: SourceEntry[]): Promise<SourceEntry | undefined> {
+  const [first] = entries;
+  // A snapshot lies in a folder named by its graph's hash, and has no spec.
+  if (entries.length === 1 && first.kind === "folder" && /^\d+$/.test(first.name)) {
+    const inner = await contents(first);
+    if (has(inner, "snapshot.metadata") && !has(inner, "dataset_spec.pb")) entries = inner;
+  }
+  const isDescribed = has(entries, "snapshot.metadata") || has(entries, "dataset_spec.pb");
+  for (const entry of entries) {
+    if (isDescribed && (entry.kind === "file" ? DATASET_FILES : WORKING_FOLDERS).test(entry.name)) continue;
+    const isChunks = isDescribed && entry.name === "chunks";
+    const stranger = await strangerIn(entry, isChunks ? [/^chunk_/] : [/^\d+\.shard$/, /^\d+\.snapshot(\.crswap)?$/]);
+    if (stranger) return stranger;
+  }
+  return undefined;
+}
+
+function has(entries: SourceEntry[], name: string): boolean {
+  return entries.some((entry) => entry.name === name);
+}
+
+/** `levels` holds the names allowed at each depth below `entry`, the last being files. */
+async function strangerIn(entry: SourceEntry, [names, ...levels]: RegExp[]): Promise<SourceEntry | undefined> {
+  if (entry.kind === "file" || !names) return entry.kind === "file" && !names ? undefined : entry;
+  for (const child of await contents(entry)) {
+    const stranger = names.test(child.name) ? await strangerIn(child, levels) : child;
+    if (stranger) return stranger;
+  }
+  return undefined;
+}

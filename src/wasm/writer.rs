@@ -1,0 +1,57 @@
+//! The writers, for `js/write`. Each tape arrives as its words and its bytes.
+
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::prelude::*;
+
+use super::convert::from_js;
+use crate::error::Result;
+use crate::write::shards::ShardWriter;
+use crate::write::tape::Tape;
+use crate::write::{component, layout, spec};
+
+#[wasm_bindgen]
+pub struct Writer(ShardWriter);
+
+#[wasm_bindgen]
+impl Writer {
+    #[wasm_bindgen(constructor)]
+    pub fn new(compression: JsValue, shards: usize) -> Result<Writer> {
+        Ok(Self(ShardWriter::new(from_js(compression)?, shards)))
+    }
+
+    /// Gives the number of bytes that now wait to be taken.
+    pub fn push(&mut self, form: JsValue, words: &[u32], bytes: &[u8], count: usize) -> Result<usize> {
+        self.0.push(from_js(form)?, Tape { words, bytes }, count)?;
+        Ok(self.0.pending_bytes())
+    }
+
+    pub fn take(&mut self, shard: usize, is_last: bool) -> Result<Vec<u8>> {
+        self.0.take(shard, is_last)
+    }
+}
+
+#[wasm_bindgen(js_name = encodeComponent)]
+pub fn encode_component(words: &[u32], bytes: &[u8]) -> Result<Vec<u8>> {
+    component::tensor_proto(&mut Tape { words, bytes })
+}
+
+#[wasm_bindgen(js_name = encodeCompressedElement)]
+pub fn encode_compressed_element(words: &[u32], bytes: &[u8], count: u32) -> Result<Vec<u8>> {
+    component::compressed_element(&mut Tape { words, bytes }, count)
+}
+
+#[wasm_bindgen(js_name = encodeSpec)]
+pub fn encode_spec(spec: JsValue) -> Result<Vec<u8>> {
+    spec::encode(&from_js(spec)?)
+}
+
+#[wasm_bindgen(js_name = shardPath)]
+pub fn shard_path(run_id: &str, shard: u32) -> String {
+    layout::shard_path(run_id, shard)
+}
+
+#[wasm_bindgen(js_name = closingFiles, unchecked_return_type = "[string, Uint8Array][]")]
+pub fn closing_files(spec: JsValue, run_id: &str, count: f64, milliseconds: f64) -> Result<Array> {
+    let files = layout::closing_files(&from_js(spec)?, run_id, count as i64, milliseconds as i64 * 1000)?;
+    Ok(files.iter().map(|(name, bytes)| Array::of2(&(*name).into(), &Uint8Array::from(&bytes[..]))).collect())
+}

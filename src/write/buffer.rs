@@ -1,0 +1,102 @@
+//! Writes protobuf's wire format in place, for the loops that cannot afford a message a record.
+
+use prost::encoding::encoded_len_varint;
+
+use crate::error::Result;
+
+/// Room left after a large value for the few bytes that follow it.
+const SPARE_BYTES: usize = 256;
+/// Doubling a buffer beyond this would run out of WebAssembly's memory long before the data does.
+const MAX_GROWTH_BYTES: usize = 16 << 20;
+
+#[derive(Default)]
+pub struct Buffer(pub Vec<u8>);
+
+impl Buffer {
+    /// Fails, where `Vec` would abort, when memory runs out.
+    #[inline]
+    pub fn reserve(&mut self, length: usize) -> Result<()> {
+        let needed = length + SPARE_BYTES;
+        if self.0.capacity() - self.0.len() < needed {
+            self.0.try_reserve_exact(needed + self.0.len().min(MAX_GROWTH_BYTES))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn raw(&mut self, bytes: &[u8]) -> Result<()> {
+        self.reserve(bytes.len())?;
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn varint(&mut self, mut value: u64) {
+        while value >= 0x80 {
+            self.0.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.0.push(value as u8);
+    }
+
+    /// An integer field, left out where it is 0.
+    #[inline]
+    pub fn integer(&mut self, field: u8, value: u64) {
+        if value != 0 {
+            self.0.push(field << 3);
+            self.varint(value);
+        }
+    }
+
+    pub fn bytes(&mut self, field: u8, bytes: &[u8]) -> Result<()> {
+        self.0.push(field << 3 | 2);
+        self.varint(bytes.len() as u64);
+        self.raw(bytes)
+    }
+
+    /// A length-delimited field. A good `estimate` of its length saves moving the content afterwards.
+    #[inline]
+    pub fn nested(&mut self, field: u8, estimate: usize, content: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.0.push(field << 3 | 2);
+        let gap_start = self.0.len();
+        self.varint(estimate as u64);
+        let content_start = self.0.len();
+        content(self)?;
+        self.fill_in_length(gap_start, content_start);
+        Ok(())
+    }
+
+    fn fill_in_length(&mut self, gap_start: usize, content_start: usize) {
+        let length = self.0.len() - content_start;
+        let gap_end = gap_start + encoded_len_varint(length as u64);
+        if gap_end != content_start {
+            self.0.resize(gap_end.max(content_start) + length, 0);
+            self.0.copy_within(content_start..content_start + length, gap_end);
+            self.0.truncate(gap_end + length);
+        }
+        for (index, byte) in self.0[gap_start..gap_end].iter_mut().enumerate() {
+            *byte = (length >> (7 * index)) as u8 | 0x80;
+        }
+        self.0[gap_end - 1] &= 0x7f;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_nested_field_is_what_prost_writes_whatever_the_estimate() {
+        let sizes = [0, 1, 127, 128, 16_383, 16_384, 2_097_152];
+        for length in sizes {
+            let content: Vec<u8> = (0..length).map(|at| at as u8).collect();
+            let mut expected = vec![7];
+            prost::encoding::bytes::encode(3, &content, &mut expected);
+            for estimate in sizes {
+                let mut buffer = Buffer(vec![7]);
+                buffer.nested(3, estimate, |inner| inner.raw(&content)).unwrap();
+                assert!(buffer.0 == expected, "length {length}, estimate {estimate}");
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! The files of a saved dataset: their names, and the two that describe the rest.
+
+use crate::bail;
+use crate::dataset::spec::Spec;
+use crate::error::Result;
+use crate::message::Message;
+use crate::message::tensorflow::data::experimental::SnapshotMetadataRecord;
+use crate::tensor::DType;
+
+/// TFRecord framing. With no version, TensorFlow takes another format, and dies or hangs.
+const FILE_FORMAT_VERSION: i64 = 2;
+
+/// A shard has exactly one file: `Dataset.load` fails on a second.
+pub fn shard_path(run_id: &str, shard: u32) -> String {
+    format!("{run_id}/{shard:08}.shard/00000000.snapshot")
+}
+
+/// Names and contents, in the order to write them: the metadata comes last, since it says that all is there.
+pub fn closing_files(spec: &Spec, run_id: &str, count: i64, microseconds: i64) -> Result<[(&'static str, Vec<u8>); 2]> {
+    let stored_dtype = |spec: &Spec| if let Spec::Tensor(dtype, ..) = spec { *dtype } else { DType::VARIANT };
+    let dtype: Vec<i32> = spec.components().iter().map(|component| stored_dtype(&component.spec).number()).collect();
+    if dtype.is_empty() {
+        bail!(InvalidArgument, "an element must hold at least one tensor, or TensorFlow cannot load the dataset");
+    }
+    let metadata = SnapshotMetadataRecord {
+        run_id: run_id.to_owned(),
+        creation_timestamp: microseconds,
+        version: FILE_FORMAT_VERSION,
+        dtype,
+        num_elements: count,
+        finalized: true,
+        ..Default::default()
+    };
+    Ok([("dataset_spec.pb", super::spec::encode(spec)?), ("snapshot.metadata", metadata.encode_to_vec())])
+}
