@@ -12,6 +12,8 @@
 export const wasmModules = [
   // The reader, the writers and the messages.
   { name: "core", crate: "tfdata-wasm" },
+  // The text format and ProtoJSON, which only tfdata-wasm/text loads.
+  { name: "text", crate: "tfdata-text", optimise: "-O1" },
 ];
 
 /** Each becomes dist/NAME.js, and needs its line under `exports` in package.json. */
@@ -19,6 +21,7 @@ export const entries = {
   index: "js/index.ts",
   node: "js/node.ts",
   slim: "js/slim.ts",
+  text: "js/text.ts",
 };
 
 /** Becomes dist/cli.js. */

@@ -1,0 +1,63 @@
+// Starts a WebAssembly module on first use, and again after a trap.
+import { type Problem, TfDataError, knownPlace } from "../errors.js";
+
+export type ModuleSource = () => BufferSource | WebAssembly.Module;
+
+/** From the module's generated glue. */
+interface Glue {
+  initSync(options: { module: ReturnType<ModuleSource> }): { memory: WebAssembly.Memory };
+  reset(): void;
+}
+
+export class Instance {
+  /** How many traps there have been. Each ends all that lived in the memory. */
+  generation = 0;
+  readonly #glue: Glue;
+  readonly #source: ModuleSource;
+  #memory: WebAssembly.Memory | undefined;
+  #bytes = new Uint8Array(0);
+
+  constructor(glue: Glue, source: ModuleSource) {
+    this.#glue = glue;
+    this.#source = source;
+  }
+
+  #start(): WebAssembly.Memory {
+    this.#bytes = new Uint8Array(0);
+    return this.#glue.initSync({ module: this.#source() }).memory;
+  }
+
+  call<T>(action: () => T): T {
+    try {
+      this.#memory ??= this.#start();
+      return action();
+    } catch (thrown) {
+      throw this.toTfDataError(thrown);
+    }
+  }
+
+  toTfDataError(thrown: unknown): TfDataError {
+    if (thrown instanceof TfDataError) return thrown;
+    if (!(thrown instanceof Error)) {
+      const problem = toProblem(thrown);
+      return new TfDataError(problem.code, problem.message, problem);
+    }
+    if (this.#memory && (thrown instanceof WebAssembly.RuntimeError || thrown instanceof RangeError)) {
+      this.#glue.reset();
+      this.generation++;
+      this.#memory = this.#start();
+    }
+    return new TfDataError("internal", `a fault in tfdata-wasm: ${thrown.message}`, { cause: thrown });
+  }
+
+  bytes(): Uint8Array<ArrayBuffer> {
+    if (this.#bytes.length === 0) this.#bytes = new Uint8Array((this.#memory ??= this.#start()).buffer);
+    return this.#bytes;
+  }
+}
+
+/** Reads an error that Rust threw or reported. */
+export function toProblem(fromRust: unknown): Problem {
+  const { code, message, ...place } = fromRust as Problem;
+  return { code, message, ...knownPlace(place) };
+}

@@ -1,0 +1,42 @@
+//! Reads the text format.
+
+use miette::Diagnostic;
+use prost_reflect::{DynamicMessage, MessageDescriptor};
+
+use crate::source::{check_depth, place, syntax, without_bom};
+use crate::{Error, MAX_DEPTH, Result};
+
+/// prost-reflect quotes a misplaced string whole.
+const LONGEST_CAUSE: usize = 200;
+
+pub fn parse(descriptor: MessageDescriptor, source: &str) -> Result<DynamicMessage> {
+    let source = without_bom(source);
+    check_depth(source, b"{<", b"}>", MAX_DEPTH)?;
+    let gaps = missing_colons(source);
+    DynamicMessage::parse_text_format(descriptor, &with_colons(source, &gaps)).map_err(|error| {
+        let found = error.labels().and_then(|mut labels| labels.next()).map(|label| label.offset());
+        let added_before = |offset| gaps.iter().zip(0..).take_while(|(gap, earlier)| *gap + earlier < offset).count();
+        let offset = found.map_or(source.trim_end().len(), |offset| offset - added_before(offset));
+        let mut cause = error.to_string();
+        if cause.len() > LONGEST_CAUSE {
+            cause.replace_range(cause.floor_char_boundary(LONGEST_CAUSE).., "…");
+        }
+        Error::malformed(cause).at(&place(source, offset))
+    })
+}
+
+/// The format lets a list of messages follow its name directly, where prost-reflect wants a colon.
+fn missing_colons(source: &str) -> Vec<usize> {
+    let mut previous = b' ';
+    let follows_name = |&(_, byte): &(usize, u8)| {
+        let before = std::mem::replace(&mut previous, byte);
+        byte == b'[' && (before.is_ascii_alphanumeric() || before == b'_')
+    };
+    syntax(source).filter(follows_name).map(|(offset, _)| offset).collect()
+}
+
+fn with_colons(source: &str, gaps: &[usize]) -> String {
+    let starts = [0].into_iter().chain(gaps.iter().copied());
+    let ends = gaps.iter().copied().chain([source.len()]);
+    starts.zip(ends).map(|(start, end)| &source[start..end]).collect::<Vec<_>>().join(":")
+}
