@@ -16,6 +16,7 @@ export type { Source } from "./sources/types.js";
 export type * from "./dataset/types.js";
 
 export { type Exportable, type ExportOptions, exportDataset } from "./interchange/export.js";
+export { type JsonLinesOptions, fromJsonLines } from "./interchange/json-lines.js";
 export { type LoaderOptions, loaderCode } from "./interchange/loader-code.js";
 export { toNpy } from "./interchange/npy.js";
 

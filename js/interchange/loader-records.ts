@@ -36,13 +36,14 @@ function raggedFeature({ dtype }: FieldSummary): string {
   return `tf.io.RaggedFeature(${pythonDtype(dtype ?? "string")})`;
 }
 
+/** A summary has a field for each kind that a name takes, and one with no dtype where it has none. */
 function entries(fields: FieldSummary[], prefix: string, feature: (field: FieldSummary) => string): string[] {
-  return fields
-    .filter((field) => field.path.startsWith(prefix))
-    .map((field) => {
-      const name = pythonString(field.path.slice(prefix.length));
-      return field.dtype
-        ? `${name}: ${feature(field)}`
-        : `# ${name} has no single kind, so TensorFlow cannot parse it.`;
-    });
+  const kindsByName = new Map<string, FieldSummary[]>();
+  for (const field of fields.filter(({ path }) => path.startsWith(prefix))) {
+    const name = pythonString(field.path.slice(prefix.length));
+    kindsByName.set(name, [...(kindsByName.get(name) ?? []), ...(field.dtype ? [field] : [])]);
+  }
+  return Array.from(kindsByName, ([name, kinds]) =>
+    kinds.length === 1 ? `${name}: ${feature(kinds[0])}` : `# ${name} has no single kind, so it cannot be parsed.`,
+  );
 }

@@ -116,7 +116,7 @@ async function resolveArray(items: unknown[], signal?: AbortSignal): Promise<Res
 }
 
 /** An array fixes the order, so a pattern inside one must be given its own: `part-2` before `part-10`. */
-function inNaturalOrder(files: SourceFile[]): SourceFile[] {
+export function inNaturalOrder(files: SourceFile[]): SourceFile[] {
   const key = (file: SourceFile) => file.path.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
   return files.toSorted((a, b) => byCodePoint(key(a), key(b)) || byCodePoint(a.path, b.path));
 }
