@@ -13,7 +13,9 @@ export { type ByteRange, type WireField, type WireType, type WireView, inspectWi
 
 export type { Source } from "./sources/types.js";
 
+export { open } from "./dataset/open.js";
 export type * from "./dataset/types.js";
+export { fromTensorProto, specFromProto, uncompressElement } from "./values/from-messages.js";
 
 export { type Exportable, type ExportOptions, exportDataset } from "./interchange/export.js";
 export { type JsonLinesOptions, fromJsonLines } from "./interchange/json-lines.js";

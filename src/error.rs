@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+const OUT_OF_MEMORY: &str = "the data does not fit in WebAssembly's memory. Work with smaller batches or elements";
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,6 +57,15 @@ impl Error {
     #[inline(never)]
     pub fn new(code: Code, cause: fmt::Arguments) -> Self {
         Self(Box::new(Detail { code, cause: fmt::format(cause), path: None, offset: None, record: None, field: None }))
+    }
+
+    pub fn out_of_memory() -> Self {
+        error!(Limit, "{OUT_OF_MEMORY}")
+    }
+
+    /// Such an error says nothing of the file, so it is never skipped as damage.
+    pub fn is_out_of_memory(&self) -> bool {
+        self.cause == OUT_OF_MEMORY
     }
 
     pub fn in_file(mut self, path: &str) -> Self {
@@ -120,6 +131,6 @@ impl std::error::Error for Error {}
 
 impl From<std::collections::TryReserveError> for Error {
     fn from(_: std::collections::TryReserveError) -> Self {
-        error!(Limit, "the data does not fit in WebAssembly's memory. Work with smaller batches or elements")
+        Self::out_of_memory()
     }
 }

@@ -6,6 +6,8 @@ pub mod dataset;
 
 pub mod error;
 
+pub mod host;
+
 pub mod message;
 
 pub mod record;
@@ -14,6 +16,8 @@ pub mod tensor;
 
 #[cfg(target_arch = "wasm32")]
 mod wasm;
+
+pub mod window;
 
 pub mod wire;
 

@@ -1,16 +1,10 @@
 // The inner columns: how a run of elements crosses from WebAssembly. Iteration, batches and copying are built on them.
 import type { CoreSpec } from "../values/spec.js";
-import type { DType, TypedArray, Value } from "../values/types.js";
+import type { Items, PackedStrings } from "../values/tape.js";
+import type { DType, Value } from "../values/types.js";
 import type { PassOptions } from "./types.js";
 
-/** Strings end to end, so that none needs an object of its own until a user asks. */
-export interface PackedStrings {
-  bytes: Uint8Array;
-  /** Where each string ends in `bytes`. */
-  ends: Uint32Array;
-}
-
-export type Items = TypedArray | PackedStrings;
+export type { Items, PackedStrings };
 
 /** A dense component, its rows end to end. */
 export interface StackedColumn {

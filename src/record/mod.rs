@@ -1,6 +1,14 @@
 //! TFRecord files: framing, checksums and the compression around them.
 
 pub mod checksum;
+pub mod foreign;
+pub mod framing;
+mod inflate;
+pub mod resync;
+pub mod snappy;
+pub mod sniff;
+pub mod stream;
+mod unpack;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,4 +26,15 @@ pub enum Compression {
     Gzip,
     Zlib,
     Snappy,
+}
+
+impl std::fmt::Display for Compression {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::None => "none",
+            Self::Gzip => "gzip",
+            Self::Zlib => "zlib",
+            Self::Snappy => "snappy",
+        })
+    }
 }

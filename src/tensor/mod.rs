@@ -1,5 +1,12 @@
 //! Tensors and the values built from them.
 
+pub mod budget;
+pub mod compressed;
+pub mod proto;
+pub mod ragged;
+pub mod sparse;
+pub mod stored;
+
 mod dtype;
 pub use dtype::{DType, Encoding};
 

@@ -6,6 +6,8 @@ mod messages;
 
 mod writer;
 
+mod reader;
+
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(start)]

@@ -1,0 +1,158 @@
+// The object that `open()` gives.
+import { type Problem, invalidArgument } from "../errors.js";
+import type { CoreDataset, Job } from "../generated/core.js";
+import { summarize } from "../summary/summarize.js";
+import { giveOwnBuffers } from "../values/owned.js";
+import { fromCoreSpec } from "../values/spec.js";
+import type { DType, Spec, Tensor, Value } from "../values/types.js";
+import { CHUNKS, type Chunk, type Chunked } from "./chunk.js";
+import { columnsOf } from "./columns.js";
+import { drive, finished } from "./drive.js";
+import { flatten } from "./flatten.js";
+import type { Opened } from "./opened.js";
+import { type AnyOpenOptions, checkPassOptions, isRecordType, wholeNumber } from "./options.js";
+import type { Layout } from "./read-chunk.js";
+import { rowsOf } from "./rows.js";
+import type * as Public from "./types.js";
+import type { PassOptions } from "./types.js";
+
+/** Rust's `Description`. */
+export interface Description extends Layout {
+  kind: Public.DatasetKind;
+  location: string;
+  compression: Public.Compression;
+  dtypes: DType[];
+  files: number[];
+  warnings: string[];
+}
+
+export class Dataset implements Public.Dataset<unknown>, Chunked {
+  readonly kind: Public.DatasetKind;
+  readonly compression: Public.Compression;
+  readonly records: Public.RecordKind | Public.RecordType<unknown> | null;
+  readonly spec: Spec | null;
+  readonly dtypes: DType[] | null;
+  readonly location: string;
+  readonly files: { path: string; size: number | null }[];
+  readonly warnings: string[];
+  readonly problems: Problem[] = [];
+
+  readonly #opened: Opened;
+  readonly #layout: Layout;
+  readonly #defaults: PassOptions;
+  readonly #totalBytes: number | null;
+  /** The messages of `problems`: a second pass meets the same damage. */
+  readonly #reported = new Set<string>();
+  /** Known after one whole pass. */
+  #count: number | undefined;
+
+  constructor(opened: Opened, description: Description, { records, signal, onProgress }: AnyOpenOptions) {
+    this.kind = description.kind;
+    this.compression = description.compression;
+    this.records = isRecordType(records) ? records : (description.records ?? null);
+    this.spec = description.spec === undefined ? null : fromCoreSpec(description.spec);
+    this.dtypes = description.records ? null : description.dtypes;
+    this.location = description.location;
+    this.files = description.files.map((id) => opened.files.file(id)).map(({ path, size }) => ({ path, size }));
+    this.warnings = description.warnings;
+    this.#opened = opened;
+    this.#layout = description;
+    this.#defaults = { signal, onProgress };
+    const sizes = this.files.map(({ size }) => size);
+    this.#totalBytes = sizes.includes(null) ? null : (sizes as number[]).reduce((sum, size) => sum + size, 0);
+  }
+
+  [Symbol.asyncIterator](): AsyncIterableIterator<unknown> {
+    const rows = mapped(this[CHUNKS](), (chunk) => this.#rows(chunk));
+    return flatten(rows, this.#defaults.signal);
+  }
+
+  [CHUNKS](options: PassOptions = {}): AsyncGenerator<Chunk, number> {
+    return this.#wholePass((core) => core.elements(), options);
+  }
+
+  batches(options: { size: number } & PassOptions): AsyncIterable<Public.Batch<never>> {
+    checkPassOptions(options, ["size"]);
+    const size = Math.min(wholeNumber(options.size, "size", 1), 2 ** 31 - 1);
+    const toBatch = (chunk: Chunk) => ({
+      size: chunk.size,
+      columns: (isRecordType(this.records) ? this.#rows(chunk) : columnsOf(chunk)) as never,
+    });
+    const start = (core: CoreDataset) => core.batches(size);
+    return { [Symbol.asyncIterator]: () => mapped(this.#wholePass(start, options), toBatch) };
+  }
+
+  async count(options: PassOptions = {}): Promise<number> {
+    checkPassOptions(options);
+    (options.signal ?? this.#defaults.signal)?.throwIfAborted();
+    return this.#count ?? finished(this.#wholePass((core) => core.count(), options));
+  }
+
+  async get(index: number): Promise<unknown> {
+    if (!Number.isSafeInteger(index)) throw invalidArgument("must be a whole number", "index");
+    const position = index < 0 ? index + (await this.count()) : index;
+    const found: unknown[] = [];
+    if (position >= 0 && position < (this.#count ?? Infinity)) {
+      const job = this.#run((core) => core.get(position), { signal: this.#defaults.signal });
+      await finished(job, (chunk) => found.push(...this.#rows(chunk)));
+    }
+    if (found.length > 0) return isRecordType(this.records) ? found[0] : giveOwnBuffers(found[0] as Value);
+    // Counting also tells whether the element is beyond the end because a part is missing.
+    const count = this.#totalBytes === null ? "fewer" : await this.count();
+    throw invalidArgument(`there is no element ${index}: the dataset has ${count}`, "index");
+  }
+
+  async verify(options: PassOptions = {}): Promise<Public.Verification> {
+    checkPassOptions(options);
+    const problems: Problem[] = [];
+    const onProblem = (problem: Problem) => void problems.push(problem);
+    const count = await finished(this.#run((core) => core.verify(), this.#withDefaults(options), onProblem));
+    return { ok: problems.length === 0, count, problems };
+  }
+
+  async summary(options: { limit?: number } & PassOptions = {}): Promise<Public.Summary> {
+    checkPassOptions(options, ["limit"]);
+    return summarize(this[CHUNKS](options), options.limit);
+  }
+
+  #rows(chunk: Chunk): unknown[] {
+    const type = this.records;
+    const rows = rowsOf(chunk);
+    return isRecordType(type) ? rows.map((row) => type.decode((row as Tensor).data[0] as Uint8Array)) : rows;
+  }
+
+  #withDefaults({ signal, onProgress }: PassOptions): PassOptions {
+    return { signal: signal ?? this.#defaults.signal, onProgress: onProgress ?? this.#defaults.onProgress };
+  }
+
+  async *#wholePass(start: (core: CoreDataset) => Job, options: PassOptions): AsyncGenerator<Chunk, number> {
+    return (this.#count = yield* this.#run(start, this.#withDefaults(options)));
+  }
+
+  async *#run(
+    start: (core: CoreDataset) => Job,
+    { signal, onProgress }: PassOptions,
+    onProblem = (problem: Problem) => this.#note(problem),
+  ): AsyncGenerator<Chunk, number> {
+    const core = await this.#opened.core(signal);
+    return yield* drive({
+      start: () => core.use(start),
+      finish: (job) => job.amount,
+      files: this.#opened.files,
+      layout: this.#layout,
+      signal,
+      onProblem,
+      onProgress: onProgress && ((bytes, elements) => onProgress({ bytes, totalBytes: this.#totalBytes, elements })),
+    });
+  }
+
+  #note(problem: Problem): void {
+    if (this.#reported.has(problem.message)) return;
+    this.#reported.add(problem.message);
+    this.problems.push(problem);
+  }
+}
+
+async function* mapped<T>(chunks: AsyncIterable<Chunk>, convert: (chunk: Chunk) => T): AsyncGenerator<T> {
+  for await (const chunk of chunks) yield convert(chunk);
+}

@@ -1,0 +1,106 @@
+// Steps a Rust job, and answers what it asks.
+import { type Problem, ioError } from "../errors.js";
+import { type Job, Stop } from "../generated/core.js";
+import { readTape } from "../values/tape.js";
+import { Handle, toProblem, wasmBytes } from "../wasm/runtime.js";
+import type { Chunk } from "./chunk.js";
+import { type Files, OpenFiles } from "./files.js";
+import { type Layout, readChunk } from "./read-chunk.js";
+
+export interface Driving<Result> {
+  start(): Job;
+  finish(job: Job): Result;
+  files: Files;
+  /** Set where the job hands over chunks. */
+  layout?: Layout;
+  peek?: boolean;
+  signal?: AbortSignal;
+  onProblem?(problem: Problem): void;
+  onProgress?(bytes: number, elements: number): void;
+}
+
+/** Yields the job's chunks. The job and its files are released however it ends. */
+export async function* drive<Result>(driving: Driving<Result>): AsyncGenerator<Chunk, Result> {
+  const { files, signal, peek, layout } = driving;
+  signal?.throwIfAborted();
+  const job = new Handle(() => driving.start());
+  const openFiles = new OpenFiles(files, { signal, peek });
+  /** How far each file has been read. Bytes read twice count once. */
+  const reached = new Map<number, number>();
+  let bytesRead = 0;
+
+  async function answer(stop: Stop.List | Stop.Read): Promise<void> {
+    const [id, offset, length] = job.use((core) => [core.entry, core.offset, core.amount]);
+    if (stop === Stop.List) {
+      const entries = await files.list(id, signal);
+      return job.use((core) => core.listed(entries));
+    }
+    await openFiles.read(id, offset, length, (bytes) => {
+      const address = job.use((core) => core.room(bytes.length));
+      wasmBytes().set(bytes, address);
+      const before = reached.get(id) ?? 0;
+      reached.set(id, Math.max(before, offset + bytes.length));
+      bytesRead += Math.max(0, offset + bytes.length - before);
+    });
+  }
+
+  try {
+    for (;;) {
+      if (performance.now() > nextBreath) await breathe();
+      signal?.throwIfAborted();
+      const stop = job.use((core) => core.step());
+      // The tape lasts only until the next call from anywhere, so it is read before a user's code runs.
+      const chunk = stop === Stop.Chunk && layout ? takeChunk(job, layout) : undefined;
+      if (stop === Stop.Problem) driving.onProblem?.(toProblem(job.use((core) => core.take())));
+      driving.onProgress?.(
+        bytesRead,
+        job.use((core) => core.progress()),
+      );
+      if (chunk) yield chunk;
+      else if (stop === Stop.Done) return job.use((core) => driving.finish(core));
+      else if (stop === Stop.List || stop === Stop.Read) {
+        await answer(stop).catch((thrown) => {
+          signal?.throwIfAborted();
+          throw ioError(thrown);
+        });
+      }
+    }
+  } finally {
+    job.free();
+    await openFiles.closeAll();
+  }
+}
+
+function takeChunk(job: Handle<Job>, layout: Layout): Chunk {
+  const [address, size] = job.use((core) => [core.tape, core.amount]);
+  return readTape(
+    () => address,
+    (tape) => readChunk(tape, size, layout),
+  );
+}
+
+/** Runs a job to its end. */
+export async function finished<Result>(
+  job: AsyncGenerator<Chunk, Result>,
+  take?: (chunk: Chunk) => void,
+): Promise<Result> {
+  for (;;) {
+    const step = await job.next();
+    if (step.done) return step.value;
+    take?.(step.value);
+  }
+}
+
+const BREATH_MILLISECONDS = 30;
+let nextBreath = performance.now() + BREATH_MILLISECONDS;
+
+/** Lets timers and events run, which bytes in memory never would. Unlike a timer, a message is not slowed in a hidden tab. */
+async function breathe(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  await new Promise((resolve) => {
+    port1.onmessage = resolve;
+    port2.postMessage(null);
+  });
+  port1.close();
+  nextBreath = performance.now() + BREATH_MILLISECONDS;
+}

@@ -1,0 +1,25 @@
+import { resolveSource } from "../sources/resolve.js";
+import type { Source } from "../sources/types.js";
+import { Dataset, type Description } from "./dataset.js";
+import { Files } from "./files.js";
+import { Opened } from "./opened.js";
+import { type AnyOpenOptions, toCoreOptions } from "./options.js";
+import type * as Public from "./types.js";
+
+/**
+ * Opens a saved dataset, a snapshot, TFRecord files or a `CompressedElement`.
+ * The format and the compression are told from the content. Only the start is read.
+ */
+export function open(source: Source, options?: Public.OpenOptions): Promise<Public.Dataset>;
+/** Opens TFRecord files whose records are messages of one type. */
+export function open<Message>(
+  source: Source,
+  options: Omit<Public.OpenOptions, "records"> & { records: Public.RecordType<Message> },
+): Promise<Public.Dataset<Message>>;
+export async function open(source: Source, options: AnyOpenOptions = {}): Promise<unknown> {
+  const coreOptions = toCoreOptions(options);
+  const opened = new Opened(new Files(await resolveSource(source, options.signal)), coreOptions);
+  const core = await opened.core(options.signal);
+  const description = core.use((dataset) => dataset.describe() as Description);
+  return new Dataset(opened, description, options);
+}

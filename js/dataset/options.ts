@@ -1,0 +1,75 @@
+// Checks the options of `open()`, and gives them the form of Rust's `Options`.
+import { invalidArgument } from "../errors.js";
+import { toCoreSpec } from "../values/spec.js";
+import type { OpenOptions, PassOptions, RecordKind, RecordType } from "./types.js";
+
+export type AnyOpenOptions = Omit<OpenOptions, "records"> & { records?: RecordKind | RecordType<unknown> };
+
+const PASS_KEYS = ["signal", "onProgress"];
+const OPEN_KEYS = ["kind", "compression", "spec", "records", "select", "order", "shard", "onDamage", "limits"];
+const KINDS = ["saved-dataset", "snapshot", "distributed-snapshot", "tfrecord", "compressed-element"];
+
+export function toCoreOptions(options: AnyOpenOptions): object {
+  checkPassOptions(options, OPEN_KEYS);
+  const { spec, records, select, shard, limits } = options;
+  if (select != null && !(Array.isArray(select) && select.every((name) => typeof name === "string"))) {
+    throw invalidArgument("must be an array of names", "select");
+  }
+  if (limits != null) checkKeys(limits, ["recordBytes", "elementBytes"], "limits");
+  const limit = (name: "recordBytes" | "elementBytes") => {
+    const bytes = limits?.[name];
+    return bytes == null
+      ? undefined
+      : wholeNumber(bytes === Infinity ? Number.MAX_SAFE_INTEGER : bytes, `limits.${name}`, 0);
+  };
+  const order = choice(options.order, "order", ["interleaved", "sequential"]);
+  return {
+    kind: choice(options.kind, "kind", KINDS),
+    compression: choice(options.compression, "compression", ["none", "gzip", "zlib", "snappy"]),
+    spec: spec == null ? undefined : toCoreSpec(spec),
+    records: isRecordType(records)
+      ? records.typeName
+      : choice(records, "records", ["example", "sequence-example", "bytes"]),
+    select,
+    interleaved: order && order === "interleaved",
+    shard: shard && [
+      wholeNumber(shard.index, "shard.index", 0, wholeNumber(shard.count, "shard.count", 1) - 1),
+      shard.count,
+    ],
+    skipDamage: choice(options.onDamage, "onDamage", ["throw", "skip"]) === "skip",
+    recordBytes: limit("recordBytes"),
+    elementBytes: limit("elementBytes"),
+  };
+}
+
+export function isRecordType(records: unknown): records is RecordType<unknown> {
+  return typeof (records as RecordType<unknown> | undefined)?.typeName === "string";
+}
+
+export function checkPassOptions(options: PassOptions, otherKeys: string[] = []): void {
+  checkKeys(options, [...otherKeys, ...PASS_KEYS], "options");
+  if (options.signal != null && typeof options.signal.throwIfAborted !== "function") {
+    throw invalidArgument("must be an AbortSignal", "signal");
+  }
+  if (options.onProgress != null && typeof options.onProgress !== "function") {
+    throw invalidArgument("must be a function", "onProgress");
+  }
+}
+
+function checkKeys(options: object, known: string[], field: string): void {
+  if (typeof options !== "object" || options === null) throw invalidArgument("must be an object", field);
+  const stranger = Object.keys(options).find((key) => !known.includes(key));
+  if (stranger !== undefined) throw invalidArgument(`is not an option. The options are ${known.join(", ")}`, stranger);
+}
+
+function choice(value: unknown, field: string, choices: string[]): string | undefined {
+  if (value == null) return undefined;
+  if (choices.includes(value as string)) return value as string;
+  throw invalidArgument(`must be one of ${choices.map((name) => `"${name}"`).join(", ")}`, field);
+}
+
+export function wholeNumber(value: number, field: string, least: number, most = Number.MAX_SAFE_INTEGER): number {
+  if (Number.isInteger(value) && value >= least && value <= most) return value;
+  const range = most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`;
+  throw invalidArgument(`must be a whole number ${range}`, field);
+}

@@ -1,0 +1,32 @@
+import type { CoreSpec } from "../values/spec.js";
+import type { Dict, Value } from "../values/types.js";
+
+/** Objects that all have these keys already, and so one hidden class. Setting one of them is safe even for `__proto__`. */
+export function blankDicts(keys: string[], size: number): Dict[] {
+  const blank: Dict = Object.fromEntries(keys.map((key) => [key, null]));
+  const dicts = new Array<Dict>(size);
+  for (let row = 0; row < size; row++) dicts[row] = { ...blank };
+  return dicts;
+}
+
+/** Puts `size` rows together from the rows of each flat component. With no spec, a row is the array of them. */
+export function structured(spec: CoreSpec | null, components: Value[][], size: number): Value[] {
+  let next = 0;
+  const tuples = (items: Value[][]) => Array.from({ length: size }, (_, row) => items.map((item) => item[row]));
+  const build = (part: CoreSpec): Value[] => {
+    if (part === "none") return new Array<Value>(size).fill(null);
+    if ("tuple" in part) return tuples(part.tuple.map(build));
+    if (!("dict" in part)) return components[next++];
+    const [, fields] = part.dict;
+    const dicts = blankDicts(
+      fields.map(([key]) => key),
+      size,
+    );
+    for (const [key, field] of fields) {
+      const values = build(field);
+      for (let row = 0; row < size; row++) dicts[row][key] = values[row];
+    }
+    return dicts;
+  };
+  return spec === null ? tuples(components) : build(spec);
+}

@@ -1,0 +1,139 @@
+// Reads the values that Rust lays out flat. src/tensor/tape.rs gives the layout.
+import { dropTape } from "../generated/core.js";
+import { setOwn } from "../objects.js";
+import { callWasm, wasmBytes } from "../wasm/runtime.js";
+import { ARRAY_TYPES, DTYPES, type TypedArrayConstructor } from "./dtypes.js";
+import type { DType, Dict, Tensor, TypedArray, Value } from "./types.js";
+
+export const enum Tag {
+  None,
+  Tensor,
+  Ragged,
+  Sparse,
+  Optional,
+  List,
+  Dict,
+}
+
+/** Strings end to end, so that none needs an object of its own until a user asks. */
+export interface PackedStrings {
+  bytes: Uint8Array;
+  /** Where each string ends in `bytes`. */
+  ends: Uint32Array;
+}
+
+export type Items = TypedArray | PackedStrings;
+
+export interface PackedTensor {
+  dtype: DType;
+  shape: number[];
+  items: Items;
+}
+
+const keyDecoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** Runs `write` in WebAssembly, and `read` on the tape whose address it gives. */
+export function readTape<T>(write: () => number, read: (tape: Tape) => T): T {
+  const address = callWasm(write);
+  try {
+    return read(new Tape(address));
+  } finally {
+    callWasm(dropTape);
+  }
+}
+
+/** All that it gives is copied out of WebAssembly's memory. Small tensors share one buffer. */
+export class Tape {
+  readonly #memory = wasmBytes();
+  readonly #words = new Uint32Array(this.#memory.buffer);
+  readonly #pool: ArrayBuffer;
+  #at: number;
+
+  constructor(address: number) {
+    this.#at = address >>> 2;
+    this.#pool = this.#copy(this.word(), this.word());
+  }
+
+  word(): number {
+    return this.#words[this.#at++];
+  }
+
+  tag(): Tag {
+    return this.word();
+  }
+
+  key(): string {
+    const address = this.word();
+    return keyDecoder.decode(this.#memory.subarray(address, address + this.word()));
+  }
+
+  /** A count, then that many of what `read` reads. */
+  several<T>(read: () => T): T[] {
+    const all = new Array<T>(this.word());
+    for (let index = 0; index < all.length; index++) all[index] = read();
+    return all;
+  }
+
+  packedTensor(): PackedTensor {
+    const dtype = DTYPES[this.word() - 1];
+    const shape: number[] = [];
+    for (let rank = this.word(); rank > 0; rank--) shape.push(this.word() + this.word() * 2 ** 32);
+    const pooled = this.word() === 1;
+    const [start, length] = [this.word(), this.word()];
+    const buffer = pooled ? this.#pool : this.#copy(start, length);
+    const type: TypedArrayConstructor = ARRAY_TYPES[dtype] ?? Uint8Array;
+    const array = new type(buffer, pooled ? start : 0, length / type.BYTES_PER_ELEMENT);
+    if (dtype !== "string") return { dtype, shape, items: array };
+    const [count, first] = [this.word(), this.word() >>> 2];
+    return { dtype, shape, items: { bytes: array as Uint8Array, ends: this.#words.slice(first, first + count) } };
+  }
+
+  tensor(): Tensor {
+    const { dtype, shape, items } = this.packedTensor();
+    return { kind: "tensor", dtype, shape, data: unpacked(items) };
+  }
+
+  value(): Value {
+    switch (this.tag()) {
+      case Tag.None:
+        return null;
+      case Tag.Tensor:
+        return this.tensor();
+      case Tag.Ragged: {
+        const levels = this.word();
+        return {
+          kind: "ragged",
+          values: this.tensor(),
+          rowSplits: Array.from({ length: levels }, () => this.tensor()),
+        };
+      }
+      case Tag.Sparse:
+        return { kind: "sparse", indices: this.tensor(), values: this.tensor(), denseShape: this.tensor() };
+      case Tag.Optional:
+        return { kind: "optional", value: this.value() };
+      case Tag.List:
+        return this.several(() => this.value());
+      case Tag.Dict: {
+        const dict: Dict = {};
+        for (let count = this.word(); count > 0; count--) setOwn(dict, this.key(), this.value());
+        return dict;
+      }
+    }
+  }
+
+  #copy(address: number, length: number): ArrayBuffer {
+    return this.#memory.slice(address, address + length).buffer;
+  }
+}
+
+/** Items as a tensor's `data`. */
+export function unpacked(items: Items): Tensor["data"] {
+  if (ArrayBuffer.isView(items)) return items;
+  const { ends } = items;
+  const { buffer, byteOffset } = items.bytes;
+  const strings = new Array<Uint8Array>(ends.length);
+  for (let index = 0, start = 0; index < ends.length; start = ends[index++]) {
+    strings[index] = new Uint8Array(buffer, byteOffset + start, ends[index] - start);
+  }
+  return strings;
+}

@@ -1,0 +1,102 @@
+//! Reads the parts of `Example` and `SequenceExample` in place, by protobuf's rules for what is given twice.
+
+use crate::error::{Error, Result};
+use crate::tensor::{DType, Items};
+use crate::wire::{Fields, Payload};
+use crate::{bail, error};
+
+/// The dtypes of `bytes_list`, `float_list` and `int64_list`. A kind is an index into this.
+pub const KINDS: [DType; 3] = [DType::STRING, DType::FLOAT32, DType::INT64];
+
+/// Whether a field that the message does not have is refused, or passed over as protobuf does.
+#[derive(Clone, Copy)]
+pub struct Strictness(pub bool);
+
+impl Strictness {
+    #[inline(always)]
+    pub fn unknown_field(self) -> Result<()> {
+        if self.0 { Err(foreign_field()) } else { Ok(()) }
+    }
+
+    /// The next of a message's length-delimited fields that are numbered up to `last`.
+    #[inline(always)]
+    pub fn next<'a>(self, fields: &mut Fields<'a>, last: u32) -> Result<Option<(u32, &'a [u8])>> {
+        loop {
+            match fields.read()? {
+                None => return Ok(None),
+                Some((number, Payload::Bytes(bytes))) if number <= last => return Ok(Some((number, bytes))),
+                Some(_) => self.unknown_field()?,
+            }
+        }
+    }
+
+    /// The key of a map's entry.
+    pub fn key(self, entry: &[u8]) -> Result<&[u8]> {
+        let (mut fields, mut key) = (Fields(entry), &entry[..0]);
+        while let Some((number, bytes)) = self.next(&mut fields, 2)? {
+            if number == 1 {
+                key = bytes;
+            }
+        }
+        Ok(key)
+    }
+}
+
+fn foreign_field() -> Error {
+    error!(Malformed, "it has a field that this kind of record does not")
+}
+
+pub fn name_of(key: &[u8]) -> Result<&str> {
+    str::from_utf8(key).map_err(|_| error!(Malformed, "the name of a feature is not UTF-8"))
+}
+
+/// One `Feature` being appended to the items of its kind.
+#[derive(Default)]
+pub struct OpenFeature {
+    pub kind: Option<usize>,
+    /// How many bytes and strings those items had before.
+    start: (usize, usize),
+}
+
+impl OpenFeature {
+    /// A list of the same kind adds to the feature, and one of another kind replaces it.
+    #[inline(always)]
+    pub fn merge(&mut self, feature: &[u8], items: &mut [Items; 3], strictness: Strictness) -> Result<()> {
+        let mut fields = Fields(feature);
+        while let Some((number, list)) = strictness.next(&mut fields, 3)? {
+            let kind = number as usize - 1;
+            if self.kind != Some(kind) {
+                if let Some(replaced) = self.kind {
+                    items[replaced].bytes.truncate(self.start.0);
+                    items[replaced].ends.truncate(self.start.1);
+                }
+                *self = Self { kind: Some(kind), start: (items[kind].bytes.len(), items[kind].ends.len()) };
+            }
+            append_list(kind, list, &mut items[kind], strictness)?;
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn append_list(kind: usize, list: &[u8], items: &mut Items, strictness: Strictness) -> Result<()> {
+    let mut fields = Fields(list);
+    while let Some((number, payload)) = fields.read()? {
+        match (number, KINDS[kind], payload) {
+            (1, DType::STRING, Payload::Bytes(string)) => items.push_string(string)?,
+            (1, DType::FLOAT32, Payload::Bytes(packed)) if packed.len() % 4 != 0 => {
+                bail!(Malformed, "a packed list of floats ends inside a value")
+            }
+            (1, DType::FLOAT32, Payload::Bytes(floats) | Payload::Fixed32(floats)) => items.push_bytes(floats)?,
+            (1, DType::INT64, Payload::Varint(value)) => items.push_bytes(&value.to_le_bytes())?,
+            (1, DType::INT64, Payload::Bytes(packed)) => {
+                let mut packed = Fields(packed);
+                while !packed.0.is_empty() {
+                    items.push_bytes(&packed.varint()?.to_le_bytes())?;
+                }
+            }
+            _ => strictness.unknown_field()?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! What the names of files say.
+
+use std::cmp::Ordering;
+
+use crate::host::Entry;
+
+pub const METADATA: &str = "snapshot.metadata";
+pub const SPEC: &str = "dataset_spec.pb";
+
+pub fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
+    entries.iter().find(|entry| entry.name == name)
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() || folder.ends_with(['/', '\\']) {
+        format!("{folder}{name}")
+    } else {
+        format!("{folder}/{name}")
+    }
+}
+
+/// What operating systems, Hadoop, git and TensorFlow Datasets leave beside the data.
+pub fn is_clutter(entry: &Entry) -> bool {
+    let name = entry.name.to_ascii_lowercase();
+    let prefixes = ["._", ".git", "readme", "license", "_started_", "_committed_"];
+    let suffixes = [".crc", ".json", ".labels.txt"];
+    let whole = ["_success", ".ds_store", "thumbs.db", "desktop.ini", "__macosx", ".ipynb_checkpoints"];
+    let is_data = name.contains("tfrec") || Shard::parse(&name).is_some();
+    whole.contains(&&*name)
+        || suffixes.iter().any(|suffix| name.ends_with(suffix))
+        || (prefixes.iter().any(|prefix| name.starts_with(prefix)) && (name.starts_with('.') || !is_data))
+}
+
+/// The number in a name such as `00000003.shard`.
+pub fn numbered(name: &str, suffix: &str) -> Option<u64> {
+    name.strip_suffix(suffix).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?.parse().ok()
+}
+
+/// One copy of the sorting code serves every order.
+pub fn sort(entries: &mut [Entry], order: &dyn Fn(&Entry, &Entry) -> Ordering) {
+    entries.sort_unstable_by(order);
+}
+
+/// `part-2` comes before `part-10`.
+pub fn natural_order(a: &Entry, b: &Entry) -> Ordering {
+    fn runs(path: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        path.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
+            let digits = &run[run.iter().take_while(|byte| **byte == b'0').count()..];
+            if run[0].is_ascii_digit() { (b'0', digits.len(), digits) } else { (run[0], 0, run) }
+        })
+    }
+    runs(&a.path).cmp(runs(&b.path)).then_with(|| a.path.cmp(&b.path))
+}
+
+/// A path such as `train-00001-of-00004.gz`.
+pub struct Shard<'a> {
+    prefix: &'a str,
+    index_digits: usize,
+    pub index: u64,
+    pub count: u64,
+    /// From `-of-` on.
+    suffix: &'a str,
+}
+
+impl<'a> Shard<'a> {
+    pub fn parse(path: &'a str) -> Option<Self> {
+        let (before, suffix) = path.split_at(path.rfind("-of-")?);
+        let prefix = before.trim_end_matches(|c: char| c.is_ascii_digit());
+        let count = suffix["-of-".len()..].split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+        let index = before[prefix.len()..].parse().ok()?;
+        (!suffix.contains(['/', '\\'])).then_some(Self {
+            prefix,
+            index_digits: before.len() - prefix.len(),
+            index,
+            count,
+            suffix,
+        })
+    }
+
+    /// What all of its family match.
+    pub fn pattern(&self) -> String {
+        format!("{}*{}", self.prefix, self.suffix)
+    }
+
+    pub fn sibling(&self, index: u64) -> String {
+        format!("{}{index:0width$}{}", self.prefix, self.suffix, width = self.index_digits.min(64))
+    }
+}
+
+/// Whether `text` matches a pattern whose only wildcard is `*`.
+pub fn matches(pattern: &str, text: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
+    inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+}
+
+/// The first few, quoted, for a message.
+pub fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const SHOWN: usize = 12;
+    let mut names = names.into_iter();
+    let shown = names.by_ref().take(SHOWN).map(|name| format!("\"{}\"", name.as_ref())).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

@@ -1,0 +1,86 @@
+//! Names the files that people mistake for TFRecord files.
+
+use super::framing::Header;
+use super::snappy;
+use crate::error;
+use crate::error::Error;
+
+const UNPACK_FIRST: &str = "Unpack it first";
+const FETCH_AGAIN: &str = "The download probably failed or needed a login: fetch the file again";
+
+/// Offset, bytes, what they mark, and the way out.
+const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
+    (0, b"version https://git-lfs", "a Git LFS pointer", "Run `git lfs pull` to fetch the real file"),
+    (0, b"PK\x03\x04", "a ZIP archive", UNPACK_FIRST),
+    (0, b"PK\x05\x06", "an empty ZIP archive", ""),
+    (257, b"ustar", "a tar archive", UNPACK_FIRST),
+    (0, b"PAR1", "a Parquet file", ""),
+    (0, b"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f", "an ArrayRecord (Riegeli) file", ""),
+    (0, b"ARROW1", "an Arrow file", ""),
+    (0, b"Obj\x01", "an Avro file", ""),
+    (0, b"\x89HDF\r\n", "an HDF5 file, such as a Keras model", ""),
+    (0, b"\x93NUMPY", "a NumPy .npy file", ""),
+    (4, b"TFL3", "a TensorFlow Lite model", ""),
+    (0, b"SQLite format 3", "an SQLite database", ""),
+    (0, b"\x28\xb5\x2f\xfd", "a Zstandard file", UNPACK_FIRST),
+    (0, b"\xfd7zXZ", "an xz file", UNPACK_FIRST),
+    (0, b"BZh", "a bzip2 file", UNPACK_FIRST),
+    (0, b"7z\xbc\xaf", "a 7-Zip archive", UNPACK_FIRST),
+    (0, b"\x1f\x8b\x08", "a gzip file", UNPACK_FIRST),
+    (0, b"\x89PNG", "a PNG picture", ""),
+    (0, b"\xff\xd8\xff", "a JPEG picture", ""),
+    (0, b"GIF8", "a GIF picture", ""),
+    (0, b"%PDF", "a PDF document", ""),
+    (0, b"model_checkpoint_path", "a TensorFlow checkpoint's state file", ""),
+];
+
+/// The last bytes of the table in a checkpoint's `.index` file.
+const TABLE_MAGIC: &[u8] = b"\x57\xfb\x80\x8b\x24\x75\x47\xdb";
+
+/// The error for a file that starts with `head`, if its content or else its name shows what it is.
+pub fn identify(head: &[u8], name: &str, wrapper: &str) -> Option<Error> {
+    if let Some(framing) = other_snappy_framing(head) {
+        return Some(error!(
+            Unsupported,
+            "this file has {framing}, not TensorFlow's. Unpack it with the tool that wrote it"
+        ));
+    }
+    let signed = SIGNATURES.iter().find(|(at, magic, ..)| head.get(*at..).is_some_and(|rest| rest.starts_with(magic)));
+    let (what, advice) = signed.map(|(_, _, what, advice)| (*what, *advice)).or_else(|| by_likeness(head, name))?;
+    let error = error!(UnknownFormat, "this is {wrapper}{what}, not a tf.data file");
+    Some(if advice.is_empty() { error } else { error.advising(advice) })
+}
+
+fn other_snappy_framing(head: &[u8]) -> Option<&'static str> {
+    // Hadoop puts the unpacked length in front of what is otherwise TensorFlow's block.
+    let as_hadoop = snappy::peek(head.get(4..)?, 12);
+    if Header::at_start_of(&as_hadoop).is_some_and(Header::is_sound) {
+        return Some("Hadoop's snappy framing");
+    }
+    let official = head.starts_with(b"\xff\x06\0\0sNaPpY").then_some("snappy's official framing");
+    official.or(head.starts_with(b"\x82SNAPPY\0").then_some("snappy-java's framing"))
+}
+
+fn by_likeness(head: &[u8], name: &str) -> Option<(&'static str, &'static str)> {
+    let text = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start();
+    let is_text = head.len() > 2 && head.iter().all(|byte| *byte >= b' ' || byte.is_ascii_whitespace());
+    let mentions = |word: &[u8]| text.windows(word.len()).take(1024).any(|place| place.eq_ignore_ascii_case(word));
+    Some(match (head, text) {
+        _ if head.ends_with(TABLE_MAGIC) => ("a TensorFlow checkpoint's index", ""),
+        _ if name.contains(".data-0") || name.ends_with(".index") => ("part of a TensorFlow checkpoint", ""),
+        ([0x08, 0x01, 0x12, ..], _) if name == "saved_model.pb" || mentions(b"serv") || mentions(b"VarHandleOp") => {
+            ("a SavedModel", "")
+        }
+        _ if name.starts_with("saved_model.pb") => ("a SavedModel", ""),
+        ([0x80, 4 | 5, 0x95, ..], _) | ([0x80, 2..=5, b'(' | b']' | b'}' | b'c' | b'X' | b'K' | 0x8a, ..], _) => {
+            ("a Python pickle", "It is never opened, since that would run its code")
+        }
+        (_, [b'<', ..]) if is_text && (mentions(b"html") || mentions(b"<body")) => ("an HTML page", FETCH_AGAIN),
+        (_, [b'<', ..]) if is_text => ("an XML or HTML document", FETCH_AGAIN),
+        (_, [b'{' | b'[', ..]) if is_text => {
+            ("JSON text", "JSON lines are read by `fromJsonLines` and `tfdata convert`")
+        }
+        _ if is_text => ("a text file", ""),
+        _ => return None,
+    })
+}

@@ -1,0 +1,201 @@
+//! Opening and reading datasets, and single values. `js/dataset/drive.ts` answers what a job asks.
+
+use std::rc::Rc;
+
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use super::convert::{from_js, to_js, to_tape};
+use crate::dataset::pass::{self, Purpose};
+use crate::dataset::plan::{Content, Kind};
+use crate::dataset::spec::Spec;
+use crate::dataset::{Dataset, interpret, open, seek};
+use crate::error::Result;
+use crate::host::{Ask, Step, Task};
+use crate::record::Compression;
+use crate::tensor::budget::Budget;
+use crate::tensor::stored::Stored;
+use crate::tensor::{DType, compressed};
+
+enum Outcome {
+    Opened(Rc<Dataset>),
+    Counted(u64),
+}
+
+/// What `Job.step` stopped for.
+#[wasm_bindgen]
+pub enum Stop {
+    List,
+    Read,
+    Chunk,
+    Problem,
+    Pause,
+    Done,
+}
+
+/// A task, and the details of its latest step.
+#[wasm_bindgen]
+pub struct Job {
+    task: Task<Outcome>,
+    /// The file or folder to read or list.
+    #[wasm_bindgen(readonly)]
+    pub entry: u32,
+    #[wasm_bindgen(readonly)]
+    pub offset: f64,
+    /// The bytes to read, the elements in the chunk, or when done all the elements.
+    #[wasm_bindgen(readonly)]
+    pub amount: f64,
+    /// The address of the chunk's tape.
+    #[wasm_bindgen(readonly)]
+    pub tape: u32,
+    /// The problem, or the dataset that was opened.
+    held: JsValue,
+}
+
+#[wasm_bindgen]
+impl Job {
+    pub fn open(source: JsValue, options: JsValue) -> Result<Job> {
+        let (source, options) = (from_js(source)?, from_js(options)?);
+        Ok(Self::new(Task::new(async |host| {
+            Ok(Outcome::Opened(Rc::new(Dataset::new(open::open(host, source, options).await?))))
+        })))
+    }
+
+    pub fn step(&mut self) -> Result<Stop> {
+        Ok(match self.task.step()? {
+            Step::Ask(Ask::List { folder }) => {
+                self.entry = folder;
+                Stop::List
+            }
+            Step::Ask(Ask::Read { file, offset, length }) => {
+                (self.entry, self.offset, self.amount) = (file, offset as f64, length as f64);
+                Stop::Read
+            }
+            Step::Ask(Ask::Chunk { size, columns }) => {
+                (self.amount, self.tape) = (size as f64, to_tape(columns) as u32);
+                Stop::Chunk
+            }
+            Step::Ask(Ask::Problem(error)) => {
+                self.held = error.into();
+                Stop::Problem
+            }
+            Step::Ask(Ask::Pause) => Stop::Pause,
+            Step::Done(Outcome::Opened(dataset)) => {
+                self.held = CoreDataset(dataset).into();
+                Stop::Done
+            }
+            Step::Done(Outcome::Counted(count)) => {
+                self.amount = count as f64;
+                Stop::Done
+            }
+        })
+    }
+
+    pub fn listed(&mut self, entries: JsValue) -> Result<()> {
+        self.task.listed(from_js(entries)?);
+        Ok(())
+    }
+
+    /// Where to put the `length` bytes that were read.
+    pub fn room(&mut self, length: usize) -> Result<*mut u8> {
+        self.task.room(length, <[u8]>::as_mut_ptr)
+    }
+
+    pub fn take(&mut self) -> JsValue {
+        std::mem::take(&mut self.held)
+    }
+
+    pub fn progress(&self) -> f64 {
+        self.task.progress() as f64
+    }
+}
+
+impl Job {
+    fn new(task: Task<Outcome>) -> Self {
+        Self { task, entry: 0, offset: 0.0, amount: 0.0, tape: 0, held: JsValue::UNDEFINED }
+    }
+}
+
+#[derive(Serialize)]
+struct Description<'a> {
+    kind: Kind,
+    location: &'a str,
+    compression: Compression,
+    records: Option<&'static str>,
+    spec: Option<Spec>,
+    dtypes: &'a [DType],
+    files: Vec<u32>,
+    warnings: &'a [String],
+}
+
+#[wasm_bindgen]
+pub struct CoreDataset(Rc<Dataset>);
+
+#[wasm_bindgen]
+impl CoreDataset {
+    pub fn describe(&self) -> Result<JsValue> {
+        let plan = &self.0.plan;
+        to_js(&Description {
+            kind: plan.kind,
+            location: &plan.location,
+            compression: plan.compression,
+            records: match plan.content {
+                Content::Examples { sequences: false, .. } => Some("example"),
+                Content::Examples { sequences: true, .. } => Some("sequence-example"),
+                Content::Bytes(_) => Some("bytes"),
+                Content::Tensors | Content::Compressed => None,
+            },
+            spec: plan.selected_spec(),
+            dtypes: &plan.dtypes,
+            files: plan.files.iter().map(|file| file.entry.id).collect(),
+            warnings: &plan.warnings,
+        })
+    }
+
+    pub fn batches(&self, size: usize) -> Job {
+        self.pass(Purpose::Batches(size))
+    }
+
+    pub fn elements(&self) -> Job {
+        self.pass(Purpose::Elements)
+    }
+
+    pub fn count(&self) -> Job {
+        self.pass(Purpose::Count)
+    }
+
+    pub fn verify(&self) -> Job {
+        self.pass(Purpose::Verify)
+    }
+
+    pub fn get(&self, index: f64) -> Job {
+        let dataset = self.0.clone();
+        Job::new(Task::new(async move |host| seek::get(host, dataset, index as u64).await.map(Outcome::Counted)))
+    }
+
+    pub fn rest(&self) {
+        self.0.rest();
+    }
+
+    fn pass(&self, purpose: Purpose) -> Job {
+        let dataset = self.0.clone();
+        Job::new(Task::new(async move |host| pass::run(host, dataset, purpose).await.map(Outcome::Counted)))
+    }
+}
+
+#[wasm_bindgen(js_name = readTensor)]
+pub fn read_tensor(message: &[u8]) -> Result<*const u32> {
+    let budget = &mut Budget::default();
+    interpret::component(Stored::parse(message, budget)?, None, budget).map(to_tape)
+}
+
+#[wasm_bindgen(js_name = readCompressed)]
+pub fn read_compressed(message: &[u8], spec: JsValue) -> Result<*const u32> {
+    let (spec, budget): (Option<Spec>, _) = (from_js(spec)?, &mut Budget::default());
+    interpret::element(compressed::uncompress(message, budget)?, spec.as_ref(), budget).map(to_tape)
+}
+
+#[wasm_bindgen(js_name = readSpec)]
+pub fn read_spec(message: &[u8]) -> Result<JsValue> {
+    to_js(&Spec::parse(message)?)
+}
