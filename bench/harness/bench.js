@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { ScriptError, attempt, root, say } from "../../scripts/shell.js";
+import { ScriptError, attempt, outputOf, root, say } from "../../scripts/shell.js";
 import { WORKLOADS, workloadAt } from "./workloads.js";
 
 /**
@@ -112,8 +112,9 @@ function installTarball(project) {
   say("Packing and installing the tarball");
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), "{}");
-  // With --install-links npm packs the folder and installs that, as it would from a registry.
-  if (!attempt(["npm", "install", "--silent", "--no-audit", "--install-links", root], { cwd: project })) {
+  const packed = outputOf(["npm", "pack", "--json", "--ignore-scripts", "--pack-destination", project]);
+  const tarball = packed && `./${JSON.parse(packed)[0].filename}`;
+  if (!tarball || !attempt(["npm", "install", "--silent", "--no-audit", tarball], { cwd: project })) {
     throw new ScriptError("the package could not be packed and installed");
   }
   return project;

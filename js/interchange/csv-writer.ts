@@ -1,6 +1,7 @@
 // Elements as CSV: a column for each leaf, and JSON in a cell that holds more than one value.
 import { TfDataError } from "../errors.js";
-import { fieldPath, toPlain } from "../values/plain.js";
+import { fieldPath } from "../values/describe.js";
+import { toPlain } from "../values/plain.js";
 import type { Spec, Tensor } from "../values/types.js";
 import { numberTextOf } from "./float-text.js";
 import { JsonWriter, isValueLeaf } from "./json-writer.js";

@@ -3,7 +3,8 @@ import type { Chunk, ComponentColumn, FeatureColumn } from "../dataset/chunk.js"
 import type { Summary } from "../dataset/types.js";
 import { invalidArgument } from "../errors.js";
 import { byCodePoint } from "../objects.js";
-import { fieldPath } from "../values/plain.js";
+import { countOf } from "../values/check.js";
+import { fieldPath } from "../values/describe.js";
 import type { CoreSpec } from "../values/spec.js";
 import { type DType, type SpecShape, type Tensor, type TypedArray, type Value, isLeaf } from "../values/types.js";
 import { Field, commonSize } from "./field.js";
@@ -40,12 +41,17 @@ function componentsOf(spec: CoreSpec, path: string): Component[] {
   return [[path, spec]];
 }
 
-function product(shape: number[]): number {
-  return shape.reduce((count, size) => count * size, 1);
+// These stand in for a component's index.
+const FEATURE = -2;
+const FEATURE_LIST = -1;
+const FEATURE_DTYPES = ["int64", "float32", "string"] as const;
+
+/** A path alone would not do: a key `a.b` and a nested `a`, `b` share one. */
+function keyOf(component: number, path: string, dtype: DType | null): string {
+  return `${component} ${dtype} ${path}`;
 }
 
 class Fields {
-  /** By component, dtype and path, since a key `a.b` and a nested `a`, `b` share a path. */
   readonly #fields = new Map<string, { component: number; field: Field }>();
   #components: Component[] | undefined;
   #pathCharacters = 0;
@@ -70,16 +76,25 @@ class Fields {
   }
 
   result(): Omit<Summary, "count"> {
-    const entries = [...this.#fields.values()];
+    const entries = [...this.#fields.values()].filter(({ field }) => !this.#joinedToTypedList(field));
     // Features come in no fixed order; components stand in flat order.
     const byName = (a: Field, b: Field) => byCodePoint(a.path, b.path) || byCodePoint(a.dtype ?? "~", b.dtype ?? "~");
     entries.sort((a, b) => a.component - b.component || (a.component < 0 ? byName(a.field, b.field) : 0));
     return { fields: entries.map(({ field }) => field.result()), ...(this.#omitted ? { moreFields: true } : {}) };
   }
 
-  /** `component` is -1 for a feature. `undefined` once there is no room for another field. */
+  /** A feature list with no steps has no kind of its own, so it counts with the kind that the name has elsewhere. */
+  #joinedToTypedList({ path, dtype }: Field): boolean {
+    const emptyRows = dtype === null ? this.#fields.get(keyOf(FEATURE_LIST, path, null))?.field.result() : undefined;
+    const typed = FEATURE_DTYPES.flatMap((kind) => this.#fields.get(keyOf(FEATURE_LIST, path, kind)) ?? []);
+    if (!emptyRows || typed.length !== 1) return false;
+    typed[0].field.addRows(emptyRows.present, [emptyRows.shape?.[0], undefined]);
+    return true;
+  }
+
+  /** `undefined` once there is no room for another field. */
   #field(component: number, path: string, dtype: DType | null, declaredShape?: SpecShape): Field | undefined {
-    const key = `${component} ${dtype} ${path}`;
+    const key = keyOf(component, path, dtype);
     const known = this.#fields.get(key);
     if (known) return known.field;
     if (this.#fields.size === MAX_FIELDS || this.#pathCharacters + path.length > MAX_PATH_CHARACTERS) {
@@ -113,13 +128,13 @@ class Fields {
     const { dtype, items, shape, splits } = column;
     const field = this.#field(component, path, dtype);
     field?.addRows(size, splits ? [commonSize(splits, size), ...shape] : shape);
-    field?.addItems(items, (splits ? splits[size] : size) * product(shape));
+    field?.addItems(items, (splits ? splits[size] : size) * countOf(shape));
   }
 
   #addFeature(parent: string, { name, dtype, rows, splits, items }: FeatureColumn, size: number): void {
     const rowCount = rows.findLastIndex((row) => row < size) + 1;
     if (rowCount === 0) return;
-    const field = this.#field(-1, fieldPath(parent, name), dtype);
+    const field = this.#field(FEATURE, fieldPath(parent, name), dtype);
     field?.addRows(rowCount, dtype && [commonSize(splits, rowCount)]);
     if (dtype) field?.addItems(items, splits[rowCount]);
   }
@@ -128,7 +143,7 @@ class Fields {
   #addSteps(name: string, steps: (Tensor | null)[]): void {
     const dtypes = new Set(steps.flatMap((step) => step?.dtype ?? []));
     for (const dtype of dtypes.size > 0 ? dtypes : [null]) {
-      const field = this.#field(-1, fieldPath("featureLists", name), dtype);
+      const field = this.#field(FEATURE_LIST, fieldPath("featureLists", name), dtype);
       const tensors = steps.filter((step): step is Tensor => step?.dtype === dtype);
       const size = tensors[0]?.shape[0];
       field?.addRows(1, [steps.length, tensors.every(({ shape }) => shape[0] === size) ? size : null]);

@@ -1,10 +1,9 @@
 // Converts tensors from one dtype to another.
 import { invalidArgument } from "../errors.js";
 import { arrayTypeOf, checkRagged, checkSparse, checkTensor } from "./check.js";
-import { leafKind } from "./describe.js";
+import { fieldPath, leafKind } from "./describe.js";
 import { itemsPerValue } from "./dtypes.js";
 import { numbersOf } from "./numbers.js";
-import { fieldPath } from "./plain.js";
 import { holdsFloats, storeFor, whyRefused } from "./store.js";
 import type { DType, Ragged, Sparse, Tensor, TypedArray } from "./types.js";
 

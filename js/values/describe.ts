@@ -39,3 +39,8 @@ export function describeShape(shape: readonly unknown[]): string {
 
 /** A shape with `null` for each size that is not known. */
 export type PartialShape = NonNullable<SpecShape>;
+
+/** Extends a path such as `meta[1].weight`. */
+export function fieldPath(parent: string, step: string | number): string {
+  return typeof step === "number" ? `${parent}[${step}]` : parent ? `${parent}.${step}` : step;
+}

@@ -1,9 +1,11 @@
 // Values as everyday JavaScript.
-import { TfDataError, invalidArgument } from "../errors.js";
+import { invalidArgument } from "../errors.js";
 import { setOwn } from "../objects.js";
-import { ARRAY_TYPES, itemsPerValue } from "./dtypes.js";
+import { checkRagged, checkTensor, countOf, isBytes, limitError } from "./check.js";
+import { describe, describeShape, fieldPath, isRecord, leafKind } from "./describe.js";
+import { itemsPerValue } from "./dtypes.js";
 import { numbersOf } from "./numbers.js";
-import type { Leaf, Ragged, Tensor, TypedArray, Value } from "./types.js";
+import type { Optional, Ragged, Sparse, Tensor, Value } from "./types.js";
 
 /** What `toPlain` gives. Bytes stand for a string that is not UTF-8. */
 export type Plain = number | bigint | boolean | string | Uint8Array | null | Plain[] | { [key: string]: Plain };
@@ -33,13 +35,11 @@ export function textOrBytes(bytes: Uint8Array): string | Uint8Array {
 export function toPlain(value: Value, options?: PlainOptions): Plain {
   const int64 = options?.int64 ?? "bigint";
   if (int64 !== "bigint" && int64 !== "number") throw invalidArgument('must be "bigint" or "number"', "int64");
-  return new Conversion(int64 === "number").value(value);
+  return new Conversion(int64 === "number").value(value, "", 0);
 }
 
 class Conversion {
   readonly #int64AsNumber: boolean;
-  /** The way to the value in hand, for errors. */
-  readonly #steps: (string | number)[] = [];
   #values = 0;
   #arrays = 0;
 
@@ -47,133 +47,84 @@ class Conversion {
     this.#int64AsNumber = int64AsNumber;
   }
 
-  value(value: unknown): Plain {
+  value(value: unknown, path: string, depth: number): Plain {
+    if (depth > MAX_DEPTH) throw invalidArgument(`is nested more than ${MAX_DEPTH} deep, or holds itself`, "value");
     // What is plain already, such as the fields of a decoded message, stays as it is.
-    if (typeof value === "bigint") return this.#integer(value);
+    if (typeof value === "bigint") return this.#integer(value, path);
     if (typeof value === "number" || typeof value === "string" || typeof value === "boolean") return value;
-    if (value === null || value instanceof Uint8Array) return value;
-    if (Array.isArray(value)) return value.map((item, index) => this.#inner(index, item));
-    if (Object.prototype.toString.call(value) !== "[object Object]") {
-      this.#refuse(value instanceof Promise ? "is a Promise: await it first" : "is not a tensor, an array or a dict");
-    }
-    const leaf = value as Leaf;
-    switch (leaf.kind) {
+    switch (leafKind(value)) {
       case "tensor":
-        return this.#tensor(leaf);
+        return this.#tensor(checkTensor(value, path), path);
       case "ragged":
-        return this.#ragged(leaf);
-      case "sparse":
-        return this.#dict({ indices: leaf.indices, values: leaf.values, denseShape: leaf.denseShape });
+        return this.#ragged(value as Ragged, path);
+      case "sparse": {
+        const { indices, values, denseShape } = value as Sparse;
+        return this.value({ indices, values, denseShape }, path, depth);
+      }
       case "optional":
-        return this.value(leaf.value);
-      default:
-        return this.#dict(value as Record<string, unknown>);
+        return this.value((value as Optional).value, path, depth + 1);
     }
-  }
-
-  #dict(dict: Record<string, unknown>): Plain {
+    if (value === null || isBytes(value)) return value;
+    if (Array.isArray(value)) return value.map((item, index) => this.value(item, fieldPath(path, index), depth + 1));
+    if (!isRecord(value)) {
+      throw invalidArgument(`must be a tensor, an array or a dict, but is ${describe(value)}`, path || "value");
+    }
     const plain: Record<string, Plain> = {};
-    for (const key of Object.keys(dict)) setOwn(plain, key, this.#inner(key, dict[key]));
+    for (const key of Object.keys(value)) setOwn(plain, key, this.value(value[key], fieldPath(path, key), depth + 1));
     return plain;
   }
 
-  #inner(step: string | number, value: unknown): Plain {
-    if (this.#steps.push(step) > MAX_DEPTH)
-      throw invalidArgument(`is over ${MAX_DEPTH} deep, or holds itself`, "value");
-    const plain = this.value(value);
-    this.#steps.pop();
-    return plain;
-  }
+  #tensor(tensor: Tensor, path: string): Plain {
+    const shape = itemsPerValue(tensor.dtype) === 2 ? [...tensor.shape, 2] : tensor.shape;
+    const arraysByDepth = shape.map((_, depth) => countOf(shape.slice(0, depth)));
+    for (const count of arraysByDepth) this.#arrays += count;
+    this.#values += tensor.data.length;
+    this.#checkSize(tensor, path);
 
-  #tensor(tensor: Tensor): Plain {
-    const shape = this.#shapeOf(tensor);
-    /** How many arrays each level has, and lastly how many values there are. */
-    const counts = [1];
-    for (const size of shape) counts.push(counts[counts.length - 1] * size);
-    const valueCount = counts.pop() as number;
-    this.#values += valueCount;
-    for (const count of counts) this.#arrays += count;
-    if (!(this.#values <= MAX_VALUES && this.#arrays <= MAX_ARRAYS)) this.#refuseSize(tensor);
-    if (tensor.data.length !== valueCount) {
-      this.#refuse(
-        `the shape [${tensor.shape.join(", ")}] needs ${valueCount} items, but data has ${tensor.data.length}`,
-      );
-    }
-
-    let level = this.#items(tensor);
-    if (shape.length === 0) return level[0];
+    let level = this.#items(tensor, path);
     for (let depth = shape.length - 1; depth > 0; depth--) {
-      level = grouped(level, counts[depth], (row) => row * shape[depth]);
+      level = grouped(level, arraysByDepth[depth], (row) => row * shape[depth]);
     }
-    return level;
+    return shape.length === 0 ? level[0] : level;
   }
 
-  /** With a last dimension of 2 for complex numbers. */
-  #shapeOf(tensor: Tensor): number[] {
-    const { dtype, shape, data } = tensor ?? {};
-    if (!Object.hasOwn(ARRAY_TYPES, dtype)) this.#refuse(`"${dtype}" is not a dtype`);
-    if (!Array.isArray(shape) || !shape.every((size) => Number.isInteger(size) && size >= 0)) {
-      this.#refuse("a tensor's shape must be an array of sizes");
-    }
-    if (!(ARRAY_TYPES[dtype] ? ArrayBuffer.isView(data) : Array.isArray(data))) {
-      this.#refuse(`the data of a ${dtype} tensor must be a ${ARRAY_TYPES[dtype]?.name ?? "list of Uint8Arrays"}`);
-    }
-    return itemsPerValue(dtype) === 2 ? [...shape, 2] : shape;
-  }
-
-  #items({ dtype, data }: Tensor): Plain[] {
+  #items({ dtype, data }: Tensor, path: string): Plain[] {
     if (Array.isArray(data)) return data.map(textOrBytes);
     const numbers = numbersOf(dtype, data);
     const items = new Array<Plain>(numbers.length);
     for (let index = 0; index < items.length; index++) {
       const item = numbers[index];
-      items[index] = typeof item === "bigint" ? this.#integer(item) : dtype === "bool" ? item !== 0 : item;
+      items[index] = typeof item === "bigint" ? this.#integer(item, path) : dtype === "bool" ? item !== 0 : item;
     }
     return items;
   }
 
-  #integer(integer: bigint): number | bigint {
+  #integer(integer: bigint, path: string): number | bigint {
     if (!this.#int64AsNumber) return integer;
     const number = Number(integer);
-    if (!Number.isSafeInteger(number)) {
-      this.#refuse(`${integer} is too large to be safe as a number. Leave out int64: "number" to get bigints`);
-    }
-    return number;
+    if (Number.isSafeInteger(number)) return number;
+    throw invalidArgument(`${integer} is not safe as a number. Leave out int64: "number" to get bigints`, path);
   }
 
-  #ragged({ values, rowSplits }: Ragged): Plain {
-    let level = this.#tensor(values);
-    if (!Array.isArray(rowSplits)) this.#refuse("rowSplits must be an array of tensors");
-    for (const tensor of rowSplits.toReversed()) {
-      const [length] = this.#shapeOf(tensor);
-      if ((this.#arrays += length) > MAX_ARRAYS) this.#refuseSize(tensor);
-      const splits = tensor.data as TypedArray;
-      const rises = splits.every((split, row) => (row === 0 ? Number(split) === 0 : split >= splits[row - 1]));
-      if (!Array.isArray(level) || !rises || Number(splits.at(-1)) !== level.length) {
-        this.#refuse("row splits must rise from 0 to the number of values");
-      }
-      level = grouped(level, splits.length - 1, (row) => Number(splits[row]));
+  #ragged(ragged: Ragged, path: string): Plain {
+    checkRagged(ragged, path);
+    let level = this.#tensor(ragged.values, path) as Plain[];
+    for (const splits of ragged.rowSplits.toReversed()) {
+      this.#arrays += splits.data.length;
+      this.#checkSize(splits, path);
+      level = grouped(level, splits.data.length - 1, (row) => Number(splits.data[row]));
     }
     return level;
   }
 
-  #refuseSize({ shape }: Tensor): never {
-    this.#refuse(
-      `with a tensor of shape [${shape.join(", ")}], toPlain would build more than ${MAX_VALUES} values or ` +
+  #checkSize({ shape }: Tensor, path: string): void {
+    if (this.#values <= MAX_VALUES && this.#arrays <= MAX_ARRAYS) return;
+    throw limitError(
+      `with a tensor of shape ${describeShape(shape)}, toPlain would build more than ${MAX_VALUES} values or ` +
         `${MAX_ARRAYS} arrays. Use the tensor's data and shape as they are`,
-      "limit",
+      path,
     );
   }
-
-  #refuse(cause: string, code: "invalid-argument" | "limit" = "invalid-argument"): never {
-    const field = this.#steps.reduce<string>(fieldPath, "") || undefined;
-    throw new TfDataError(code, `${field ?? "value"}: ${cause}`, { field });
-  }
-}
-
-/** Extends a path such as `meta[1].weight`. */
-export function fieldPath(parent: string, step: string | number): string {
-  return typeof step === "number" ? `${parent}[${step}]` : parent ? `${parent}.${step}` : step;
 }
 
 function grouped(items: Plain[], rowCount: number, startOf: (row: number) => number): Plain[] {
@@ -181,3 +132,5 @@ function grouped(items: Plain[], rowCount: number, startOf: (row: number) => num
   for (let row = 0; row < rowCount; row++) rows[row] = items.slice(startOf(row), startOf(row + 1));
   return rows;
 }
+
+export { fieldPath };

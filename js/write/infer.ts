@@ -3,8 +3,7 @@ import type { ComponentColumn } from "../dataset/chunk.js";
 import { invalidArgument } from "../errors.js";
 import { byCodePoint, getOwn } from "../objects.js";
 import { checkRagged, checkSparse, checkTensor } from "../values/check.js";
-import { describe, isRecord, leafKind } from "../values/describe.js";
-import { fieldPath } from "../values/plain.js";
+import { describe, fieldPath, isRecord, leafKind } from "../values/describe.js";
 import { type CoreShape, type CoreSpec, MAX_DEPTH } from "../values/spec.js";
 import type { DType, Optional, Ragged, Sparse } from "../values/types.js";
 

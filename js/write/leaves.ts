@@ -1,8 +1,7 @@
 // Holds a tensor against its spec, building it first where a user gave plain values.
 import { invalidArgument } from "../errors.js";
 import { checkRagged, checkSparse, checkTensor } from "../values/check.js";
-import { describe, describeShape, isRecord, leafKind } from "../values/describe.js";
-import { fieldPath } from "../values/plain.js";
+import { describe, describeShape, fieldPath, isRecord, leafKind } from "../values/describe.js";
 import type { CoreShape } from "../values/spec.js";
 import { isTypedArray, reshaped, tensorOf } from "../values/tensor.js";
 import type { DType, Ragged, Sparse, Tensor, TypedArray } from "../values/types.js";
