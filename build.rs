@@ -10,7 +10,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let schema = codegen::schema::Schema::new(&files);
     codegen::structs::generate(files)?;
     std::fs::write(out_dir.join("schema.rs"), codegen::rust::generate(&schema))?;
-    codegen::keep_file(Path::new("js/generated/messages.ts"), &codegen::typescript::public(&schema))?;
-    codegen::keep_file(Path::new("js/generated/message-readers.ts"), &codegen::typescript::readers(&schema))?;
+    for (name, code) in codegen::typescript::generate(&schema) {
+        codegen::keep_file(&Path::new("js/generated").join(name), &code)?;
+    }
     Ok(())
 }

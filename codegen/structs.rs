@@ -5,7 +5,7 @@ use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorSet};
 
 use super::schema::{is_interleaved, is_map_entry};
 
-/// `UNKNOWN_FIELDS` in `src/message/runtime.rs`.
+/// `UNKNOWN_FIELDS` in `src/message/runtime`.
 const UNKNOWN_FIELDS: i32 = 1 << 29;
 
 pub fn generate(mut files: FileDescriptorSet) -> std::io::Result<()> {

@@ -1,11 +1,12 @@
 // Makes the public object of a message type from what the generator knows of it.
+import { encodeMessage } from "../generated/core.js";
 import { viewOfBytes } from "../sources/memory.js";
 import { wasmBytes } from "../wasm/runtime.js";
-import { type Decoder, bytesArgument, decoder } from "./crossing.js";
+import { type Decoder, bytesArgument, decoder, exchange } from "./crossing.js";
 import { decodeAll, decodeAt, decodeStream, withLength } from "./delimited.js";
-import { encoder } from "./encode.js";
-import { enumSchemas, messageSchemas } from "./schema.js";
-import { copyOut } from "./tape-reader.js";
+import { enumSchemas, messageDescriptors } from "./schema.js";
+import { copyOut, uint32 } from "./tape-reader.js";
+import { type Write, withTape } from "./tape-writer.js";
 import type { FieldDescriptor, FieldType, MessageType } from "./types.js";
 
 type FieldRow = [
@@ -40,22 +41,24 @@ export function defineMessage<Message, Init>(
   index: number,
   typeName: string,
   read: () => Message,
+  write: Write,
   rows: FieldRow[],
 ): MessageType<Message, Init> {
   const fields = Object.freeze(rows.map(describe));
   const fieldNumbers: Record<string, number> = {};
   for (const { jsonName, number } of fields) fieldNumbers[jsonName] = number;
-  const schema = { index, typeName, fields };
-  messageSchemas.set(typeName, schema);
+  const descriptor = (messageDescriptors[index] = Object.freeze({ typeName, fields }));
 
   const decode = decoder(index, read);
-  const withEncoding = encoder(schema);
+  const callEncode = (length: number) => encodeMessage(index, length);
+  const withEncoding = <Result>(init: unknown, use: (address: number, length: number) => Result) =>
+    withTape(write, init, (tape) => exchange(tape, callEncode, () => use(uint32(), uint32())));
   const encode = (init: unknown) => withEncoding(init, copyOut);
 
   return Object.freeze<MessageType<Message, Init>>({
     typeName,
     fieldNumbers: Object.freeze(fieldNumbers) as Record<keyof Message, number>,
-    descriptor: Object.freeze({ typeName, fields }),
+    descriptor,
     decode: (bytes) => decode(bytesArgument(bytes)),
     encode,
     encodedLength: (init) => withEncoding(init, (_, length) => length),

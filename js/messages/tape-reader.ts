@@ -10,7 +10,7 @@ let at = 0;
 
 /** Beyond these lengths, a call into the engine is faster than a loop. */
 const SHORT_STRING = 32;
-const SHORT_BYTES = 64;
+const SHORT_BYTES = 48;
 
 let utf8: InstanceType<typeof TextDecoder> | undefined;
 
@@ -80,7 +80,7 @@ export function bytes(): Uint8Array<ArrayBuffer> {
 
 /** A copy of some of WebAssembly's memory. */
 export function copyOut(start: number, length: number): Uint8Array<ArrayBuffer> {
-  if (length > SHORT_BYTES) return new Uint8Array(memory.subarray(start, start + length));
+  if (length > SHORT_BYTES) return memory.slice(start, start + length);
   const copy = new Uint8Array(length);
   for (let index = 0; index < length; index++) copy[index] = memory[start + index];
   return copy;

@@ -1,13 +1,12 @@
 // Checks single values, and puts them on the tape that `src/message/tape.rs` reads.
-import { getOwn } from "../objects.js";
 import { viewOfBytes } from "../sources/memory.js";
 import { bigints, doubles, floats, halves } from "./bits.js";
 import { KEPT_BYTES, MAX_BYTES, tooLarge } from "./crossing.js";
 import { Refusal, expected, show } from "./refusal.js";
 import { enumSchemas, shortName } from "./schema.js";
-import type { FieldType } from "./types.js";
 
-export type Write = (value: unknown) => void;
+/** `depth` is that of the message that holds the value: -1 for the root itself. */
+export type Write = (value: unknown, depth: number) => void;
 
 const FIRST_WORDS = 1024;
 /** Beyond this length, a call into the engine is faster than a loop. */
@@ -24,8 +23,8 @@ let at = 0;
 export function withTape<Result>(write: Write, value: unknown, use: (tape: Uint8Array) => Result): Result {
   const start = at;
   try {
-    write(value);
-    return use(new Uint8Array(words.buffer, start * 4, (at - start) * 4));
+    write(value, -1);
+    return use(memory.subarray(start * 4, at * 4));
   } catch (thrown) {
     throw thrown instanceof Refusal ? thrown.toTfDataError() : thrown;
   } finally {
@@ -74,21 +73,21 @@ function integer(value: unknown, bits: 32 | 64, signed: boolean): bigint {
   return exact;
 }
 
-function int32(value: unknown): void {
+export function int32(value: unknown): void {
   word(typeof value === "number" && (value | 0) === value ? value : Number(integer(value, 32, true)));
 }
 
-function uint32(value: unknown): void {
+export function uint32(value: unknown): void {
   word(typeof value === "number" && value >>> 0 === value ? value : Number(integer(value, 32, false)));
 }
 
-function int64(value: unknown): void {
+export function int64(value: unknown): void {
   if (typeof value === "number" && (value | 0) === value) return pair(value, value >> 31);
   bigints[0] = typeof value === "bigint" && BigInt.asIntN(64, value) === value ? value : integer(value, 64, true);
   pair(halves[0], halves[1]);
 }
 
-function uint64(value: unknown): void {
+export function uint64(value: unknown): void {
   if (typeof value === "number" && value >>> 0 === value) return pair(value, 0);
   bigints[0] = typeof value === "bigint" && BigInt.asUintN(64, value) === value ? value : integer(value, 64, false);
   pair(halves[0], halves[1]);
@@ -103,20 +102,20 @@ function exactReal(value: unknown, name: string, round: (value: number) => numbe
   return nearest;
 }
 
-function float(value: unknown): void {
+export function float(value: unknown): void {
   const real = typeof value === "number" ? value : exactReal(value, "float", Math.fround);
   floats[0] = real;
   if (Math.abs(floats[0]) === Infinity && Number.isFinite(real)) throw new Refusal(`${real} is out of range for float`);
   word(Number.isNaN(real) ? FLOAT_NAN : halves[0]);
 }
 
-function double(value: unknown): void {
+export function double(value: unknown): void {
   doubles[0] = typeof value === "number" ? value : exactReal(value, "double", Number);
   if (Number.isNaN(value)) pair(0, DOUBLE_NAN_HIGH);
   else pair(halves[0], halves[1]);
 }
 
-function bool(value: unknown): void {
+export function bool(value: unknown): void {
   if (typeof value !== "boolean") throw expected("true or false", value);
   word(value ? 1 : 0);
 }
@@ -147,40 +146,27 @@ export function asBytes(value: unknown): Uint8Array {
   return view;
 }
 
-export function content(bytes: Uint8Array): void {
-  const count = 1 + Math.ceil(bytes.length / 4);
+export function content(view: Uint8Array): void {
+  const count = 1 + Math.ceil(view.length / 4);
   makeRoom(count);
-  words[at] = bytes.length;
-  if (count > 1) memory.set(bytes, at * 4 + 4);
+  words[at] = view.length;
+  if (count > 1) memory.set(view, at * 4 + 4);
   at += count;
 }
 
-export function enumWriter(typeName: string): Write {
-  const numbers = enumSchemas.get(typeName)!;
+export function bytes(value: unknown): void {
+  content(asBytes(value));
+}
+
+export function enumWriter(typeName: string): (value: unknown) => void {
+  let numbers: Map<unknown, number> | undefined;
   return (value) => {
     if (typeof value === "number" || typeof value === "bigint") return int32(value);
-    const number = typeof value === "string" ? getOwn(numbers, value) : undefined;
+    const number = (numbers ??= new Map(Object.entries(enumSchemas.get(typeName)!))).get(value);
     if (number === undefined) {
-      throw expected(`a name of ${shortName(typeName)}, such as "${Object.keys(numbers).at(1)}", or a number`, value);
+      const example = [...numbers.keys()].slice(0, 2).at(-1);
+      throw expected(`a name of ${shortName(typeName)}, such as ${show(example)}, or a number`, value);
     }
     word(number);
   };
 }
-
-export const scalarWriters: Record<Exclude<FieldType, "enum" | "message">, Write> = {
-  int32,
-  sint32: int32,
-  sfixed32: int32,
-  uint32,
-  fixed32: uint32,
-  int64,
-  sint64: int64,
-  sfixed64: int64,
-  uint64,
-  fixed64: uint64,
-  float,
-  double,
-  bool,
-  string,
-  bytes: (value) => content(asBytes(value)),
-};

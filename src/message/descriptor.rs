@@ -1,5 +1,6 @@
 //! The schema as data, for code that picks a type at run time.
 
+use super::runtime::encoding::message::{encode_payload, payload_len};
 use super::tape::{TapeReader, TapeWriter};
 use super::{Schema, Validator, decode};
 use crate::error;
@@ -49,7 +50,7 @@ impl MessageType {
             bytes_to_tape: |bytes, tape| decode::<M>(bytes).map(|message| message.write(tape)),
             tape_to_bytes: |tape, bytes| {
                 let message: M = tape.value()?;
-                Some(reserve(bytes, message.encoded_len()).map(|()| message.encode_raw(bytes)))
+                Some(reserve(bytes, payload_len(&message)).map(|()| encode_payload(&message, bytes)))
             },
         }
     }

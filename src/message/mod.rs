@@ -91,6 +91,7 @@ macro_rules! message {
         }
 
         impl Crossing for $message {
+            #[inline(never)]
             fn write(&self, tape: &mut TapeWriter) {
                 $(self.$field.write(tape);)*
                 $({
@@ -106,6 +107,7 @@ macro_rules! message {
                 self.unknown.write(tape);
             }
 
+            #[inline(never)]
             fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
                 tape.enter()?;
                 loop {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::TYPES;
 use super::descriptor::{Field, Kind, MessageType, Shape};
 use crate::error::{Error, Result};
-use crate::wire::MAX_DEPTH;
+use crate::wire::{Fields, MAX_DEPTH};
 use crate::{bail, error};
 
 pub const VARINT: u32 = 0;
@@ -57,14 +57,14 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn varint(&mut self) -> Result<u64> {
-        let mut rest = self.rest();
-        match prost::encoding::decode_varint(&mut rest) {
+        let mut rest = Fields(self.rest());
+        match rest.varint() {
             Ok(value) => {
-                self.at = self.end - rest.len();
+                self.at = self.end - rest.0.len();
                 Ok(value)
             }
             Err(_) if self.rest().len() < 10 => Err(self.overrun(format_args!("a varint"))),
-            Err(_) => bail!(Malformed, "a varint is longer than 64 bits"),
+            Err(_) => bail!(Malformed, "a varint is longer than ten bytes"),
         }
     }
 

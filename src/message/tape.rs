@@ -19,6 +19,11 @@ use crate::wire::MAX_DEPTH;
 
 pub const END_OF_MESSAGE: u32 = 0;
 
+/// Up to here a loop is faster than WebAssembly's `memory.copy`.
+const SHORT_WORDS: usize = 8;
+/// So that the field after a huge one does not double the tape.
+const SPARE_WORDS: usize = 1024;
+
 pub trait Crossing: Default {
     fn write(&self, tape: &mut TapeWriter);
 
@@ -93,9 +98,15 @@ impl TapeWriter {
     #[inline(never)]
     fn content(&mut self, bytes: &[u8]) {
         let (whole, rest) = bytes.as_chunks::<4>();
-        // Some to spare, so that the next field does not double a huge tape.
-        if self.make_room(whole.len() + 1024) {
-            self.words.extend(whole.iter().map(|word| u32::from_le_bytes(*word)));
+        if whole.len() <= SHORT_WORDS {
+            whole.iter().for_each(|word| self.word(u32::from_le_bytes(*word)));
+        } else if self.make_room(whole.len() + SPARE_WORDS) {
+            // SAFETY: there is room for these words, `bytes` cannot overlap it, and any four bytes are a `u32`.
+            unsafe {
+                let end = self.words.as_mut_ptr().add(self.words.len());
+                end.cast::<[u8; 4]>().copy_from_nonoverlapping(whole.as_ptr(), whole.len());
+                self.words.set_len(self.words.len() + whole.len());
+            }
         }
         if !rest.is_empty() {
             self.word(rest.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)));

@@ -1,0 +1,49 @@
+//! A function for each message, which makes an object literal of what `src/message/tape.rs` wrote.
+
+use super::forms;
+use crate::codegen::join;
+use crate::codegen::schema::{Enum, Field, Message, Schema, Shape};
+
+pub fn generate(schema: &Schema) -> String {
+    let imports =
+        "import * as tape from \"../messages/tape-reader.js\";\nimport type * as types from \"./messages.js\";\n\n";
+    let enums = schema.enums.iter().map(|Enum { name, .. }| {
+        format!("const {0} = tape.enumReader<types.{0}>({1:?});\n", name.short(), name.full())
+    });
+    let messages = schema.messages.iter().map(|message| reader(schema, message));
+    [imports.into()].into_iter().chain(enums).chain(messages).collect()
+}
+
+fn reader(schema: &Schema, message: &Message) -> String {
+    let value = |field: &Field| {
+        let (.., read) = forms(schema, field);
+        match (&field.shape, read.as_str()) {
+            (Shape::List, "tape.int32" | "tape.float") => format!("{read}List()"),
+            (Shape::List, _) => format!("tape.list({read})"),
+            (Shape::Map, _) => format!("tape.map({read})"),
+            _ => format!("{read}()"),
+        }
+    };
+    let assign = |field: &Field| format!("message.{} = {};", field.json_name, value(field));
+
+    let fields: Vec<_> = message.fields.iter().filter(|field| field.shape != Shape::Member).collect();
+    let (leading, later) = fields.split_at(fields.iter().take_while(|field| field.shape != Shape::Optional).count());
+    let literal = join(leading, |field| format!("{}: {}", field.json_name, value(field)));
+    let later = later.iter().map(|field| match field.shape {
+        Shape::Optional => format!("  if (tape.bool()) {}\n", assign(field)),
+        _ => format!("  {}\n", assign(field)),
+    });
+    let oneofs = message.enum_oneofs().into_iter().map(|(_, members)| {
+        let case = |member: &&Field| format!("    case {}: {} break;\n", member.number, assign(member));
+        format!("  switch (tape.int32()) {{\n{}  }}\n", members.iter().map(case).collect::<String>())
+    });
+    let (short, statements) = (message.name.short(), later.chain(oneofs).collect::<String>());
+    format!(
+        "
+export function {short}(): types.{short} {{
+  const message = {{ {literal} }} as types.{short};
+{statements}  return tape.withUnknown(message);
+}}
+"
+    )
+}
