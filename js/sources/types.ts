@@ -1,4 +1,5 @@
 // What the reader knows of the outside: files that give bytes, and folders that list them.
+import type { HostDataTransfer, HostFileList, HostFileSystemHandle } from "../host-types.js";
 
 /** Reads one file forward from where it was opened. */
 export interface ByteReader {
@@ -61,8 +62,8 @@ export type Source =
   | ArrayBufferView
   | ArrayBuffer
   | Blob
-  | FileList
-  | DataTransfer
-  | FileSystemHandle
+  | HostFileList
+  | HostDataTransfer
+  | HostFileSystemHandle
   | ReadonlyMap<string, ArrayBufferView | ArrayBuffer | Blob | URL>
-  | readonly (string | URL | Blob | ArrayBufferView | ArrayBuffer | FileSystemHandle)[];
+  | readonly (string | URL | Blob | ArrayBufferView | ArrayBuffer | HostFileSystemHandle)[];

@@ -9,6 +9,10 @@ interface Glue {
   reset(): void;
 }
 
+const CANNOT_COMPILE =
+  "WebAssembly cannot be compiled here: on a page, add 'wasm-unsafe-eval' to the script-src of its content security " +
+  "policy; in a runtime that forbids it, use tfdata-wasm/slim";
+
 export class Instance {
   /** How many traps there have been. Each ends all that lived in the memory. */
   generation = 0;
@@ -41,6 +45,9 @@ export class Instance {
     if (!(thrown instanceof Error)) {
       const problem = toProblem(thrown);
       return new TfDataError(problem.code, problem.message, problem);
+    }
+    if (thrown instanceof WebAssembly.CompileError) {
+      return new TfDataError("unsupported", `${CANNOT_COMPILE} (${thrown.message})`, { cause: thrown });
     }
     if (this.#memory && (thrown instanceof WebAssembly.RuntimeError || thrown instanceof RangeError)) {
       this.#glue.reset();

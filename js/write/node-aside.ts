@@ -1,5 +1,4 @@
 // Node only: all-or-nothing output. It is written aside under a hidden name, synced, and then renamed into place.
-import { randomBytes } from "node:crypto";
 import type { Stats } from "node:fs";
 import fs, { type FileHandle } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
@@ -163,7 +162,7 @@ async function placeOf(path: string): Promise<{ real: string; partial: string; r
   const parent = existing ? "" : ((await fs.realpath(dirname(path)).catch(orMissing)) ?? dirname(path));
   if (link !== undefined) return placeOf(resolve(parent, link));
   const real = existing ? await fs.realpath(path).catch(() => resolve(path)) : resolve(parent, basename(path));
-  const aside = join(dirname(real), asidePrefix(basename(real)) + randomBytes(6).toString("hex"));
+  const aside = join(dirname(real), asidePrefix(basename(real)) + crypto.randomUUID().slice(-12));
   return { real, partial: `${aside}.partial`, replaced: `${aside}.replaced`, existing };
 }
 

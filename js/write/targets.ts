@@ -1,5 +1,6 @@
 // Where the writers' bytes go. Each target takes them aside, and shows them only on `commit`.
 import { TfDataError, invalidArgument, ioError } from "../errors.js";
+import type { HostDirectoryHandle, HostFileHandle } from "../host-types.js";
 import { isHandle } from "../sources/browser.js";
 import { classOf } from "../sources/memory.js";
 import { ignore } from "../sources/readers.js";
@@ -7,9 +8,9 @@ import { describe } from "../values/describe.js";
 import { checkReplaceable } from "./replace.js";
 
 /** A path or a `file:` URL works in Node only. */
-export type FileTarget = string | URL | FileSystemFileHandle | WritableStream<Uint8Array<ArrayBuffer>>;
+export type FileTarget = string | URL | HostFileHandle | WritableStream<Uint8Array<ArrayBuffer>>;
 /** A path or a `file:` URL works in Node only. A `Map` is filled with relative paths and their bytes. */
-export type FolderTarget = string | URL | FileSystemDirectoryHandle | Map<string, Uint8Array>;
+export type FolderTarget = string | URL | HostDirectoryHandle | Map<string, Uint8Array>;
 
 export interface TargetOptions {
   /** Lets a file or a dataset that is already there be replaced. It may be the source itself. */

@@ -21,6 +21,7 @@ export const entries = {
   index: "js/index.ts",
   node: "js/node.ts",
   slim: "js/slim.ts",
+  "slim-node": "js/slim-node.ts",
   text: "js/text.ts",
 };
 

@@ -1,6 +1,7 @@
 // In order: the module, once given, stays.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import * as slim from "tfdata-wasm/slim";
 
@@ -32,6 +33,11 @@ test("init() may be called again, with any form of the module", async () => {
     await init(form);
     assert.equal(decode(), "x");
   }
+});
+
+test("it opens paths, as the main entry does", async () => {
+  const dataset = await slim.open(join(import.meta.dirname, "../../fixtures/datasets/tfrecord-gzip/data.tfrecord.gz"));
+  assert.equal(await dataset.count(), 3000);
 });
 
 test("it exports what the main entry does, and init", async () => {
