@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import { basename, isAbsolute, parse, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { ioError } from "../errors.js";
+import { TfDataError, ioError } from "../errors.js";
+import { whereLeftAside } from "../write/node-aside.js";
 import { type DiskPath, diskError, diskFile } from "./node-file.js";
 import { type NamePattern, namePattern } from "./pattern.js";
 import { mapConcurrently, unreadableFile } from "./readers.js";
@@ -43,6 +44,11 @@ function isMissing(thrown: unknown): boolean {
 }
 
 async function missingError({ path, absolute }: DiskPath, thrown: unknown): Promise<Error> {
+  const aside = await whereLeftAside(absolute).catch(() => undefined);
+  if (aside) {
+    const cause = `is missing, because a write stopped while replacing it. ${aside} (rename the one that you want)`;
+    return new TfDataError("incomplete", `${path}: ${cause}`, { path });
+  }
   const target = await fs.promises.readlink(absolute).catch(() => null);
   return target === null ? diskError(thrown, path) : ioError(`is a link to ${target}, which does not exist`, path);
 }

@@ -10,9 +10,9 @@ import { putComponents } from "./components.js";
 import { widened } from "./infer.js";
 import { Tape } from "./tape.js";
 
-function tapeOf(value: Value): [Uint32Array, Uint8Array, number] {
+function tapeOf(value: unknown, spec?: Spec): [Uint32Array, Uint8Array, number] {
   const tape = new Tape();
-  const count = putComponents(tape, widened(undefined, value, ""), value, "");
+  const count = putComponents(tape, spec ? toCoreSpec(spec) : widened(undefined, value, ""), value, "");
   return [tape.words, tape.bytes, count];
 }
 
@@ -29,8 +29,14 @@ export function specToProto(spec: Spec): StructuredValue {
   return StructuredValue.decode(callWasm(() => encodeSpec(coreSpec)));
 }
 
-/** The message that TensorFlow's `UncompressElement` takes. It holds the flat components, and no structure. */
-export function compressElement(value: Value): CompressedElement {
-  const tape = tapeOf(value);
+/**
+ * The message that TensorFlow's `UncompressElement` takes: the flat components, with no structure. An object's keys
+ * are sorted, so a named tuple needs its `spec`. With one, a leaf may be plain.
+ */
+export function compressElement(value: Value): CompressedElement;
+export function compressElement(value: unknown, spec: Spec | null | undefined): CompressedElement;
+export function compressElement(value: unknown, spec?: Spec | null): CompressedElement {
+  // `elements.map(compressElement)` passes an index here.
+  const tape = tapeOf(value, typeof spec === "number" ? undefined : (spec ?? undefined));
   return CompressedElement.decode(callWasm(() => encodeCompressedElement(...tape)));
 }

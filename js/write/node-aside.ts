@@ -41,8 +41,19 @@ const codeOf = (thrown: unknown) => (thrown as NodeJS.ErrnoException).code ?? ""
 const orMissing = (thrown: unknown) => (codeOf(thrown) === "ENOENT" ? undefined : Promise.reject(thrown as Error));
 
 /** How the hidden names beside `name` start. An id and `.partial` or `.replaced` follow. */
-export function asidePrefix(name: string): string {
+function asidePrefix(name: string): string {
   return `.${Buffer.byteLength(name) > 200 ? [...name].slice(0, 50).join("") : name}.tfdata-`;
+}
+
+/** For a path that is missing: where its data lies, if a writer was killed between its two renames. */
+export async function whereLeftAside(path: string): Promise<string | undefined> {
+  const { real } = await placeOf(path);
+  const names = await fs.readdir(dirname(real));
+  const old = names.filter((name) => name.startsWith(asidePrefix(basename(real))) && name.endsWith(".replaced"));
+  const fresh = old.map((name) => name.replace(/replaced$/, "partial")).filter((name) => names.includes(name));
+  const listed = (found: string[]) => found.map((name) => join(dirname(real), name)).join(" and ");
+  if (old.length === 0) return undefined;
+  return `The old data is whole in ${listed(old)}${fresh.length > 0 ? `, and the new in ${listed(fresh)}` : ""}`;
 }
 
 export async function stageFile(target: string | URL, overwrite: boolean, failures: Failures): Promise<StagedFile> {

@@ -4,6 +4,7 @@
 
 mod buffer;
 pub mod component;
+mod deflate;
 pub mod example;
 pub mod layout;
 mod packer;
