@@ -1,4 +1,5 @@
 import { resolveSource } from "../sources/resolve.js";
+import { cancelStreams } from "../sources/stream.js";
 import type { Source } from "../sources/types.js";
 import { Dataset, type Description } from "./dataset.js";
 import { Files } from "./files.js";
@@ -18,8 +19,12 @@ export function open<Message>(
 ): Promise<Public.Dataset<Message>>;
 export async function open(source: Source, options: AnyOpenOptions = {}): Promise<unknown> {
   const coreOptions = toCoreOptions(options);
-  const opened = new Opened(new Files(await resolveSource(source, options.signal)), coreOptions);
-  const core = await opened.core(options.signal);
+  const resolved = await resolveSource(source, options.signal);
+  const opened = new Opened(new Files(resolved), coreOptions);
+  const core = await opened.core(options.signal).catch((thrown) => {
+    cancelStreams(resolved);
+    throw thrown;
+  });
   const description = core.use((dataset) => dataset.describe() as Description);
   return new Dataset(opened, description, options);
 }

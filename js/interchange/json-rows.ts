@@ -1,6 +1,6 @@
 // From parsed lines to rows, where no spec says what they hold.
 import { getOwn, setOwn } from "../objects.js";
-import { fieldPath } from "../values/plain.js";
+import { fieldPath } from "../values/describe.js";
 import { tensorOf } from "../values/tensor.js";
 import type { DType, Value } from "../values/types.js";
 import { JsonColumn, refusal } from "./json-column.js";

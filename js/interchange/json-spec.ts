@@ -1,7 +1,7 @@
 // From parsed lines to elements, where a spec says what they hold.
 import { TfDataError } from "../errors.js";
 import { setOwn } from "../objects.js";
-import { fieldPath } from "../values/plain.js";
+import { fieldPath } from "../values/describe.js";
 import { type CoreSpec, toCoreSpec } from "../values/spec.js";
 import type { Dict, Spec, Value } from "../values/types.js";
 import { fitDense, fitRagged, fitSparse } from "../write/leaves.js";

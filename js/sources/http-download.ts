@@ -12,6 +12,8 @@ export interface Remote {
   headers: Headers;
 }
 
+export const IN_BROWSER = "origin" in globalThis;
+
 /** Milliseconds to wait before each further try. Any progress starts the list again. */
 const RETRY_DELAYS = [50, 200, 800];
 const PASSING_STATUSES = [408, 429, 500, 502, 503, 504];
@@ -41,7 +43,7 @@ async function send(url: string, range: string | null, signal: AbortSignal): Pro
   // A browser's cache would hide a change, and may join ranges of different ages.
   const init: RequestInit = { headers: range ? { range: `bytes=${range}` } : {}, cache: "no-store", signal };
   const response = await fetch(url, init).catch((thrown) => {
-    const advice = "origin" in globalThis ? ". If the server is up, it may not allow this page's origin (CORS)" : "";
+    const advice = IN_BROWSER ? ". If the server is up, it may not allow this page's origin (CORS)" : "";
     throw new Interruption(`the request failed (${networkReason(thrown)})${advice}`, { cause: thrown });
   });
   if (!PASSING_STATUSES.includes(response.status)) return response;
@@ -66,6 +68,16 @@ export async function request(url: string, range: string | null, signal: AbortSi
       await pauseAfter(thrown, failures, url, signal);
     }
   }
+}
+
+/**
+ * Asks for the first two bytes. `null` where a browser twice refuses the answer, as it does one that is encoded
+ * though a range asks for no encoding. It gives no reason, so only a request with no range can tell.
+ */
+export async function requestStart(url: string, signal: AbortSignal): Promise<Response | null> {
+  if (!IN_BROWSER) return request(url, "0-1", signal);
+  const attempt = () => send(url, "0-1", signal).catch(() => null);
+  return (await attempt()) ?? attempt();
 }
 
 export function isEncoded({ headers }: Response): boolean {

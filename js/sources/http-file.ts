@@ -1,5 +1,5 @@
 // A file on a server, read in ranges where the server has them, and as one stream where it has not.
-import { type Remote, download } from "./http-download.js";
+import { IN_BROWSER, type Remote, download } from "./http-download.js";
 import { blobFile } from "./memory.js";
 import { guarded, readingAhead } from "./readers.js";
 import { streamFile } from "./stream.js";
@@ -84,7 +84,7 @@ export function openAsStreams(remote: Remote): Open {
   }
 
   return (offset, options) => {
-    const crowded = openStreams >= MAX_BROWSER_STREAMS && "origin" in globalThis && !options.peek;
+    const crowded = openStreams >= MAX_BROWSER_STREAMS && IN_BROWSER && !options.peek;
     if (stored || crowded) return openStored(offset, options);
     openStreams++;
     return onClose(oneStream(remote, offset).open(0, { signal: options.signal }), () => openStreams--);

@@ -1,6 +1,15 @@
 // URLs and responses as files. A URL's first response tells how the rest can be fetched.
 import { TfDataError, invalidArgument } from "../errors.js";
-import { discard, httpError, isEncoded, networkReason, request, sizeIn, statusText } from "./http-download.js";
+import {
+  discard,
+  httpError,
+  isEncoded,
+  networkReason,
+  request,
+  requestStart,
+  sizeIn,
+  statusText,
+} from "./http-download.js";
 import { openAsStreams, openFirstFrom, openInRanges } from "./http-file.js";
 import { blobFile } from "./memory.js";
 import { unreadableFile } from "./readers.js";
@@ -57,19 +66,18 @@ export async function urlFile(url: URL, company: Company, signal?: AbortSignal):
 async function probe(url: string, company: Company, closing: AbortController): Promise<SourceFile> {
   const file = { kind: "file", name: nameIn(url), path: url } as const;
   // Not HEAD, which a signed URL refuses, and which does not show whether ranges really work.
-  let response = await request(url, "0-1", closing.signal);
-  if (company === "alone") refuseListing(url, response);
-  const size = response.status === 206 ? await sizeForRanges(url, response, closing.signal) : null;
-  if (size !== null) {
-    return { ...file, size, open: openInRanges({ url, size, askForRanges: true, headers: response.headers }, size) };
+  const start = await requestStart(url, closing.signal);
+  if (start && company === "alone") refuseListing(url, start);
+  if (start?.status === 206) {
+    const size = await sizeForRanges(url, start, closing.signal);
+    const remote = { url, size, askForRanges: true, headers: start.headers };
+    if (size !== null) return { ...file, size, open: openInRanges(remote, size) };
   }
 
   // An empty file has no range at all, and part of an encoded one cannot be decoded.
-  const askForRanges = response.status !== 206 && response.status !== 416;
-  if (!askForRanges) {
-    discard(response);
-    response = await request(url, null, closing.signal);
-  }
+  const askForRanges = start !== null && start.status !== 206 && start.status !== 416;
+  if (start && !askForRanges) discard(start);
+  const response = askForRanges ? start : await request(url, null, closing.signal);
   if (!response.ok) {
     discard(response);
     const mayBeFolder = company === "alone" && [400, 403, 404].includes(response.status);

@@ -2,7 +2,7 @@
 import { TfDataError, ioError } from "../errors.js";
 import { classOf, viewOfBytes } from "./memory.js";
 import { NO_BYTES, guarded, ignore } from "./readers.js";
-import type { ByteReader, SourceFile } from "./types.js";
+import type { ByteReader, ResolvedSource, SourceFile } from "./types.js";
 
 export type ByteStream = ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
 
@@ -49,6 +49,7 @@ export function streamFile(
   let chunks: Chunks | undefined;
   /** What has arrived and the pass has yet to take. Until the pass begins, that is all from byte 0. */
   const kept: Uint8Array[] = [];
+  let received = 0;
   let ended = false;
   let passBegun = false;
   /** Outlives an aborted read, so that no chunk is lost, and stays if it fails, so that no later read ends early. */
@@ -62,6 +63,7 @@ export function streamFile(
     else {
       const bytes = viewOfBytes(value);
       if (!bytes) throw misuse(`the stream must give bytes, but gave a ${classOf(value)}. Set no encoding on it`, path);
+      received += bytes.length;
       // A producer may fill the same buffer again.
       kept.push(passBegun ? bytes : bytes.slice());
     }
@@ -69,6 +71,8 @@ export function streamFile(
   }
 
   function reader(offset: number, peek: boolean): ByteReader {
+    // Where the stream is known to end, there is nothing to read twice.
+    if (ended && offset >= received) return { read: () => Promise.resolve(NO_BYTES), close: () => Promise.resolve() };
     const refused = passBegun;
     passBegun ||= !peek;
     let index = 0;
@@ -119,4 +123,11 @@ export function streamFile(
     once: true,
     open: (offset, { signal, peek = false }) => guarded(reader(offset, peek), path, signal),
   };
+}
+
+/** Cancels the streams of a source that no pass will read, so that none holds a socket or a process open. */
+export function cancelStreams(source: ResolvedSource): void {
+  for (const file of source.kind === "shards" ? source.files : [source]) {
+    if (file.kind === "file" && file.once) void file.open(0, {}).close();
+  }
 }

@@ -132,5 +132,3 @@ function grouped(items: Plain[], rowCount: number, startOf: (row: number) => num
   for (let row = 0; row < rowCount; row++) rows[row] = items.slice(startOf(row), startOf(row + 1));
   return rows;
 }
-
-export { fieldPath };
