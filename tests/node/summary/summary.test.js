@@ -1,0 +1,132 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { test } from "node:test";
+import { open, saveDataset, tensor, toTfRecord } from "tfdata-wasm";
+import { range } from "../../support/numbered.js";
+
+const fixture = (path) => open(join(import.meta.dirname, "../../fixtures/datasets", path));
+const pick = (fields, ...keys) => fields.map((field) => keys.map((key) => field[key]));
+const ofRows = async (rows, options) => (await open(toTfRecord(rows))).summary(options);
+
+async function ofElements(elements, options) {
+  const files = new Map();
+  await saveDataset(files, elements);
+  return (await open(files)).summary(options);
+}
+
+test("components have paths in flat order", async () => {
+  const { count, fields } = await (await fixture("save-nested/dataset")).summary();
+  assert.equal(count, 3);
+  assert.deepEqual(
+    fields.map(({ path }) => path),
+    ["a.inner.b", "point.y", "point.x", "point.label", "z[0]", "z[1][0]"],
+  );
+  const [b, , , label] = fields;
+  assert.deepEqual(b, {
+    path: "a.inner.b",
+    dtype: "int64",
+    shape: [],
+    present: 3,
+    min: 40n,
+    max: 42n,
+    mean: 41,
+    nan: 0,
+  });
+  assert.deepEqual([label.min, label.mean, label.content], [null, null, "text"]);
+});
+
+test("an optional is present where it holds something, even if that is nowhere", async () => {
+  const dataset = await fixture("save-optional/dataset");
+  const described = async (limit) => pick((await dataset.summary({ limit })).fields, "path", "present", "shape", "max");
+  assert.deepEqual(await described(2), [
+    ["[0]", 1, [], 7],
+    ["[1].a", 1, [2, null], 3],
+    ["[1].b", 1, [], null],
+  ]);
+  assert.deepEqual((await described(1))[1], ["[1].a", 0, [2, null], null]);
+});
+
+test("64-bit integers are exact, and floats do not overflow", async () => {
+  const element = {
+    a: tensor([2n ** 63n - 1n, 2n ** 63n - 2n, 1n - 2n ** 63n, 2n - 2n ** 63n, 5n]),
+    b: tensor([2n ** 64n - 1n, 2n ** 63n + 1n], { dtype: "uint64" }),
+    c: tensor(Float64Array.of(1.5e308, 1.5e308, NaN)),
+    d: tensor(Float32Array.of(NaN)),
+    e: tensor([-Infinity, 1], { dtype: "float16" }),
+    f: tensor([true, false, false, false]),
+    g: { kind: "tensor", dtype: "complex64", shape: [2], data: Float32Array.of(NaN, NaN, 1, 2) },
+  };
+  assert.deepEqual(pick((await ofElements([element])).fields, "min", "max", "mean", "nan"), [
+    [1n - 2n ** 63n, 2n ** 63n - 1n, 1, 0],
+    [2n ** 63n + 1n, 2n ** 64n - 1n, 3 * 2 ** 62, 0],
+    [1.5e308, 1.5e308, 1.5e308, 1],
+    [null, null, null, 1],
+    [-Infinity, 1, -Infinity, 0],
+    [0, 1, 0.25, 0],
+    [null, null, null, 1],
+  ]);
+});
+
+test("limit stops at its element, wherever that falls in a chunk", async () => {
+  const elements = range(3000).map((i) => ({
+    id: tensor(BigInt(i)),
+    run: tensor(new Int32Array(i < 1500 ? 2 : 3).fill(i)),
+  }));
+  const rows = elements.map(({ id }, i) => (i < 1500 ? { id } : { id, late: ["x"] }));
+  assert.deepEqual(pick((await ofElements(elements, { limit: 1500 })).fields, "shape", "present", "max", "mean"), [
+    [[], 1500, 1499n, 749.5],
+    [[2], 1500, 1499, 749.5],
+  ]);
+  assert.deepEqual((await ofElements(elements, { limit: 1501 })).fields[1].shape, [null]);
+  assert.deepEqual(pick((await ofRows(rows, { limit: 1500 })).fields, "path", "max"), [["id", 1499n]]);
+  assert.deepEqual(await ofRows(rows, { limit: 0 }), { count: 0, fields: [] });
+  assert.equal((await ofRows(rows, { limit: 1e9 })).count, 3000);
+  for (const limit of [-1, 1.5, "3"]) await assert.rejects(ofRows(rows, { limit }), { code: "invalid-argument" });
+});
+
+test("a feature has a field for each kind that it takes", async () => {
+  const { fields } = await ofRows([{ x: [1n, 2n], y: [3n] }, { x: null }, { x: ["a"] }, { x: [4n] }]);
+  assert.deepEqual(pick(fields, "path", "dtype", "shape", "present"), [
+    ["x", "int64", [null], 2],
+    ["x", "string", [1], 1],
+    ["x", null, null, 1],
+    ["y", "int64", [1], 1],
+  ]);
+});
+
+test("a feature list is one field", async () => {
+  const row = (...steps) => ({ context: { id: [7n] }, featureLists: { frames: steps } });
+  const { fields } = await ofRows([row([1n, 2n], [3n, 4n]), row(), row([5n, 9n])]);
+  assert.deepEqual(pick(fields, "path", "dtype", "shape", "present", "mean"), [
+    ["context.id", "int64", [1], 3, 7],
+    ["featureLists.frames", "int64", [null, 2], 3, 4],
+  ]);
+});
+
+test("what strings hold is told from all of them", async () => {
+  const bytes = (hex) => Uint8Array.from(Buffer.from(hex, "hex"));
+  const [jpeg, png] = ["ffd8ffe000104a464946", "89504e470d0a1a0a0000000d"].map(bytes);
+  const columns = {
+    binary: [bytes("6162"), bytes("ff61")],
+    jpeg: [bytes(""), jpeg],
+    mixed: [jpeg, png],
+    png: [png, png],
+    // tf.io.serialize_tensor of 1.0, and of [1] as int32.
+    tensor: ["0801120022040000803f", "0803120412020801220401000000"].map(bytes),
+    text: ["BM, or GIF89a", "日本語\n"],
+  };
+  const rows = range(2).map((row) =>
+    Object.fromEntries(Object.entries(columns).map(([name, all]) => [name, [all[row]]])),
+  );
+  const { fields } = await ofRows(rows);
+  assert.deepEqual(
+    fields.map(({ content }) => content),
+    Object.keys(columns),
+  );
+});
+
+test("names that never repeat do not grow the summary without bound", async () => {
+  const summary = await ofRows(range(12_000).map((i) => ({ id: [BigInt(i)], [`only-${i}`]: [1n] })));
+  assert.deepEqual([summary.count, summary.fields.length, summary.moreFields], [12_000, 10_000, true]);
+  assert.deepEqual(pick(summary.fields, "path", "present", "max")[0], ["id", 12_000, 11_999n]);
+});
