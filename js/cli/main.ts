@@ -1,15 +1,34 @@
 #!/usr/bin/env node
 import { Command } from "commander";
+import { addConvert } from "./commands/convert.js";
+import { addCat, addCount, addHead } from "./commands/elements.js";
+import { addInfo } from "./commands/info.js";
+import { addDecode, addEncode } from "./commands/messages.js";
+import { addRepair } from "./commands/repair.js";
+import { addStats } from "./commands/stats.js";
+import { addVerify } from "./commands/verify.js";
 import { addView } from "./commands/view.js";
 import { endQuietlyOnClosedPipe, report } from "./exit.js";
+import { examples } from "./options.js";
 import { packageVersion } from "./package.js";
+import { tell } from "./terminal.js";
+
+const ABOUT_PATHS = `
+A path is a file, a folder, a pattern ('train-*', train@4), a URL, or - for
+standard input. Several paths are read as shards, in that order.
+Exit codes: 0 done, 1 damaged or unreadable input, 2 wrong usage.`;
 
 const program = new Command("tfdata")
   .description("Opens, checks and converts TensorFlow's tf.data files and messages, with no TensorFlow.")
   .version(packageVersion())
+  .configureHelp({ subcommandTerm: (command) => command.name() })
+  .configureOutput({ outputError: (text) => tell("error", text.replace(/^error: /, "").trim()) })
+  .addHelpText("after", ABOUT_PATHS)
+  .addHelpText("after", examples("tfdata info runs/train", "tfdata head -n 3 train.tfrecord", "tfdata convert --help"))
   .exitOverride();
 
-addView(program);
+const commands = [addInfo, addHead, addCat, addCount, addStats, addVerify, addRepair, addConvert];
+for (const add of [...commands, addDecode, addEncode, addView]) add(program);
 
 endQuietlyOnClosedPipe();
 program.parseAsync().catch((error: unknown) => {

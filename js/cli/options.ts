@@ -1,5 +1,6 @@
 // Arguments and help that several commands share.
-import { InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { Failure, WRONG_USAGE } from "./exit.js";
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
@@ -13,4 +14,28 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
 
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
+
+export const PATHS = ["<path...>", "a file, a folder, a pattern, a URL, or - for standard input"] as const;
+
+/** Takes TensorFlow's spelling too, which is in capitals. */
+export function compressionOption(flags: string, description: string): Option {
+  const choices = ["none", "gzip", "zlib", "snappy"];
+  return new Option(flags, description).choices(choices).argParser((text) => {
+    if (choices.includes(text.toLowerCase())) return text.toLowerCase();
+    throw new InvalidArgumentError(`Allowed choices are ${choices.join(", ")}.`);
+  });
+}
+
+/** For a command whose last argument is where to write. */
+export function withOut(command: Command, required = ""): Command {
+  return command
+    .usage(`${required}[options] <path...> <out>`)
+    .argument("<path...>", "what to read, and last where to write")
+    .option("--force", "replace <out> if it exists");
+}
+
+export function splitOut(args: string[]): { paths: string[]; out: string } {
+  if (args.length < 2) throw new Failure(WRONG_USAGE, "missing required argument 'out'");
+  return { paths: args.slice(0, -1), out: args[args.length - 1] };
 }

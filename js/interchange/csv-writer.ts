@@ -1,5 +1,6 @@
 // Elements as CSV: a column for each leaf, and JSON in a cell that holds more than one value.
 import { TfDataError } from "../errors.js";
+import { byCodePoint } from "../objects.js";
 import { fieldPath } from "../values/describe.js";
 import { toPlain } from "../values/plain.js";
 import type { Spec, Tensor } from "../values/types.js";
@@ -20,6 +21,8 @@ class Field {
   column: number | undefined;
   /** Whether every tensor seen here is a feature of one value, which then needs no brackets. */
   single = true;
+  /** Where no spec says so, an array's length may vary, as a feature list's does. */
+  isTuple = false;
 
   constructor(readonly path: string) {}
 
@@ -41,11 +44,13 @@ export class CsvWriter {
   constructor(write: (text: string) => void, holdsFeatures: boolean) {
     this.#write = write;
     this.#holdsFeatures = holdsFeatures;
-    this.#json = new JsonWriter((text) => write(text.replaceAll('"', '""')), false);
+    this.#root.isTuple = true;
+    this.#json = new JsonWriter((text) => write(text.replaceAll('"', '""')));
   }
 
   /** Takes the columns from a spec, so that a dataset with no elements has a header too. */
   declare(spec: Spec, field = this.#root): void {
+    field.isTuple = spec.kind === "tuple";
     if (spec.kind === "tuple") spec.items.forEach((item, index) => this.declare(item, field.child(index)));
     else if (spec.kind !== "dict") this.#addColumn(field);
     else for (const [key, item] of Object.entries(spec.fields)) this.declare(item, field.child(key));
@@ -62,8 +67,9 @@ export class CsvWriter {
     return size;
   }
 
-  header(): void {
+  header(sorted: boolean): void {
     if (this.#columns.length === 0) return;
+    if (sorted) this.#columns.sort((a, b) => byCodePoint(a.path, b.path)).forEach((field, at) => (field.column = at));
     const uses = new Map<string, number>();
     const names = this.#columns.map((field) => {
       const name = field === this.#root ? "value" : field.path;
@@ -125,11 +131,9 @@ function visitCells(value: unknown, field: Field, visit: (field: Field, cell: un
   } else if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) visit(field, value);
   else if (!Array.isArray(value)) {
     for (const key of Object.keys(value)) visitCells((value as Record<string, unknown>)[key], field.child(key), visit);
-  } else if (field.children.has(0) || (field.path === "" && field.column === undefined)) {
+  } else if (field.isTuple) {
     value.forEach((item, index) => visitCells(item, field.child(index), visit));
-  }
-  // Where no spec calls it a tuple, an array's length may vary, as a feature list's does.
-  else visit(field, value);
+  } else visit(field, value);
 }
 
 function textCell(text: string): string {

@@ -60,12 +60,20 @@ interface Encoding {
   finish?: () => void;
 }
 
+/** Their order in a file is chance, so they are written in order of name. */
 function holdsFeatures({ records }: Exportable): boolean {
   return records === "example" || records === "sequence-example";
 }
 
+function mayHoldFeatures(dataset: Exportable): boolean {
+  return holdsFeatures(dataset) || dataset.records === undefined;
+}
+
 function asJsonLines(dataset: Exportable, write: (text: string) => void): Encoding {
-  const json = new JsonWriter(write, holdsFeatures(dataset) || dataset.records === undefined);
+  const json = new JsonWriter(write, {
+    tagsEmptyFeatures: mayHoldFeatures(dataset),
+    sortsKeys: holdsFeatures(dataset),
+  });
   const writeElement = (element: unknown): void => {
     json.value(element);
     write("\n");
@@ -74,14 +82,14 @@ function asJsonLines(dataset: Exportable, write: (text: string) => void): Encodi
 }
 
 function asCsv(dataset: Exportable, write: (text: string) => void): Encoding {
-  const csv = new CsvWriter(write, holdsFeatures(dataset) || dataset.records === undefined);
+  const csv = new CsvWriter(write, mayHoldFeatures(dataset));
   if (dataset.spec) csv.declare(dataset.spec);
   const columnsAreFixed = dataset.records === null || dataset.records === "bytes";
   const repeatable = Array.isArray(dataset) || dataset.files?.every((file) => file.size !== null);
   const survey = (element: unknown): number => csv.survey(element) + (columnsAreFixed ? Infinity : 0);
   let begun = false;
   const begin = (): void => {
-    if (!begun) csv.header();
+    if (!begun) csv.header(holdsFeatures(dataset));
     begun = true;
   };
   const writeElement = (element: unknown): void => {

@@ -1,6 +1,7 @@
 // Elements as JSON text.
 import { invalidArgument } from "../errors.js";
-import { type Plain, toPlain } from "../values/plain.js";
+import { byCodePoint } from "../objects.js";
+import { toPlain } from "../values/plain.js";
 import type { Leaf, Tensor } from "../values/types.js";
 import { type NumberText, numberTextOf } from "./float-text.js";
 
@@ -24,15 +25,28 @@ export function jsonString(text: string): string {
   return JSON.stringify(text).replace(UNESCAPED_CONTROLS, escape);
 }
 
+interface JsonStyle {
+  /** A feature with no values needs a tag to keep its kind, whereas a component's dtype stands in the spec. */
+  tagsEmptyFeatures?: boolean;
+  sortsKeys?: boolean;
+}
+
+/** An object's own keys, and the text that goes before each of its values. */
+interface Layout {
+  keys: string[];
+  entries: { key: string; label: string }[];
+}
+
 /** Writes piece by piece, since one element's text can be longer than a string may be. */
 export class JsonWriter {
   readonly #write: (text: string) => void;
-  readonly #tagsEmptyFeatures: boolean;
+  readonly #style: JsonStyle;
+  /** By depth. Most elements have the keys of the one before. */
+  readonly #layouts: Layout[] = [];
 
-  /** A feature with no values needs a tag to keep its kind. A component's dtype stands in the spec. */
-  constructor(write: (text: string) => void, tagsEmptyFeatures: boolean) {
+  constructor(write: (text: string) => void, style: JsonStyle = {}) {
     this.#write = write;
-    this.#tagsEmptyFeatures = tagsEmptyFeatures;
+    this.#style = style;
   }
 
   value(value: unknown, numberText: NumberText = String, depth = 0): void {
@@ -57,24 +71,30 @@ export class JsonWriter {
     if (Symbol.toStringTag in dict) {
       throw invalidArgument(`a ${String(dict[Symbol.toStringTag])} is not a value: see tensor()`, "element");
     }
-    let opening = "{";
-    for (const key of Object.keys(dict)) {
-      this.#write(`${opening}${jsonString(key)}:`);
+    const { entries } = this.#layout(Object.keys(dict), depth);
+    for (const { key, label } of entries) {
+      this.#write(label);
       this.value((dict as Record<string, unknown>)[key], String, depth);
-      opening = ",";
     }
-    this.#write(opening === "{" ? "{}" : "}");
+    this.#write(entries.length === 0 ? "{}" : "}");
+  }
+
+  #layout(keys: string[], depth: number): Layout {
+    const last = this.#layouts[depth] as Layout | undefined;
+    if (last?.keys.length === keys.length && keys.every((key, at) => key === last.keys[at])) return last;
+    const ordered = this.#style.sortsKeys ? keys.toSorted(byCodePoint) : keys;
+    const entries = ordered.map((key, at) => ({ key, label: `${at === 0 ? "{" : ","}${jsonString(key)}:` }));
+    return (this.#layouts[depth] = { keys, entries });
   }
 
   #leaf(leaf: Leaf, depth: number): void {
     if (leaf.kind === "optional") this.value(leaf.value, String, depth);
     else if (leaf.kind === "sparse") {
       this.#dict({ indices: leaf.indices, values: leaf.values, denseShape: leaf.denseShape }, depth);
-    } else if (leaf.kind === "tensor" && this.#tagsEmptyFeatures && isEmptyFeature(leaf)) {
+    } else if (leaf.kind === "tensor" && this.#style.tagsEmptyFeatures && isEmptyFeature(leaf)) {
       this.#write(`{"$empty":"${leaf.dtype}"}`);
     } else {
-      const plain: Plain = toPlain(leaf);
-      this.value(plain, numberTextOf(leaf.kind === "ragged" ? leaf.values.dtype : leaf.dtype));
+      this.value(toPlain(leaf), numberTextOf(leaf.kind === "ragged" ? leaf.values.dtype : leaf.dtype));
     }
   }
 

@@ -1,14 +1,26 @@
 // The Python that loads saved datasets, snapshots and a lone CompressedElement.
-import type { Dataset as OpenedDataset, PassOptions } from "../dataset/types.js";
+import type { Dataset, PassOptions } from "../dataset/types.js";
 import { type DType, type Spec, type Value, isLeaf } from "../values/types.js";
 import { block, localPaths, pythonCompression, pythonDtype, pythonPaths, pythonString } from "./python.js";
-
-type Dataset = OpenedDataset & { location?: string; dtypes?: DType[] | null };
 
 /** TensorFlow's writer puts a record above 256 KiB in one snappy block, which `Dataset.load` refuses. */
 const SAFE_SNAPPY_RECORD = 255 * 1024;
 /** The most that a value takes inside a variant, as a varint. */
 const VARINT_BYTES = 10;
+
+const UNCOMPRESS = `# TensorFlow 2.9 gave each size in a field that is now unknown, and serialized string tensors whole.
+serialized = set()
+for index, part in enumerate(message.component_metadata):
+    for size in UnknownFieldSet(part):
+        part.uncompressed_bytes.append(size.data)
+        if part.dtype == tf.string.as_datatype_enum:
+            part.ClearField("tensor_shape")
+            serialized.add(index)
+variant = tensor_pb2.TensorProto(dtype="DT_VARIANT")
+variant.variant_val.add(type_name="tensorflow.data.CompressedElement", metadata=message.SerializeToString())
+parts = uncompress(tf.io.parse_tensor(variant.SerializeToString(), tf.variant), spec)
+element = tuple(tf.io.parse_tensor(p, tf.string) if i in serialized else p for i, p in enumerate(parts))
+dataset = tf.data.Dataset.from_tensors(element)`;
 
 export async function folderLoader(dataset: Dataset, pass: PassOptions): Promise<string[]> {
   const path = pythonString(dataset.location || ".");
@@ -38,30 +50,27 @@ export async function folderLoader(dataset: Dataset, pass: PassOptions): Promise
 export async function elementLoader(dataset: Dataset): Promise<string[]> {
   const { paths, remark } = localPaths(dataset.files, "element.bin");
   return [
-    "from tensorflow.core.framework.tensor_pb2 import TensorProto",
+    "from google.protobuf.unknown_fields import UnknownFieldSet",
+    "from tensorflow.core.framework import dataset_pb2, tensor_pb2",
     "from tensorflow.python.data.experimental.ops.compression_ops import uncompress",
     "",
     ...remark,
-    `message = tf.io.read_file(${pythonString(paths[0])}).numpy()`,
+    `message = dataset_pb2.CompressedElement.FromString(tf.io.read_file(${pythonString(paths[0])}).numpy())`,
     ...(await flatSpec(dataset)),
-    'variant = TensorProto(dtype="DT_VARIANT")',
-    'variant.variant_val.add(type_name="tensorflow.data.CompressedElement", metadata=message)',
-    "element = uncompress(tf.io.parse_tensor(variant.SerializeToString(), tf.variant), spec)",
-    "dataset = tf.data.Dataset.from_tensors(element)",
+    UNCOMPRESS,
   ];
 }
 
 /** For files that hold no spec. The first element shows what each variant holds. */
 async function flatSpec(dataset: Dataset): Promise<string[]> {
+  const dtypes = dataset.dtypes ?? [];
   let components: Value[] = [];
-  if (!dataset.dtypes || dataset.dtypes.includes("variant")) {
+  if (dtypes.includes("variant")) {
     for await (const element of dataset) {
-      if (Array.isArray(element)) components = element;
+      components = element as Value[];
       break;
     }
   }
-  const dtypes =
-    dataset.dtypes ?? components.map((value) => (isLeaf(value) && "dtype" in value ? value.dtype : "variant"));
   const specs = dtypes.map((dtype, index) => componentSpec(dtype, components[index] ?? null));
   return [block("spec = (", specs, ")")];
 }
@@ -80,7 +89,7 @@ function componentSpec(dtype: DType, value: Value): string {
 
 async function whyLoadFails(dataset: Dataset, pass: PassOptions): Promise<string | undefined> {
   if (dataset.kind === "distributed-snapshot") {
-    return dataset.warnings.some((warning) => warning.includes("DONE")) ? "would wait for the rest" : undefined;
+    return dataset.warnings.some((warning) => /DONE|failed/.test(warning)) ? "needs a finished snapshot" : undefined;
   }
   if (dataset.files.some(({ path }) => !/(^|[/\\])0+\.snapshot$/.test(path))) {
     return "refuses the shards of a save with checkpoints";

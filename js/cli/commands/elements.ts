@@ -1,0 +1,90 @@
+// head, cat and count.
+import { type Command, Option } from "commander";
+import { type Dataset, type Value, exportDataset } from "tfdata-wasm";
+import { Failure, WRONG_USAGE, blameArguments, isProblem } from "../exit.js";
+import { counted } from "../format.js";
+import { type ReadingFlags, isStream, selectOption, withDataset, withReadingOptions } from "../input.js";
+import { PATHS, examples, wholeNumber } from "../options.js";
+import { print, printText } from "../output.js";
+
+type Flags = ReadingFlags & { format: "jsonl" | "csv" };
+
+const USUAL_HEAD = 10;
+
+function printingCommand(command: Command): Command {
+  const format = new Option("--format <f>", "how to print").choices(["jsonl", "csv"]).default("jsonl");
+  return withReadingOptions(
+    command
+      .argument(...PATHS)
+      .addOption(selectOption())
+      .addOption(format),
+  );
+}
+
+export function addHead(program: Command): void {
+  const command = program
+    .command("head")
+    .description("print the first elements, or those at an index")
+    .option("-n, --lines <n>", `how many (default: ${USUAL_HEAD}, or 1 with --at)`, wholeNumber(0))
+    .option("--at <index>", "start here; a negative index counts from the end", wholeNumber(Number.MIN_SAFE_INTEGER));
+  printingCommand(command)
+    .addHelpText("after", examples("tfdata head -n 3 train.tfrecord", "tfdata head --at -1 runs/train"))
+    .action((paths: string[], flags: Flags & { lines?: number; at?: number }) =>
+      withDataset(paths, flags, (dataset) => {
+        const { at, lines = at === undefined ? USUAL_HEAD : 1 } = flags;
+        const { records, spec } = dataset;
+        const elements =
+          at === undefined || isStream(dataset) ? byReading(dataset, at, lines) : byIndex(dataset, at, lines);
+        return printText(exportDataset(Object.assign(elements, { records, spec }), { format: flags.format }));
+      }),
+    );
+}
+
+async function* byIndex(dataset: Dataset, at: number, count: number): AsyncGenerator<Value> {
+  for (let index = at; index < at + count && (at >= 0 || index < 0); index++) {
+    try {
+      yield await dataset.get(index);
+    } catch (error) {
+      if (index > at && isProblem(error) && error.code === "invalid-argument") return;
+      blameArguments(error);
+    }
+  }
+}
+
+async function* byReading(dataset: Dataset, at: number | undefined, count: number): AsyncGenerator<Value> {
+  if (count === 0) return;
+  const start = at ?? 0;
+  const last: Value[] = [];
+  let index = 0;
+  for await (const element of dataset) {
+    if (start < 0) last[index % -start] = element;
+    else if (index >= start) yield element;
+    if (++index === start + count && start >= 0) return;
+  }
+  if (at !== undefined && (at >= index || -at > index)) {
+    throw new Failure(WRONG_USAGE, `--at ${at} is out of range: there are ${counted(index, "element")}`);
+  }
+  for (let offset = 0; offset < Math.min(count, -start); offset++) yield last[(index + offset) % -start];
+}
+
+export function addCat(program: Command): void {
+  printingCommand(program.command("cat").description("print every element, as JSON lines or CSV"))
+    .addHelpText(
+      "after",
+      examples("tfdata cat 'train-*' | jq .label", "tfdata cat --select label,score --format csv train.tfrecord"),
+    )
+    .action((paths: string[], flags: Flags) => {
+      // On a terminal the elements themselves show the progress.
+      const more = process.stdout.isTTY ? { onProgress: undefined } : {};
+      return withDataset(paths, flags, (dataset) => printText(exportDataset(dataset, { format: flags.format })), more);
+    });
+}
+
+export function addCount(program: Command): void {
+  withReadingOptions(program.command("count").description("print the number of elements"))
+    .argument(...PATHS)
+    .addHelpText("after", examples("tfdata count train@4", "tfdata count - < train.tfrecord"))
+    .action((paths: string[], flags: ReadingFlags) =>
+      withDataset(paths, flags, async (dataset) => print(String(await dataset.count()))),
+    );
+}

@@ -1,0 +1,106 @@
+// decode and encode.
+import { readFile } from "node:fs/promises";
+import { buffer } from "node:stream/consumers";
+import { type Command, Option } from "commander";
+import { guessMessageTypes, inspectWire } from "tfdata-wasm";
+import { BAD_INPUT, Failure, systemFailure } from "../exit.js";
+import { counted } from "../format.js";
+import { type AnyMessageType, messageTypeNamed } from "../message-types.js";
+import { examples } from "../options.js";
+import { print, printChunks, printJson, refuseTerminal } from "../output.js";
+import { printableLines, tell } from "../terminal.js";
+import { wireLines } from "../wire-text.js";
+
+const TYPE = ["--type <t>", "a short or a full name, such as TensorSpecProto"] as const;
+const PATH = ["[path]", "a file, or - for standard input", "-"] as const;
+const RIVALS_TOLD = 3;
+
+export function addDecode(program: Command): void {
+  program
+    .command("decode")
+    .description("print one protobuf message, guessing its type unless told")
+    .argument(...PATH)
+    .option(...TYPE)
+    .addOption(new Option("--format <f>", "how to print it").choices(["text", "json", "wire"]).default("text"))
+    .addHelpText(
+      "after",
+      examples(
+        "tfdata decode runs/train/dataset_spec.pb",
+        "tfdata decode --type TensorSpecProto --format json spec.pb",
+        "tfdata decode --format wire - < unknown.bin",
+      ),
+    )
+    .action(decode);
+}
+
+async function decode(path: string, flags: { type?: string; format: "text" | "json" | "wire" }): Promise<void> {
+  const named = flags.type === undefined ? undefined : messageTypeNamed(flags.type);
+  const bytes = await readWhole(path);
+  if (flags.format === "wire") return printWire(bytes);
+  const type = named ?? guessType(bytes);
+  const message = type.decode(bytes);
+  const { toJson, toText } = await import("tfdata-wasm/text");
+  if (holdsUnknownFields(message)) tell("warning", "unknown fields are left out: --format wire shows them");
+  if (flags.format === "json") printJson(toJson(type, message));
+  else await printChunks([printableLines(toText(type, message))]);
+}
+
+function guessType(bytes: Uint8Array): AnyMessageType {
+  if (bytes.length === 0) throw new Failure(BAD_INPUT, "the input is empty, which fits every type: give --type");
+  const [best, ...others] = guessMessageTypes(bytes);
+  if (!best) {
+    const advice = "Try --format wire, or tfdata info if it is a dataset";
+    throw new Failure(BAD_INPUT, `no known message type fits these bytes. ${advice}`);
+  }
+  const rivals = others.filter(({ unknownBytes }) => unknownBytes === best.unknownBytes).slice(0, RIVALS_TOLD);
+  const doubts = [
+    best.unknownBytes > 0 ? `, with ${counted(best.unknownBytes, "byte")} of unknown fields` : "",
+    rivals.length > 0 ? ` (also possible: ${rivals.map(({ typeName }) => typeName).join(", ")})` : "",
+  ];
+  tell("note", `guessed ${best.typeName}${doubts.join("")}; --type chooses another`);
+  return messageTypeNamed(best.typeName);
+}
+
+function holdsUnknownFields(part: unknown): boolean {
+  if (typeof part !== "object" || part === null || ArrayBuffer.isView(part)) return false;
+  return (
+    (part as { $unknown?: unknown }).$unknown instanceof Uint8Array || Object.values(part).some(holdsUnknownFields)
+  );
+}
+
+function printWire(bytes: Uint8Array): void {
+  const { fields, problem } = inspectWire(bytes);
+  if (fields.length > 0) print(printableLines(wireLines(fields).join("\n")));
+  if (problem) throw new Failure(BAD_INPUT, problem.message);
+}
+
+export function addEncode(program: Command): void {
+  program
+    .command("encode")
+    .description("turn a message's text or JSON into its bytes")
+    .argument(...PATH)
+    .requiredOption(...TYPE)
+    .addOption(new Option("--format <f>", "what the input is").choices(["text", "json"]).default("text"))
+    .addHelpText(
+      "after",
+      examples(
+        `echo 'name: "image" dtype: DT_UINT8' | tfdata encode --type TensorSpecProto > spec.pb`,
+        "tfdata encode --type Example --format json example.json > example.pb",
+      ),
+    )
+    .action(encode);
+}
+
+async function encode(path: string, flags: { type: string; format: "text" | "json" }): Promise<void> {
+  const type = messageTypeNamed(flags.type);
+  refuseTerminal();
+  const text = new TextDecoder("utf-8", { fatal: true }).decode(await readWhole(path));
+  const { fromJson, fromText } = await import("tfdata-wasm/text");
+  await printChunks([type.encode(flags.format === "text" ? fromText(type, text) : fromJson(type, text))]);
+}
+
+function readWhole(path: string): Promise<Uint8Array> {
+  return (path === "-" ? buffer(process.stdin) : readFile(path)).catch((error) =>
+    Promise.reject(systemFailure(error, path)),
+  );
+}

@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import { type FieldSummary, exportDataset } from "tfdata-wasm";
+import { counted, fieldName, shapeText, table } from "../format.js";
+import { type ReadingFlags, selectOption, withDataset, withReadingOptions } from "../input.js";
+import { PATHS, examples, wholeNumber } from "../options.js";
+import { print, printText } from "../output.js";
+import { tell } from "../terminal.js";
+
+const HEADING = ["field", "dtype", "shape", "present", "min", "max", "mean", "NaN", "content"];
+
+export function addStats(program: Command): void {
+  const command = program
+    .command("stats")
+    .description("print each field's presence, range and mean")
+    .argument(...PATHS)
+    .option("--json", "print JSON")
+    .option("--limit <n>", "read only the first elements", wholeNumber(0))
+    .addOption(selectOption());
+  withReadingOptions(command)
+    .addHelpText("after", examples("tfdata stats train.tfrecord", "tfdata stats --json --limit 1000 runs/train"))
+    .action((paths: string[], flags: ReadingFlags & { json?: boolean; limit?: number }) =>
+      withDataset(paths, flags, async (dataset) => {
+        const summary = await dataset.summary({ limit: flags.limit });
+        if (summary.moreFields) tell("warning", `only ${counted(summary.fields.length, "field")} are described`);
+        // As a JSON line, since that keeps 64-bit integers exact.
+        if (flags.json) return printText(exportDataset([summary]));
+        print(counted(summary.count, "element"));
+        if (summary.fields.length > 0) print(`\n${table(HEADING, summary.fields.map(row))}`);
+      }),
+    );
+}
+
+function row({ path, dtype, shape, present, min, max, mean, nan, content = "" }: FieldSummary): string[] {
+  const type = dtype ? [dtype, shapeText(shape)] : ["no kind", ""];
+  return [fieldName(path), ...type, String(present), ...[min, max, mean, nan || null].map(rounded), content];
+}
+
+function rounded(value: number | bigint | null): string {
+  const isFraction = typeof value === "number" && !Number.isSafeInteger(value);
+  return String(isFraction ? Number(value.toPrecision(6)) : (value ?? ""));
+}

@@ -1,0 +1,49 @@
+import type { Command } from "commander";
+import type { ErrorCode, Verification } from "tfdata-wasm";
+import { BAD_INPUT, isProblem } from "../exit.js";
+import { counted } from "../format.js";
+import { type ReadingFlags, openDataset, sourceOf, withReadingOptions } from "../input.js";
+import { PATHS, examples } from "../options.js";
+import { print, printJson } from "../output.js";
+import { coloursFor, printable, tell } from "../terminal.js";
+import { inCommandTerms } from "../wording.js";
+
+const DAMAGE: ErrorCode[] = ["truncated", "checksum", "malformed", "incomplete"];
+
+export function addVerify(program: Command): void {
+  const command = program
+    .command("verify")
+    .description("read every byte, and list every problem")
+    .argument(...PATHS)
+    .option("--json", "print JSON");
+  withReadingOptions(command)
+    .addHelpText("after", examples("tfdata verify runs/train", "tfdata verify --json 'train-*' | jq .problems"))
+    .action(async (paths: string[], flags: ReadingFlags & { json?: boolean }) => {
+      const result = await verify(paths, flags);
+      if (!result.ok) process.exitCode = BAD_INPUT;
+      if (flags.json) printJson(result);
+      else printReport(result);
+    });
+}
+
+async function verify(paths: string[], flags: ReadingFlags): Promise<Verification> {
+  try {
+    const dataset = await openDataset(sourceOf(paths), { ...flags, skipDamage: true });
+    const result = await dataset.verify();
+    for (const warning of dataset.warnings) tell("warning", inCommandTerms(warning));
+    return result;
+  } catch (error) {
+    // Damage that keeps a dataset from opening is a finding like any other.
+    if (!isProblem(error) || !DAMAGE.includes(error.code)) throw error;
+    const { code, message, path, offset, record } = error;
+    return { ok: false, count: 0, problems: [{ code, message, path, offset, record }] };
+  }
+}
+
+function printReport({ ok, count, problems }: Verification): void {
+  const { green, red } = coloursFor(process.stdout);
+  for (const { code, message } of problems) print(`${red(`${code}:`)} ${printable(inCommandTerms(message))}`);
+  if (ok) return print(`${green("ok:")} ${counted(count, "element")}`);
+  print(`${red("damaged:")} ${counted(problems.length, "problem")}, ${counted(count, "intact element")}`);
+  if (count > 0) tell("note", "tfdata repair PATH OUT saves what is intact");
+}

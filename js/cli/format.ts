@@ -1,0 +1,43 @@
+// Numbers, specs and tables, for people.
+import type { Spec } from "tfdata-wasm";
+import { coloursFor, printable } from "./terminal.js";
+
+const WIDEST_PADDING = 48;
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function shapeText(shape: readonly (number | null)[] | null): string {
+  return shape ? `[${shape.map((size) => size ?? "?").join(", ")}]` : "any shape";
+}
+
+/** A row for each leaf: its path, dtype, shape and kind. */
+export function specRows(spec: Spec, path = "", remark = ""): string[][] {
+  if (spec.kind === "optional") return specRows(spec.value, path, "optional");
+  if (spec.kind === "tuple") return spec.items.flatMap((item, index) => specRows(item, `${path}[${index}]`, remark));
+  if (spec.kind === "dict") {
+    return Object.entries(spec.fields).flatMap(([key, item]) => specRows(item, path ? `${path}.${key}` : key, remark));
+  }
+  if (spec.kind === "none") return [[fieldName(path), "None", "", remark]];
+  const kind = spec.kind === "tensor" ? "" : spec.kind;
+  return [[fieldName(path), spec.dtype, shapeText(spec.shape), `${remark} ${kind}`.trim()]];
+}
+
+export function fieldName(path: string): string {
+  return path || "(unnamed)";
+}
+
+/** Aligns the rows under a heading, and leaves out columns with nothing in them. */
+export function table(heading: string[], rows: string[][]): string {
+  const shown = heading.map((_, column) => column).filter((column) => rows.some((row) => row[column]));
+  const cells = [heading, ...rows].map((row) => shown.map((column) => printable(row[column] ?? "")));
+  const widths = shown.map((_, column) => cells.reduce((width, row) => Math.max(width, row[column].length), 0));
+  const [first, ...rest] = cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(Math.min(widths[column], WIDEST_PADDING)))
+      .join("  ")
+      .trimEnd(),
+  );
+  return [coloursFor(process.stdout).bold(first), ...rest].join("\n");
+}

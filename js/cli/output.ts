@@ -1,0 +1,39 @@
+// Standard output.
+import { once } from "node:events";
+import { Failure, WRONG_USAGE } from "./exit.js";
+import { clearStatus, printableLines } from "./terminal.js";
+
+export function print(text: string): void {
+  clearStatus();
+  process.stdout.write(`${text}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(printableLines(JSON.stringify(value, null, 2)));
+}
+
+/** Waits whenever the reader falls behind. */
+export async function printChunks(
+  chunks: AsyncIterable<Uint8Array | string> | (Uint8Array | string)[],
+  signal?: AbortSignal,
+): Promise<void> {
+  for await (const chunk of chunks) {
+    if (!process.stdout.write(chunk)) await once(process.stdout, "drain", { signal });
+  }
+}
+
+/** CSV has no escapes, so its text is exact in a file or a pipe, and made safe only for a terminal. */
+export async function printText(utf8: ReadableStream<Uint8Array>, signal?: AbortSignal): Promise<void> {
+  async function* safely(): AsyncGenerator<string> {
+    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+    for await (const chunk of utf8) {
+      clearStatus();
+      yield printableLines(decoder.decode(chunk, { stream: true }));
+    }
+  }
+  await printChunks(process.stdout.isTTY ? safely() : utf8, signal);
+}
+
+export function refuseTerminal(): void {
+  if (process.stdout.isTTY) throw new Failure(WRONG_USAGE, "the output is binary: send it to a file or a pipe");
+}
