@@ -73,7 +73,11 @@ impl Inflater {
         let name = self.compression;
         match reason.and_then(|reason| reason.to_str().ok()).unwrap_or("invalid data") {
             "incorrect data check" | "incorrect length check" => {
-                error!(Checksum, "the {name} stream does not match its checksum: the file was changed after writing")
+                // The records were sound, yet damage can turn one into a copy of an earlier one.
+                error!(
+                    Checksum,
+                    "the {name} stream does not match its checksum: the file is damaged, perhaps before here"
+                )
             }
             "incorrect header check" => error!(
                 Malformed,

@@ -81,7 +81,7 @@ fn diagnose(head: &[u8], name: &str) -> Result<Sniffed> {
     // Before looking further in, since an archive may hold a sound TFRecord file.
     Ok(if let Some(error) = foreign::identify(head, name, "") {
         Sniffed::Foreign(error)
-    } else if Header::at_start_of(&snappy::peek(head, HEADER_BYTES)).and_then(Header::mended_length).is_some() {
+    } else if starts_like_snappy(head) {
         Sniffed::Damaged(Compression::Snappy)
     } else if looks_like_records(head) {
         Sniffed::Damaged(Compression::None)
@@ -93,6 +93,15 @@ fn diagnose(head: &[u8], name: &str) -> Result<Sniffed> {
 
 fn starts_soundly(plain: &[u8]) -> bool {
     Header::at_start_of(plain).is_some_and(Header::is_sound)
+}
+
+/// Whether it is a snappy block that was cut inside the first header, or whose first header is damaged.
+fn starts_like_snappy(head: &[u8]) -> bool {
+    let plain = snappy::peek(head, HEADER_BYTES);
+    match Header::at_start_of(&plain) {
+        Some(header) => header.mended_length().is_some(),
+        None => head.len() < 2 * HEADER_BYTES && head[0] == 0 && looks_like_records(&plain),
+    }
 }
 
 /// Whether bytes that do not start with a sound header are records all the same.

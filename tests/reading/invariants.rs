@@ -1,0 +1,213 @@
+//! What must hold for any bytes at all. The fuzz targets and the property tests both call these.
+
+use std::collections::BTreeMap;
+
+use tfdata_wasm::dataset::interpret;
+use tfdata_wasm::dataset::open::text_metadata;
+use tfdata_wasm::dataset::pass::Purpose;
+use tfdata_wasm::dataset::plan::Options;
+use tfdata_wasm::dataset::spec::Spec;
+use tfdata_wasm::message::tape::TapeWriter;
+use tfdata_wasm::message::tensorflow::feature::Kind;
+use tfdata_wasm::message::{self, Example, TYPES, TensorProto};
+use tfdata_wasm::record::{Compression, snappy};
+use tfdata_wasm::tensor::budget::Budget;
+use tfdata_wasm::tensor::stored::Stored;
+use tfdata_wasm::tensor::{DType, Items, Value, compressed};
+
+use super::memory::{Memory, framed, packed};
+
+const LIMIT: u64 = 1 << 20;
+
+fn limited() -> Options {
+    Options { record_bytes: Some(LIMIT), element_bytes: Some(LIMIT), ..Options::default() }
+}
+
+/// The bytes say how to make a file of two-component elements, and how to damage it.
+pub fn framing(bytes: &[u8]) {
+    let [form, count, edits @ ..] = bytes else { return };
+    let compression =
+        [Compression::None, Compression::Gzip, Compression::Zlib, Compression::Snappy][*form as usize % 4];
+    let uint8 = DType::from_number(4).unwrap();
+    let second = if form & 4 == 0 { uint8 } else { DType::from_number(6).unwrap() };
+    let scalar = |dtype: DType, value: u8| vec![0x08, dtype.number() as u8, 0x22, 1, value];
+    let records: Vec<_> = (0..count % 32).flat_map(|index| [scalar(uint8, index), scalar(second, index)]).collect();
+    let mut file = packed(&framed(&records), compression);
+    for edit in edits.chunks_exact(4).take(8) {
+        let at = usize::from(u16::from_le_bytes([edit[1], edit[2]])) % (file.len() + 1);
+        let end = file.len().min(at + 1 + usize::from(edit[3]));
+        match edit[0] % 5 {
+            0 => file[at..end].iter_mut().take(1).for_each(|byte| *byte ^= edit[3]),
+            1 => file[at..end].fill(0),
+            2 => drop(file.drain(at..end)),
+            3 => file.insert(at, edit[3]),
+            _ => file.truncate(at),
+        }
+    }
+    let spec = Spec::Tuple([uint8, second].map(|dtype| Spec::Tensor(dtype, Some(Vec::new()), String::new())).into());
+    all_ways_agree(
+        &file,
+        Options { spec: Some(spec), compression: (form & 8 == 0).then_some(compression), ..limited() },
+    );
+}
+
+/// The bytes are a whole file, of no known kind.
+pub fn detection(bytes: &[u8]) {
+    all_ways_agree(bytes, limited());
+    if let Ok(length @ ..=0xffff) = snap::raw::decompress_len(bytes)
+        && let Ok(plain) = snap::raw::Decoder::new().decompress_vec(bytes)
+    {
+        assert_eq!(snappy::salvage(bytes, length), plain);
+    }
+}
+
+/// Throwing, skipping, counting, verifying and `get` tell one story, however the bytes arrive.
+fn all_ways_agree(bytes: &[u8], options: Options) {
+    let (whole, trickle) = (Memory { bytes, piece: usize::MAX }, Memory { bytes, piece: 7 });
+    let Ok(strict) = whole.open(options.clone()) else { return };
+    let lenient = trickle.open(Options { skip_damage: true, ..options }).unwrap();
+    let (thrown, skipped) = (whole.pass(&strict, Purpose::Batches(1)), trickle.pass(&lenient, Purpose::Batches(1)));
+    let count = Ok(skipped.chunks.len() as u64);
+    assert!(skipped.chunks.starts_with(&thrown.chunks));
+    assert_eq!(skipped.outcome, count);
+    assert_eq!(thrown.outcome.is_ok(), skipped.problems.is_empty());
+    let verified = whole.pass(&strict, Purpose::Verify);
+    assert_eq!((verified.outcome, verified.problems.is_empty()), (count.clone(), thrown.outcome.is_ok()));
+    assert_eq!(whole.pass(&lenient, Purpose::Count).outcome, count);
+    for index in (0..=skipped.chunks.len()).rev().step_by(3) {
+        assert_eq!(whole.get(&lenient, index as u64).as_ref(), skipped.chunks.get(index));
+    }
+}
+
+/// The bytes are a record. Where prost takes it for an `Example`, the columns hold the same.
+pub fn example(bytes: &[u8]) {
+    let file = framed(&[bytes]);
+    let memory = Memory { bytes: &file, piece: usize::MAX };
+    let read = |records: &str| {
+        memory.pass(&memory.open(Options { records: Some(records.into()), ..limited() }).unwrap(), Purpose::Elements)
+    };
+    read("sequence-example");
+    let mut ours = read("example");
+    let Ok(theirs) = message::decode::<Example>(bytes) else { return };
+    assert_eq!(ours.outcome, Ok(1));
+    let Some(Value::List(mut parts)) = ours.chunks.pop() else { panic!("no chunk") };
+    let Some(Value::Dict(columns)) = parts.pop() else { panic!("no features") };
+    let values = |(name, column)| match column {
+        Value::List(mut parts) => match parts.pop() {
+            Some(Value::Tensor(tensor)) => (name, Some((tensor.dtype, tensor.items))),
+            _ => (name, None),
+        },
+        _ => panic!("not a column"),
+    };
+    let features = theirs.features.unwrap_or_default().feature;
+    assert_eq!(columns.len(), features.len());
+    let expected = features.into_iter().map(|(name, feature)| (name, feature.kind.map(items_of)));
+    assert_eq!(columns.into_iter().map(values).collect::<BTreeMap<_, _>>(), expected.collect());
+}
+
+fn items_of(kind: Kind) -> (DType, Items) {
+    let numbers = |bytes| Items { bytes, ends: Vec::new() };
+    match kind {
+        Kind::BytesList(list) => (DType::STRING, strings(&list.value)),
+        Kind::FloatList(list) => (DType::FLOAT32, numbers(list.value.iter().flat_map(|x| x.to_le_bytes()).collect())),
+        Kind::Int64List(list) => (DType::INT64, numbers(list.value.iter().flat_map(|x| x.to_le_bytes()).collect())),
+    }
+}
+
+fn strings(all: &[Vec<u8>]) -> Items {
+    let mut items = Items::default();
+    all.iter().for_each(|string| items.push_string(string).unwrap());
+    items
+}
+
+/// The bytes are a `TensorProto`. Where both read it, the tensor is what prost's fields say.
+pub fn tensor_proto(bytes: &[u8]) {
+    let ours = Stored::parse(bytes, &mut Budget::new(LIMIT));
+    let (Ok(Stored::Dense(ours)), Ok(theirs)) = (ours, message::decode::<TensorProto>(bytes)) else { return };
+    let shape: Vec<_> = theirs.tensor_shape.iter().flat_map(|shape| &shape.dim).map(|dim| dim.size as u64).collect();
+    let count = shape.iter().fold(1_u64, |count, size| count.saturating_mul(*size)) as usize;
+    assert_eq!((ours.dtype.number(), &ours.shape, ours.items.count(ours.dtype)), (theirs.dtype, &shape, count));
+    let size = ours.dtype.size();
+    let mask = |byte: &u8| byte & ours.dtype.low_bits_mask().unwrap_or(0xff);
+    if !theirs.tensor_content.is_empty() {
+        assert!(theirs.tensor_content.iter().map(mask).collect::<Vec<_>>().ends_with(&ours.items.bytes));
+        return;
+    }
+    let low = |value: i64| value.to_le_bytes()[..size].iter().map(mask).collect();
+    let in_values = |bytes: Vec<u8>| bytes.chunks_exact(size).map(|value| value.iter().map(mask).collect()).collect();
+    let floats = |all: &[f32]| in_values(all.iter().flat_map(|x| x.to_le_bytes()).collect());
+    let doubles = |all: &[f64]| in_values(all.iter().flat_map(|x| x.to_le_bytes()).collect());
+    let mut values: Vec<Vec<u8>> = match ours.dtype.name() {
+        "string" => theirs.string_val,
+        "float32" => floats(&theirs.float_val),
+        "complex64" => floats(&theirs.scomplex_val),
+        "float64" => doubles(&theirs.double_val),
+        "complex128" => doubles(&theirs.dcomplex_val),
+        "float16" | "bfloat16" => theirs.half_val.iter().map(|x| low(i64::from(*x))).collect(),
+        "bool" => theirs.bool_val.iter().map(|x| low(i64::from(*x))).collect(),
+        "int64" => theirs.int64_val.iter().map(|x| low(*x)).collect(),
+        "uint32" => theirs.uint32_val.iter().map(|x| low(i64::from(*x))).collect(),
+        "uint64" => theirs.uint64_val.iter().map(|x| low(*x as i64)).collect(),
+        name if name.starts_with("float") => in_values(theirs.float8_val),
+        _ => theirs.int_val.iter().map(|x| low(i64::from(*x))).collect(),
+    };
+    values.resize(count, values.last().cloned().unwrap_or(vec![0; size]));
+    assert_eq!(ours.items.bytes, values.concat());
+}
+
+/// The bytes are a `TensorProto` or a `CompressedElement`. Under any spec, what comes out is whole.
+pub fn variants(bytes: &[u8]) {
+    let dense = Spec::Tensor(DType::INT64, None, String::new());
+    let specs = [
+        None,
+        Some(Spec::Ragged(DType::INT64, Some(vec![None, None, Some(2)]), 1, DType::INT32)),
+        Some(Spec::Ragged(DType::INT64, None, 3, DType::INT64)),
+        Some(Spec::Sparse(DType::INT64, Some(vec![None, Some(4)]))),
+        Some(Spec::Optional(Box::new(Spec::Tuple(vec![dense, Spec::None])))),
+    ];
+    for spec in &specs {
+        let budget = &mut Budget::new(LIMIT);
+        let component =
+            Stored::parse(bytes, budget).and_then(|stored| interpret::component(stored, spec.as_ref(), budget));
+        let element =
+            compressed::uncompress(bytes, budget).and_then(|all| interpret::element(all, spec.as_ref(), budget));
+        component.iter().chain(&element).for_each(assert_whole);
+    }
+}
+
+fn assert_whole(value: &Value) {
+    let tensors = match value {
+        Value::Tensor(tensor) => vec![tensor],
+        Value::Sparse(parts) => parts.iter().collect(),
+        Value::Ragged { values, row_splits } => {
+            let rows = row_splits.iter().skip(1).map(|splits| splits.shape[0] - 1).chain([values.shape[0]]);
+            assert!(row_splits.iter().map(|splits| splits.integers().unwrap().last().unwrap() as u64).eq(rows));
+            row_splits.iter().chain([values]).collect()
+        }
+        Value::Optional(held) => return assert_whole(held),
+        Value::List(items) => return items.iter().for_each(assert_whole),
+        Value::Dict(fields) => return fields.iter().for_each(|(_, field)| assert_whole(field)),
+        Value::None => return,
+    };
+    for tensor in tensors {
+        let count = tensor.shape.iter().fold(1_u64, |count, size| count.saturating_mul(*size));
+        assert_eq!(tensor.items.count(tensor.dtype) as u64, count);
+    }
+}
+
+/// The bytes are a spec, or the text metadata that holds one.
+pub fn specs(bytes: &[u8]) {
+    let held = text_metadata::parse(bytes).map(|metadata| metadata.element_spec);
+    if let Ok(spec) = Spec::parse(held.as_deref().unwrap_or(bytes)) {
+        assert!(spec.components().len() <= bytes.len());
+    }
+}
+
+/// The first byte picks a type. The rest is a message on its way to JavaScript, and a tape on its way back.
+pub fn crossing(bytes: &[u8]) {
+    let [choice, bytes @ ..] = bytes else { return };
+    let message_type = &TYPES[usize::from(*choice) % TYPES.len()];
+    let decoded = message_type.bytes_to_tape(bytes, &mut TapeWriter::new());
+    assert_eq!(decoded.is_ok(), message::validator(message_type.name).unwrap()(bytes).is_ok());
+    let _ = message_type.tape_to_bytes(bytes, &mut Vec::new());
+}
