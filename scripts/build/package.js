@@ -1,6 +1,6 @@
-import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { root, run } from "../shell.js";
+import { root } from "../shell.js";
 import { ensurePackages } from "../tools/packages.js";
 import { ensureWasmBindgen } from "../tools/rust.js";
 import { wasmModules } from "./contents.js";
@@ -19,9 +19,12 @@ export async function buildPackage({ quick = false } = {}) {
   const { bundleCommand, bundleLibrary } = await import("./bundle.js");
   const bundled = await Promise.all([bundleLibrary(), bundleCommand()]);
   copyFileSync(wasmPath("core"), join(root, "dist/tfdata.wasm"));
-  if (existsSync(join(root, "www/build.js"))) run([process.execPath, "www/build.js"]);
+  const { buildViewer } = await import("../../www/build.js");
+  bundled.push(await buildViewer());
   if (quick) return;
 
   buildTypes();
   writeNotices(crates, bundled.flat());
+  // The viewer's folder gets copied to static hosts by itself.
+  copyFileSync(join(root, "dist/NOTICES.txt"), join(root, "dist/viewer/NOTICES.txt"));
 }

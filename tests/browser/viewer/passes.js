@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { readdirSync, statSync, truncateSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { dirname, join } from "node:path";
+import { unzipSync } from "fflate";
+import { open, tensor, toPlain } from "tfdata-wasm";
+import { collect, datasetCase } from "../../support/corpus.js";
+import { sees } from "../../support/viewer.js";
+import { savedFolder, tfRecordFile, viewerTest } from "./shared.js";
+
+const plainElements = async (source) => (await collect(await open(source))).map((element) => toPlain(element));
+
+viewerTest("gives each field's presence, range, NaNs and distribution", async (viewer) => {
+  const rows = Array.from({ length: 100 }, (_, at) => ({
+    id: 2n ** 60n + BigInt(at),
+    score: Float32Array.of(at < 4 ? NaN : at),
+    ...(at < 75 && { colour: at < 50 ? "red" : "blue" }),
+  }));
+  await viewer.open(await tfRecordFile(rows));
+  await viewer.tab("Statistics");
+  await sees(viewer.page.getByRole("status"), "3 fields over 100 elements");
+  const card = (name) => viewer.page.getByRole("region", { name });
+  await sees(card("id"), /Min 1152921504606846976Max 1152921504606847075/);
+  await sees(card("score"), /Present 100%Min 4Max 99Mean 51\.5NaN 4/);
+  await card("score").getByRole("img", { name: "Histogram of score" }).hover();
+  await sees(card("score"), /\d+ to \d+: 2/);
+  await sees(card("colour"), /Present 75%, 25 missing/);
+  assert.deepEqual(await card("colour").getByRole("listitem").allTextContents(), ["red 50", "blue 25"]);
+});
+
+viewerTest("verifies a sound file", async (viewer) => {
+  const { path, count } = datasetCase("save-gzip");
+  await viewer.open(path);
+  await viewer.tab("Verify");
+  await sees(viewer.page.getByRole("status"), new RegExp(`No problems found.* ${count} elements intact`));
+});
+
+viewerTest("shows damage beside what is intact, places it, and offers a repaired copy", async (viewer) => {
+  const file = await tfRecordFile(["aaaa", "bbbb", "cccc", "dddd"].map((text) => Buffer.from(text)));
+  // Each record takes 20 bytes, and its data starts at the thirteenth.
+  file.buffer[20 + 12] ^= 1;
+  await viewer.open({ ...file, buffer: file.buffer.subarray(0, -5) });
+  await sees(viewer.alert, /damaged.*checksum/);
+  assert.deepEqual([await viewer.cells(0), await viewer.cells(1)], [["aaaa"], ["cccc"]]);
+
+  await viewer.tab("Verify");
+  const problems = viewer.page.getByRole("list", { name: "Problems" }).getByRole("listitem");
+  await sees(problems.first(), /^checksum .*data\.tfrecord · record 1 · offset 20$/);
+  await sees(problems.last(), /^truncated .*record 3 · offset 60$/);
+  const { name, bytes } = await viewer.download(viewer.button("Download a repaired copy"));
+  assert.deepEqual([name, await plainElements(bytes)], ["data-repaired.tfrecord", ["aaaa", "cccc"]]);
+});
+
+viewerTest("repairs a saved dataset into a ZIP", async (viewer, context) => {
+  const folder = await savedFolder(
+    context,
+    [1n, 2n, 3n].map((id) => ({ id: tensor(id) })),
+  );
+  const shard = join(
+    folder,
+    readdirSync(folder, { recursive: true }).find((path) => path.endsWith(".snapshot")),
+  );
+  truncateSync(shard, statSync(shard).size - 3);
+  await viewer.open(folder);
+  const { bytes } = await viewer.download(viewer.button("Download a repaired copy"));
+  assert.deepEqual(await plainElements(new Map(Object.entries(unzipSync(bytes)))), [{ id: 1n }, { id: 2n }]);
+});
+
+viewerTest("exports JSON lines, and CSV in which a formula stays text", async (viewer) => {
+  await viewer.open(await tfRecordFile([{ id: 2n ** 60n, note: "=1+1" }]));
+  await viewer.tab("Export");
+  const jsonl = await viewer.download(viewer.button("Download JSON lines"));
+  assert.deepEqual([jsonl.name, String(jsonl.bytes)], ["data.jsonl", '{"id":[1152921504606846976],"note":["=1+1"]}\n']);
+  const csv = await viewer.download(viewer.button("Download CSV"));
+  assert.match(String(csv.bytes), /id,note\r?\n1152921504606846976,"?'=1\+1/);
+});
+
+viewerTest("gives Python to copy, and JavaScript that runs", async (viewer, context) => {
+  const folder = await savedFolder(context, [tensor(41n)]);
+  await viewer.open(folder);
+  await viewer.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await viewer.tab("Code");
+  const copied = async (language) => {
+    await viewer.button(`Copy ${language}`).click();
+    await sees(viewer.button(`Copy ${language}`), "Copied");
+    return viewer.page.evaluate(() => navigator.clipboard.readText());
+  };
+  assert.match(await copied("Python"), /tf\.data\.Dataset\.load\(\s*"saved"/);
+  const code = (await copied("JavaScript")).replace("tfdata-wasm", import.meta.resolve("tfdata-wasm"));
+  const printed = execFileSync(process.execPath, ["--input-type=module", "-e", code], { cwd: dirname(folder) });
+  assert.match(String(printed), /41n/);
+});

@@ -1,0 +1,102 @@
+// One element in full, beside the table.
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Value } from "tfdata-wasm";
+import type { Cursor } from "../dataset/browsing.js";
+import type { Session } from "../dataset/dataset-view.js";
+import { MessageView } from "../message/message-view.js";
+import { IconButton } from "../ui/icon.js";
+import { Failure } from "../ui/notice.js";
+import { useAsync } from "../ui/use-async.js";
+import { fieldsOf } from "../values/fields.js";
+import type { Reader } from "../worker/connect.js";
+import { InspectMessage } from "./bytes-view.js";
+import { FieldList } from "./value-view.js";
+
+interface InspectorProps {
+  session: Session;
+  cursor: Cursor;
+  length: number;
+  move: (cursor: Cursor) => void;
+  close: () => void;
+}
+
+/** Reads one element at a time, so that a held arrow key leaves no queue behind it. */
+function useElement(reader: Reader, index: number) {
+  const [queue] = useState({ index, last: Promise.resolve() as Promise<unknown> });
+  queue.index = index;
+  return useAsync(async (): Promise<{ index: number; element: Value }> => {
+    const reading = queue.last.then<Value>(() => (queue.index === index ? reader.readElement(index) : null));
+    queue.last = reading.catch(() => {});
+    return { index, element: await reading };
+  }, [reader, index]);
+}
+
+export function Inspector({ session: { reader, facts }, cursor, length, move, close }: InspectorProps) {
+  const { value, problem } = useElement(reader, cursor.index);
+  const [message, setMessage] = useState<Uint8Array>();
+  const panel = useRef<HTMLElement>(null);
+  const fields = useMemo(() => value && fieldsOf(value.element, facts.records === "sequence-example"), [value]);
+
+  useLayoutEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    const element = panel.current as HTMLElement;
+    // Beside the table it leaves the keyboard there; over the table it takes it.
+    if (getComputedStyle(element).position === "fixed") element.focus();
+    return () => void (element.contains(document.activeElement) && opener?.focus());
+  }, []);
+  useEffect(() => {
+    const onKeyDown = ({ key }: KeyboardEvent): void => {
+      if (key === "Escape" && !document.querySelector(":modal, :popover-open")) close();
+    };
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, [close]);
+
+  const index = problem ? cursor.index : (value?.index ?? cursor.index);
+  const step = (by: number) => () => move({ index: cursor.index + by });
+  return (
+    <section class="inspector" aria-label={`Element ${index}`} aria-busy={!value && !problem} tabIndex={-1} ref={panel}>
+      <header>
+        <h2>Element {index}</h2>
+        <IconButton icon="previous" label="Previous element" disabled={cursor.index === 0} onClick={step(-1)} />
+        <IconButton icon="next" label="Next element" disabled={cursor.index >= length - 1} onClick={step(1)} />
+        <IconButton icon="close" label="Close element" onClick={close} />
+      </header>
+      <div class="scrolls" tabIndex={0}>
+        {problem && <Failure problem={problem} />}
+        <InspectMessage.Provider value={setMessage}>
+          {fields && <FieldList fields={fields} name={`element-${index}`} focus={cursor.field} />}
+        </InspectMessage.Provider>
+      </div>
+      {message && (
+        <MessageDialog reader={reader} bytes={message} name={`element-${index}`} close={() => setMessage(undefined)} />
+      )}
+    </section>
+  );
+}
+
+function MessageDialog({
+  reader,
+  bytes,
+  name,
+  close,
+}: {
+  reader: Reader;
+  bytes: Uint8Array;
+  name: string;
+  close: () => void;
+}) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const { value, problem } = useAsync(() => reader.guessMessage(bytes), [bytes]);
+  return (
+    <dialog ref={dialog} aria-label="Message" onClose={close}>
+      <header>
+        <h2>These bytes as a message</h2>
+        <IconButton icon="close" label="Close message" onClick={() => dialog.current?.close()} />
+      </header>
+      {problem && <Failure problem={problem} />}
+      {value && <MessageView name={name} reader={reader} message={value} />}
+    </dialog>
+  );
+}

@@ -1,0 +1,165 @@
+// Chooses the view for each kind of value.
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Ragged, Sparse, Tensor, Value } from "tfdata-wasm";
+import { usePage } from "../ui/paged.js";
+import { type Box, boxesFor } from "../values/boxes.js";
+import { type Field, childrenOf, fieldsOf, isLeaf, unwrap } from "../values/fields.js";
+import { formatCount, formatItem, formatShape, nestedText, plural, typeOf, typeText } from "../values/format.js";
+import { rowAt, rowCount, stringsOf, unflatten } from "../values/tensors.js";
+import { BytesView } from "./bytes-view.js";
+import { TensorView } from "./tensor-view.js";
+
+/** `name` starts the names of downloads and pictures. */
+export interface ViewProps<Shown> {
+  value: Shown;
+  name: string;
+  boxes?: Box[];
+}
+
+const FIELDS_TO_A_PAGE = 60;
+
+/** `focus` is the key of a field to bring into view. */
+export function FieldList({ fields, name, focus }: { fields: Field[]; name: string; focus?: string }) {
+  const focused = fields.findIndex((field) => field.key === focus);
+  const [page, pager] = usePage(fields.length, FIELDS_TO_A_PAGE, "fields", focused);
+  const target = useRef<HTMLElement>(null);
+  useLayoutEffect(() => target.current?.scrollIntoView({ block: "nearest" }), [focus, page[0]]);
+  return (
+    <div class="fields">
+      {fields.length === 0 && <p class="muted">It has no fields.</p>}
+      {page.map((at) => {
+        const field = fields[at];
+        return (
+          <section
+            key={field.key}
+            class="field"
+            role="group"
+            aria-label={field.label}
+            ref={at === focused ? target : undefined}
+          >
+            <header>
+              <h3>{field.label}</h3>
+              <small>{typeText(field.value)}</small>
+            </header>
+            <ValueView value={field.value} name={`${name}-${field.label}`} boxes={boxesFor(field, fields)} />
+          </section>
+        );
+      })}
+      {pager}
+    </div>
+  );
+}
+
+export function ValueView({ value: wrapped, name, boxes }: ViewProps<Value>) {
+  const value = unwrap(wrapped);
+  if (value === null) return <p class="muted">None</p>;
+  if (!isLeaf(value)) return <Nested value={value} name={name} />;
+  if (value.kind === "ragged") return <RaggedView value={value} name={name} />;
+  if (value.kind === "sparse") return <SparseView value={value} name={name} />;
+  if (value.kind === "optional") return null;
+  if (value.data.length === 0) return <p class="muted">No values</p>;
+  return stringsOf(value) ? (
+    <Strings value={value} name={name} boxes={boxes} />
+  ) : (
+    <TensorView value={value} name={name} boxes={boxes} />
+  );
+}
+
+/** A feature list, or what an optional or a compressed element holds. */
+function Nested({ value, name }: ViewProps<Value>) {
+  const fields = useMemo(() => fieldsOf(value), [value]);
+  const [page, pager] = usePage(fields.length, 8, "items");
+  if (childrenOf(value).length === 0) return <p class="muted">No values</p>;
+  return (
+    <div class="nested">
+      <FieldList fields={page.map((at) => fields[at])} name={name} />
+      {pager}
+    </div>
+  );
+}
+
+function Strings({ value, name, boxes }: ViewProps<Tensor>) {
+  const strings = stringsOf(value) ?? [];
+  const [page, pager] = usePage(strings.length, 12, "strings");
+  if (strings.length === 1) return <BytesView value={strings[0]} name={name} boxes={boxes} />;
+  return (
+    <>
+      <ol class="items">
+        {page.map((at) => (
+          <li key={at}>
+            <span class="position">{unflatten(at, value.shape).join(",")}</span>
+            <BytesView value={strings[at]} name={`${name}-${at}`} />
+          </li>
+        ))}
+      </ol>
+      {pager}
+    </>
+  );
+}
+
+/** The tensors that a ragged or sparse one is made of, each in full once unfolded. */
+function Parts({ parts, name }: { parts: [string, Tensor][]; name: string }) {
+  const [isOpen, setOpen] = useState(false);
+  const fields = useMemo(() => fieldsOf(Object.fromEntries(parts)), [parts[0][1]]);
+  return (
+    <details class="nested" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>Parts: {parts.map(([label]) => label).join(", ")}</summary>
+      {isOpen && <FieldList fields={fields} name={name} />}
+    </details>
+  );
+}
+
+function RaggedView({ value, name }: ViewProps<Ragged>) {
+  const [page, pager] = usePage(rowCount(value), 20, "rows");
+  const splits = value.rowSplits.map((tensor, level): [string, Tensor] => [
+    level ? `row splits ${level}` : "row splits",
+    tensor,
+  ]);
+  return (
+    <>
+      <ol class="items" aria-label="Rows">
+        {page.map((at) => {
+          const row = rowAt(value, at);
+          return (
+            <li key={at}>
+              <span class="position">{at}</span>
+              <code>{nestedText(row, 400)}</code>
+              <small title="Length">×{formatCount(rowCount(row))}</small>
+            </li>
+          );
+        })}
+      </ol>
+      {pager}
+      <Parts parts={[["values", value.values], ...splits]} name={name} />
+    </>
+  );
+}
+
+function SparseView({ value, name }: ViewProps<Sparse>) {
+  const { indices, values, denseShape } = value;
+  const [page, pager] = usePage(values.shape[0], 20, "entries");
+  return (
+    <>
+      <p class="muted">
+        {plural(values.shape[0], "value")} in a dense shape of {formatShape(typeOf(value).shape)}
+      </p>
+      <ol class="items" aria-label="Entries">
+        {page.map((at) => (
+          <li key={at}>
+            <span class="position">{nestedText(rowAt(indices, at), 200)}</span>
+            <code>{formatItem(values, at, true)}</code>
+          </li>
+        ))}
+      </ol>
+      {pager}
+      <Parts
+        parts={[
+          ["indices", indices],
+          ["values", values],
+          ["dense shape", denseShape],
+        ]}
+        name={name}
+      />
+    </>
+  );
+}

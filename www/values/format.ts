@@ -1,0 +1,142 @@
+// Values as short text.
+import prettyBytes from "pretty-bytes";
+import type { DType, Ragged, Tensor, Value } from "tfdata-wasm";
+import { contentOf, hex } from "./content.js";
+import { childrenOf, isLeaf, tensorsOf, unwrap } from "./fields.js";
+import { isComplex, numbersOf, rowAt, rowCount, sliceFlat, stringsOf } from "./tensors.js";
+
+const grouped = new Intl.NumberFormat("en-US");
+
+export const formatCount = (count: number): string => grouped.format(count);
+
+export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export const formatSize = (bytes: number): string => prettyBytes(bytes);
+
+export function formatShape(shape: readonly (number | null)[] | null): string {
+  return shape ? `[${shape.map((size) => size ?? "?").join(", ")}]` : "[…]";
+}
+
+/** The shortest decimal that reads back as the same number of `dtype`. */
+export function formatNumber(value: number | bigint, dtype: DType | null): string {
+  if (dtype === "bool") return value ? "true" : "false";
+  if (Object.is(value, -0)) return "-0";
+  if (typeof value === "number" && dtype !== null && /float(?!64)|complex64/.test(dtype)) {
+    for (let digits = 1; digits <= 9; digits++) {
+      const short = Number(value.toPrecision(digits));
+      if (Math.fround(short) === value) return String(short);
+    }
+  }
+  return String(value);
+}
+
+/** For a derived number, such as a mean or the edge of a bin. */
+export function formatRounded(value: number): string {
+  return String(Number.isInteger(value) && Math.abs(value) < 1e15 ? value : Number(value.toPrecision(5)));
+}
+
+export function clip(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
+}
+
+export function formatBytes(bytes: Uint8Array, quoted: boolean): string {
+  const content = contentOf(bytes);
+  switch (content.kind) {
+    case "text":
+      return quoted || !content.text ? JSON.stringify(clip(content.text, 200)) : clip(content.text, 200);
+    case "picture":
+      return `${content.format.toUpperCase()} ${formatSize(bytes.length)}`;
+    case "tensor":
+      return `tensor ${typeText(content.tensor)}`;
+    case "bytes":
+      return bytes.length > 8 ? `0x${hex(bytes.subarray(0, 8))}… ${formatSize(bytes.length)}` : `0x${hex(bytes)}`;
+  }
+}
+
+/** The value at a flat position. */
+export function formatItem(tensor: Tensor, position: number, quoted = false): string {
+  const strings = stringsOf(tensor);
+  if (strings) return formatBytes(strings[position], quoted);
+  const item = sliceFlat(tensor, position, []);
+  if (!isComplex(item)) return formatNumber(numbersOf(item)[0], item.dtype);
+  const [re, im] = [0, 1].map((part) => formatNumber(Number(item.data[part]), item.dtype));
+  return `${re}${im.startsWith("-") ? "" : "+"}${im}j`;
+}
+
+/** A line of about `room` characters. An Example's scalars are lists of one, so those lose their brackets. */
+export function shortText(wrapped: Value, room = 80): string {
+  const value = unwrap(wrapped);
+  if (!isLeaf(value)) {
+    const children = childrenOf(value);
+    const child = (at: number, left: number): string =>
+      (Array.isArray(value) ? "" : `${children[at][0]}: `) + shortText(children[at][1], left);
+    return value === null ? "None" : formatList(children.length, room, child);
+  }
+  if (value.kind === "optional") return "None";
+  if (value.kind === "sparse") {
+    const { indices, values } = value;
+    const entry = (at: number): string => `${nestedText(rowAt(indices, at), 40)}: ${formatItem(values, at, true)}`;
+    return `{${formatList(values.shape[0], room, entry).slice(1, -1)}}`;
+  }
+  const isSingle = value.kind === "tensor" && value.shape.length <= 1 && (value.shape[0] ?? 1) === 1;
+  return isSingle ? formatItem(value, 0) : nestedText(value, room);
+}
+
+export function nestedText(value: Tensor | Ragged, room: number): string {
+  if (value.kind === "tensor" && value.shape.length === 0) return formatItem(value, 0, true);
+  return formatList(rowCount(value), room, (row, left) => nestedText(rowAt(value, row), left));
+}
+
+function formatList(length: number, room: number, item: (at: number, room: number) => string): string {
+  const items: string[] = [];
+  for (let left = room; items.length < length && left > 0; left -= items[items.length - 1].length + 2) {
+    items.push(item(items.length, left));
+  }
+  return `[${(items.length < length ? [...items, "…"] : items).join(", ")}]`;
+}
+
+export interface ValueType {
+  /** Such as `float32` or `ragged string`; empty where the value holds nothing. */
+  name: string;
+  /** `null` for what has none, or whose rank varies. */
+  shape: (number | null)[] | null;
+}
+
+export function typeOf(wrapped: Value): ValueType {
+  const value = unwrap(wrapped);
+  if (!isLeaf(value)) {
+    const dtypes = new Set(tensorsOf(value).map((tensor) => tensor.dtype));
+    if (!Array.isArray(value)) return { name: value && dtypes.size ? "dict" : "", shape: null };
+    return { name: dtypes.size === 1 ? `list of ${[...dtypes][0]}` : dtypes.size ? "list" : "", shape: [value.length] };
+  }
+  switch (value.kind) {
+    case "optional":
+      return { name: "", shape: null };
+    case "tensor":
+      return { name: value.dtype, shape: value.shape };
+    case "sparse":
+      return { name: `sparse ${value.values.dtype}`, shape: Array.from(numbersOf(value.denseShape), Number) };
+    case "ragged": {
+      const shape = [rowCount(value), ...value.rowSplits.map(() => null), ...value.values.shape.slice(1)];
+      return { name: `ragged ${value.values.dtype}`, shape };
+    }
+  }
+}
+
+/** A type that covers both. */
+export function mergeTypes(a: ValueType, b: ValueType): ValueType {
+  if (!a.name || !b.name) return a.name ? a : b;
+  const names = a.name.split(" | ");
+  const shape =
+    a.shape && a.shape.length === b.shape?.length
+      ? a.shape.map((size, axis) => (size === b.shape?.[axis] ? size : null))
+      : null;
+  return { name: names.includes(b.name) ? a.name : `${a.name} | ${b.name}`, shape };
+}
+
+export function formatType({ name, shape }: ValueType): string {
+  if (!name) return "none";
+  return shape?.length ? `${name} ${formatShape(shape)}` : name;
+}
+
+export const typeText = (value: Value): string => formatType(typeOf(value));

@@ -1,0 +1,95 @@
+// The jobs that read a whole dataset. Each opens it anew, in a worker of its own.
+import { downloadZip } from "client-zip";
+import {
+  type Problem,
+  type Progress,
+  type Verification,
+  exportDataset,
+  loaderCode,
+  saveDataset,
+  toTfRecord,
+} from "tfdata-wasm";
+import { type Input, hasFeatureLists, openInput } from "./input.js";
+import { type Statistics, Tally } from "./statistics.js";
+
+/** Tells the page how far a pass is, and what it has so far. */
+export type Report<Result> = (progress: Progress, soFar?: Result) => void;
+
+export interface Count {
+  count: number;
+  problems: Problem[];
+  warnings: readonly string[];
+}
+
+export interface Download {
+  name: string;
+  blob: Blob;
+  /** The number of damaged places that were left out. */
+  skipped: number;
+}
+
+const REPORT_MS = 200;
+const FIRST_RECORDS = 1000;
+
+function throttled<Result>(report: Report<Result>, soFar?: (progress: Progress) => Result | undefined) {
+  let due = 0;
+  return (progress: Progress): void => {
+    if (performance.now() < due) return;
+    report(progress, soFar?.(progress));
+    due = performance.now() + REPORT_MS;
+  };
+}
+
+export async function count(input: Input, report: Report<Count>): Promise<Count> {
+  const dataset = await openInput(input);
+  const withProblems = (count: number): Count => ({
+    count,
+    problems: [...dataset.problems],
+    warnings: dataset.warnings,
+  });
+  return withProblems(await dataset.count({ onProgress: throttled(report, ({ elements }) => withProblems(elements)) }));
+}
+
+export async function verify(input: Input, report: Report<Verification>): Promise<Verification> {
+  return (await openInput(input)).verify({ onProgress: throttled(report) });
+}
+
+export async function statistics(input: Input, report: Report<Statistics>): Promise<Statistics> {
+  let tally: Tally | undefined = undefined;
+  const dataset = await openInput(input, { onProgress: throttled(report, () => tally?.report()) });
+  tally = new Tally(hasFeatureLists(dataset));
+  for await (const element of dataset) tally.add(element);
+  return tally.report();
+}
+
+/** Features can vary, so the final code needs every record; code that suits the first ones is reported meanwhile. */
+export async function pythonCode(input: Input, report: Report<string>): Promise<string> {
+  const dataset = await openInput(input);
+  const summary = dataset.records ? await dataset.summary({ limit: FIRST_RECORDS }) : undefined;
+  const early = summary && (await loaderCode(dataset, { summary }));
+  return loaderCode(dataset, { onProgress: throttled(report, () => early) });
+}
+
+export async function exportAs(input: Input, format: "jsonl" | "csv", report: Report<Download>): Promise<Download> {
+  const dataset = await openInput(input, { onProgress: throttled(report) });
+  const blob = await new Response(exportDataset(dataset, { format })).blob();
+  return { name: `${stem(input.name)}.${format}`, blob, skipped: dataset.problems.length };
+}
+
+/** All that is intact, in the same compression: a TFRecord file, or a saved dataset's folder in a ZIP. */
+export async function repair(input: Input, report: Report<Download>): Promise<Download> {
+  const dataset = await openInput(input, { onProgress: throttled(report) });
+  const { compression } = dataset;
+  const name = `${stem(input.name)}-repaired`;
+  if (dataset.kind === "tfrecord") {
+    const blob = await new Response(toTfRecord(dataset, { compression })).blob();
+    const suffix = { none: "", gzip: ".gz", zlib: ".zlib", snappy: ".snappy" }[compression];
+    return { name: `${name}.tfrecord${suffix}`, blob, skipped: dataset.problems.length };
+  }
+  const files = new Map<string, Uint8Array>();
+  await saveDataset(files, dataset, { compression });
+  const blob = await downloadZip(Array.from(files, ([path, input]) => ({ name: `${name}/${path}`, input }))).blob();
+  return { name: `${name}.zip`, blob, skipped: dataset.problems.length };
+}
+
+const stem = (name: string): string => name.replace(/(\.(tfrecords?|gz|zlib|snappy))+$/i, "") || "dataset";
