@@ -1,17 +1,11 @@
 // Runs one job, alone in this process, and prints its `Measurement` as JSON.
-import { existsSync, readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { peakBytes } from "./memory.js";
 
 /** @type {import("./bench.js").Job & { entry: string }} */
 const { entry, module, name, args = [], passes = 2 } = JSON.parse(process.argv[2]);
 const tfdata = await import(pathToFileURL(entry).href);
 const job = (await import(`../${module}`))[name];
-
-function peakBytes() {
-  // On Linux `maxRSS` starts from the size of the parent.
-  if (!existsSync("/proc/self/status")) return process.resourceUsage().maxRSS * 1024;
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))?.[1]) * 1024;
-}
 
 let seconds = Infinity;
 let cpuSeconds = Infinity;

@@ -4,8 +4,9 @@ import { byCodePoint } from "../objects.js";
 import { fieldPath } from "../values/describe.js";
 import { toPlain } from "../values/plain.js";
 import type { Spec, Tensor } from "../values/types.js";
-import { numberTextOf } from "./float-text.js";
 import { JsonWriter, isValueLeaf } from "./json-writer.js";
+import { numberWriterOf } from "./numbers.js";
+import type { Utf8Output } from "./utf8-output.js";
 
 /** A spreadsheet runs what starts so. Apostrophes in front count too, so that taking one off always undoes the guard. */
 const FORMULA = /^'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
@@ -34,18 +35,18 @@ class Field {
 }
 
 export class CsvWriter {
-  readonly #write: (text: string) => void;
+  readonly #output: Utf8Output;
   readonly #holdsFeatures: boolean;
   readonly #json: JsonWriter;
   readonly #root = new Field("");
   readonly #columns: Field[] = [];
   #rows = 0;
 
-  constructor(write: (text: string) => void, holdsFeatures: boolean) {
-    this.#write = write;
+  constructor(output: Utf8Output, holdsFeatures: boolean) {
+    this.#output = output;
     this.#holdsFeatures = holdsFeatures;
     this.#root.isTuple = true;
-    this.#json = new JsonWriter((text) => write(text.replaceAll('"', '""')));
+    this.#json = new JsonWriter(output, { doublesQuotes: true });
   }
 
   /** Takes the columns from a spec, so that a dataset with no elements has a header too. */
@@ -77,7 +78,7 @@ export class CsvWriter {
       uses.set(name, use);
       return textCell(use === 1 ? name : `${name} (${use})`);
     });
-    this.#write(`${names.join(",")}\n`);
+    this.#output.text(`${names.join(",")}\n`);
   }
 
   row(element: unknown): void {
@@ -87,11 +88,11 @@ export class CsvWriter {
       else if (cell !== null) throw this.#lateColumn(field.path);
     });
     for (let column = 0; column < cells.length; column++) {
-      if (column > 0) this.#write(",");
+      if (column > 0) this.#output.text(",");
       this.#cell(cells[column], this.#columns[column]);
     }
     // Readers pass over a blank line.
-    this.#write(cells.length <= 1 && (cells[0] ?? null) === null ? '""\n' : "\n");
+    this.#output.text(cells.length <= 1 && (cells[0] ?? null) === null ? '""\n' : "\n");
     this.#rows++;
   }
 
@@ -105,14 +106,15 @@ export class CsvWriter {
     if (isTensor(cell) && !cell.dtype.startsWith("complex")) {
       if (cell.shape.length === 0) scalar = toPlain(cell);
       else if (this.#holdsFeatures && field.single && isSingle(cell)) [scalar] = toPlain(cell) as unknown[];
-      if (typeof scalar === "number" && Number.isFinite(scalar)) return this.#write(numberTextOf(cell.dtype)(scalar));
+      if (typeof scalar === "number" && Number.isFinite(scalar))
+        return numberWriterOf(cell.dtype)(this.#output, scalar);
     }
-    if (typeof scalar === "string") this.#write(textCell(scalar));
-    else if (typeof scalar !== "object") this.#write((scalar as number | bigint | boolean).toString());
+    if (typeof scalar === "string") this.#output.text(textCell(scalar));
+    else if (typeof scalar !== "object") this.#output.text((scalar as number | bigint | boolean).toString());
     else {
-      this.#write('"');
+      this.#output.text('"');
       this.#json.value(scalar);
-      this.#write('"');
+      this.#output.text('"');
     }
   }
 

@@ -4,6 +4,7 @@ import { invalidArgument } from "../errors.js";
 import { CsvWriter } from "./csv-writer.js";
 import { JsonWriter } from "./json-writer.js";
 import { type AnyIterable, surveyed } from "./look-ahead.js";
+import { Utf8Output } from "./utf8-output.js";
 
 export interface ExportOptions {
   /** `jsonl` by default. */
@@ -12,8 +13,6 @@ export interface ExportOptions {
 
 /** A dataset, or any elements. Given a dataset's `records` and `spec` too, they are written as that dataset's are. */
 export type Exportable = AnyIterable<unknown> & Partial<Pick<Dataset<unknown>, "records" | "spec" | "files">>;
-
-const CHUNK_CHARACTERS = 1 << 16;
 
 /** Reads the elements only as fast as the stream is read. If they end in an error, all before it comes out first. */
 export function exportDataset(dataset: Exportable, options?: ExportOptions): ReadableStream<Uint8Array> {
@@ -40,7 +39,7 @@ export function exportDataset(dataset: Exportable, options?: ExportOptions): Rea
 
 async function* encode(dataset: Exportable, format: "jsonl" | "csv"): AsyncGenerator<Uint8Array> {
   const output = new Utf8Output();
-  const { elements, writeElement, finish } = (format === "csv" ? asCsv : asJsonLines)(dataset, output.write);
+  const { elements, writeElement, finish } = (format === "csv" ? asCsv : asJsonLines)(dataset, output);
   try {
     for await (const element of elements) {
       writeElement(element);
@@ -69,20 +68,20 @@ function mayHoldFeatures(dataset: Exportable): boolean {
   return holdsFeatures(dataset) || dataset.records === undefined;
 }
 
-function asJsonLines(dataset: Exportable, write: (text: string) => void): Encoding {
-  const json = new JsonWriter(write, {
+function asJsonLines(dataset: Exportable, output: Utf8Output): Encoding {
+  const json = new JsonWriter(output, {
     tagsEmptyFeatures: mayHoldFeatures(dataset),
     sortsKeys: holdsFeatures(dataset),
   });
   const writeElement = (element: unknown): void => {
     json.value(element);
-    write("\n");
+    output.text("\n");
   };
   return { elements: dataset, writeElement };
 }
 
-function asCsv(dataset: Exportable, write: (text: string) => void): Encoding {
-  const csv = new CsvWriter(write, mayHoldFeatures(dataset));
+function asCsv(dataset: Exportable, output: Utf8Output): Encoding {
+  const csv = new CsvWriter(output, mayHoldFeatures(dataset));
   if (dataset.spec) csv.declare(dataset.spec);
   const columnsAreFixed = dataset.records === null || dataset.records === "bytes";
   const repeatable = Array.isArray(dataset) || dataset.files?.every((file) => file.size !== null);
@@ -97,26 +96,4 @@ function asCsv(dataset: Exportable, write: (text: string) => void): Encoding {
     csv.row(element);
   };
   return { elements: surveyed(dataset, repeatable ? () => dataset : undefined, survey), writeElement, finish: begin };
-}
-
-/** Gathers text into chunks of bytes. */
-class Utf8Output {
-  readonly ready: Uint8Array[] = [];
-  readonly #encoder = new TextEncoder();
-  #text = "";
-
-  readonly write = (text: string): void => {
-    this.#text += text;
-    if (this.#text.length >= CHUNK_CHARACTERS) this.#flush();
-  };
-
-  end(): Uint8Array[] {
-    if (this.#text) this.#flush();
-    return this.ready.splice(0);
-  }
-
-  #flush(): void {
-    this.ready.push(this.#encoder.encode(this.#text));
-    this.#text = "";
-  }
 }

@@ -94,6 +94,12 @@ async function whyLoadFails(dataset: Dataset, pass: PassOptions): Promise<string
   if (dataset.files.some(({ path }) => !/(^|[/\\])0+\.snapshot$/.test(path))) {
     return "refuses the shards of a save with checkpoints";
   }
+  // A backslash is an escape only where it is not the separator.
+  if (
+    dataset.files.some(({ path }) => /[*?[]/.test(path) || (path.includes("\\") && path.endsWith("/00000000.snapshot")))
+  ) {
+    return "would take this path for a pattern, and find nothing";
+  }
   if (dataset.compression === "snappy" && (await hasLargeRecord(dataset, pass))) {
     return "refuses the snappy blocks that TensorFlow writes for large tensors";
   }

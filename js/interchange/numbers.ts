@@ -1,0 +1,43 @@
+// Finite numbers as text that reads back to the same value, with a float still a float.
+import type { DType } from "../values/types.js";
+import type { Utf8Output } from "./utf8-output.js";
+
+export type WriteNumber = (output: Utf8Output, value: number) => void;
+
+const POWERS_OF_TEN = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+const FLOAT32_DIGITS = 9;
+
+export function numberWriterOf(dtype: DType): WriteNumber {
+  if (dtype === "float32" || dtype === "complex64") return writeFloat32;
+  return dtype.includes("float") || dtype === "complex128" ? writeFloat : writeNumber;
+}
+
+export function writeNumber(output: Utf8Output, value: number): void {
+  if (value === (value | 0)) output.decimal(value);
+  else output.text(String(value));
+}
+
+function writeFloat(output: Utf8Output, value: number): void {
+  if (!Number.isInteger(value) || Math.abs(value) >= 1e21) output.text(String(value));
+  else output.text(Object.is(value, -0) ? "-0.0" : `${value}.0`);
+}
+
+/** The fewest digits that round to this float32: 0.1, not 0.10000000149011612. */
+function writeFloat32(output: Utf8Output, value: number): void {
+  const size = Math.abs(value);
+  if (size >= 1e-5 && size < 1e6) {
+    // Where fewer than six digits do, rounding to six finds them too, followed by zeros.
+    const sixDigits = 5 - Math.floor(Math.log10(size));
+    for (let decimals = Math.max(sixDigits, 1); decimals <= sixDigits + FLOAT32_DIGITS - 6; decimals++) {
+      let digits = Math.round(value * POWERS_OF_TEN[decimals]) | 0;
+      if (Math.fround(digits / POWERS_OF_TEN[decimals]) !== value) continue;
+      for (; decimals > 1 && digits % 10 === 0; decimals--) digits = (digits / 10) | 0;
+      return output.decimal(digits, decimals);
+    }
+  }
+  for (let digits = 1; digits <= FLOAT32_DIGITS && size > 0; digits++) {
+    const decimal = Number(value.toPrecision(digits));
+    if (Math.fround(decimal) === value) return writeFloat(output, decimal);
+  }
+  writeFloat(output, value);
+}
