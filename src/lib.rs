@@ -10,7 +10,11 @@ pub mod host;
 
 pub mod message;
 
+mod numbering;
+
 pub mod record;
+
+mod small;
 
 pub mod tensor;
 

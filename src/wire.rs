@@ -22,7 +22,7 @@ pub struct Fields<'a>(pub &'a [u8]);
 
 impl<'a> Fields<'a> {
     /// The next field's number and payload.
-    #[inline(always)]
+    #[inline(never)]
     pub fn read(&mut self) -> Result<Option<(u32, Payload<'a>)>> {
         if self.0.is_empty() {
             return Ok(None);

@@ -19,7 +19,7 @@ impl Strictness {
     }
 
     /// The next of a message's length-delimited fields that are numbered up to `last`.
-    #[inline(always)]
+    #[inline(never)]
     pub fn next<'a>(self, fields: &mut Fields<'a>, last: u32) -> Result<Option<(u32, &'a [u8])>> {
         loop {
             match fields.read()? {
@@ -60,7 +60,7 @@ pub struct OpenFeature {
 
 impl OpenFeature {
     /// A list of the same kind adds to the feature, and one of another kind replaces it.
-    #[inline(always)]
+    #[inline(never)]
     pub fn merge(&mut self, feature: &[u8], items: &mut [Items; 3], strictness: Strictness) -> Result<()> {
         let mut fields = Fields(feature);
         while let Some((number, list)) = strictness.next(&mut fields, 3)? {
@@ -78,7 +78,6 @@ impl OpenFeature {
     }
 }
 
-#[inline(always)]
 fn append_list(kind: usize, list: &[u8], items: &mut Items, strictness: Strictness) -> Result<()> {
     let mut fields = Fields(list);
     while let Some((number, payload)) = fields.read()? {
@@ -89,14 +88,42 @@ fn append_list(kind: usize, list: &[u8], items: &mut Items, strictness: Strictne
             }
             (1, DType::FLOAT32, Payload::Bytes(floats) | Payload::Fixed32(floats)) => items.push_bytes(floats)?,
             (1, DType::INT64, Payload::Varint(value)) => items.push_bytes(&value.to_le_bytes())?,
-            (1, DType::INT64, Payload::Bytes(packed)) => {
-                let mut packed = Fields(packed);
-                while !packed.0.is_empty() {
-                    items.push_bytes(&packed.varint()?.to_le_bytes())?;
-                }
-            }
+            (1, DType::INT64, Payload::Bytes(packed)) => append_varints(packed, items)?,
             _ => strictness.unknown_field()?,
         }
     }
     Ok(())
+}
+
+#[inline(always)]
+fn append_varints(packed: &[u8], items: &mut Items) -> Result<()> {
+    let mut packed = Fields(packed);
+    while !packed.0.is_empty() {
+        items.push_bytes(&packed.varint()?.to_le_bytes())?;
+    }
+    Ok(())
+}
+
+/// The content of a short length-delimited field with this tag that `bytes` start with, and what follows it.
+#[inline(always)]
+pub fn short_field(tag: u8, bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    match bytes {
+        [first, length @ ..0x80, rest @ ..] if *first == tag => rest.split_at_checked(usize::from(*length)),
+        _ => None,
+    }
+}
+
+/// Appends a short feature of one packed run or one string, as most are. Gives its kind, and the values so far.
+#[inline(always)]
+pub fn append_short(feature: &[u8], items: &mut [Items; 3]) -> Result<Option<(usize, usize)>> {
+    let [tag, ..] = *feature else { return Ok(None) };
+    let Some((list, [])) = short_field(tag, feature) else { return Ok(None) };
+    let Some((values, [])) = short_field(0x0a, list) else { return Ok(None) };
+    let [strings, floats, integers] = items;
+    Ok(Some(match tag {
+        0x0a => strings.push_string(values).map(|()| (0, strings.ends.len()))?,
+        0x12 if values.len() % 4 == 0 => floats.push_bytes(values).map(|()| (1, floats.bytes.len() / 4))?,
+        0x1a => append_varints(values, integers).map(|()| (2, integers.bytes.len() / 8))?,
+        _ => return Ok(None),
+    }))
 }

@@ -1,13 +1,12 @@
 //! Reads a [`Spec`] from the `StructuredValue` that TensorFlow stores.
 
-use std::collections::BTreeSet;
-
 use super::spec::{Shape, Spec};
 use crate::bail;
 use crate::error::Result;
 use crate::message::tensorflow::structured_value::Kind;
 use crate::message::tensorflow::type_spec_proto::TypeSpecClass;
 use crate::message::{self, StructuredValue, TensorShapeProto, TypeSpecProto};
+use crate::numbering::Numbering;
 use crate::tensor::DType;
 use crate::tensor::proto::checked_size;
 use crate::tensor::stored::nested_dataset;
@@ -43,14 +42,14 @@ fn tensor(dtype: i32, shape: Option<&TensorShapeProto>, name: &str) -> Result<Sp
 }
 
 fn dict(name: Option<&String>, fields: &mut dyn Iterator<Item = (&String, Option<&StructuredValue>)>) -> Result<Spec> {
-    let mut keys = BTreeSet::new();
-    let field = |(key, value): (&String, _)| {
-        if !keys.insert(key.clone()) {
+    let (mut keys, mut specs) = (Numbering::default(), Vec::new());
+    for (key, value) in fields {
+        if keys.number(key.as_bytes()) < specs.len() {
             bail!(Malformed, "a named tuple has the field \"{key}\" twice");
         }
-        Ok((key.clone(), spec_of(value).map_err(|error| error.in_field(key))?))
-    };
-    Ok(Spec::Dict(name.cloned(), fields.map(field).collect::<Result<_>>()?))
+        specs.push((key.clone(), spec_of(value).map_err(|error| error.in_field(key))?));
+    }
+    Ok(Spec::Dict(name.cloned(), specs))
 }
 
 fn type_spec(spec: &TypeSpecProto) -> Result<Spec> {

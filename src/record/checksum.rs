@@ -3,9 +3,12 @@
 //! WebAssembly has no CRC instruction and no carry-less multiply, and a table costs a lookup for each byte. So long
 //! data is first folded, by XOR alone, into a short remainder that has the same CRC.
 
+use std::sync::LazyLock;
+
 use crc::{CRC_32_ISCSI, Crc, Table};
 
-static CRC32C: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISCSI);
+/// Made on first use: stored, it would add 16 kB that no compression shrinks.
+static CRC32C: LazyLock<Crc<u32, Table<16>>> = LazyLock::new(|| Crc::<u32, Table<16>>::new(&CRC_32_ISCSI));
 
 /// `x^209 + x^144 + x^54 + x^39 + x^14 + 1` is a multiple of the CRC's polynomial, and stays one with any power of
 /// two bytes for `x`. So a byte may be cleared by XORing it into those that lie these many such steps further on.
@@ -14,7 +17,7 @@ const SPAN: usize = 209;
 /// No longer than the least distance, so that a block's bytes do not depend on one another.
 const BLOCK: usize = 64;
 
-#[inline]
+#[inline(never)]
 pub fn masked_crc(bytes: &[u8]) -> u32 {
     // Longer steps keep loads clear of the latest stores, but leave a longer remainder.
     let crc = match bytes.len() {
@@ -27,20 +30,21 @@ pub fn masked_crc(bytes: &[u8]) -> u32 {
 
 /// The `crc` crate takes its last fifteen bytes one at a time, which is most of a small record.
 fn by_table(mut crc: u32, bytes: &[u8]) -> u32 {
+    let table = CRC32C.table();
     let (blocks, mut rest) = bytes.as_chunks::<16>();
-    crc = blocks.iter().fold(crc, step);
+    crc = blocks.iter().fold(crc, |crc, block| step(table, crc, block));
     if let Some((block, after)) = rest.split_first_chunk::<8>() {
-        (crc, rest) = (step(crc, block), after);
+        (crc, rest) = (step(table, crc, block), after);
     }
     if let Some((block, after)) = rest.split_first_chunk::<4>() {
-        (crc, rest) = (step(crc, block), after);
+        (crc, rest) = (step(table, crc, block), after);
     }
-    rest.iter().fold(crc, |crc, byte| crc >> 8 ^ CRC32C.table()[0][usize::from(crc as u8 ^ byte)])
+    rest.iter().fold(crc, |crc, byte| crc >> 8 ^ table[0][usize::from(crc as u8 ^ byte)])
 }
 
 #[inline(always)]
-fn step<const N: usize>(crc: u32, block: &[u8; N]) -> u32 {
-    let look_up = |at: usize, byte: u8| CRC32C.table()[N - 1 - at][usize::from(byte)];
+fn step<const N: usize>(table: &[[u32; 256]; 16], crc: u32, block: &[u8; N]) -> u32 {
+    let look_up = |at: usize, byte: u8| table[N - 1 - at][usize::from(byte)];
     let later = (4..N).fold(0, |sum, at| sum ^ look_up(at, block[at]));
     let first = (crc ^ u32::from_le_bytes([block[0], block[1], block[2], block[3]])).to_le_bytes();
     (0..4).fold(later, |sum, at| sum ^ look_up(at, first[at]))

@@ -2,6 +2,7 @@
 
 use super::DType;
 use crate::error::Result;
+use crate::small;
 
 /// A tensor's values in row-major order, little-endian.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,15 +39,13 @@ impl Items {
     /// Fails, where `Vec` would abort, when memory runs out.
     #[inline]
     pub fn push_bytes(&mut self, bytes: &[u8]) -> Result<()> {
-        self.bytes.try_reserve(bytes.len())?;
-        self.bytes.extend_from_slice(bytes);
-        Ok(())
+        small::append(&mut self.bytes, bytes)
     }
 
     #[inline]
     pub fn push_string(&mut self, string: &[u8]) -> Result<()> {
         self.push_bytes(string)?;
-        self.ends.try_reserve(1)?;
+        small::reserve(&mut self.ends, 1)?;
         self.ends.push(self.bytes.len() as u32);
         Ok(())
     }

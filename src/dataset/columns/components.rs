@@ -6,6 +6,7 @@ use crate::dataset::interpret::{self, check_dense};
 use crate::dataset::plan::{Content, Plan};
 use crate::dataset::spec::{Component, Shape, Spec};
 use crate::error::Result;
+use crate::small;
 use crate::tensor::budget::Budget;
 use crate::tensor::proto::{TensorView, append_raw, count_of};
 use crate::tensor::stored::Stored;
@@ -73,6 +74,7 @@ impl Components {
         pushed
     }
 
+    #[inline(never)]
     fn push_compressed(&mut self, message: &[u8], budget: &mut Budget) -> Result<()> {
         let mut stored: Vec<_> = compressed::uncompress(message, budget)?.into_iter().map(Some).collect();
         if stored.len() != self.width {
@@ -124,6 +126,7 @@ impl Column {
         }
     }
 
+    #[inline(never)]
     fn push_stored(&mut self, stored: Stored, budget: &mut Budget) -> Result<()> {
         match self {
             Self::Stacked(stacked) => {
@@ -158,16 +161,17 @@ impl Column {
 impl Stacked {
     #[inline]
     fn push(&mut self, record: &[u8], budget: &mut Budget) -> Result<()> {
-        match record.strip_prefix(&self.known.0[..]).filter(|_| record.len() == self.known.1) {
-            Some(content) => {
+        match record.split_at_checked(self.known.0.len()) {
+            Some((prefix, content)) if record.len() == self.known.1 && small::equal(prefix, &self.known.0) => {
                 budget.spend(content.len() as u64)?;
                 append_raw(self.dtype, content, content.len() as u64, &mut self.items)?;
             }
-            None => self.parse(record, budget)?,
+            _ => self.parse(record, budget)?,
         }
         self.end_row()
     }
 
+    #[inline(never)]
     fn parse(&mut self, record: &[u8], budget: &mut Budget) -> Result<()> {
         self.known.1 = usize::MAX;
         let view = TensorView::parse(record, &mut self.shape)?;

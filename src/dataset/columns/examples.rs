@@ -1,11 +1,10 @@
 //! Columns of `Example` and `SequenceExample` records.
 
-use std::collections::BTreeMap;
-
 use super::features::Features;
 use crate::dataset::example::{KINDS, OpenFeature, Strictness, name_of};
 use crate::error;
 use crate::error::{Code, Error, Result};
+use crate::numbering::Numbering;
 use crate::tensor::{Items, Tensor, Value};
 use crate::wire::Fields;
 
@@ -23,9 +22,9 @@ impl Examples {
         Self { features: Features::new(select, strictness), lists: sequences.then(Vec::new), strictness }
     }
 
-    /// Whether `record` is of this kind, with no field to spare.
-    pub fn accepts(sequences: bool, record: &[u8]) -> bool {
-        Self::new(sequences, true, None).read(record, 0).is_ok()
+    /// Whether `record` is a `SequenceExample`, as every `Example` is, with no field to spare.
+    pub fn is_sequence(record: &[u8]) -> bool {
+        Self::new(true, true, None).read(record, 0).is_ok()
     }
 
     /// Adds a row, or else nothing.
@@ -38,22 +37,29 @@ impl Examples {
     }
 
     fn read(&mut self, record: &[u8], row: u32) -> Result<()> {
-        let (mut fields, mut lists) = (Fields(record), BTreeMap::new());
+        let (mut fields, mut lists) = (Fields(record), Vec::new());
+        let mut names = Numbering::default();
         while let Some((number, message)) = self.strictness.next(&mut fields, 1 + u32::from(self.lists.is_some()))? {
-            if number == 1 { self.features.merge(message, row) } else { self.merge_lists(message, &mut lists) }?;
+            if number == 1 {
+                self.features.merge(message, row)
+            } else {
+                self.merge_lists(message, &mut names, &mut lists)
+            }?;
         }
         if let Some(rows) = &mut self.lists {
-            rows.push(Value::Dict(lists.into_iter().collect()));
+            rows.push(Value::Dict(lists));
         }
         Ok(())
     }
 
-    fn merge_lists(&self, message: &[u8], lists: &mut BTreeMap<String, Value>) -> Result<()> {
+    #[inline(never)]
+    fn merge_lists(&self, message: &[u8], names: &mut Numbering, lists: &mut Vec<(String, Value)>) -> Result<()> {
         let mut entries = Fields(message);
         while let Some((_, entry)) = self.strictness.next(&mut entries, 1)? {
             let name = name_of(self.strictness.key(entry)?)?;
             if self.features.is_selected(name) {
-                lists.insert(name.to_owned(), self.steps(entry).map_err(|error| error.in_field(name))?);
+                let (_, steps) = names.item(name.as_bytes(), lists, || (name.to_owned(), Value::None));
+                *steps = self.steps(entry).map_err(|error| error.in_field(name))?;
             }
         }
         Ok(())
@@ -82,7 +88,7 @@ impl Examples {
             return error;
         } else if !self.strictness.0 {
             error!(Malformed, "this record is not {kind}: {cause}. Check the `records` option")
-        } else if Self::accepts(true, record) {
+        } else if Self::is_sequence(record) {
             error!(
                 Malformed,
                 "this record is a SequenceExample, unlike the first ones. Set `records` to \"sequence-example\""

@@ -1,10 +1,10 @@
 //! Columns of `Example` features: one for each name and kind, holding only the rows that have it.
 
-use std::collections::BTreeMap;
-
 use super::{int32s, splits_of, take_items};
-use crate::dataset::example::{KINDS, OpenFeature, Strictness, name_of};
+use crate::dataset::example::{KINDS, OpenFeature, Strictness, append_short, name_of, short_field};
 use crate::error::Result;
+use crate::numbering::Numbering;
+use crate::small;
 use crate::tensor::{Items, Tensor, Value};
 use crate::wire::Fields;
 
@@ -24,7 +24,7 @@ struct Feature {
 
 pub struct Features {
     features: Vec<Feature>,
-    by_name: BTreeMap<Vec<u8>, usize>,
+    by_name: Numbering,
     /// Which feature stood at each place in the record before. The next usually has the same order.
     order: Vec<usize>,
     select: Option<Vec<String>>,
@@ -34,7 +34,7 @@ pub struct Features {
 impl Features {
     pub fn new(select: Option<&[String]>, strictness: Strictness) -> Self {
         let select = select.map(<[_]>::to_vec);
-        Self { features: Vec::new(), by_name: BTreeMap::new(), order: Vec::new(), select, strictness }
+        Self { features: Vec::new(), by_name: Numbering::default(), order: Vec::new(), select, strictness }
     }
 
     pub fn is_selected(&self, name: &str) -> bool {
@@ -42,19 +42,27 @@ impl Features {
     }
 
     /// Adds the entries of a `Features` message to `row`.
-    pub fn merge(&mut self, message: &[u8], row: u32) -> Result<()> {
-        let (mut entries, mut place, strictness) = (Fields(message), 0, self.strictness);
-        while let Some((_, entry)) = strictness.next(&mut entries, 1)? {
-            let plain = plain_entry(entry);
-            let key = plain.map_or_else(|| strictness.key(entry), |(key, _)| Ok(key))?;
+    #[inline(never)]
+    pub fn merge(&mut self, mut message: &[u8], row: u32) -> Result<()> {
+        let strictness = self.strictness;
+        for place in 0.. {
+            let (entry, key, value);
+            if let Some((short, rest)) = short_field(0x0a, message)
+                && let Some((short_key, after_key)) = short_field(0x0a, short)
+                && let Some((short_value, [])) = short_field(0x12, after_key)
+            {
+                (entry, key, value, message) = (short, short_key, short_value, rest);
+            } else {
+                let mut entries = Fields(message);
+                let Some((_, any)) = strictness.next(&mut entries, 1)? else { break };
+                (entry, key, value, message) = (any, strictness.key(any)?, &[][..], entries.0);
+            }
             let index = match self.order.get(place) {
-                Some(&index) if self.features[index].name.as_bytes() == key => index,
+                Some(&index) if small::equal(self.features[index].name.as_bytes(), key) => index,
                 _ => self.look_up(key, place)?,
             };
-            place += 1;
             let feature = &mut self.features[index];
             if feature.selected {
-                let value = plain.map(|(_, value)| value);
                 feature.push(entry, value, row, strictness).map_err(|error| error.in_field(&feature.name))?;
             }
             feature.rows_seen = row + 1;
@@ -62,28 +70,20 @@ impl Features {
         Ok(())
     }
 
+    #[inline(never)]
     fn look_up(&mut self, key: &[u8], place: usize) -> Result<usize> {
-        let index = match self.by_name.get(key) {
-            Some(index) => *index,
-            None => {
-                let name = name_of(key)?.to_owned();
-                let (items, rows, ends) = Default::default();
-                self.features.try_reserve(1)?;
-                self.features.push(Feature {
-                    selected: self.is_selected(&name),
-                    name,
-                    items,
-                    rows,
-                    ends,
-                    rows_seen: 0,
-                });
-                self.by_name.insert(key.to_vec(), self.features.len() - 1);
-                self.features.len() - 1
-            }
-        };
+        let index = self.by_name.get(key).map_or_else(|| self.add(key), Ok)?;
         self.order.resize(self.order.len().max(place + 1), index);
         self.order[place] = index;
         Ok(index)
+    }
+
+    fn add(&mut self, key: &[u8]) -> Result<usize> {
+        let name = name_of(key)?.to_owned();
+        let (items, rows, ends) = Default::default();
+        self.features.try_reserve(1)?;
+        self.features.push(Feature { selected: self.is_selected(&name), name, items, rows, ends, rows_seen: 0 });
+        Ok(self.by_name.number(key))
     }
 
     /// Takes out all that `row`, the last, has added.
@@ -110,45 +110,32 @@ impl Features {
     }
 }
 
-/// The key and the value of an entry that holds just those, in that order, as nearly all do.
-#[inline(always)]
-fn plain_entry(entry: &[u8]) -> Option<(&[u8], &[u8])> {
-    let [0x0a, length @ ..0x80, rest @ ..] = entry else { return None };
-    let (key, [0x12, rest @ ..]) = rest.split_at_checked(usize::from(*length))? else { return None };
-    let mut value = Fields(rest);
-    (value.varint().ok()? == value.0.len() as u64).then_some((key, value.0))
-}
-
 impl Feature {
+    /// `value` is the entry's one value where that is known already, and else empty.
     #[inline(always)]
-    fn push(&mut self, entry: &[u8], value: Option<&[u8]>, row: u32, strictness: Strictness) -> Result<()> {
+    fn push(&mut self, entry: &[u8], value: &[u8], row: u32, strictness: Strictness) -> Result<()> {
         // Of two entries with one name, the last counts.
         if self.rows_seen == row + 1 {
             self.drop_row(row);
         }
-        let open = match value {
-            Some(value) => {
-                let mut open = OpenFeature::default();
-                open.merge(value, &mut self.items, strictness)?;
-                open
-            }
-            None => self.merge_each_value(entry, strictness)?,
+        let (kind, end) = match append_short(value, &mut self.items)? {
+            Some(appended) => appended,
+            None => self.append_any(entry, strictness)?,
         };
-        let kind = open.kind.unwrap_or(KINDLESS);
         self.rows[kind].push(row);
-        self.ends[kind].push(open.kind.map_or(0, |kind| self.items[kind].count(KINDS[kind]) as u32));
+        self.ends[kind].push(end as u32);
         Ok(())
     }
 
-    #[cold]
-    fn merge_each_value(&mut self, entry: &[u8], strictness: Strictness) -> Result<OpenFeature> {
+    #[inline(never)]
+    fn append_any(&mut self, entry: &[u8], strictness: Strictness) -> Result<(usize, usize)> {
         let (mut fields, mut open) = (Fields(entry), OpenFeature::default());
         while let Some((number, value)) = strictness.next(&mut fields, 2)? {
             if number == 2 {
                 open.merge(value, &mut self.items, strictness)?;
             }
         }
-        Ok(open)
+        Ok(open.kind.map_or((KINDLESS, 0), |kind| (kind, self.items[kind].count(KINDS[kind]))))
     }
 
     #[cold]

@@ -1,7 +1,5 @@
 //! The folder of a distributed snapshot: text metadata, chunks, and a file that says how it ended.
 
-use std::collections::BTreeMap;
-
 use super::names::{self, find, listed};
 use super::{Opener, settle_dtypes, text_metadata};
 use crate::dataset::plan::{DataFile, Kind, Plan};
@@ -9,6 +7,7 @@ use crate::dataset::spec::Spec;
 use crate::error;
 use crate::error::Result;
 use crate::host::Entry;
+use crate::numbering::Numbering;
 use crate::record::Compression;
 
 /// A name such as `chunk_0_3_1000`. Chunks are ordered by index, then by stream.
@@ -84,10 +83,11 @@ impl Opener {
         }
         names::sort(&mut files, &|a, b| Chunk::parse(&a.name).cmp(&Chunk::parse(&b.name)));
         // Each stream numbers its chunks from 0, with no gaps.
-        let mut next_indexes = BTreeMap::new();
+        let (mut streams, mut next_indexes) = (Numbering::default(), Vec::new());
         for entry in files {
             let Some(Chunk { index, stream, count }) = Chunk::parse(&entry.name) else { continue };
-            let expected = next_indexes.insert(stream, index.saturating_add(1)).unwrap_or(0);
+            let next_index = streams.item(&stream.to_le_bytes(), &mut next_indexes, || 0);
+            let expected = std::mem::replace(next_index, index.saturating_add(1));
             if index > expected {
                 let path = names::join(&folder.path, &format!("chunk_{stream}_{expected}_*"));
                 let cause = format!("this chunk is missing, and any others of its stream before {}", entry.name);

@@ -78,11 +78,11 @@ impl Opener {
         let allowance = Allowance { step: 64 << 10, shared: false };
         let mut reading = Reading::new(self.host.clone(), Rc::new(Dataset::new(trial)), true, allowance);
         reading.horizon = SAMPLE_HORIZON;
-        let mut sample = Sample::default();
+        let (mut sample, mut examples) = (Sample::default(), Examples::new(false, true, None));
         for file in 0..reading.dataset.plan.files.len() {
             let mut reader = ElementReader::open(&reading, file, Mark::default()).await?;
             while reader.is_ready() || reader.wait(&reading).await? {
-                if !sample.add(reader.records().get(0)) {
+                if !sample.add(reader.records().get(0), &mut examples) {
                     return Ok(sample);
                 }
                 reader.advance(&reading);
@@ -97,12 +97,12 @@ impl Opener {
 
 impl Sample {
     /// False when it has seen enough.
-    fn add(&mut self, record: &[u8]) -> bool {
+    fn add(&mut self, record: &[u8], examples: &mut Examples) -> bool {
         self.records += 1;
         self.bytes += record.len();
         self.telling += usize::from(!record.is_empty());
-        if !Examples::accepts(false, record) {
-            let is_sequence = Examples::accepts(true, record);
+        if examples.push(record, self.records).is_err() {
+            let is_sequence = Examples::is_sequence(record);
             self.sequences |= is_sequence;
             self.foreign = !is_sequence && self.telling <= DECIDING_RECORDS;
         }

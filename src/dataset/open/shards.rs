@@ -1,13 +1,12 @@
 //! Files with no metadata: TFRecord shards, or a lone `CompressedElement`.
 
-use std::collections::BTreeMap;
-
 use super::names::{self, METADATA, SPEC, Shard, listed};
 use super::{Opener, Source, settle_dtypes};
 use crate::dataset::plan::{Content, DataFile, Kind, Plan};
 use crate::error;
 use crate::error::{Error, Result};
 use crate::host::Entry;
+use crate::numbering::Numbering;
 use crate::record::Compression;
 use crate::record::sniff::{Sniffed, sniff};
 use crate::tensor::{DType, compressed};
@@ -43,7 +42,7 @@ impl Opener {
                 }
             }
         }
-        let mut patterns: Vec<_> = families(&files).into_keys().collect();
+        let mut patterns: Vec<_> = families(&files).iter().map(|shards| shards[0].pattern()).collect();
         if patterns.len() > 1 || !(sharded.is_empty() || loose.is_empty() || self.options.skip_damage) {
             patterns.extend(loose.iter().map(|file| file.path.clone()));
             let error = error!(
@@ -148,10 +147,10 @@ impl Opener {
     }
 }
 
-fn families(files: &[Entry]) -> BTreeMap<String, Vec<Shard<'_>>> {
-    let mut families = BTreeMap::<_, Vec<_>>::new();
+fn families(files: &[Entry]) -> Vec<Vec<Shard<'_>>> {
+    let (mut patterns, mut families) = (Numbering::default(), Vec::new());
     for shard in files.iter().filter_map(|file| Shard::parse(&file.path)) {
-        families.entry(shard.pattern()).or_default().push(shard);
+        patterns.item(shard.pattern().as_bytes(), &mut families, Vec::new).push(shard);
     }
     families
 }
@@ -159,7 +158,7 @@ fn families(files: &[Entry]) -> BTreeMap<String, Vec<Shard<'_>>> {
 /// The shards that the others' names call for and that `pattern` would have matched. `files` are in natural order.
 fn missing_shards(files: &[Entry], pattern: &str) -> Vec<Error> {
     let mut faults = Vec::new();
-    for shards in families(files).values() {
+    for shards in families(files) {
         let (first, count) = (&shards[0], shards[0].count);
         // Some writers count from 1.
         let from = u64::from(first.index > 0 && shards.iter().any(|shard| shard.index == count));
