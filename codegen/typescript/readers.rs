@@ -27,7 +27,9 @@ fn reader(schema: &Schema, message: &Message) -> String {
     let assign = |field: &Field| format!("message.{} = {};", field.json_name, value(field));
 
     let fields: Vec<_> = message.fields.iter().filter(|field| field.shape != Shape::Member).collect();
-    let (leading, later) = fields.split_at(fields.iter().take_while(|field| field.shape != Shape::Optional).count());
+    let certain = fields.iter().take_while(|field| field.shape != Shape::Optional).count();
+    // V8 gives an empty literal room for four properties, and any other only for its own.
+    let (leading, later) = fields.split_at(if certain < fields.len() && certain < 4 { 0 } else { certain });
     let literal = join(leading, |field| format!("{}: {}", field.json_name, value(field)));
     let later = later.iter().map(|field| match field.shape {
         Shape::Optional => format!("  if (tape.bool()) {}\n", assign(field)),

@@ -58,5 +58,8 @@ fn case(schema: &Schema, field: &Field) -> String {
     let claim = field.oneof.as_ref().map(|name| format!("{name}Member = input.only(key, {name}Member, {name:?}); "));
     let Field { json_name, number, .. } = field;
     let claim = claim.unwrap_or_default();
-    format!("        case {json_name:?}: if (input.begin({number}, value)) {{ {claim}{call}; }} break;\n")
+    // Most strings of a decoded message are empty, and the same as absent.
+    let unless_empty =
+        if (&field.shape, field.kind) == (&Shape::Plain, Type::String) { "value !== \"\" && " } else { "" };
+    format!("        case {json_name:?}: if ({unless_empty}input.begin({number}, value)) {{ {claim}{call}; }} break;\n")
 }

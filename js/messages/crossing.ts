@@ -1,8 +1,8 @@
 // The calls into `src/wasm/messages.rs`.
 import { TfDataError, invalidArgument } from "../errors.js";
-import { decodeMessage, messageInput, releaseMessageBuffers, throwMessageError } from "../generated/core.js";
+import { messageInput, releaseMessageBuffers, throwMessageError } from "../generated/core.js";
 import { classOf, viewOfBytes } from "../sources/memory.js";
-import { callWasm, wasmBytes } from "../wasm/runtime.js";
+import { callWasm, toTfDataError, wasmBytes } from "../wasm/runtime.js";
 import { seek } from "./tape-reader.js";
 
 /** Protobuf's own limit. */
@@ -21,37 +21,36 @@ export function tooLarge(): TfDataError {
   return new TfDataError("limit", "a message must be smaller than 2 GiB");
 }
 
-/** Passes on an address from WebAssembly, unless it stands for an error. Offsets in that count from `start`. */
-export function checked(address: number, start = 0): number {
+/** Passes on an address from WebAssembly, unless it stands for an error. */
+function checked(address: number, start: number): number {
   if (address === 0) throwMessageError(start);
   return address;
 }
 
-/** Copies `input` in, makes a `call` on it, and has `read` take the answer from the tape. */
+/**
+ * Copies `input` in, makes a `call` on it, and has `read` take the answer from the tape.
+ * `start` is the place of `input` in a longer one. It does `callWasm`'s work itself, to save making a closure.
+ */
 export function exchange<Answer>(
   input: Uint8Array,
-  call: (length: number) => number,
+  call: (length: number, type: number) => number,
   read: () => Answer,
+  type = 0,
   start = 0,
 ): Answer {
   const { length } = input;
-  if (length > MAX_BYTES) throw tooLarge();
-  return callWasm(() => {
-    try {
-      const address = checked(messageInput(length));
-      if (length > 0) wasmBytes().set(input, address);
-      seek(checked(call(length), start));
-      return read();
-    } finally {
-      if (length > KEPT_BYTES) releaseMessageBuffers();
-    }
-  });
+  try {
+    if (length > MAX_BYTES) throw tooLarge();
+    wasmBytes(); // Starts the module.
+    const address = checked(messageInput(length), 0);
+    if (length > 0) wasmBytes().set(input, address);
+    seek(checked(call(length, type), start));
+    return read();
+  } catch (thrown) {
+    throw toTfDataError(thrown);
+  } finally {
+    if (length > KEPT_BYTES) callWasm(releaseMessageBuffers);
+  }
 }
 
-/** `start` is the place of `bytes` in a longer input. */
 export type Decoder<Message> = (bytes: Uint8Array, start?: number) => Message;
-
-export function decoder<Message>(index: number, read: () => Message): Decoder<Message> {
-  const call = (length: number) => decodeMessage(index, length);
-  return (bytes, start) => exchange(bytes, call, read, start);
-}

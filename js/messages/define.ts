@@ -1,12 +1,12 @@
 // Makes the public object of a message type from what the generator knows of it.
-import { encodeMessage } from "../generated/core.js";
+import { decodeMessage } from "../generated/core.js";
 import { viewOfBytes } from "../sources/memory.js";
 import { wasmBytes } from "../wasm/runtime.js";
-import { type Decoder, bytesArgument, decoder, exchange } from "./crossing.js";
+import { type Decoder, bytesArgument, exchange } from "./crossing.js";
 import { decodeAll, decodeAt, decodeStream, withLength } from "./delimited.js";
 import { enumSchemas, messageDescriptors } from "./schema.js";
 import { copyOut, uint32 } from "./tape-reader.js";
-import { type Write, withTape } from "./tape-writer.js";
+import { type Write, encodeWith } from "./tape-writer.js";
 import type { FieldDescriptor, FieldType, MessageType } from "./types.js";
 
 type FieldRow = [
@@ -49,11 +49,10 @@ export function defineMessage<Message, Init>(
   for (const { jsonName, number } of fields) fieldNumbers[jsonName] = number;
   const descriptor = (messageDescriptors[index] = Object.freeze({ typeName, fields }));
 
-  const decode = decoder(index, read);
-  const callEncode = (length: number) => encodeMessage(index, length);
-  const withEncoding = <Result>(init: unknown, use: (address: number, length: number) => Result) =>
-    withTape(write, init, (tape) => exchange(tape, callEncode, () => use(uint32(), uint32())));
-  const encode = (init: unknown) => withEncoding(init, copyOut);
+  const decode: Decoder<Message> = (bytes, start) => exchange(bytes, decodeMessage, read, index, start);
+  const encode = (init: unknown) => encodeWith(index, write, init, encodingAsCopy);
+  const withEncoding = <Result>(init: unknown, use: (view: Uint8Array) => Result) =>
+    encodeWith(index, write, init, () => use(encodingAsView()));
 
   return Object.freeze<MessageType<Message, Init>>({
     typeName,
@@ -61,8 +60,8 @@ export function defineMessage<Message, Init>(
     descriptor,
     decode: (bytes) => decode(bytesArgument(bytes)),
     encode,
-    encodedLength: (init) => withEncoding(init, (_, length) => length),
-    encodeDelimited: (init) => withEncoding(init, (address, length) => withLength(viewAt(address, length))),
+    encodedLength: (init) => withEncoding(init, ({ length }) => length),
+    encodeDelimited: (init) => withEncoding(init, withLength),
     decodeDelimited: (bytes) => decodeAt(decode, bytesArgument(bytes), 0),
     decodeAllDelimited: (bytes) => decodeAll(decode, bytesArgument(bytes)),
     decodeStream: (stream) => decodeStream(decode, stream),
@@ -71,14 +70,19 @@ export function defineMessage<Message, Init>(
     merge: (a, b) => merge(decode, encode(a), viewOfBytes(b) ?? encode(b)),
     equals(a, b) {
       const first = encode(a);
-      return withEncoding(b, (address, length) => sameBytes(first, viewAt(address, length)));
+      return withEncoding(b, (second) => sameBytes(first, second));
     },
-    hash: (message) => withEncoding(message, (address, length) => fnv1a(viewAt(address, length))),
+    hash: (message) => withEncoding(message, fnv1a),
   });
 }
 
-function viewAt(address: number, length: number): Uint8Array {
-  return wasmBytes().subarray(address, address + length);
+function encodingAsCopy(): Uint8Array<ArrayBuffer> {
+  return copyOut(uint32(), uint32());
+}
+
+function encodingAsView(): Uint8Array {
+  const address = uint32();
+  return wasmBytes().subarray(address, address + uint32());
 }
 
 /** Protobuf defines a merge as the reading of one encoding after the other. */

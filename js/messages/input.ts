@@ -5,7 +5,7 @@ import { classOf } from "../sources/memory.js";
 import { exchange } from "./crossing.js";
 import { Refusal, TooDeep, expected, from, show } from "./refusal.js";
 import { MAX_DEPTH, messageDescriptors, shortName } from "./schema.js";
-import { type Write, asBytes, bool, content, int32, string, word } from "./tape-writer.js";
+import { type Write, asBytes, bool, content, int32, plainInt32s, string, word } from "./tape-writer.js";
 
 /** As in `src/message`. */
 const END_OF_MESSAGE = 0;
@@ -62,7 +62,7 @@ function misspelt(key: string, type: number): Refusal {
 /** They are written as they are, so they must be whole fields. */
 function checkedUnknown(bytes: Uint8Array, type: number, depth: number): Uint8Array {
   try {
-    const check = (length: number) => checkUnknownFields(type, length, depth);
+    const check = (length: number) => checkUnknownFields(length, type, depth);
     return exchange(bytes, check, () => bytes);
   } catch (thrown) {
     const isTheirFault = thrown instanceof TfDataError && thrown.code !== "internal";
@@ -92,17 +92,8 @@ export function list(value: unknown, write: Write, depth: number): void {
   }
 }
 
-/** The commonest list has a loop of its own, in which the engine can inline the check. */
 export function int32List(value: unknown): void {
-  if (!Array.isArray(value)) return list(value, int32, 0);
-  const { length } = value;
-  word(length);
-  let index = 0;
-  try {
-    for (; index < length; index++) int32(value[index]);
-  } catch (thrown) {
-    throw from(thrown, value, `[${index}]`);
-  }
+  if (!Array.isArray(value) || !plainInt32s(value)) list(value, int32, 0);
 }
 
 /** A typed array can hold bools only as a tensor does, as 0 and 1. */

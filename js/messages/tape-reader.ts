@@ -10,7 +10,9 @@ let at = 0;
 
 /** Beyond these lengths, a call into the engine is faster than a loop. */
 const SHORT_STRING = 32;
-const SHORT_BYTES = 48;
+const LOOPED_BYTES = 24;
+/** As in Rust: of longer bytes, the tape has only the address. */
+const INLINE_BYTES = 48;
 
 let utf8: InstanceType<typeof TextDecoder> | undefined;
 
@@ -73,6 +75,7 @@ function ascii(start: number, length: number): string {
 
 export function bytes(): Uint8Array<ArrayBuffer> {
   const length = words[at++];
+  if (length > INLINE_BYTES) return copyOut(uint32(), length);
   const start = at * 4;
   at += (length + 3) >>> 2;
   return copyOut(start, length);
@@ -80,7 +83,7 @@ export function bytes(): Uint8Array<ArrayBuffer> {
 
 /** A copy of some of WebAssembly's memory. */
 export function copyOut(start: number, length: number): Uint8Array<ArrayBuffer> {
-  if (length > SHORT_BYTES) return memory.slice(start, start + length);
+  if (length > LOOPED_BYTES) return memory.slice(start, start + length);
   const copy = new Uint8Array(length);
   for (let index = 0; index < length; index++) copy[index] = memory[start + index];
   return copy;

@@ -1,7 +1,8 @@
 // Checks single values, and puts them on the tape that `src/message/tape.rs` reads.
+import { encodeMessage } from "../generated/core.js";
 import { viewOfBytes } from "../sources/memory.js";
 import { bigints, doubles, floats, halves } from "./bits.js";
-import { KEPT_BYTES, MAX_BYTES, tooLarge } from "./crossing.js";
+import { KEPT_BYTES, MAX_BYTES, exchange, tooLarge } from "./crossing.js";
 import { Refusal, expected, show } from "./refusal.js";
 import { enumSchemas, shortName } from "./schema.js";
 
@@ -9,6 +10,7 @@ import { enumSchemas, shortName } from "./schema.js";
 export type Write = (value: unknown, depth: number) => void;
 
 const FIRST_WORDS = 1024;
+const HEAD_BYTES = 256;
 /** Beyond this length, a call into the engine is faster than a loop. */
 const SHORT_STRING = 64;
 /** NaNs differ in their bits, and equal messages must encode alike. */
@@ -18,13 +20,16 @@ const DOUBLE_NAN_HIGH = 0x7ff80000;
 let words = new Int32Array(FIRST_WORDS);
 let memory = new Uint8Array(words.buffer);
 let at = 0;
+/** Stands for any short tape, since copying a few words too many costs less than making a view. */
+let head = memory.subarray(0, HEAD_BYTES);
 
-/** Lends `use` the tape of a value. A getter in that value may write another tape meanwhile, behind this one. */
-export function withTape<Result>(write: Write, value: unknown, use: (tape: Uint8Array) => Result): Result {
+/** Encodes a value, and has `read` take the answer. A getter in the value may encode another meanwhile. */
+export function encodeWith<Answer>(type: number, write: Write, value: unknown, read: () => Answer): Answer {
   const start = at;
   try {
     write(value, -1);
-    return use(memory.subarray(start * 4, at * 4));
+    const tape = start === 0 && at * 4 <= HEAD_BYTES ? head : memory.subarray(start * 4, at * 4);
+    return exchange(tape, encodeMessage, read, type);
   } catch (thrown) {
     throw thrown instanceof Refusal ? thrown.toTfDataError() : thrown;
   } finally {
@@ -38,6 +43,7 @@ function resize(length: number): void {
   words = new Int32Array(length);
   words.set(written);
   memory = new Uint8Array(words.buffer);
+  head = memory.subarray(0, HEAD_BYTES);
 }
 
 function makeRoom(count: number): void {
@@ -75,6 +81,22 @@ function integer(value: unknown, bits: 32 | 64, signed: boolean): bigint {
 
 export function int32(value: unknown): void {
   word(typeof value === "number" && (value | 0) === value ? value : Number(integer(value, 32, true)));
+}
+
+/** Writes a list if it has room and needs no conversion, and says whether it was. */
+export function plainInt32s(items: unknown[]): boolean {
+  const { length } = items;
+  if (length >= words.length - at) return false;
+  const tape = words;
+  const start = at + 1;
+  for (let index = 0; index < length; index++) {
+    const item = items[index];
+    if (typeof item !== "number" || (item | 0) !== item) return false;
+    tape[start + index] = item;
+  }
+  tape[start - 1] = length;
+  at = start + length;
+  return true;
 }
 
 export function uint32(value: unknown): void {

@@ -8,6 +8,7 @@ export type JsonObject = { [key: string]: JsonValue };
 
 /** Each level of messages, the root's too, may bring an array with it. */
 const MAX_BRACKETS = 2 * (MAX_DEPTH + 1);
+const MAX_FLOAT = (2 - 2 ** -23) * 2 ** 127;
 
 /** `JSON.stringify` would drop the sign of -0, turn NaN into null, and make a rounded integer look exact. */
 export function stringify(json: unknown): string {
@@ -47,8 +48,8 @@ function numberText(number: number): string {
 
 /** prost-reflect writes a map's entries in no fixed order, so they get that of the decoded `message`. */
 export function inOrderOf(message: unknown, json: unknown): unknown {
-  // A float's shortest digits can, by way of a double, come back as its neighbour.
-  if (typeof json === "number") return Math.fround(json) === message ? json : message;
+  // A float's shortest digits can come back as its neighbour, or lie above the greatest, which Google refuses.
+  if (typeof json === "number") return Math.fround(json) === message && Math.abs(json) <= MAX_FLOAT ? json : message;
   if (Array.isArray(json)) return json.map((item, index) => inOrderOf((message as unknown[])[index], item));
   if (typeof json !== "object") return json;
   const members = json as Record<string, unknown>;

@@ -12,7 +12,7 @@ pub struct MessageType {
     pub fields: &'static [Field],
     pub(super) validate: Validator,
     bytes_to_tape: fn(&[u8], &mut TapeWriter) -> Result<()>,
-    tape_to_bytes: fn(&mut TapeReader, &mut Vec<u8>) -> Option<Result<()>>,
+    tape_to_bytes: fn(&mut TapeReader, &mut Vec<u8>) -> Option<()>,
 }
 
 pub struct Field {
@@ -47,10 +47,14 @@ impl MessageType {
             name,
             fields,
             validate: |bytes| validate(M::INDEX, bytes),
-            bytes_to_tape: |bytes, tape| decode::<M>(bytes).map(|message| message.write(tape)),
+            bytes_to_tape: |bytes, tape| decode::<M>(bytes).map(|mut message| message.write(tape)),
             tape_to_bytes: |tape, bytes| {
                 let message: M = tape.value()?;
-                Some(reserve(bytes, payload_len(&message)).map(|()| encode_payload(&message, bytes)))
+                if tape.is_long() {
+                    reserve(bytes, payload_len(&message))?;
+                }
+                encode_payload(&message, bytes);
+                Some(())
             },
         }
     }
@@ -63,14 +67,14 @@ impl MessageType {
 
     /// Encodes the message on `tape`, and adds it to `bytes`.
     pub fn tape_to_bytes(&self, tape: &[u8], bytes: &mut Vec<u8>) -> Result<()> {
-        let unreadable = || Err(error!(Limit, "the message is nested too deep, or too large for WebAssembly's memory"));
-        (self.tape_to_bytes)(&mut TapeReader::new(tape), bytes).unwrap_or_else(unreadable)
+        let unreadable = || error!(Limit, "the message is nested too deep, or too large for WebAssembly's memory");
+        (self.tape_to_bytes)(&mut TapeReader::new(tape), bytes).ok_or_else(unreadable)
     }
 }
 
 #[inline(never)]
-fn reserve(bytes: &mut Vec<u8>, length: usize) -> Result<()> {
-    Ok(bytes.try_reserve_exact(length)?)
+fn reserve(bytes: &mut Vec<u8>, length: usize) -> Option<()> {
+    bytes.try_reserve_exact(length).ok()
 }
 
 #[inline(never)]

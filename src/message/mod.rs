@@ -92,11 +92,11 @@ macro_rules! message {
 
         impl Crossing for $message {
             #[inline(never)]
-            fn write(&self, tape: &mut TapeWriter) {
+            fn write(&mut self, tape: &mut TapeWriter) {
                 $(self.$field.write(tape);)*
                 $({
                     type Members = $members;
-                    match &self.$oneof {
+                    match &mut self.$oneof {
                         $(Some(Members::$member(value)) => {
                             tape.word($member_number);
                             value.write(tape);

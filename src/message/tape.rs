@@ -7,6 +7,7 @@
 //! | 32-bit number, bool, enum | one |
 //! | 64-bit number | two, the low one first |
 //! | string, bytes | the length in bytes, then the content, padded to a whole word |
+//! | long bytes, to JavaScript | the length and the address |
 //! | list, map | the count, then each item, in a map after its key |
 //! | message, to JavaScript | each field in number order, behind 0 or 1 where it may be absent; each oneof's number or 0, and its value; the unknown bytes |
 //! | message, from JavaScript | the number and value of each field that is given, in any order; then 0 |
@@ -19,13 +20,12 @@ use crate::wire::MAX_DEPTH;
 
 pub const END_OF_MESSAGE: u32 = 0;
 
-/// Up to here a loop is faster than WebAssembly's `memory.copy`.
-const SHORT_WORDS: usize = 8;
-/// So that the field after a huge one does not double the tape.
-const SPARE_WORDS: usize = 1024;
+/// Longer `bytes` stay where they are. `js/messages/tape-reader.ts` has the same number.
+const INLINE_BYTES: usize = 48;
 
 pub trait Crossing: Default {
-    fn write(&self, tape: &mut TapeWriter);
+    /// May move long `bytes` to the tape.
+    fn write(&mut self, tape: &mut TapeWriter);
 
     /// `None` where the tape is broken, or memory runs out.
     fn read(&mut self, tape: &mut TapeReader) -> Option<()>;
@@ -34,12 +34,14 @@ pub trait Crossing: Default {
 #[derive(Default)]
 pub struct TapeWriter {
     words: Vec<u32>,
+    /// What the words point to.
+    held: Vec<Vec<u8>>,
     out_of_memory: bool,
 }
 
 impl TapeWriter {
     pub const fn new() -> Self {
-        Self { words: Vec::new(), out_of_memory: false }
+        Self { words: Vec::new(), held: Vec::new(), out_of_memory: false }
     }
 
     pub fn words(&self) -> &[u32] {
@@ -48,6 +50,7 @@ impl TapeWriter {
 
     pub fn clear(&mut self) {
         self.words.clear();
+        self.held.clear();
         self.out_of_memory = false;
     }
 
@@ -71,17 +74,13 @@ impl TapeWriter {
     #[cold]
     #[inline(never)]
     fn word_after_growing(&mut self, word: u32) {
-        if self.make_room(1) {
+        self.out_of_memory = self.out_of_memory || self.words.try_reserve(1).is_err();
+        if !self.out_of_memory {
             self.words.push(word);
         }
     }
 
-    fn make_room(&mut self, words: usize) -> bool {
-        self.out_of_memory = self.out_of_memory || self.words.try_reserve(words).is_err();
-        !self.out_of_memory
-    }
-
-    #[inline(never)]
+    #[inline]
     pub fn wide(&mut self, bits: u64) {
         self.word(bits as u32);
         self.word((bits >> 32) as u32);
@@ -96,18 +95,16 @@ impl TapeWriter {
     }
 
     #[inline(never)]
+    fn hold(&mut self, bytes: Vec<u8>) {
+        self.word(bytes.len() as u32);
+        self.word(bytes.as_ptr().addr() as u32);
+        self.held.push(bytes);
+    }
+
+    #[inline(never)]
     fn content(&mut self, bytes: &[u8]) {
         let (whole, rest) = bytes.as_chunks::<4>();
-        if whole.len() <= SHORT_WORDS {
-            whole.iter().for_each(|word| self.word(u32::from_le_bytes(*word)));
-        } else if self.make_room(whole.len() + SPARE_WORDS) {
-            // SAFETY: there is room for these words, `bytes` cannot overlap it, and any four bytes are a `u32`.
-            unsafe {
-                let end = self.words.as_mut_ptr().add(self.words.len());
-                end.cast::<[u8; 4]>().copy_from_nonoverlapping(whole.as_ptr(), whole.len());
-                self.words.set_len(self.words.len() + whole.len());
-            }
-        }
+        whole.iter().for_each(|word| self.word(u32::from_le_bytes(*word)));
         if !rest.is_empty() {
             self.word(rest.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)));
         }
@@ -137,6 +134,11 @@ impl<'a> TapeReader<'a> {
         let mut value = T::default();
         value.read(self)?;
         Some(value)
+    }
+
+    /// Whether the message is worth measuring before it is encoded, lest memory run out halfway.
+    pub fn is_long(&self) -> bool {
+        self.words.len() > 1 << 18
     }
 
     pub fn enter(&mut self) -> Option<()> {
@@ -171,7 +173,7 @@ macro_rules! scalar {
     ($($scalar:ty: $width:ident, $to_bits:expr, $from_bits:expr;)*) => {$(
         impl Crossing for $scalar {
             #[inline]
-            fn write(&self, tape: &mut TapeWriter) {
+            fn write(&mut self, tape: &mut TapeWriter) {
                 tape.$width($to_bits(*self));
             }
 
@@ -195,8 +197,8 @@ scalar! {
 
 impl Crossing for Vec<u8> {
     #[inline]
-    fn write(&self, tape: &mut TapeWriter) {
-        tape.bytes(self);
+    fn write(&mut self, tape: &mut TapeWriter) {
+        if self.len() <= INLINE_BYTES { tape.bytes(self) } else { tape.hold(std::mem::take(self)) }
     }
 
     #[inline(never)]
@@ -206,8 +208,8 @@ impl Crossing for Vec<u8> {
 }
 
 impl Crossing for String {
-    #[inline(never)]
-    fn write(&self, tape: &mut TapeWriter) {
+    #[inline]
+    fn write(&mut self, tape: &mut TapeWriter) {
         tape.bytes(self.as_bytes());
     }
 
@@ -218,7 +220,7 @@ impl Crossing for String {
 }
 
 impl<T: Crossing> Crossing for Box<T> {
-    fn write(&self, tape: &mut TapeWriter) {
+    fn write(&mut self, tape: &mut TapeWriter) {
         T::write(self, tape);
     }
 
@@ -228,7 +230,7 @@ impl<T: Crossing> Crossing for Box<T> {
 }
 
 impl<T: Crossing> Crossing for Option<T> {
-    fn write(&self, tape: &mut TapeWriter) {
+    fn write(&mut self, tape: &mut TapeWriter) {
         tape.word(self.is_some().into());
         if let Some(value) = self {
             value.write(tape);
@@ -241,23 +243,23 @@ impl<T: Crossing> Crossing for Option<T> {
 }
 
 impl<T: Crossing> Crossing for Vec<T> {
-    fn write(&self, tape: &mut TapeWriter) {
+    fn write(&mut self, tape: &mut TapeWriter) {
         tape.word(self.len() as u32);
-        self.iter().for_each(|item| item.write(tape));
+        self.iter_mut().for_each(|item| item.write(tape));
     }
 
     fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
         let count = tape.count()?;
-        self.try_reserve_exact(count).ok()?;
+        super::runtime::make_room(self, count).ok()?;
         (0..count).try_for_each(|_| self.push_mut(T::default()).read(tape))
     }
 }
 
 impl<T: Crossing> Crossing for BTreeMap<String, T> {
-    fn write(&self, tape: &mut TapeWriter) {
+    fn write(&mut self, tape: &mut TapeWriter) {
         tape.word(self.len() as u32);
         for (key, value) in self {
-            key.write(tape);
+            tape.bytes(key.as_bytes());
             value.write(tape);
         }
     }

@@ -54,7 +54,7 @@ pub fn message_input(length: usize) -> usize {
 
 /// Answers with a tape.
 #[wasm_bindgen(js_name = decodeMessage)]
-pub fn decode_message(index: usize, length: usize) -> usize {
+pub fn decode_message(length: usize, index: usize) -> usize {
     answer(|Buffers { input, tape, .. }| {
         TYPES[index].bytes_to_tape(&input[..length], tape)?;
         address_of(tape)
@@ -63,7 +63,7 @@ pub fn decode_message(index: usize, length: usize) -> usize {
 
 /// Takes a tape, and answers with the address and length of the bytes.
 #[wasm_bindgen(js_name = encodeMessage)]
-pub fn encode_message(index: usize, length: usize) -> usize {
+pub fn encode_message(length: usize, index: usize) -> usize {
     answer(|Buffers { input, tape, encoded, .. }| {
         encoded.clear();
         TYPES[index].tape_to_bytes(&input[..length], encoded)?;
@@ -74,7 +74,7 @@ pub fn encode_message(index: usize, length: usize) -> usize {
 }
 
 #[wasm_bindgen(js_name = checkUnknownFields)]
-pub fn check_unknown_fields(index: usize, length: usize, depth: u32) -> usize {
+pub fn check_unknown_fields(length: usize, index: usize, depth: u32) -> usize {
     answer(|Buffers { input, tape, .. }| {
         TYPES[index].check_unknown(&input[..length], depth).and_then(|()| address_of(tape))
     })

@@ -4,6 +4,8 @@ mod convert;
 
 mod messages;
 
+mod slab;
+
 mod writer;
 
 mod reader;

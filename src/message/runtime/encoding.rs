@@ -4,35 +4,63 @@
 use prost::bytes::{Buf, BufMut};
 pub use prost::encoding::*;
 
-use super::{Merged, Schema, UNKNOWN_FIELDS, append, delimited, keep_unknown, merge_fields, nested};
+use super::{Merged, Schema, UNKNOWN_FIELDS, append, delimited, keep_unknown, make_room, merge_fields, nested};
 use super::{read_tag, read_varint, refusal};
 use crate::message::scan::DELIMITED;
+
+/// Up to this many bytes, room for a value a byte wastes little, and saves counting the values.
+const SHORT_RUN: usize = 16;
+
+#[inline(always)]
+fn put_varint(mut value: u64, buf: &mut impl BufMut) {
+    while value >= 0x80 {
+        buf.put_u8(value as u8 | 0x80);
+        value >>= 7;
+    }
+    buf.put_u8(value as u8);
+}
 
 /// A field's tag and one varint: its value or its length.
 #[inline(never)]
 fn encode_head(number: u32, wire_type: WireType, varint: u64, buf: &mut impl BufMut) {
-    encode_key(number, wire_type, buf);
-    encode_varint(varint, buf);
+    put_varint(u64::from(number << 3 | wire_type as u32), buf);
+    put_varint(varint, buf);
 }
 
 #[inline]
 fn delimited_len(number: u32, length: usize) -> usize {
-    key_len(number) + if length < 0x80 { 1 } else { long_varint_len(length) } + length
+    key_len(number) + encoded_len_varint(length as u64) + length
 }
 
 #[inline(never)]
-fn long_varint_len(value: usize) -> usize {
-    encoded_len_varint(value as u64)
+fn merge_packed<T>(values: &mut Vec<T>, run: &[u8], from_bits: impl Fn(u64) -> T) -> Merged {
+    make_room(
+        values,
+        if run.len() <= SHORT_RUN { run.len() } else { run.iter().filter(|byte| **byte < 0x80).count() },
+    )?;
+    let (mut bits, mut shift) = (0, 0);
+    for byte in run {
+        bits |= u64::from(byte & 0x7f) << shift;
+        shift += 7;
+        if *byte < 0x80 {
+            values.push(from_bits(bits));
+            (bits, shift) = (0, 0);
+        } else if shift >= u64::BITS {
+            break;
+        }
+    }
+    if shift == 0 { Ok(()) } else { Err(refusal()) }
 }
 
 macro_rules! varints {
-    ($($name:ident: $value:ty, $from_bits:expr;)*) => {$(
+    ($($name:ident: $value:ty, $from_bits:expr, $to_bits:expr;)*) => {$(
         pub mod $name {
             pub use prost::encoding::$name::*;
 
-            use super::{Buf, BufMut, DecodeContext, Merged, WireType, delimited, read_varint, refusal};
+            use super::{Buf, BufMut, DecodeContext, Merged, WireType, delimited, encode_head, encoded_len_varint};
+            use super::{make_room, merge_packed, put_varint, read_varint, refusal};
 
-            #[inline(never)]
+            #[inline(always)]
             pub fn merge(_: WireType, value: &mut $value, buf: &mut impl Buf, _: DecodeContext) -> Merged {
                 let mut bytes = buf.chunk();
                 *value = $from_bits(read_varint(&mut bytes).ok_or_else(refusal)?);
@@ -40,70 +68,70 @@ macro_rules! varints {
                 Ok(())
             }
 
-            #[inline(never)]
+            #[inline(always)]
             pub fn merge_repeated(
                 wire_type: WireType,
                 values: &mut Vec<$value>,
                 buf: &mut impl Buf,
                 context: DecodeContext,
             ) -> Merged {
-                if wire_type == WireType::Varint {
-                    values.try_reserve(1).map_err(|_| refusal())?;
-                    return merge(wire_type, values.push_mut(Default::default()), buf, context);
+                if wire_type == WireType::LengthDelimited {
+                    return delimited(buf, |run| merge_packed(values, run, $from_bits));
                 }
-                delimited(buf, |mut bytes| {
-                    values.try_reserve(bytes.iter().filter(|byte| **byte < 0x80).count()).map_err(|_| refusal())?;
-                    while !bytes.is_empty() {
-                        values.push($from_bits(read_varint(&mut bytes).ok_or_else(refusal)?));
-                    }
-                    Ok(())
-                })
+                make_room(values, 1)?;
+                merge(wire_type, values.push_mut(Default::default()), buf, context)
             }
 
-            // prost's own, kept out of line: they would be copied for each field.
-
-            #[inline(never)]
             pub fn encode(number: u32, value: &$value, buf: &mut impl BufMut) {
-                prost::encoding::$name::encode(number, value, buf);
+                encode_head(number, WireType::Varint, $to_bits(*value), buf);
             }
 
             #[inline(never)]
             pub fn encode_packed(number: u32, values: &[$value], buf: &mut impl BufMut) {
-                prost::encoding::$name::encode_packed(number, values, buf);
+                if !values.is_empty() {
+                    encode_head(number, WireType::LengthDelimited, run_len(values) as u64, buf);
+                    values.iter().for_each(|value| put_varint($to_bits(*value), buf));
+                }
+            }
+
+            pub fn encoded_len_packed(number: u32, values: &[$value]) -> usize {
+                if values.is_empty() { 0 } else { super::delimited_len(number, run_len(values)) }
             }
 
             #[inline(never)]
-            pub fn encoded_len_packed(number: u32, values: &[$value]) -> usize {
-                prost::encoding::$name::encoded_len_packed(number, values)
+            fn run_len(values: &[$value]) -> usize {
+                values.iter().map(|value| encoded_len_varint($to_bits(*value))).sum()
             }
         }
     )*};
 }
 
 varints! {
-    bool: core::primitive::bool, |bits| bits != 0;
-    int32: i32, |bits| bits as i32;
-    int64: i64, u64::cast_signed;
-    uint32: u32, |bits| bits as u32;
-    uint64: u64, u64::from;
-    sint64: i64, |bits: u64| (bits >> 1).cast_signed() ^ -(bits & 1).cast_signed();
+    bool: core::primitive::bool, |bits| bits != 0, u64::from;
+    int32: i32, |bits| bits as i32, |value| value as u64;
+    int64: i64, u64::cast_signed, i64::cast_unsigned;
+    uint32: u32, |bits| bits as u32, u64::from;
+    uint64: u64, u64::from, u64::from;
+    sint64: i64, |bits: u64| (bits >> 1) as i64 ^ -((bits & 1) as i64), |value: i64| (value << 1 ^ value >> 63) as u64;
 }
 
 pub mod message {
     use super::{Buf, BufMut, DecodeContext, Merged, Schema, WireType};
-    use super::{delimited_len, encode_head, merge_fields, nested, refusal};
+    use super::{delimited, delimited_len, encode_head, make_room, merge_fields, nested};
 
+    #[inline(always)]
     pub fn merge<M: Schema>(_: WireType, message: &mut M, buf: &mut impl Buf, _: DecodeContext) -> Merged {
-        nested(buf, &mut |payload| merge_fields(message, payload))
+        delimited(buf, |payload| nested(|| merge_fields(message, payload)))
     }
 
+    #[inline(always)]
     pub fn merge_repeated<M: Schema>(
         wire_type: WireType,
         messages: &mut Vec<M>,
         buf: &mut impl Buf,
         context: DecodeContext,
     ) -> Merged {
-        messages.try_reserve(1).map_err(|_| refusal())?;
+        make_room(messages, 1)?;
         merge(wire_type, messages.push_mut(M::default()), buf, context)
     }
 
@@ -136,15 +164,17 @@ pub mod message {
 pub mod string {
     pub use prost::encoding::string::*;
 
-    use super::{Buf, BufMut, DecodeContext, Merged, WireType, delimited, refusal};
+    use super::{Buf, BufMut, DecodeContext, Merged, WireType, append, delimited, refusal};
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn merge(_: WireType, value: &mut String, buf: &mut impl Buf, _: DecodeContext) -> Merged {
-        delimited(buf, |payload| {
-            value.clear();
-            value.try_reserve_exact(payload.len()).map_err(|_| refusal())?;
-            str::from_utf8(payload).map(|text| value.push_str(text)).map_err(|_| refusal())
-        })
+        #[inline(never)]
+        fn replace(value: &mut String, payload: &[u8]) -> Merged {
+            let mut bytes = Vec::new();
+            append(&mut bytes, payload).ok_or_else(refusal)?;
+            String::from_utf8(bytes).map(|text| *value = text).map_err(|_| refusal())
+        }
+        delimited(buf, |payload| replace(value, payload))
     }
 
     pub fn encode(number: u32, value: &String, buf: &mut impl BufMut) {
@@ -155,24 +185,24 @@ pub mod string {
 pub mod bytes {
     pub use prost::encoding::bytes::*;
 
-    use super::{
-        Buf, BufMut, DecodeContext, Merged, UNKNOWN_FIELDS, WireType, append, delimited, encode_head, refusal,
-    };
+    use super::{Buf, BufMut, DecodeContext, Merged, UNKNOWN_FIELDS, WireType};
+    use super::{append, delimited, delimited_len, encode_head, make_room, refusal};
 
     /// With one copy, where prost makes two.
-    #[inline(never)]
+    #[inline(always)]
     pub fn merge(_: WireType, value: &mut Vec<u8>, buf: &mut impl Buf, _: DecodeContext) -> Merged {
         value.clear();
         delimited(buf, |payload| append(value, payload).ok_or_else(refusal))
     }
 
+    #[inline(always)]
     pub fn merge_repeated(
         wire_type: WireType,
         values: &mut Vec<Vec<u8>>,
         buf: &mut impl Buf,
         context: DecodeContext,
     ) -> Merged {
-        values.try_reserve(1).map_err(|_| refusal())?;
+        make_room(values, 1)?;
         merge(wire_type, values.push_mut(Vec::new()), buf, context)
     }
 
@@ -186,10 +216,7 @@ pub mod bytes {
 
     #[inline]
     pub fn encoded_len(number: u32, value: &Vec<u8>) -> usize {
-        match number {
-            UNKNOWN_FIELDS => value.len(),
-            _ => prost::encoding::bytes::encoded_len(number, value),
-        }
+        if number == UNKNOWN_FIELDS { value.len() } else { delimited_len(number, value.len()) }
     }
 }
 
@@ -197,7 +224,7 @@ pub mod btree_map {
     use std::collections::BTreeMap;
 
     use super::{Buf, BufMut, DELIMITED, DecodeContext, Merged, Schema, WireType};
-    use super::{delimited_len, encode_head, keep_unknown, message, nested, read_tag, string};
+    use super::{delimited, delimited_len, encode_head, keep_unknown, message, nested, read_tag, string};
 
     const KEY: u32 = 1;
     const VALUE: u32 = 2;
@@ -211,7 +238,7 @@ pub mod btree_map {
         context: DecodeContext,
     ) -> Merged {
         let (mut key, mut value) = Default::default();
-        nested(buf, &mut |mut bytes| {
+        let mut read_entry = |mut bytes: &[u8]| {
             while !bytes.is_empty() {
                 let (field, wire_type, context) = (bytes, WireType::LengthDelimited, context.clone());
                 let tag = read_tag(&mut bytes);
@@ -222,7 +249,8 @@ pub mod btree_map {
                 }
             }
             Ok(())
-        })?;
+        };
+        delimited(buf, |entry| nested(|| read_entry(entry)))?;
         map.insert(key, value);
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! prost, as the generated structs see it: all of it, but for the functions in which Google's protobuf differs.
+//! prost, as the generated structs see it: all of it, but for the functions in which Google's protobuf differs, and
+//! the few that WebAssembly runs too slowly.
 //!
 //! - An unknown field, or a known one with the wrong wire type, is kept byte for byte, tag included.
 //! - A map entry is written with its key and value even when they are empty.
@@ -18,7 +19,7 @@ pub use prost::*;
 
 use super::Schema;
 use super::scan::Cursor;
-use crate::wire::{Fields, MAX_DEPTH};
+use crate::wire::MAX_DEPTH;
 
 /// The number of each struct's `unknown`. No tag can hold it, and it sorts last.
 pub const UNKNOWN_FIELDS: u32 = 1 << 29;
@@ -38,8 +39,19 @@ fn refusal() -> DecodeError {
     DecodeError::new("")
 }
 
+#[inline(never)]
 pub(super) fn append(to: &mut Vec<u8>, bytes: &[u8]) -> Option<()> {
-    to.try_reserve(bytes.len()).ok().map(|()| to.extend_from_slice(bytes))
+    make_room(to, bytes.len()).ok().map(|()| to.extend_from_slice(bytes))
+}
+
+/// A short new list skips the general code for growing one.
+#[inline(always)]
+pub(super) fn make_room<T>(items: &mut Vec<T>, count: usize) -> Merged {
+    if items.capacity() == 0 && count <= 64 {
+        *items = Vec::with_capacity(count.max(4));
+        return Ok(());
+    }
+    items.try_reserve(count).map_err(|_| refusal())
 }
 
 #[inline(never)]
@@ -67,28 +79,32 @@ fn known_wire_type(tag: u32) -> WireType {
     }
 }
 
+/// The slow path takes its slice by value, so that the caller's stays in registers.
 #[inline(always)]
 fn read_varint(bytes: &mut &[u8]) -> Option<u64> {
-    let mut fields = Fields(bytes);
-    let value = fields.varint().ok()?;
-    *bytes = fields.0;
+    #[inline(never)]
+    fn long_varint(bytes: &[u8]) -> Option<(u64, &[u8])> {
+        let mut value = 0;
+        for (index, byte) in bytes.iter().take(10).enumerate() {
+            value |= u64::from(byte & 0x7f) << (7 * index);
+            if *byte < 0x80 {
+                return Some((value, &bytes[index + 1..]));
+            }
+        }
+        None
+    }
+    let value;
+    (value, *bytes) = match *bytes {
+        [byte @ ..0x80, rest @ ..] => (u64::from(*byte), rest),
+        longer => long_varint(longer)?,
+    };
     Some(value)
 }
 
 /// A broken tag reads as 0, which no message knows.
 #[inline(always)]
 fn read_tag(bytes: &mut &[u8]) -> u32 {
-    #[inline(never)]
-    fn long_tag(bytes: &mut &[u8]) -> u32 {
-        read_varint(bytes).map_or(0, |tag| tag.try_into().unwrap_or(0))
-    }
-    match bytes {
-        [tag @ ..0x80, rest @ ..] => {
-            *bytes = rest;
-            u32::from(*tag)
-        }
-        _ => long_tag(bytes),
-    }
+    read_varint(bytes).map_or(0, |tag| tag.try_into().unwrap_or(0))
 }
 
 /// Moves the first field of `bytes` to `unknown`, and gives the rest.
@@ -113,15 +129,15 @@ fn delimited(buf: &mut impl Buf, read: impl FnOnce(&[u8]) -> Merged) -> Merged {
     Ok(())
 }
 
-/// The same, one level down. `read` is dynamic, so that this code is there once and not for each message.
-#[inline(never)]
-fn nested(buf: &mut impl Buf, read: &mut dyn FnMut(&[u8]) -> Merged) -> Merged {
+/// Runs `read` one level down.
+#[inline(always)]
+fn nested(read: impl FnOnce() -> Merged) -> Merged {
     let depth = DEPTH.get();
     if depth == MAX_DEPTH {
         return Err(refusal());
     }
     DEPTH.set(depth + 1);
-    let merged = delimited(buf, read);
+    let merged = read();
     DEPTH.set(depth);
     merged
 }
