@@ -36,7 +36,7 @@ const keyDecoder = new TextDecoder("utf-8", { ignoreBOM: true });
 export function readTape<T>(write: () => number, read: (tape: Tape) => T): T {
   const address = callWasm(write);
   try {
-    return read(new Tape(address));
+    return callWasm(() => read(new Tape(address)));
   } finally {
     callWasm(dropTape);
   }

@@ -50,7 +50,10 @@ impl FileIndex {
         self.restarts[..self.restarts.partition_point(|restart| restart.position.plain <= offset)].last()
     }
 
+    /// The marks go with them, so that the next search starts at the beginning and makes both again.
     pub fn forget_restarts(&mut self) {
-        self.restarts = Vec::new();
+        if !self.restarts.is_empty() {
+            (self.restarts, self.marks) = Default::default();
+        }
     }
 }

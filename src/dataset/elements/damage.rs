@@ -54,7 +54,8 @@ impl ElementReader {
         let (host, stream) = (&reading.host, &mut self.stream);
         let gap = match damage {
             Framing::TooLong(length) => {
-                stream.skip(length.saturating_add(FRAME_BYTES as u64));
+                // Past any real file, and yet an offset that JavaScript holds exactly.
+                stream.skip(length.min(1 << 50) + FRAME_BYTES as u64);
                 Gap::OneRecord
             }
             // The same holds within a snappy block, but the next block starts afresh.

@@ -19,16 +19,17 @@ pub fn join(folder: &str, name: &str) -> String {
     }
 }
 
-/// What operating systems, Hadoop, git and TensorFlow Datasets leave beside the data.
+/// What operating systems, Hadoop, git, TensorFlow and its Datasets leave beside the data.
 pub fn is_clutter(entry: &Entry) -> bool {
     let name = entry.name.to_ascii_lowercase();
-    let prefixes = ["._", ".git", "readme", "license", "_started_", "_committed_"];
-    let suffixes = [".crc", ".json", ".labels.txt"];
+    let prefixes = ["._", ".git", "_started_", "_committed_"];
+    let suffixes = [".crc", ".json", ".labels.txt", "-graph.pbtxt"];
     let whole = ["_success", ".ds_store", "thumbs.db", "desktop.ini", "__macosx", ".ipynb_checkpoints"];
-    let is_data = name.contains("tfrec") || Shard::parse(&name).is_some();
+    let (stem, extension) = name.split_once('.').unwrap_or((&name, ""));
     whole.contains(&&*name)
+        || prefixes.iter().any(|prefix| name.starts_with(prefix))
         || suffixes.iter().any(|suffix| name.ends_with(suffix))
-        || (prefixes.iter().any(|prefix| name.starts_with(prefix)) && (name.starts_with('.') || !is_data))
+        || (["readme", "license"].contains(&stem) && ["", "md", "txt", "rst", "html", "pdf"].contains(&extension))
 }
 
 /// The number in a name such as `00000003.shard`.

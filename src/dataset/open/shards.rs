@@ -18,16 +18,27 @@ const MOST_NAMED: usize = 20;
 
 impl Opener {
     pub(super) async fn open_files(&self, Source { entries: mut files, pattern }: Source) -> Result<Plan> {
-        let Some(pattern) = pattern else {
-            let location = if let [only] = &files[..] { only.path.clone() } else { String::new() };
-            return self.open_shards(&location, files, Vec::new()).await;
-        };
+        let Some(pattern) = pattern else { return self.open_listed(files).await };
         if !files.iter().all(names::is_clutter) {
             files.retain(|file| !names::is_clutter(file));
         }
         names::sort(&mut files, &names::natural_order);
         let faults = missing_shards(&files, &pattern);
         self.open_shards(&pattern, files, faults).await
+    }
+
+    /// Files named one by one may be a part on purpose, so a missing shard is only a warning.
+    async fn open_listed(&self, files: Vec<Entry>) -> Result<Plan> {
+        if let [only] = &files[..] {
+            return self.open_shards(&only.path.clone(), files, Vec::new()).await;
+        }
+        let mut sorted = files.clone();
+        names::sort(&mut sorted, &names::natural_order);
+        let mut plan = self.open_shards("", files, Vec::new()).await?;
+        if let Some(path) = missing_shards(&sorted, "*").first().and_then(|fault| fault.path.as_ref()) {
+            plan.warnings.push(format!("The files' names call for shards that were not given, such as {path}."));
+        }
+        Ok(plan)
     }
 
     pub(super) async fn open_folder_of_files(&self, folder: &Entry, files: Vec<Entry>) -> Result<Plan> {

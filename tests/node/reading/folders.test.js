@@ -37,7 +37,7 @@ test("clutter beside shards is passed over, and they are read in natural order",
   assert.deepEqual((await open(files)).warnings, []);
   await refusal(new Map(files).set("notes.txt", bytesOf("a stranger")), "unknown-format", /^notes\.txt: /);
   await refusal(new Map(files).set("old/part-1", idFile(0, 1)), "invalid-argument", /"old"/);
-  assert.deepEqual(await ids(folder({ "readme-00000-of-00001": idFile(0, 1) })), [0]);
+  assert.deepEqual(await ids(folder({ "license_plates.rec": idFile(0, 1), "readme.rec": idFile(1, 2) })), [0, 1]);
 });
 
 test("families of shards are never joined unasked", async () => {
@@ -52,6 +52,8 @@ test("a missing shard is named", async () => {
     folder(Object.fromEntries(numbers.map((n) => [`t-0000${n}-of-00003.gz`, gzipSync(idFile(n, n + 1))])));
   assert.equal((await refusal(shards([0, 2]), "incomplete", /missing/)).path, "t-00001-of-00003.gz");
   assert.deepEqual(await ids(shards([0, 2]), { onDamage: "skip" }), [0, 2]);
+  const listed = [...shards([2, 0])].map(([name, bytes]) => new File([bytes], name));
+  assert.match((await open(listed)).warnings[0], /t-00001-of-00003/);
   assert.deepEqual(await ids(shards([1, 2, 3])), [1, 2, 3]);
   assert.equal((await (await open(shards([1]))).verify()).problems.length, 2);
 });
