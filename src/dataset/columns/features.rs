@@ -140,13 +140,13 @@ impl Feature {
 
     #[cold]
     fn drop_row(&mut self, row: u32) {
-        for kind in 0..=KINDLESS {
-            if self.rows[kind].pop_if(|last| *last == row).is_some() {
-                self.ends[kind].pop();
+        for (rows, ends) in self.rows.iter_mut().zip(&mut self.ends) {
+            if rows.pop_if(|last| *last == row).is_some() {
+                ends.pop();
             }
-            if let Some(items) = self.items.get_mut(kind) {
-                items.truncate(KINDS[kind], self.ends[kind].last().map_or(0, |end| *end as usize));
-            }
+        }
+        for ((items, dtype), ends) in self.items.iter_mut().zip(KINDS).zip(&self.ends) {
+            items.truncate(dtype, ends.last().map_or(0, |end| *end as usize));
         }
     }
 
