@@ -4,20 +4,23 @@ import { DatasetView } from "./dataset/dataset-view.js";
 import { MessageView } from "./message/message-view.js";
 import { fromManifest } from "./open/inputs.js";
 import { Pickers } from "./open/pickers.js";
+import { Refusal } from "./open/refusal.js";
 import { Start } from "./open/start.js";
 import { type Open, useDrop } from "./open/use-drop.js";
 import { IconButton } from "./ui/icon.js";
-import { Notice, ProblemText } from "./ui/notice.js";
 import { toProblem } from "./values/problem.js";
 import type { Opened } from "./worker/browse.js";
 import { type Reader, startReader } from "./worker/connect.js";
 import type { Input } from "./worker/input.js";
+import type { LoneMessage } from "./worker/lone-message.js";
+
+type Source = { input: Input; reader: Reader; serial: number };
 
 type State =
   | { as: "empty" }
   | { as: "opening"; input: Input }
   | { as: "failed"; input?: Input; problem: Problem }
-  | (Opened & { input: Input; reader: Reader; serial: number });
+  | (Opened & Source);
 
 export function App() {
   const [state, setState] = useState<State>({ as: "empty" });
@@ -45,6 +48,7 @@ export function App() {
     endCurrent();
     setState({ as: "empty" });
   };
+  const inspectAnyway = (source: Source, message: LoneMessage) => () => setState({ ...source, as: "message", message });
 
   useErrorBoundary((thrown: Error) =>
     setState({ as: "failed", problem: { code: "internal", message: thrown.message } }),
@@ -87,14 +91,11 @@ export function App() {
       {!isOpen && (
         <Start open={open}>
           {state.as !== "empty" && (
-            <Notice tone="danger" title={`Could not open ${state.input?.name ?? "that"}`}>
-              <ProblemText problem={state.problem} />
-              {state.as === "refused" && state.message && (
-                <button onClick={() => state.message && setState({ ...state, as: "message", message: state.message })}>
-                  Inspect its bytes as a message
-                </button>
-              )}
-            </Notice>
+            <Refusal
+              {...state}
+              open={open}
+              inspect={state.as === "refused" && state.message && inspectAnyway(state, state.message)}
+            />
           )}
         </Start>
       )}

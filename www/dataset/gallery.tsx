@@ -6,7 +6,7 @@ import { type Browsing, elementId, useBrowsing } from "./browsing.js";
 import type { Column } from "./row-store.js";
 
 const TILE_WIDTH = 176;
-const TILE_HEIGHT = 196;
+const TILE_HEIGHT = 188;
 
 /** The field that most likely says what a picture shows. */
 function captionColumn(columns: Column[]): Column | undefined {
@@ -28,6 +28,7 @@ export function Gallery({ picture, ...browsing }: Browsing & { picture: Column }
   const tile = (index: number) => {
     const row = store.rows.get(index);
     const cell = row?.get(picture.key);
+    const labels = [...new Set(cell?.thumbnail?.boxes.map((box) => box.label))].join(", ");
     return (
       <div
         key={index}
@@ -42,7 +43,7 @@ export function Gallery({ picture, ...browsing }: Browsing & { picture: Column }
           {cell?.thumbnail ? <Pixels {...cell.thumbnail} label={picture.label} /> : row && <span>No picture</span>}
         </div>
         <p>
-          <span class="muted">{index}</span> {caption && row?.get(caption.key)?.text}
+          <span class="muted">{index}</span> {labels || (caption && row?.get(caption.key)?.text)}
         </p>
       </div>
     );

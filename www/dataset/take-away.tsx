@@ -8,13 +8,14 @@ import type { Download } from "../worker/passes.js";
 import type { Session } from "./dataset-view.js";
 import { type Pass, PassStatus, useStarted } from "./use-pass.js";
 
-function javascriptCode({ name, source, records }: Input, { location: folder }: Facts): string {
+function javascriptCode({ name, source, records, compression }: Input, { location: folder }: Facts): string {
   const isElsewhere = typeof source === "string" && new URL(source).origin !== location.origin;
   const where = isElsewhere ? source : source instanceof Map ? folder || "." : name;
+  const options = JSON.stringify({ records, compression });
   return [
     'import { open, toPlain } from "tfdata-wasm";',
     "",
-    `const dataset = await open(${JSON.stringify(where)}${records ? `, { records: "${records}" }` : ""});`,
+    `const dataset = await open(${JSON.stringify(where)}${options === "{}" ? "" : `, ${options}`});`,
     "for await (const element of dataset) console.log(toPlain(element));",
     "",
   ].join("\n");

@@ -35,7 +35,7 @@ export function Inspector({ session: { reader, facts }, cursor, length, move, cl
   const { value, problem } = useElement(reader, cursor.index);
   const [message, setMessage] = useState<Uint8Array>();
   const panel = useRef<HTMLElement>(null);
-  const fields = useMemo(() => value && fieldsOf(value.element, facts.records === "sequence-example"), [value]);
+  const fields = useMemo(() => value && fieldsOf(value.element, facts.records !== null), [value]);
 
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;

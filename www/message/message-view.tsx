@@ -90,6 +90,7 @@ export function MessageView({ name, reader, message }: MessageViewProps) {
           </button>
         )}
         <DownloadButton
+          prominent
           label="bytes"
           name={`${name.replace(/\.\w+$/, "")}.pb`}
           content={async () => new Blob([(await (parsing.current ?? bytes)) as BlobPart])}

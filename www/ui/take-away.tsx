@@ -14,21 +14,22 @@ export function download(name: string, content: Blob | Uint8Array): void {
 interface DownloadProps {
   label: string;
   name: string;
+  prominent?: boolean;
   content: () => Blob | Uint8Array | Promise<Blob>;
 }
 
-export function DownloadButton({ label, name, content }: DownloadProps) {
+export function DownloadButton({ label, name, content, prominent }: DownloadProps) {
   const [failure, setFailure] = useState("");
   const save = async (): Promise<void> => download(name, await content());
   return (
     <>
       <button
-        class="quiet"
+        class={prominent ? undefined : "quiet"}
         aria-label={`Download ${label}`}
         onClick={() => save().catch((error: Error) => setFailure(error.message))}
       >
         <Icon name="download" />
-        {label}
+        {prominent ? `Download ${label}` : label}
       </button>
       {failure && (
         <span class="failure" role="alert">

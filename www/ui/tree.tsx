@@ -11,14 +11,15 @@ export interface TreeNode {
 const STEP = 100;
 
 /** Nested lists that fold. A level starts unfolded while what is shown stays within `budget` lines or so. */
-export function Tree({ nodes, budget = 300 }: { nodes: TreeNode[]; budget?: number }) {
+export function Tree({ nodes, budget = 600 }: { nodes: TreeNode[]; budget?: number }) {
   const [shown, setShown] = useState(STEP);
+  const branches = nodes.filter((node) => node.children).length;
   return (
     <ul class="tree">
       {nodes.slice(0, shown).map((node, at) => (
         <li key={`${at} ${node.name}`}>
           {node.children ? (
-            <Branch node={node} budget={budget / nodes.length - 1} />
+            <Branch node={node} budget={(budget - nodes.length) / branches} />
           ) : (
             <div>
               <Line node={node} />

@@ -20,6 +20,7 @@ const SIGNATURES: [PictureFormat, RegExp][] = [
 
 /** A serialized TensorProto starts with its dtype, and then its shape. */
 const TENSOR_SIGNATURE = /^08..12/;
+const MAX_REPEATED = 1 << 16;
 
 const CONTROL_CHARACTER = /[^\P{Cc}\t\n\r]/u;
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
@@ -32,10 +33,20 @@ export function contentOf(bytes: Uint8Array): Content {
   const start = hex(bytes.subarray(0, 12));
   const picture = SIGNATURES.find(([, signature]) => signature.test(start));
   if (picture) return { kind: "picture", format: picture[0] };
-  const tensor = TENSOR_SIGNATURE.test(start) && attempt(() => fromTensorProto(TensorProto.decode(bytes)));
-  if (tensor && isTensor(tensor)) return { kind: "tensor", tensor };
+  const tensor = TENSOR_SIGNATURE.test(start) && serializedTensor(bytes);
+  if (tensor) return { kind: "tensor", tensor };
   const text = attempt(() => utf8.decode(bytes));
   return text === undefined || looksBinary(text) ? { kind: "bytes" } : { kind: "text", text };
+}
+
+/** A proto may leave its values to be repeated, so that a few bytes claim gigabytes. No guess is worth that. */
+export function serializedTensor(bytes: Uint8Array): Tensor | undefined {
+  return attempt(() => {
+    const proto = TensorProto.decode(bytes);
+    const size = (proto.tensorShape?.dim ?? []).reduce((total, { size }) => total * Number(size), 1);
+    const value = proto.$unknown || size > bytes.length + MAX_REPEATED ? null : fromTensorProto(proto);
+    return isTensor(value) ? value : undefined;
+  });
 }
 
 /** Scraped text has a stray control character now and then; packed numbers are full of them. */

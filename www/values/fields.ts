@@ -47,12 +47,18 @@ export function visitFields(
   for (const [step, child] of childrenOf(value)) visitFields(child, wholeLists, visit, [...path, step]);
 }
 
-export function fieldsOf(element: Value, wholeLists = false): Field[] {
+const natural = new Intl.Collator("en", { numeric: true });
+
+/** A record's features stand in any order, even within one file, so they are shown by name. */
+export const byLabel = (a: { label: string }, b: { label: string }): number => natural.compare(a.label, b.label);
+
+/** `isRecord` is for the elements of a TFRecord file. */
+export function fieldsOf(element: Value, isRecord = false): Field[] {
   const fields: Field[] = [];
-  visitFields(element, wholeLists, (path, value) =>
+  visitFields(element, isRecord, (path, value) =>
     fields.push({ key: JSON.stringify(path), label: pathLabel(path), path, value }),
   );
-  return fields;
+  return isRecord ? fields.sort(byLabel) : fields;
 }
 
 /** The tensors that hold a value's data, leaving out indices and splits. */

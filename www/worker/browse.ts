@@ -1,7 +1,7 @@
 // Opens one input, and answers the table's requests for it.
 import type { Dataset, Problem, Value } from "tfdata-wasm";
 import { toProblem } from "../values/problem.js";
-import { type Input, hasFeatureLists, openInput } from "./input.js";
+import { type Input, openInput } from "./input.js";
 import { type LoneMessage, asLoneMessage } from "./lone-message.js";
 import { type Row, toRow } from "./rows.js";
 
@@ -28,6 +28,9 @@ export interface Rows {
 const REPLY_MS = 60;
 const MAX_PROBLEMS = 100;
 
+/** A SavedModel, say, can pass for one of our messages. So can a message pass for text, which therefore names nothing. */
+const NAMED_FORMAT = /this is (?!a text file).*, not a tf\.data file/;
+
 let dataset: Dataset;
 
 export async function openAny(input: Input): Promise<Opened> {
@@ -36,7 +39,9 @@ export async function openAny(input: Input): Promise<Opened> {
   } catch (thrown) {
     const problem = toProblem(thrown);
     const message = problem.code === "io" ? undefined : await asLoneMessage(input);
-    return message?.fits ? { as: "message", message } : { as: "refused", problem, message };
+    if (!message?.fits || NAMED_FORMAT.test(problem.message)) return { as: "refused", problem, message };
+    const notes = [problem.code !== "unknown-format" && `${problem.message}.`, message.note];
+    return { as: "message", message: { ...message, note: notes.filter(Boolean).join(" ") } };
   }
   const { kind, compression, location, spec, files, warnings } = dataset;
   const message = kind === "compressed-element" && (await asLoneMessage(input, "tensorflow.data.CompressedElement"));
@@ -52,7 +57,7 @@ export async function readRows(start: number, end: number): Promise<Rows> {
   let count: number | undefined;
   let failure: Problem | undefined;
   try {
-    do rows.push(await toRow(await dataset.get(start + rows.length), hasFeatureLists(dataset)));
+    do rows.push(await toRow(await dataset.get(start + rows.length), dataset.records !== null));
     while (start + rows.length < end && performance.now() < deadline);
   } catch (thrown) {
     const problem = toProblem(thrown);

@@ -1,6 +1,12 @@
 // Decides whether a file that is no dataset is one protobuf message.
-import { DistributedSnapshotMetadata, guessMessageTypes, messageTypes } from "tfdata-wasm";
-import { attempt } from "../values/content.js";
+import {
+  DistributedSnapshotMetadata,
+  type MessageGuess,
+  TensorProto,
+  guessMessageTypes,
+  messageTypes,
+} from "tfdata-wasm";
+import { attempt, serializedTensor } from "../values/content.js";
 import type { Input } from "./input.js";
 
 export interface LoneMessage {
@@ -17,7 +23,12 @@ export interface LoneMessage {
 const MAX_BYTES = 64 * 2 ** 20;
 
 export function guessMessage(bytes: Uint8Array, knownType?: string): LoneMessage {
-  const guesses = attempt(() => guessMessageTypes(bytes)) ?? [];
+  // Several messages start with a dtype and a shape, and only a tensor has the values to fill that shape.
+  const isDoubtful = ({ typeName }: MessageGuess): number =>
+    Number(typeName === TensorProto.typeName && !serializedTensor(bytes));
+  const guesses = (attempt(() => guessMessageTypes(bytes)) ?? []).sort(
+    (a, b) => a.unknownBytes - b.unknownBytes || isDoubtful(a) - isDoubtful(b),
+  );
   const fitting = [...new Set([...(knownType ? [knownType] : []), ...guesses.map(({ typeName }) => typeName)])];
   const others = messageTypes.map(({ typeName }) => typeName).filter((typeName) => !fitting.includes(typeName));
   const fits = knownType !== undefined || (guesses.length > 0 && guesses[0].unknownBytes <= bytes.length / 2);

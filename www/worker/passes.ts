@@ -9,7 +9,7 @@ import {
   saveDataset,
   toTfRecord,
 } from "tfdata-wasm";
-import { type Input, hasFeatureLists, openInput } from "./input.js";
+import { type Input, openInput } from "./input.js";
 import { type Statistics, Tally } from "./statistics.js";
 
 /** Tells the page how far a pass is, and what it has so far. */
@@ -57,7 +57,7 @@ export async function verify(input: Input, report: Report<Verification>): Promis
 export async function statistics(input: Input, report: Report<Statistics>): Promise<Statistics> {
   let tally: Tally | undefined = undefined;
   const dataset = await openInput(input, { onProgress: throttled(report, () => tally?.report()) });
-  tally = new Tally(hasFeatureLists(dataset));
+  tally = new Tally(dataset.records !== null);
   for await (const element of dataset) tally.add(element);
   return tally.report();
 }
@@ -82,9 +82,13 @@ export async function repair(input: Input, report: Report<Download>): Promise<Do
   const { compression } = dataset;
   const name = `${stem(input.name)}-repaired`;
   if (dataset.kind === "tfrecord") {
-    const blob = await new Response(toTfRecord(dataset, { compression })).blob();
+    // Records are copied byte for byte, unless some have sound checksums and yet do not parse.
+    const { problems } = await dataset.verify();
+    const mustParse = problems.some(({ code }) => code === "malformed");
+    const records = mustParse ? dataset : await openInput(input, { records: "bytes", onProgress: throttled(report) });
+    const blob = await new Response(toTfRecord(records, { compression })).blob();
     const suffix = { none: "", gzip: ".gz", zlib: ".zlib", snappy: ".snappy" }[compression];
-    return { name: `${name}.tfrecord${suffix}`, blob, skipped: dataset.problems.length };
+    return { name: `${name}.tfrecord${suffix}`, blob, skipped: problems.length };
   }
   const files = new Map<string, Uint8Array>();
   await saveDataset(files, dataset, { compression });

@@ -31,8 +31,8 @@ interface Drawn {
 
 const THUMBNAIL_SIDE = 200;
 
-export async function toRow(element: Value, wholeLists: boolean): Promise<Row> {
-  const fields = fieldsOf(element, wholeLists);
+export async function toRow(element: Value, isRecord: boolean): Promise<Row> {
+  const fields = fieldsOf(element, isRecord);
   const row: Row = new Map();
   for (const field of fields) row.set(field.key, await toCell(field, fields, THUMBNAIL_SIDE));
   return row;

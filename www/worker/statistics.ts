@@ -1,7 +1,7 @@
 // What the Statistics tab shows. Unlike `summary()`, it can be read while it fills, and keeps distributions.
 import type { DType, Tensor, Value } from "tfdata-wasm";
 import { type Content, contentOf } from "../values/content.js";
-import { pathLabel, tensorsOf, unwrap, visitFields } from "../values/fields.js";
+import { byLabel, pathLabel, tensorsOf, unwrap, visitFields } from "../values/fields.js";
 import { type ValueType, clip, formatNumber, mergeTypes, typeOf } from "../values/format.js";
 import { isInteger, numbersOf, stringsOf } from "../values/tensors.js";
 import { type Bins, Histogram } from "./histogram.js";
@@ -132,11 +132,11 @@ export class Tally {
   #count = 0;
   #partial = false;
 
-  constructor(readonly wholeLists: boolean) {}
+  constructor(readonly isRecord: boolean) {}
 
   add(element: Value): void {
     this.#count++;
-    visitFields(element, this.wholeLists, (path, value) => {
+    visitFields(element, this.isRecord, (path, value) => {
       const key = JSON.stringify(path);
       if (!this.#fields.has(key)) {
         if (this.#fields.size === MAX_FIELDS) return void (this.#partial = true);
@@ -148,6 +148,7 @@ export class Tally {
 
   report(): Statistics {
     const fields = Array.from(this.#fields, ([key, field]) => field.report(key));
+    if (this.isRecord) fields.sort(byLabel);
     return { count: this.#count, fields, partial: this.#partial };
   }
 }

@@ -60,9 +60,10 @@ function explain(
   }
   // One field alone is a valid message, so the type itself reads signs, enums and packed lists.
   const alone = known && attempt(() => type?.decode(whole));
+  const isNested = field.fields && field.text === undefined;
+  if (known?.type === "bytes" && isNested) return { name: known.name, text: size, inner: {} };
   if (alone && !alone.$unknown)
     return { name: known.name, text: valueText(alone[known.jsonName], known.type === "string") };
-  const isNested = field.fields && field.text === undefined;
   return isNested ? { name: "", text: size, inner: {} } : { name: "", text: rawText(field) };
 }
 

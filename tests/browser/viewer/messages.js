@@ -70,6 +70,7 @@ viewerTest("shows the spec in a distributed snapshot's text metadata", async (vi
   const { path, spec } = datasetCase("distributed-none");
   await viewer.open(join(path, "snapshot.metadata"));
   await sees(viewer.page.getByRole("region", { name: "Spec" }), new RegExp(spec.dtype));
+  await sees(viewer.page.getByRole("status"), /Open the folder/);
 });
 
 viewerTest("shows the readable part of a cut message on request", async (viewer) => {

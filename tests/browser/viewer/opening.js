@@ -87,7 +87,16 @@ viewerTest("names a wrong file, and stays ready for the next", async (viewer) =>
   const pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n";
   await viewer.open({ name: "train.tfrecord", buffer: Buffer.from(pointer) });
   await sees(viewer.alert, /Could not open train\.tfrecord.*unknown-format.*Git LFS/);
+  await viewer.open({ name: "saved_model.pb", buffer: Buffer.from("0801120b0a09220573657276652a00", "hex") });
+  await sees(viewer.alert, /SavedModel/);
   await checkCase(viewer, datasetCase("save-range"));
+});
+
+viewerTest("reads a file of no known format as damaged records when told to", async (viewer) => {
+  const { buffer } = await tfRecordFile([{ id: 5n }]);
+  await viewer.open({ name: "data", buffer: Buffer.concat([Buffer.alloc(8 << 20, 0xee), buffer]) });
+  await viewer.page.getByLabel("Read it as damaged records").selectOption("none");
+  assert.deepEqual(await viewer.cells(0), ["5"]);
 });
 
 viewerTest("opens what tfdata view serves", async (viewer, context) => {

@@ -51,6 +51,16 @@ viewerTest("shows damage beside what is intact, places it, and offers a repaired
   assert.deepEqual([name, await plainElements(bytes)], ["data-repaired.tfrecord", ["aaaa", "cccc"]]);
 });
 
+viewerTest("leaves out of a repaired copy a record that is sound but no Example", async (viewer) => {
+  const examples = await tfRecordFile(Array.from({ length: 3000 }, (_, id) => ({ id: BigInt(id) })));
+  const stray = await tfRecordFile([Uint8Array.of(0x0a, 0x7f)]);
+  await viewer.open({ name: "data", buffer: Buffer.concat([examples.buffer, stray.buffer]) });
+  await viewer.tab("Verify");
+  await sees(viewer.page.getByRole("listitem"), /^malformed/);
+  const { bytes } = await viewer.download(viewer.button("Download a repaired copy"));
+  assert.ok(bytes.equals(examples.buffer));
+});
+
 viewerTest("repairs a saved dataset into a ZIP", async (viewer, context) => {
   const folder = await savedFolder(
     context,

@@ -59,7 +59,7 @@ viewerTest("keeps names and values from a file as text", async (viewer) => {
     ["svg", svg],
   ]);
   await viewer.open(await tfRecordFile([row], "<i id=from-file>.tfrecord"));
-  assert.deepEqual(await viewer.cells(0), [markup, "1", "tensor", svg]);
+  assert.deepEqual(await viewer.cells(0), ["1", markup, "tensor", svg]);
   await viewer.inspect(0);
   await sees(viewer.field("svg").locator("p"), svg);
   assert.equal(await page.locator("#from-file, main img, main canvas").count(), 0);

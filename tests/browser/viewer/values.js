@@ -137,8 +137,10 @@ viewerTest("shows ragged and sparse tensors as such", async (viewer, context) =>
 
 viewerTest("opens a serialized tensor, and shows other bytes as hex", async (viewer) => {
   const packed = TensorProto.encode(toTensorProto(tensor([7n, 8n, 9n])));
-  await viewer.open(await tfRecordFile([{ packed, other: Uint8Array.of(0xde, 0xad, 0xbe, 0xef) }]));
+  const claim = TensorProto.encode({ dtype: "DT_FLOAT", tensorShape: { dim: [{ size: 2e8 }] } });
+  await viewer.open(await tfRecordFile([{ packed, claim, other: Uint8Array.of(0xde, 0xad, 0xbe, 0xef) }]));
   await viewer.inspect(0);
   await sees(viewer.field("packed"), /serialized tensor: int64 \[3\].*\[7, 8, 9\]/);
   await sees(viewer.field("other"), /de ad be ef/);
+  await sees(viewer.field("claim"), /08 01 12/);
 });
