@@ -15,6 +15,10 @@ pub fn generate(mut files: FileDescriptorSet) -> std::io::Result<()> {
     }
     prost_build::Config::new()
         .btree_map(["."])
+        // These rare members would make every `StructuredValue` several times as large, on the stack too.
+        .boxed(".tensorflow.StructuredValue.kind.bounded_tensor_spec_value")
+        .boxed(".tensorflow.StructuredValue.kind.tensor_value")
+        .boxed(".tensorflow.StructuredValue.kind.numpy_value")
         .prost_path("crate::message::runtime")
         .include_file("structs.rs")
         .compile_fds(files)

@@ -5,7 +5,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tfdata_wasm::message::tape::TapeWriter;
-use tfdata_wasm::message::{CompressedElement, Message, TYPES, decode, inspect::inspect, message_type, validator};
+use tfdata_wasm::message::{
+    CompressedElement, Message, StructuredValue, TYPES, decode, inspect::inspect, message_type, validator,
+};
 
 /// Well-formed fields with the numbers that the schema uses, nested, among some stray bytes.
 fn wire() -> impl Strategy<Value = Vec<u8>> {
@@ -60,6 +62,15 @@ fn an_endlessly_nested_tape_is_refused() {
     let (list_value, values) = (51, 1);
     let tape = tape_of(&[list_value, values, 1].repeat(100_000));
     assert!(message_type("tensorflow.StructuredValue").unwrap().tape_to_bytes(&tape, &mut Vec::new()).is_err());
+}
+
+#[test]
+fn the_deepest_message_fits_the_stack_unoptimised() {
+    let mut bytes = Vec::new();
+    for number in [1, 51].repeat(50) {
+        prost::encoding::bytes::encode(number, &std::mem::take(&mut bytes), &mut bytes);
+    }
+    assert_eq!(decode::<StructuredValue>(&bytes).unwrap().encode_to_vec(), bytes);
 }
 
 #[test]
