@@ -13,17 +13,14 @@ export function printJson(value: unknown): void {
 }
 
 /** Waits whenever the reader falls behind. */
-export async function printChunks(
-  chunks: AsyncIterable<Uint8Array | string> | (Uint8Array | string)[],
-  signal?: AbortSignal,
-): Promise<void> {
+export async function printChunks(chunks: AsyncIterable<Uint8Array | string> | (Uint8Array | string)[]): Promise<void> {
   for await (const chunk of chunks) {
-    if (!process.stdout.write(chunk)) await once(process.stdout, "drain", { signal });
+    if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
   }
 }
 
 /** CSV has no escapes, so its text is exact in a file or a pipe, and made safe only for a terminal. */
-export async function printText(utf8: ReadableStream<Uint8Array>, signal?: AbortSignal): Promise<void> {
+export async function printText(utf8: ReadableStream<Uint8Array>): Promise<void> {
   async function* safely(): AsyncGenerator<string> {
     const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
     for await (const chunk of utf8) {
@@ -31,7 +28,7 @@ export async function printText(utf8: ReadableStream<Uint8Array>, signal?: Abort
       yield printableLines(decoder.decode(chunk, { stream: true }));
     }
   }
-  await printChunks(process.stdout.isTTY ? safely() : utf8, signal);
+  await printChunks(process.stdout.isTTY ? safely() : utf8);
 }
 
 export function refuseTerminal(): void {

@@ -22,6 +22,7 @@ const WORDS = new Map<string, Json>([
 const WORD = /-?[A-Za-z]+/y;
 const NEEDS_DECODING = /[\\\p{Cc}]/u;
 const MAX_DEPTH = 100;
+const ONE_A_LINE = "Each element must stand whole on one line, as jq -c puts it (jq -c '.[]' for one array of them)";
 
 export function parseJson(text: string): Json {
   return new Parser(text).whole();
@@ -141,7 +142,7 @@ class Parser {
 
   #expected(what: string): never {
     const rest = this.#text.slice(this.#at, this.#at + 12).toWellFormed();
-    const found = rest ? `found ${JSON.stringify(rest)}` : "the line ends. Each element must stand whole on one line";
+    const found = rest ? `found ${JSON.stringify(rest)}` : `the line ends. ${ONE_A_LINE}`;
     this.#refuse(`not JSON: expected ${what}, but ${found}`);
   }
 

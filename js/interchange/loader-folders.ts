@@ -61,11 +61,11 @@ export async function elementLoader(dataset: Dataset): Promise<string[]> {
   ];
 }
 
-/** For files that hold no spec. The first element shows what each variant holds. */
+/** For files that hold no spec. The first element shows what each variant holds, unless a stream would be spent on it. */
 async function flatSpec(dataset: Dataset): Promise<string[]> {
   const dtypes = dataset.dtypes ?? [];
   let components: Value[] = [];
-  if (dtypes.includes("variant")) {
+  if (dtypes.includes("variant") && dataset.files.every(({ size }) => size !== null)) {
     for await (const element of dataset) {
       components = element as Value[];
       break;

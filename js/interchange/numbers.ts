@@ -35,7 +35,8 @@ function writeFloat32(output: Utf8Output, value: number): void {
       return output.decimal(digits, decimals);
     }
   }
-  for (let digits = 1; digits <= FLOAT32_DIGITS && size > 0; digits++) {
+  // Only subnormal numbers are so coarse that six digits can hide a shorter form.
+  for (let digits = size < 1e-37 ? 1 : 6; digits <= FLOAT32_DIGITS && size > 0; digits++) {
     const decimal = Number(value.toPrecision(digits));
     if (Math.fround(decimal) === value) return writeFloat(output, decimal);
   }

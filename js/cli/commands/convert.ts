@@ -5,6 +5,7 @@ import {
   type Dataset,
   type Source,
   type Spec,
+  type Tensor,
   type TfRecordOptions,
   type Value,
   exportDataset,
@@ -27,6 +28,8 @@ import { tell } from "../terminal.js";
 import { MOST_TFRECORD_SHARDS, asRecords, writeShards } from "../tfrecord-output.js";
 
 const FORMATS = ["saved-dataset", "tfrecord", "jsonl", "csv", "npy"] as const;
+/** Feature names may never repeat. */
+const MOST_WATCHED = 100_000;
 
 interface Flags extends ReadingFlags {
   to: (typeof FORMATS)[number];
@@ -73,16 +76,40 @@ async function convert(args: string[], flags: Flags): Promise<void> {
   const { paths, out } = splitOut(args);
   checkFlags(flags, out);
   const { source, isJsonLines } = await sniff(paths);
-  await interruptible(async (signal) => {
+  const run = async (signal: AbortSignal): Promise<void> => {
     const target = { out, overwrite: flags.force ?? false, signal };
     if (isJsonLines) return write(await jsonRows(source, flags, signal), target, flags);
     if (flags.specFrom) refuse("--spec-from applies only where the input is JSON lines");
     if (flags.features && flags.to !== "tfrecord") refuse("--features applies only to JSON lines or --to tfrecord");
     const isCopy = flags.to === "tfrecord" && !flags.select && !flags.features;
     const dataset = await (isCopy ? openForCopying : openDataset)(source, flags, { signal });
-    const needsFeatures = flags.to === "tfrecord" && dataset.kind !== "tfrecord";
-    await telling(dataset, () => write(needsFeatures ? asRecords(dataset, !!flags.flatten) : dataset, target, flags));
-  });
+    await telling(dataset, () => write(watched(dataset, flags), target, flags));
+  };
+  // Standard output leaves nothing to clean up, and a write to a full pipe would keep Ctrl-C waiting.
+  await (out === "-" ? run(new AbortController().signal) : interruptible(run));
+}
+
+/** The dataset's elements, checked for what the new format would lose without a word. */
+function watched(dataset: Dataset, { to, flatten = false }: Flags): Elements {
+  const { kind, records } = dataset;
+  if (to === "tfrecord" && kind !== "tfrecord") return asRecords(dataset, flatten);
+  if (to === "jsonl" && records === "example") return Object.assign(tellingMixedKinds(dataset), { records });
+  return dataset;
+}
+
+async function* tellingMixedKinds(examples: Dataset): AsyncGenerator<Value> {
+  /** `null` once it has been told. */
+  const kinds = new Map<string, DType | null>();
+  for await (const example of examples) {
+    for (const [name, feature] of Object.entries(example as Record<string, Tensor | null>)) {
+      const kind = kinds.get(name);
+      if (!feature || kind === feature.dtype || kind === null) continue;
+      if (kind)
+        tell("warning", `${name} is both ${kind} and ${feature.dtype}, which JSON lines do not convert back to`);
+      if (kind || kinds.size < MOST_WATCHED) kinds.set(name, kind ? null : feature.dtype);
+    }
+    yield example;
+  }
 }
 
 function refuse(cause: string): never {
@@ -126,14 +153,14 @@ async function write(elements: Elements, target: Target, flags: Flags): Promise<
   let written: { count: number };
   if (to === "jsonl" || to === "csv") {
     const text = exportDataset(elements, { format: to });
-    return out === "-" ? printText(text, signal) : writeFileWhole(target, text);
+    return out === "-" ? printText(text) : writeFileWhole(target, text);
   } else if (to === "npy") {
     written = await writeFolderWhole(target, /\.npy$/, (folder) => writeNpyFolder(folder, elements));
   } else if (to === "saved-dataset") {
     written = await saveDataset(out, elements, { spec: elements.spec, compression, shards, overwrite, signal });
   } else {
     const options = { records: elements.records, features: flags.features, compression } as TfRecordOptions;
-    if (out === "-") return printChunks(toTfRecord(elements, options), signal);
+    if (out === "-") return printChunks(toTfRecord(elements, options));
     if (shards > 1) written = await writeShards(target, elements, shards, options);
     else written = await writeTfRecord(out, elements, { ...options, overwrite, signal });
   }

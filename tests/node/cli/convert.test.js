@@ -38,6 +38,14 @@ describe("convert", { concurrency: 2 }, () => {
     });
   }
 
+  test("a name with two kinds, which would not come back, is warned of", async () => {
+    const path = fresh();
+    await writeTfRecord(path, [{ x: 1n }, { x: Float32Array.of(2) }, { x: 3n }]);
+    const { stdout, stderr } = await tfdata(["convert", path, "-", "--to", "jsonl"]);
+    assert.equal(stdout, '{"x":[1]}\n{"x":[2.0]}\n{"x":[3]}\n');
+    assert.match(stderr, /^warning: x is both int64 and float32.*\n$/);
+  });
+
   test("a saved dataset to JSON lines and back, with --spec-from", async () => {
     const path = fixture("save-nested/dataset");
     const back = await converted(await converted(path, "jsonl"), "saved-dataset", "--spec-from", path);

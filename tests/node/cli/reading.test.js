@@ -60,6 +60,10 @@ describe("the reading commands", { concurrency: 2 }, () => {
     assert.equal(csv, `id\n${Array.from({ length: 3000 }, (_, id) => `${id}\n`).join("")}`);
   });
 
+  test("--select warns of a feature that it does not find", async () => {
+    assert.match((await tfdata(["head", "--select", "lable", examples])).stderr, /^warning: .*no feature "lable"/);
+  });
+
   test("--records reads records as bytes, or as a message type", async () => {
     const [bytes] = jsonLines(await output(["head", "--records", "bytes", examples]));
     assert.match(Buffer.from(bytes.$base64 ?? bytes, bytes.$base64 ? "base64" : "utf8").toString(), /label/);
