@@ -1,7 +1,7 @@
 //! The message calls under `wasm-pack test`: the crate as WebAssembly, and the built package as a page uses it.
 #![cfg(target_arch = "wasm32")]
 
-use js_sys::{Array, BigInt, Function, JSON, Promise, Reflect, Uint8Array};
+use js_sys::{Array, Function, JSON, Promise, Reflect, Uint8Array};
 use tfdata_wasm::error::Code;
 use tfdata_wasm::message::{Message, StructuredValue, TensorSpecProto, decode};
 use wasm_bindgen::prelude::*;
@@ -99,7 +99,7 @@ async fn the_text_entry_reads_and_writes_what_google_does() {
     let text = entry("text").await;
     let (case, message_type, input) = open_case("tensor-every-field").await;
     let message = call(&message_type, "decode", &[&input]);
-    assert_eq!(get(&message, "int64Val.0"), BigInt::from(i64::MIN));
+    assert_eq!(get(&message, "int64Val.0"), JsValue::from(i64::MIN));
     assert_eq!(call(&text, "toText", &[&message_type, &message]), get(&case, "text"));
     assert_eq!(get(&call(&text, "toJson", &[&message_type, &message]), "uint64Val.0"), get(&case, "json.uint64Val.0"));
     for (reader, form) in [("fromText", "text"), ("fromJson", "json")] {
