@@ -1,6 +1,7 @@
-import { inflateSync, strToU8 } from "fflate/browser";
+import { strToU8 } from "fflate/browser";
+import { decompress } from "fzstd";
 
-/** Undoes the build's deflate and base64. It cannot use `DecompressionStream`, since a first call may not wait. */
+/** Undoes the build's base64 and Zstandard. It cannot use `DecompressionStream`, since a first call may not wait. */
 export function unpackModule(packed: string): Uint8Array<ArrayBuffer> {
-  return inflateSync(strToU8(atob(packed), true));
+  return decompress(strToU8(atob(packed), true)) as Uint8Array<ArrayBuffer>;
 }

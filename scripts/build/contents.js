@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} WasmModule
- * @property {string} name Gives js/generated/NAME.js (the glue), NAME-bytes.ts and NAME-packed.ts (the module).
+ * @property {string} name Gives js/generated/NAME.js (the glue), NAME-bytes.ts and NAME-node.ts (the module).
  * @property {string} crate The cargo package that is compiled.
  * @property {string[]} [cargoArgs] More for `cargo build`, such as features.
  * @property {string} [optimise] wasm-opt's level; `-O3` unless given.

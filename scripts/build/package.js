@@ -12,7 +12,8 @@ import { buildWasm, wasmPath } from "./wasm.js";
 export async function buildPackage({ quick = false } = {}) {
   ensurePackages();
   ensureWasmBindgen();
-  const crates = wasmModules.flatMap((module) => buildWasm(module, quick));
+  const crates = [];
+  for (const module of wasmModules) crates.push(...(await buildWasm(module, quick)));
 
   rmSync(join(root, "dist"), { recursive: true, force: true });
   // Not imported at the top, where esbuild may not be installed yet.

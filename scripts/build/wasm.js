@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { constants, deflateRawSync } from "node:zlib";
+import { deflateRawSync } from "node:zlib";
 import { root, run, say } from "../shell.js";
 import { WASM_TARGET } from "../tools/rust.js";
 
@@ -59,10 +59,12 @@ function bind(name, compiled) {
 function optimise({ name, optimise = "-O3" }) {
   say(`Optimising the ${name} module`);
   const wasmOpt = join(root, "node_modules/binaryen/bin/wasm-opt");
+  // Code compresses better in small functions, each beside its kin; LLVM has inlined what pays.
+  const passes = [optimise, "--skip-pass=inlining-optimizing", "--reorder-functions-by-name"];
   run([
     process.execPath,
     wasmOpt,
-    optimise,
+    ...passes,
     "--strip-debug",
     "--strip-producers",
     wasmPath(name),
@@ -72,23 +74,27 @@ function optimise({ name, optimise = "-O3" }) {
 }
 
 /**
- * Writes the module as source code. It is deflated first: base64 of the bare bytes gzips 40% larger than they do,
- * and base64 of deflated bytes hardly at all.
+ * Writes the module as source code, compressed first: base64 of the bare bytes gzips 40% larger than they do, and
+ * base64 of compressed bytes hardly at all. A download wants the smaller Zstandard, and Node what it inflates natively.
  * @param {string} name
+ * @param {boolean} quick
  */
-function embed(name) {
-  const packed = deflateRawSync(readFileSync(wasmPath(name)), { level: constants.Z_BEST_COMPRESSION });
-  writeFileSync(
-    join(generated, `${name}-packed.ts`),
-    `export const packedModule: string = "${packed.toString("base64")}";\n`,
-  );
+async function embed(name, quick) {
+  const { Zstd } = await import("@hpcc-js/wasm-zstd");
+  const module = readFileSync(wasmPath(name));
+  const small = Buffer.from((await Zstd.load()).compress(module, quick ? 1 : 19));
   writeFileSync(
     join(generated, `${name}-bytes.ts`),
     `import { unpackModule } from "../wasm/unpack.js";
-import { packedModule } from "./${name}-packed.js";
 
-export const embeddedModule = () => unpackModule(packedModule);
+const packed = "${small.toString("base64")}";
+
+export const embeddedModule = () => unpackModule(packed);
 `,
+  );
+  writeFileSync(
+    join(generated, `${name}-node.ts`),
+    `export const deflatedModule: string = "${deflateRawSync(module).toString("base64")}";\n`,
   );
 }
 
@@ -97,7 +103,7 @@ export const embeddedModule = () => unpackModule(packedModule);
  * @param {import("./contents.js").WasmModule} module
  * @param {boolean} quick
  */
-export function buildWasm(module, quick) {
+export async function buildWasm(module, quick) {
   mkdirSync(generated, { recursive: true });
   const { compiled, crates } = compile(module, quick);
 
@@ -112,7 +118,7 @@ export function buildWasm(module, quick) {
   rmSync(stampFile, { force: true });
   bind(module.name, compiled);
   if (!quick) optimise(module);
-  embed(module.name);
+  await embed(module.name, quick);
   writeFileSync(stampFile, stamp);
   return crates;
 }
