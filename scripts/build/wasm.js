@@ -15,7 +15,7 @@ export const wasmPath = (name) => join(generated, `${name}_bg.wasm`);
 
 /** Keeps this machine's folders out of the file names that a panic would show. */
 function anonymousPaths() {
-  const folders = [homedir(), join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "registry/src")];
+  const folders = [homedir(), root, join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "registry/src")];
   const flags = folders.map((folder) => `--remap-path-prefix=${folder}=`);
   return ["--config", `target.${WASM_TARGET}.rustflags=${JSON.stringify(flags)}`];
 }
