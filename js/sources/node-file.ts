@@ -5,11 +5,21 @@ import { type TfDataError, ioError } from "../errors.js";
 import { NO_BYTES, changedError, guarded, ignore, readingAhead } from "./readers.js";
 import type { ByteReader, SourceFile } from "./types.js";
 
-// Bare descriptors, since a FileHandle that a dropped iterator leaves open makes Node warn or throw.
-const open = promisify(fs.open);
-const fstat = promisify(fs.fstat);
 const read = promisify(fs.read);
-const close = promisify(fs.close);
+// Bare descriptors, since a FileHandle that a dropped iterator leaves open makes Node warn or throw.
+const POOLED = {
+  open: promisify(fs.open),
+  fstat: promisify(fs.fstat),
+  read: async (descriptor: number, into: Uint8Array, at: number, length: number, position: number) =>
+    (await read(descriptor, into, at, length, position)).bytesRead,
+  close: promisify(fs.close),
+};
+const DIRECT = { open: fs.openSync, fstat: fs.fstatSync, read: fs.readSync, close: fs.closeSync };
+/**
+ * With thousands of shards, each is reopened for every few kilobytes. Such a file is in the system's caches, and
+ * four trips to the thread pool would cost many times what the calls do.
+ */
+const MAX_DIRECT_BYTES = 64 * 1024;
 const abandoned = new FinalizationRegistry<number>((descriptor) => fs.close(descriptor, ignore));
 
 /** A place on disk: as the user gave it, and in a form that outlasts a change of the working directory. */
@@ -42,9 +52,10 @@ function diskReader({ path, absolute }: DiskPath, listed: fs.Stats, offset: numb
   let descriptor: number | undefined;
   let latest: Promise<unknown> = Promise.resolve();
   let closed = false;
+  let calls: typeof POOLED | typeof DIRECT = POOLED;
 
   async function checkUnchanged(opened: number): Promise<void> {
-    const now = await fstat(opened);
+    const now = await calls.fstat(opened);
     if (now.size !== size) throw changedError(path, `it had ${size} bytes, and now has ${now.size}`);
     // Some network file systems renumber files, and `touch` changes no content: only both together tell.
     if (now.ino !== listed.ino && now.mtimeMs !== listed.mtimeMs) throw changedError(path, "it was replaced");
@@ -52,8 +63,9 @@ function diskReader({ path, absolute }: DiskPath, listed: fs.Stats, offset: numb
 
   async function fill(position: number, length: number): Promise<Uint8Array> {
     if (closed) return NO_BYTES;
+    calls = offset > 0 && length <= MAX_DIRECT_BYTES ? DIRECT : POOLED;
     if (descriptor === undefined) {
-      descriptor = await open(absolute, "r");
+      descriptor = await calls.open(absolute, "r");
       abandoned.register(buffers, descriptor, buffers);
       await checkUnchanged(descriptor);
     }
@@ -64,7 +76,7 @@ function diskReader({ path, absolute }: DiskPath, listed: fs.Stats, offset: numb
     let filled = 0;
     let bytesRead;
     do {
-      ({ bytesRead } = await read(descriptor, buffers[0], filled, wanted - filled, position + filled));
+      bytesRead = await calls.read(descriptor, buffers[0], filled, wanted - filled, position + filled);
       filled += bytesRead;
     } while (bytesRead > 0 && filled < length);
     if (filled !== length) {
@@ -84,7 +96,7 @@ function diskReader({ path, absolute }: DiskPath, listed: fs.Stats, offset: numb
       // A read in flight must not find its descriptor given to another file.
       await latest.catch(ignore);
       abandoned.unregister(buffers);
-      if (descriptor !== undefined) await close(descriptor);
+      if (descriptor !== undefined) await calls.close(descriptor);
     },
   };
 }

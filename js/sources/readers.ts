@@ -38,7 +38,10 @@ export function guarded(reader: ByteReader, path: string, signal: AbortSignal | 
 /** Gives exactly `length` bytes, which must stay valid through the next call. Calls never overlap. */
 export type ReadAt = (position: number, length: number) => Promise<Uint8Array>;
 
-/** Reads forward. From the second read on, the next piece is on its way while the caller works on this one. */
+/** Less than this may be all that is wanted: one element, or one turn among many shards. */
+const SEQUENTIAL_BYTES = 64 * 1024;
+
+/** Reads forward. Once that proves sequential, the next piece is on its way while the caller works on this one. */
 export function readingAhead(readAt: ReadAt, offset: number, size: number, maxGrowth = 1): ByteReader["read"] {
   let growth = 1;
   let position = offset;
@@ -47,7 +50,7 @@ export function readingAhead(readAt: ReadAt, offset: number, size: number, maxGr
   const request = (length: number) => readAt(position, Math.min(length, size - position));
   return async (length) => {
     if (rest.length === 0 && position < size) {
-      const sequential = position > offset;
+      const sequential = position - offset >= SEQUENTIAL_BYTES;
       rest = await (ahead ?? request(length));
       position += rest.length;
       ahead = sequential && position < size ? request(length * growth) : undefined;
