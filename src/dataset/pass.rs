@@ -12,11 +12,14 @@ use super::plan::Total;
 use crate::error;
 use crate::error::{Error, Result};
 use crate::host::{Ask, Host};
+use crate::record::Compression;
 use crate::record::stream::Allowance;
 
 /// What all the lanes together read at a time, and the bounds for one.
 const SHARED_STEP: usize = 16 << 20;
 const STEP: Range<usize> = 4 << 10..1 << 20;
+/// About what inflating one stream takes: its history and its tables.
+const INFLATER_BYTES: usize = 48 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -46,11 +49,24 @@ struct Pass {
     lost: u64,
 }
 
+/// Decides what each lane may take, and grows the memory for them all in one go.
+fn share_memory(lanes: usize, compression: Compression) -> Allowance {
+    let inflater = if matches!(compression, Compression::Gzip | Compression::Zlib) { INFLATER_BYTES } else { 0 };
+    let step = (SHARED_STEP / lanes).saturating_sub(inflater).clamp(STEP.start, STEP.end);
+    if lanes > 1 {
+        // V8 collects all garbage whenever a large memory grows. Pages that stay untouched cost nothing.
+        let mut room = Vec::<u8>::new();
+        let _ = room.try_reserve_exact(lanes.saturating_mul(inflater + 4 * step));
+        std::hint::black_box(room);
+    }
+    Allowance { step, shared: lanes > 1 }
+}
+
 /// Gives the number of elements.
 pub async fn run(host: Host, dataset: Rc<Dataset>, purpose: Purpose) -> Result<u64> {
     let plan = &dataset.plan;
     let lanes = plan.lanes.len().max(1);
-    let allowance = Allowance { step: (SHARED_STEP / lanes).clamp(STEP.start, STEP.end), shared: lanes > 1 };
+    let allowance = share_memory(lanes, plan.compression);
     let verify = purpose == Purpose::Verify;
     let mut pass = Pass {
         wanted: Columns::new(plan, false),
