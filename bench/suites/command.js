@@ -11,6 +11,8 @@ import { milliseconds, peak, printTable, times } from "../harness/report.js";
 import { workloadAt } from "../harness/workloads.js";
 
 const JOBS = join(import.meta.dirname, "../jobs");
+/** The loop's rate is steady, and the whole file would take it minutes. */
+const PYTHON_EXAMPLES = 20_000;
 const HUGE_BYTES = 5e9;
 const SLOW_PIPE_SECONDS = 10;
 const PAUSE_MS = 20;
@@ -45,19 +47,23 @@ export async function run(bench) {
  * @param {number} rounds
  */
 async function raceCat(command, path, rounds) {
-  let [ours, python] = [Infinity, Infinity];
+  let [ours, python] = [0, 0];
   for (let round = 0; round < rounds; round++) {
     const { seconds, lines } = await measure(command, ["cat", path]);
-    const loop = execFileSync(ensureTensorFlow(), [join(JOBS, "json_loop.py"), path], {
-      encoding: "utf8",
-      stdio: ["ignore", "pipe", "ignore"],
-    });
-    const peer = JSON.parse(loop);
-    if (peer.count !== lines) throw new Error(`cat printed ${lines} lines, and Python ${peer.count}`);
-    [ours, python] = [Math.min(ours, seconds), Math.min(python, peer.seconds)];
+    const args = [join(JOBS, "json_loop.py"), path, String(PYTHON_EXAMPLES)];
+    const peer = JSON.parse(execFileSync(ensureTensorFlow(), args, { encoding: "utf8", stdio: "pipe" }));
+    [ours, python] = [Math.max(ours, lines / seconds), Math.max(python, peer.count / peer.seconds)];
   }
-  const row = ["examples-none", milliseconds(ours), milliseconds(python), times(python / ours, 5)];
-  printTable("Examples to JSON lines", ["workload", "tfdata cat", "Python with MessageToJson", "ratio"], [row]);
+  const row = [
+    "examples-none",
+    ...[ours, python].map((rate) => Math.round(rate).toLocaleString("en")),
+    times(ours / python, 5),
+  ];
+  printTable(
+    "Examples to JSON lines, a second",
+    ["workload", "tfdata cat", "Python with MessageToJson", "ratio"],
+    [row],
+  );
 }
 
 /**

@@ -11,7 +11,7 @@ before(install);
 
 test("the installed command passes the command's tests", () => {
   const folder = join(root, "tests/node/cli");
-  const files = readdirSync(folder).map((name) => join(folder, name));
+  const files = [...readdirSync(folder).map((name) => join(folder, name)), join(root, "tests/slow/terminal.test.js")];
   // With this variable, the inner runner would take itself for a test file and run nothing.
   const { NODE_TEST_CONTEXT, ...inherited } = process.env;
   const env = { ...inherited, TFDATA_COMMAND: installed(".bin/tfdata") };

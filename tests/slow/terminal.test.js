@@ -3,7 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { writeTfRecord } from "tfdata-wasm";
-import { ending, fixture, scratchFolder, startOnTerminal, tfdata } from "../../support/command.js";
+import { ending, fixture, scratchFolder, startOnTerminal, tfdata } from "../support/command.js";
 
 const cwd = scratchFolder();
 const ESCAPE = "\x1b";
