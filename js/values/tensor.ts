@@ -154,9 +154,20 @@ const utf8 = /* @__PURE__ */ new TextEncoder();
 
 /** One string value: text as UTF-8, or bytes as they are. */
 export function bytesOf(value: unknown): Uint8Array | undefined {
-  if (typeof value === "string") return value.isWellFormed() ? utf8.encode(value) : undefined;
+  if (typeof value === "string") return shortAscii(value) ?? (value.isWellFormed() ? utf8.encode(value) : undefined);
   if (isBytes(value)) return value;
   return isTypedArray(value) && value.BYTES_PER_ELEMENT > 1 ? undefined : viewOfBytes(value);
+}
+
+/** `TextEncoder` costs more for each call than a short word does in all. */
+function shortAscii(text: string): Uint8Array | undefined {
+  if (text.length > 64) return undefined;
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) {
+    if (text.charCodeAt(at) > 0x7f) return undefined;
+    bytes[at] = text.charCodeAt(at);
+  }
+  return bytes;
 }
 
 export function whyNoString(value: unknown): string {

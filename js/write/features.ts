@@ -4,7 +4,7 @@ import { invalidArgument } from "../errors.js";
 import { castTensor, itemPath } from "../values/cast.js";
 import { checkTensor, isBytes } from "../values/check.js";
 import { describe, fieldPath, isRecord, leafKind } from "../values/describe.js";
-import { holdsFloats } from "../values/store.js";
+import { holdsFloats, storeFor } from "../values/store.js";
 import { bytesOf, defaultDType, firstScalar, isTypedArray, tensorOf } from "../values/tensor.js";
 import type { DType, Tensor } from "../values/types.js";
 import type { Tape } from "./tape.js";
@@ -95,6 +95,7 @@ export class FeatureWriter {
     tape.word(value === null ? 0 : 1);
     if (value === null) return;
     const declared = this.#kinds.get(name);
+    if (putSingle(tape, Array.isArray(value) && value.length === 1 ? value[0] : value, declared)) return;
     const tensor = isRecord(value)
       ? checkTensor(value, path)
       : tensorOf(value, plainDType(name, value, declared, path), path);
@@ -103,6 +104,24 @@ export class FeatureWriter {
     if (!declared && tensor.dtype === "float64") checkUnrounded(name, tensor, converted, path);
     tape.items(kind, converted.data);
   }
+}
+
+const SINGLES = { int64: /* @__PURE__ */ new BigInt64Array(1), float32: /* @__PURE__ */ new Float32Array(1) };
+
+/** Most features are one plain value, which needs no tensor. Whatever this declines goes the long way. */
+function putSingle(tape: Tape, value: unknown, declared: FeatureKind | undefined): boolean {
+  if (typeof value === "string") {
+    const bytes = (declared ?? "string") === "string" ? bytesOf(value) : undefined;
+    if (bytes) tape.items("string", [bytes]);
+    return bytes !== undefined;
+  }
+  const kind = declared ?? (typeof value === "bigint" ? "int64" : undefined);
+  if (kind !== "int64" && kind !== "float32") return false;
+  const stored = storeFor(kind)(value);
+  if (stored === undefined) return false;
+  (SINGLES[kind] as Record<number, unknown>)[0] = stored;
+  tape.items(kind, SINGLES[kind]);
+  return true;
 }
 
 function namesIn(features: unknown, path: string): string[] {

@@ -109,18 +109,19 @@ export async function stageFolder(
   });
   const folders = new Set([partial]);
   const files = new Map<string, GrowingFile | null>();
+  let latest: GrowingFile | null | undefined;
   let appending = Promise.resolve();
 
   const append = async (file: string, bytes: Uint8Array) => {
+    // One write at a time, since a later file may say that the earlier ones are whole.
+    await latest?.written();
     if (!files.has(file)) {
-      // A file at the top may say that the others are whole, so it must not overtake them.
-      if (dirname(file) === partial) for (const open of files.values()) await open?.written();
       await fs.mkdir(dirname(file), { recursive: true });
       for (let folder = dirname(file); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
       files.set(file, files.size < MAX_OPEN_FILES ? new GrowingFile(await fs.open(file, "wx")) : null);
     }
-    const open = files.get(file);
-    await (open ? open.append(bytes) : fs.appendFile(file, bytes));
+    latest = files.get(file);
+    await (latest ? latest.append(bytes) : fs.appendFile(file, bytes));
   };
   const commit = async () => {
     for (const name of await fs.readdir(partial)) {
@@ -160,7 +161,12 @@ export async function stageFolder(
 }
 
 function guarding(target: string | URL, failures: Failures) {
-  const path = typeof target === "string" && !target.startsWith("file://") ? target : fileURLToPath(target);
+  let path = String(target);
+  try {
+    if (typeof target !== "string" || target.startsWith("file://")) path = fileURLToPath(target);
+  } catch (thrown) {
+    throw failures.io(thrown, path);
+  }
   const guard = <T>(work: () => Promise<T>) =>
     work().catch((thrown: unknown) => Promise.reject(failures.io(thrown, path)));
   return { path, guard };

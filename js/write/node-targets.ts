@@ -6,6 +6,6 @@ import { type PathTargets, existsError } from "./targets.js";
 const failures: Failures = { exists: existsError, io: diskError };
 
 export const pathTargets: PathTargets = {
-  file: (path, overwrite) => stageFile(path, overwrite, failures),
-  folder: (path, mayReplace) => stageFolder(path, mayReplace, failures),
+  file: async (path, overwrite) => ({ ...(await stageFile(path, overwrite, failures)), borrows: true }),
+  folder: async (path, mayReplace) => ({ ...(await stageFolder(path, mayReplace, failures)), borrows: true }),
 };

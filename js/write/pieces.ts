@@ -5,7 +5,7 @@ import { TfDataError, invalidArgument } from "../errors.js";
 import { Writer } from "../generated/core.js";
 import { ignore, untilAborted } from "../sources/readers.js";
 import { describe } from "../values/describe.js";
-import { Handle } from "../wasm/runtime.js";
+import { Handle, wasmBytes } from "../wasm/runtime.js";
 import { Tape } from "./tape.js";
 
 export type Elements<T = unknown> = Iterable<T> | AsyncIterable<T>;
@@ -26,6 +26,8 @@ export interface Job {
   encoder: Encoder;
   compression: Compression;
   shards: number;
+  /** The taker is done with each piece once it asks for the one after next, so their memory can be used again. */
+  lends?: boolean;
 }
 
 /** The next bytes of one shard's file. */
@@ -62,6 +64,7 @@ export async function* piecesOf(job: Job, signal?: AbortSignal): AsyncGenerator<
   const worthTaking = Math.min((shards - 1) * PIECE_BYTES, MAX_PENDING_BYTES);
   const tape = new Tape();
   const writer = new Handle(() => new Writer(compression, shards));
+  const copy = job.lends ? lender() : (bytes: Uint8Array) => bytes.slice();
   let count = 0;
   let busySince = Date.now();
 
@@ -73,8 +76,8 @@ export async function* piecesOf(job: Job, signal?: AbortSignal): AsyncGenerator<
     // A TFRecord file of no records still has its compression's header, but a shard of no elements has no file.
     const files = Math.min(shards, encoder.form === "components" ? count : 1);
     for (let shard = 0; shard < files; shard++) {
-      const bytes = writer.use((core) => core.take(shard, isLast)) as Uint8Array<ArrayBuffer>;
-      if (bytes.length > 0) yield { shard, bytes };
+      const [address, length] = writer.use((core) => core.take(shard, isLast));
+      if (length > 0) yield { shard, bytes: copy(wasmBytes().subarray(address, address + length)) };
     }
   }
 
@@ -102,6 +105,18 @@ export async function* piecesOf(job: Job, signal?: AbortSignal): AsyncGenerator<
   } finally {
     writer.free();
   }
+}
+
+/** Copies into two buffers in turn: fresh memory for every piece costs more than encoding it does. */
+function lender(): (bytes: Uint8Array) => Uint8Array<ArrayBuffer> {
+  const buffers = [new Uint8Array(0), new Uint8Array(0)];
+  return (bytes) => {
+    buffers.reverse();
+    if (buffers[0].length < bytes.length)
+      buffers[0] = new Uint8Array(bytes.length + Math.min(bytes.length, CHUNK_BYTES));
+    buffers[0].set(bytes);
+    return buffers[0].subarray(0, bytes.length);
+  };
 }
 
 function atElement(thrown: unknown, noun: string, index: number): unknown {

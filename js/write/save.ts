@@ -46,7 +46,7 @@ export async function saveDataset(
 
   return committing(await openFolder(target, options ?? {}), signal, async (folder) => {
     const count = await pour(
-      { source: elements, encoder, compression, shards },
+      { source: elements, encoder, compression, shards, lends: folder.borrows },
       ({ shard, bytes }) =>
         folder.append(
           callWasm(() => shardPath(runId, shard)),

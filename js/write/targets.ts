@@ -19,12 +19,14 @@ export interface TargetOptions {
 }
 
 export interface Sink {
+  /** It needs the bytes of one `append` only until the next has settled. Any other sink keeps them. */
+  readonly borrows?: boolean;
   commit(): Promise<void>;
   /** Never rejects. */
   abort(reason?: unknown): Promise<void>;
 }
 
-/** The bytes belong to the sink from `append` on. Calls never overlap. */
+/** Calls never overlap. */
 export interface FileSink extends Sink {
   append(bytes: Uint8Array<ArrayBuffer>): Promise<void>;
 }

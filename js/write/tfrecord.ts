@@ -33,7 +33,7 @@ export async function writeTfRecord(
 ): Promise<{ count: number }> {
   const job = jobOf(rows, options ?? {});
   return committing(await openFile(target, options ?? {}), options?.signal, async (file) => ({
-    count: await pour(job, ({ bytes }) => file.append(bytes), options?.signal),
+    count: await pour({ ...job, lends: file.borrows }, ({ bytes }) => file.append(bytes), options?.signal),
   }));
 }
 

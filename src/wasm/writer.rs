@@ -25,8 +25,9 @@ impl Writer {
         Ok(self.0.pending_bytes())
     }
 
-    pub fn take(&mut self, shard: usize, is_last: bool) -> Result<Vec<u8>> {
-        self.0.take(shard, is_last)
+    /// The address and the length of a shard's next bytes, which stay there until the next call.
+    pub fn take(&mut self, shard: usize, is_last: bool) -> Result<Vec<u32>> {
+        self.0.take(shard, is_last).map(|piece| vec![piece.as_ptr() as u32, piece.len() as u32])
     }
 }
 

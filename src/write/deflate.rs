@@ -83,7 +83,7 @@ impl Engine {
             return Err(error!(Limit, "a compressor does not fit in WebAssembly's memory"));
         }
         if setting == Setting::ShortMatches {
-            let (good_length, max_lazy, nice_length, max_chain) = (4, 4, 16, 3);
+            let (good_length, max_lazy, nice_length, max_chain) = (4, 3, 8, 2);
             // SAFETY: the stream was just initialised.
             unsafe { z::deflateTune(&mut *stream, good_length, max_lazy, nice_length, max_chain) };
         }

@@ -36,18 +36,26 @@ impl Packer {
         }
     }
 
-    /// What to append to file number `file` for `plain`.
-    pub fn pack(&mut self, file: usize, stream: &mut Stream, plain: Vec<u8>, is_last: bool) -> Result<Vec<u8>> {
-        let mut out = Buffer::default();
+    /// Empties `pending`, and leaves in `out` what to append to file number `file` for it.
+    pub fn pack(
+        &mut self,
+        out: &mut Buffer,
+        file: usize,
+        stream: &mut Stream,
+        pending: &mut Buffer,
+        is_last: bool,
+    ) -> Result<()> {
+        out.0.clear();
+        let plain = &pending.0;
         match self {
-            Self::None => return Ok(plain),
+            Self::None => std::mem::swap(out, pending),
             Self::Deflate { deflater, is_gzip } => {
                 if stream.checksum.is_none() {
                     out.raw(if *is_gzip { &GZIP_HEADER } else { &ZLIB_HEADER })?;
                 }
-                let checksum = stream.add(&plain, *is_gzip);
+                let checksum = stream.add(plain, *is_gzip);
                 if !plain.is_empty() {
-                    deflater.deflate(&mut out, file, &plain)?;
+                    deflater.deflate(out, file, plain)?;
                 }
                 if is_last {
                     out.raw(&DEFLATE_END)?;
@@ -60,13 +68,14 @@ impl Packer {
                 for block in plain.chunks(SNAPPY_BLOCK_BYTES) {
                     out.raw(&[0; 4])?;
                     let start = out.0.len();
-                    snappy_block(&mut out, encoder, block)?;
+                    snappy_block(out, encoder, block)?;
                     let length = (out.0.len() - start) as u32;
                     out.0[start - 4..start].copy_from_slice(&length.to_be_bytes());
                 }
             }
         }
-        Ok(out.0)
+        pending.0.clear();
+        Ok(())
     }
 }
 

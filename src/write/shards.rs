@@ -37,12 +37,20 @@ pub struct ShardWriter {
     shard_count: usize,
     next_shard: usize,
     pending_bytes: usize,
+    piece: Buffer,
 }
 
 impl ShardWriter {
     pub fn new(compression: Compression, shard_count: usize) -> Self {
         let shards = vec![Shard::default()];
-        Self { packer: Packer::new(compression), shards, shard_count, next_shard: 0, pending_bytes: 0 }
+        Self {
+            packer: Packer::new(compression),
+            shards,
+            shard_count,
+            next_shard: 0,
+            pending_bytes: 0,
+            piece: Buffer::default(),
+        }
     }
 
     /// Adds the `count` elements on `tape`.
@@ -79,11 +87,15 @@ impl ShardWriter {
     }
 
     /// The next bytes of a shard's file. `is_last` ends the file.
-    pub fn take(&mut self, index: usize, is_last: bool) -> Result<Vec<u8>> {
-        let shard = &mut self.shards[index];
-        let plain = std::mem::take(&mut shard.pending).0;
-        self.pending_bytes -= plain.len();
-        self.packer.pack(index, &mut shard.stream, plain, is_last)
+    pub fn take(&mut self, index: usize, is_last: bool) -> Result<&[u8]> {
+        let Shard { pending, stream } = &mut self.shards[index];
+        self.pending_bytes -= pending.0.len();
+        self.packer.pack(&mut self.piece, index, stream, pending, is_last)?;
+        // One shard reuses its buffer; many would each keep room for the largest element that they ever had.
+        if self.shard_count > 1 {
+            *pending = Buffer::default();
+        }
+        Ok(&self.piece.0)
     }
 }
 

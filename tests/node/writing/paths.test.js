@@ -139,6 +139,14 @@ test("an empty folder is filled, with more shards than stay open", async () => {
   assert.deepEqual(await readTexts(path), words);
 });
 
+test("pieces that are still being written are not overwritten by the next", async () => {
+  const pages = Array.from({ length: 40 }, (_, index) => String(index).padEnd(300_000 + index, `page ${index} `));
+  const [folder, file] = [freshPath(), freshPath()];
+  await saveDataset(folder, texts(...pages), { shards: 3 });
+  await writeTfRecord(file, pages);
+  for (const path of [folder, file]) assert.ok((await readTexts(path)).join() === pages.join(), path);
+});
+
 test("a Map is changed only by a write that succeeds, and may be its own source", async () => {
   const files = new Map();
   await saveDataset(files, texts("a", "b"));

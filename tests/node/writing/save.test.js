@@ -146,6 +146,11 @@ test("a spec that TensorFlow would not load is refused before any element is rea
   }
 });
 
+test("an element past the limit is refused before it is copied", async () => {
+  const huge = { ...dense("uint8", [2 ** 30 + 1]), data: new Uint8Array(2 ** 30 + 1) };
+  await assert.rejects(saved([huge]), { code: "limit", message: /^element 0: .*1 GiB/ });
+});
+
 test("wrong arguments are named", async () => {
   await assert.rejects(saved([]), refusal(/no elements/, { field: "spec" }));
   await assert.rejects(saved([values], { compression: "GZIP" }), refusal(/"gzip"/, { field: "compression" }));
