@@ -1,0 +1,27 @@
+"""Read what the package wrote with TensorFlow: a JSON list of tf_dump's arguments in, a list of results out."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+sys.dont_write_bytecode = True
+sys.path.insert(0, str(Path(os.environ["SHARED"]) / "tools"))
+
+import tf_dump  # noqa: E402
+import tensorflow as tf  # noqa: E402
+
+
+def read_back(arguments: dict[str, Any]) -> dict[str, Any]:
+    try:
+        result = tf_dump.dump(**arguments, limit=0)
+        if arguments["kind"] == "saved-dataset":
+            loaded = tf.data.Dataset.load(arguments["path"], None, tf_dump.COMPRESSIONS[arguments["compression"]])
+            result["cardinality"] = int(loaded.cardinality())
+        return result
+    except Exception as error:  # One case's failure must not hide the others.
+        return {"error": str(error)[:500]}
+
+
+print(json.dumps([read_back(arguments) for arguments in json.load(sys.stdin)]))
