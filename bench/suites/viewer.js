@@ -11,6 +11,8 @@ import { marked, megabytes, milliseconds, printTable } from "../harness/report.j
 /** @typedef {import("playwright-core").Page} Page */
 /** @typedef {import("playwright-core").Browser} Browser */
 
+const STATISTICS_MS = 15_000;
+
 /**
  * Examples of about half a kilobyte. TFRecord files join end to end, so one block is written many times.
  * @param {import("../harness/bench.js").Bench} bench
@@ -59,12 +61,12 @@ function instrument() {
 }
 
 /**
- * Scrolls and types, as long as `busy` is on the page.
+ * Scrolls and types, as long as a pass is under way.
  * @param {Page} page
- * @param {import("playwright-core").Locator} busy
  */
-async function fidget(page, busy) {
-  while (await busy.count()) {
+async function fidget(page, limitMs = Infinity) {
+  const end = performance.now() + limitMs;
+  while (performance.now() < end && (await page.getByRole("progressbar").count())) {
     await page.mouse.wheel(0, 400);
     await page.keyboard.type("1");
     await page.keyboard.press("Backspace");
@@ -93,18 +95,17 @@ async function visit(url, path) {
       await page.getByLabel("Open files").setInputFiles(path);
       await page.getByRole("gridcell").first().hover();
       await page.getByLabel("Jump to index").focus();
-      await fidget(page, page.getByRole("progressbar"));
+      await fidget(page);
     });
     const lastRow = await seconds(async () => {
       await page.getByRole("grid").press("End");
       await page.locator('[aria-selected="true"][aria-busy="false"]').waitFor();
     });
-    const statistics = await seconds(async () => {
-      await page.getByRole("tab", { name: "Statistics" }).click();
-      await page.getByLabel("Find a field").focus();
-      await fidget(page, page.getByRole("progressbar"));
-      await page.getByText(/^3 fields over/).waitFor();
-    });
+    await page.getByRole("tab", { name: "Statistics" }).click();
+    await page.getByLabel("Find a field").focus();
+    const judging = await seconds(() => fidget(page, STATISTICS_MS));
+    const status = await page.getByText(/^(Reading…|3 fields over) \d/).textContent();
+    const statistics = judging / Number(/([\d,]+) element/.exec(status ?? "")?.[1].replaceAll(",", ""));
     const notes = await page.evaluate(() => ({ ...document.documentElement.dataset }));
     const [firstRows, stall] = [Number(notes.firstRows) / 1e3, Number(notes.stall) / 1e3];
     return { firstRows, counted, lastRow, statistics, stall, memory: peakMemory() };
@@ -127,7 +128,8 @@ export async function run(bench) {
       rows.push([
         megabytes(statSync(path).size),
         marked(milliseconds(best("firstRows")), best("firstRows") > 1),
-        ...[best("counted"), best("lastRow"), best("statistics"), best("stall")].map(milliseconds),
+        ...[best("counted"), best("lastRow"), best("stall")].map(milliseconds),
+        `${(best("statistics") * 1e6).toFixed(1)} µs`,
         megabytes(Math.max(...visits.map(({ memory }) => memory))),
       ]);
     }
@@ -136,7 +138,15 @@ export async function run(bench) {
   }
   printTable(
     "The viewer in Chromium, scrolled and typed in while it reads",
-    ["file", "first rows (mark: 1 s)", "count", "then the last row", "statistics", "longest frame", "peak memory"],
+    [
+      "file",
+      "first rows (mark: 1 s)",
+      "count",
+      "then the last row",
+      "longest frame",
+      "statistics, an element",
+      "peak memory",
+    ],
     rows,
   );
 }

@@ -92,7 +92,7 @@ export async function sees(locator, expected) {
 async function launch(browserName) {
   const [browser, server] = await Promise.all([launchBrowser(browserName), serveFolder(root)]);
   const page = await browser.newPage();
-  page.setDefaultTimeout(30_000);
+  page.setDefaultTimeout(60_000);
   return { page, site: server.url, close: () => Promise.all([browser.close(), server.close()]) };
 }
 

@@ -5,8 +5,7 @@ import { SpecTree } from "../ui/spec-tree.js";
 import { Tree, type TreeNode } from "../ui/tree.js";
 import { pathLabel } from "../values/fields.js";
 import { formatCount, formatSize, formatType } from "../values/format.js";
-import type { Facts } from "../worker/browse.js";
-import type { Count } from "../worker/passes.js";
+import type { Count, Facts } from "../worker/browse.js";
 import type { Column } from "./row-store.js";
 import { type Pass, ProgressBar } from "./use-pass.js";
 

@@ -5,10 +5,11 @@ import type { Open } from "../open/use-drop.js";
 import { Failure, Notice } from "../ui/notice.js";
 import { Tabs } from "../ui/tabs.js";
 import { download } from "../ui/take-away.js";
-import type { Facts } from "../worker/browse.js";
-import type { Reader } from "../worker/connect.js";
+import type { Count, Facts } from "../worker/browse.js";
+import { type Reader, startReader } from "../worker/connect.js";
 import type { Input } from "../worker/input.js";
-import type { Count, Download } from "../worker/passes.js";
+import type { Download } from "../worker/passes.js";
+import type { Report } from "../worker/report.js";
 import type { Statistics } from "../worker/statistics.js";
 import { About } from "./about.js";
 import type { Browsing, Cursor } from "./browsing.js";
@@ -18,7 +19,7 @@ import { StatisticsView } from "./statistics.js";
 import { Table } from "./table.js";
 import { CodeView, ExportView } from "./take-away.js";
 import { type ColumnChoices, ColumnPicker, JumpToIndex, shownColumns } from "./tools.js";
-import { usePass, useStarted } from "./use-pass.js";
+import { usePass } from "./use-pass.js";
 import { DamageNotice, VerifyView } from "./verify.js";
 
 export interface Session {
@@ -32,17 +33,27 @@ const TABS = ["Elements", "Gallery", "Statistics", "Verify", "Code", "Export"] a
 /** Until the count is known, the table offers this many rows past the last one read. */
 const LOOK_AHEAD = 64;
 
+function useOwnWorker<Result>(
+  run: (reader: Reader, report: Report<Result>) => Promise<Result>,
+  onDone?: (result: Result) => void,
+) {
+  return usePass<Result>(async (signal, report) => run(await startReader(signal), report), onDone);
+}
+
 /** They live here rather than in their tabs, and so go on while the person looks at another. */
-function usePasses(input: Input) {
+function usePasses({ input, reader: browser }: Session) {
   const save = ({ name, blob }: Download): void => download(name, blob);
   return {
-    counting: usePass<Count>((reader, report) => reader.count(input, report)),
-    statistics: usePass<Statistics>((reader, report) => reader.statistics(input, report)),
-    verifying: usePass<Verification>((reader, report) => reader.verify(input, report)),
-    python: usePass<string>((reader, report) => reader.pythonCode(input, report)),
-    repair: usePass<Download>((reader, report) => reader.repair(input, report), save),
-    jsonl: usePass<Download>((reader, report) => reader.exportAs(input, "jsonl", report), save),
-    csv: usePass<Download>((reader, report) => reader.exportAs(input, "csv", report), save),
+    counting: usePass<Count>((signal, report) => {
+      signal.onabort = () => browser.stopCounting();
+      return browser.count(report);
+    }),
+    statistics: useOwnWorker<Statistics>((reader, report) => reader.statistics(input, report)),
+    verifying: useOwnWorker<Verification>((reader, report) => reader.verify(input, report)),
+    python: useOwnWorker<string>((reader, report) => reader.pythonCode(input, report)),
+    repair: useOwnWorker<Download>((reader, report) => reader.repair(input, report), save),
+    jsonl: useOwnWorker<Download>((reader, report) => reader.exportAs(input, "jsonl", report), save),
+    csv: useOwnWorker<Download>((reader, report) => reader.exportAs(input, "csv", report), save),
   };
 }
 
@@ -55,8 +66,10 @@ export function DatasetView({ session, open }: { session: Session; open: Open })
   const [isInspecting, setInspecting] = useState(false);
   const [choices, setChoices] = useState<ColumnChoices>(new Map());
   const [pictureKey, setPictureKey] = useState("");
-  const { counting, statistics, verifying, python, repair, jsonl, csv } = usePasses(input);
-  useStarted(counting);
+  const { counting, statistics, verifying, python, repair, jsonl, csv } = usePasses(session);
+  // The first rows go first.
+  const hasAnswered = store.seen > 0 || store.limit === 0;
+  useEffect(() => void (hasAnswered && counting.start()), [hasAnswered]);
 
   const counted = counting.status === "done" ? counting.result?.count : undefined;
   const count = store.count ?? counted;

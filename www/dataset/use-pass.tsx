@@ -5,8 +5,7 @@ import type { Problem, Progress } from "tfdata-wasm";
 import { Failure } from "../ui/notice.js";
 import { formatSize, plural } from "../values/format.js";
 import { toProblem } from "../values/problem.js";
-import { type Reader, startReader } from "../worker/connect.js";
-import type { Report } from "../worker/passes.js";
+import type { Report } from "../worker/report.js";
 
 interface PassState<Result> {
   status: "idle" | "running" | "done" | "cancelled" | "failed";
@@ -22,7 +21,7 @@ export interface Pass<Result> extends PassState<Result> {
 }
 
 export function usePass<Result>(
-  run: (reader: Reader, report: Report<Result>) => Promise<Result>,
+  run: (signal: AbortSignal, report: Report<Result>) => Promise<Result>,
   onDone?: (result: Result) => void,
 ): Pass<Result> {
   const [state, setState] = useState<PassState<Result>>({ status: "idle" });
@@ -38,7 +37,7 @@ export function usePass<Result>(
     setState({ status: "running" });
     try {
       const report: Report<Result> = (progress, result) => update({ progress, result });
-      const result = await run(await startReader(stop.signal), proxy(report));
+      const result = await run(stop.signal, proxy(report));
       update({ status: "done", result });
       onDone?.(result);
     } catch (thrown) {

@@ -65,7 +65,7 @@ export function DamageNotice({ problems, repair, showAll }: DamageProps) {
         </button>
         {showAll && (
           <button class="quiet" onClick={showAll}>
-            {problems.length > 1 ? `See all ${plural(problems.length, "problem")}` : "See the details"}
+            {problems.length > 1 ? "See every problem" : "See the details"}
           </button>
         )}
         <PassStatus pass={repair} label="Repairing" />

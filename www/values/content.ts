@@ -12,14 +12,14 @@ export type Content =
 
 /** Only these are ever handed to the browser as pictures: SVG can hold scripts and links, so it stays text. */
 const SIGNATURES: [PictureFormat, RegExp][] = [
-  ["jpeg", /^ffd8ff/],
-  ["png", /^89504e470d0a1a0a/],
-  ["gif", /^474946383[79]61/],
-  ["webp", /^52494646.{8}57454250/],
+  ["jpeg", /^\xff\xd8\xff/],
+  ["png", /^\x89PNG\r\n/],
+  ["gif", /^GIF8[79]a/],
+  ["webp", /^RIFF.{4}WEBP/s],
 ];
 
-/** A serialized TensorProto starts with its dtype, and then its shape. */
-const TENSOR_SIGNATURE = /^08..12/;
+/** The first bytes of the signatures, which spare most strings the search. */
+const PICTURE_STARTS = [0xff, 0x89, 0x47, 0x52];
 const MAX_REPEATED = 1 << 16;
 
 const CONTROL_CHARACTER = /[^\P{Cc}\t\n\r]/u;
@@ -30,10 +30,11 @@ export function hex(bytes: Uint8Array, separator = ""): string {
 }
 
 export function contentOf(bytes: Uint8Array): Content {
-  const start = hex(bytes.subarray(0, 12));
-  const picture = SIGNATURES.find(([, signature]) => signature.test(start));
+  const start = PICTURE_STARTS.includes(bytes[0]) && String.fromCharCode(...bytes.subarray(0, 12));
+  const picture = start && SIGNATURES.find(([, signature]) => signature.test(start));
   if (picture) return { kind: "picture", format: picture[0] };
-  const tensor = TENSOR_SIGNATURE.test(start) && serializedTensor(bytes);
+  // A serialized TensorProto starts with the tags of its dtype and its shape.
+  const tensor = bytes[0] === 0x08 && bytes[2] === 0x12 && serializedTensor(bytes);
   if (tensor) return { kind: "tensor", tensor };
   const text = attempt(() => utf8.decode(bytes));
   return text === undefined || looksBinary(text) ? { kind: "bytes" } : { kind: "text", text };
@@ -51,6 +52,7 @@ export function serializedTensor(bytes: Uint8Array): Tensor | undefined {
 
 /** Scraped text has a stray control character now and then; packed numbers are full of them. */
 function looksBinary(text: string): boolean {
+  if (!CONTROL_CHARACTER.test(text)) return false;
   const sample = text.slice(0, 200);
   return (sample.split(CONTROL_CHARACTER).length - 1) * 40 > sample.length;
 }

@@ -126,6 +126,8 @@ export function typeOf(wrapped: Value): ValueType {
 /** A type that covers both. */
 export function mergeTypes(a: ValueType, b: ValueType): ValueType {
   if (!a.name || !b.name) return a.name ? a : b;
+  const covers = (size: number | null, axis: number): boolean => size === null || size === b.shape?.[axis];
+  if (a.name === b.name && (!a.shape || (a.shape.length === b.shape?.length && a.shape.every(covers)))) return a;
   const names = a.name.split(" | ");
   const shape =
     a.shape && a.shape.length === b.shape?.length

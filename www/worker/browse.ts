@@ -3,6 +3,7 @@ import type { Dataset, Problem, Value } from "tfdata-wasm";
 import { toProblem } from "../values/problem.js";
 import { type Input, openInput } from "./input.js";
 import { type LoneMessage, asLoneMessage } from "./lone-message.js";
+import { type Report, throttled } from "./report.js";
 import { type Row, toRow } from "./rows.js";
 
 export type Facts = Pick<Dataset, "kind" | "compression" | "location" | "spec" | "files" | "warnings"> & {
@@ -24,6 +25,12 @@ export interface Rows {
   warnings: readonly string[];
 }
 
+export interface Count {
+  count: number;
+  problems: Problem[];
+  warnings: readonly string[];
+}
+
 /** Rows go to the page this often, so that large elements show one by one and a scroll can change what is wanted. */
 const REPLY_MS = 60;
 const MAX_PROBLEMS = 100;
@@ -32,6 +39,7 @@ const MAX_PROBLEMS = 100;
 const NAMED_FORMAT = /this is (?!a text file).*, not a tf\.data file/;
 
 let dataset: Dataset;
+let counting: AbortController | undefined;
 
 export async function openAny(input: Input): Promise<Opened> {
   try {
@@ -68,9 +76,19 @@ export async function readRows(start: number, end: number): Promise<Rows> {
     rows,
     count,
     failure,
-    problems: dataset.problems.slice(0, MAX_PROBLEMS),
-    warnings: dataset.warnings,
+    ...findings(),
   };
 }
+
+const findings = () => ({ problems: dataset.problems.slice(0, MAX_PROBLEMS), warnings: dataset.warnings });
+
+/** The one pass that shares the table's worker: it notes where elements start, after which a jump reads little. */
+export async function count(report: Report<Count>): Promise<Count> {
+  const { signal } = (counting = new AbortController());
+  const onProgress = throttled(report, ({ elements }) => ({ count: elements, ...findings() }));
+  return { count: await dataset.count({ signal, onProgress }), ...findings() };
+}
+
+export const stopCounting = (): void => counting?.abort();
 
 export const readElement = (index: number): Promise<Value> => dataset.get(index);

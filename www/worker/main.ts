@@ -1,4 +1,4 @@
-// All reading happens here, off the page's thread. The page starts one worker to browse, and one for each long pass.
+// All reading happens here, off the page's thread. The page starts one worker to browse, and one for each other pass.
 import { expose } from "comlink";
 import { toProblem } from "../values/problem.js";
 import * as browse from "./browse.js";

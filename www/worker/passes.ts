@@ -1,25 +1,9 @@
 // The jobs that read a whole dataset. Each opens it anew, in a worker of its own.
 import { downloadZip } from "client-zip";
-import {
-  type Problem,
-  type Progress,
-  type Verification,
-  exportDataset,
-  loaderCode,
-  saveDataset,
-  toTfRecord,
-} from "tfdata-wasm";
+import { type Verification, exportDataset, loaderCode, saveDataset, toTfRecord } from "tfdata-wasm";
 import { type Input, openInput } from "./input.js";
+import { type Report, throttled } from "./report.js";
 import { type Statistics, Tally } from "./statistics.js";
-
-/** Tells the page how far a pass is, and what it has so far. */
-export type Report<Result> = (progress: Progress, soFar?: Result) => void;
-
-export interface Count {
-  count: number;
-  problems: Problem[];
-  warnings: readonly string[];
-}
 
 export interface Download {
   name: string;
@@ -28,27 +12,7 @@ export interface Download {
   skipped: number;
 }
 
-const REPORT_MS = 200;
 const FIRST_RECORDS = 1000;
-
-function throttled<Result>(report: Report<Result>, soFar?: (progress: Progress) => Result | undefined) {
-  let due = 0;
-  return (progress: Progress): void => {
-    if (performance.now() < due) return;
-    report(progress, soFar?.(progress));
-    due = performance.now() + REPORT_MS;
-  };
-}
-
-export async function count(input: Input, report: Report<Count>): Promise<Count> {
-  const dataset = await openInput(input);
-  const withProblems = (count: number): Count => ({
-    count,
-    problems: [...dataset.problems],
-    warnings: dataset.warnings,
-  });
-  return withProblems(await dataset.count({ onProgress: throttled(report, ({ elements }) => withProblems(elements)) }));
-}
 
 export async function verify(input: Input, report: Report<Verification>): Promise<Verification> {
   return (await openInput(input)).verify({ onProgress: throttled(report) });

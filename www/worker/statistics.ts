@@ -3,7 +3,7 @@ import type { DType, Tensor, Value } from "tfdata-wasm";
 import { type Content, contentOf } from "../values/content.js";
 import { byLabel, pathLabel, tensorsOf, unwrap, visitFields } from "../values/fields.js";
 import { type ValueType, clip, formatNumber, mergeTypes, typeOf } from "../values/format.js";
-import { isInteger, numbersOf, stringsOf } from "../values/tensors.js";
+import { type Numbers, isInteger, numbersOf, stringsOf } from "../values/tensors.js";
 import { type Bins, Histogram } from "./histogram.js";
 
 /** Numbers that take no more values than this are listed, not binned. */
@@ -43,6 +43,16 @@ const byCount = <T>(counts: Map<T, number>): [T, number][] => [...counts].sort((
 const increment = <T>(counts: Map<T, number>, key: T): unknown => counts.set(key, (counts.get(key) ?? 0) + 1);
 const contentName = (content: Content): string => (content.kind === "picture" ? content.format : content.kind);
 
+let doubles = new Float64Array(0);
+
+/** Valid until the next call, and maybe longer than `numbers`. */
+function asDoubles(numbers: Numbers): Float64Array {
+  if (doubles.length < numbers.length) doubles = new Float64Array(2 * numbers.length);
+  if (typeof numbers[0] === "number") doubles.set(numbers as ArrayLike<number>);
+  else for (let at = 0; at < numbers.length; at++) doubles[at] = Number(numbers[at]);
+  return doubles;
+}
+
 class FieldTally {
   type: ValueType = { name: "", shape: null };
   dtype: DType | null = null;
@@ -77,21 +87,30 @@ class FieldTally {
     const histogram = (this.histogram ??= new Histogram(strings !== null || isInteger(tensor)));
     for (const bytes of strings ?? []) this.#addString(bytes);
     const numbers = strings?.map((bytes) => bytes.length) ?? numbersOf(tensor);
-    for (let at = 0; at < numbers.length; at++) this.#addNumber(numbers[at], histogram);
+    this.#addNumbers(numbers, histogram);
+    for (let at = 0; this.numbers && at < numbers.length; at++) {
+      if (!Number.isNaN(numbers[at])) increment(this.numbers, numbers[at]);
+      if (this.numbers.size > FEW_NUMBERS) this.numbers = null;
+    }
   }
 
-  #addNumber(exact: number | bigint, histogram: Histogram): void {
-    const value = Number(exact);
-    if (Number.isNaN(value)) return void this.nan++;
-    if (exact < this.min) this.min = exact;
-    if (exact > this.max) this.max = exact;
-    if (!Number.isFinite(value)) return void this.infinite++;
-    this.sum += value;
-    this.finite++;
-    histogram.add(value);
-    if (!this.numbers) return;
-    increment(this.numbers, exact);
-    if (this.numbers.size > FEW_NUMBERS) this.numbers = null;
+  /** The hot loop, kept to one type of array. Only the extremes need the exact values. */
+  #addNumbers(exact: Numbers, histogram: Histogram): void {
+    const values = asDoubles(exact);
+    let [low, high, sum, finite] = [Number(this.min), Number(this.max), 0, 0];
+    for (let at = 0; at < exact.length; at++) {
+      const value = values[at];
+      if (value <= low && exact[at] < this.min) [low, this.min] = [value, exact[at]];
+      if (value >= high && exact[at] > this.max) [high, this.max] = [value, exact[at]];
+      if (Number.isFinite(value)) {
+        sum += value;
+        finite++;
+        histogram.add(value);
+      } else if (Number.isNaN(value)) this.nan++;
+      else this.infinite++;
+    }
+    this.sum += sum;
+    this.finite += finite;
   }
 
   #addString(bytes: Uint8Array): void {
