@@ -6,6 +6,7 @@ import { PbfReader, PbfWriter } from "pbf";
 import { compile } from "pbf/compile";
 import protobuf from "protobufjs";
 import descriptors from "protobufjs/ext/descriptor.js";
+// @ts-expect-error: it ships no types
 import parseSchema from "protocol-buffers-schema";
 
 // The fields of proto/ that the samples use, as one file that all three peers can load.
