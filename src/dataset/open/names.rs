@@ -29,6 +29,8 @@ pub fn is_clutter(entry: &Entry) -> bool {
     whole.contains(&&*name)
         || prefixes.iter().any(|prefix| name.starts_with(prefix))
         || suffixes.iter().any(|suffix| name.ends_with(suffix))
+        // What this package's writers have put aside, or left there when they were killed.
+        || (name.starts_with('.') && name.contains(".tfdata-"))
         || (["readme", "license"].contains(&stem) && ["", "md", "txt", "rst", "html", "pdf"].contains(&extension))
 }
 

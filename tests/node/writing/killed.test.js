@@ -33,6 +33,7 @@ for (const [write, expected] of [
         const [, old, fresh] = /old data is whole in (\S+), and the new in (\S+)/.exec(message);
         assert.deepEqual([code, await contentOf(old), await contentOf(fresh)], ["incomplete", OLD, NEW]);
       }
+      if (write === writeTfRecord) assert.equal(await contentOf(dirname(path)), await contentOf(path));
       for (const name of readdirSync(dirname(path))) {
         // An empty file is the one leftover that opens, and it holds nothing to mistake.
         const content = await contentOf(join(dirname(path), name)).catch(() => "");
