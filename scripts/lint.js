@@ -11,7 +11,9 @@ import { WASM_TARGET, ensureRustLinters } from "./tools/rust.js";
 const checks = {
   rustfmt() {
     ensureRustLinters();
-    run(["cargo", "fmt", "--all", "--check"]);
+    for (const manifest of ["Cargo.toml", "fuzz/Cargo.toml"]) {
+      run(["cargo", "fmt", "--all", "--check", "--manifest-path", manifest]);
+    }
   },
   clippy() {
     ensureRustLinters();

@@ -55,6 +55,9 @@ export type Chunk = { size: number } & (
     }
 );
 
+/** That of a record read as bytes. */
+export const RECORD_SPEC: CoreSpec = { tensor: ["string", [], ""] };
+
 /** The key of the method that gives a dataset's inner columns. It is not exported from the package. */
 export const CHUNKS = Symbol("chunks");
 

@@ -1,4 +1,5 @@
 // Steps a Rust job, and answers what it asks.
+import { breathe, needsBreath } from "../breathe.js";
 import { type Problem, ioError } from "../errors.js";
 import { type Job, Stop } from "../generated/core.js";
 import { readTape } from "../values/tape.js";
@@ -46,7 +47,7 @@ export async function* drive<Result>(driving: Driving<Result>): AsyncGenerator<C
 
   try {
     for (;;) {
-      if (performance.now() > nextBreath) await breathe();
+      if (needsBreath()) await breathe();
       signal?.throwIfAborted();
       const stop = job.use((core) => core.step());
       // The tape lasts only until the next call from anywhere, so it is read before a user's code runs.
@@ -89,18 +90,4 @@ export async function finished<Result>(
     if (step.done) return step.value;
     take?.(step.value);
   }
-}
-
-const BREATH_MILLISECONDS = 30;
-let nextBreath = performance.now() + BREATH_MILLISECONDS;
-
-/** Lets timers and events run, which bytes in memory never would. Unlike a timer, a message is not slowed in a hidden tab. */
-async function breathe(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  await new Promise((resolve) => {
-    port1.onmessage = resolve;
-    port2.postMessage(null);
-  });
-  port1.close();
-  nextBreath = performance.now() + BREATH_MILLISECONDS;
 }

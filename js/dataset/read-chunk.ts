@@ -2,7 +2,7 @@
 import type { CoreSpec } from "../values/spec.js";
 import { Tag, type Tape } from "../values/tape.js";
 import type { Value } from "../values/types.js";
-import type { Chunk, ComponentColumn, FeatureColumn } from "./chunk.js";
+import { type Chunk, type ComponentColumn, type FeatureColumn, RECORD_SPEC } from "./chunk.js";
 import type { RecordKind } from "./types.js";
 
 /** What a dataset's chunks hold: records of a kind, or else components. */
@@ -10,8 +10,6 @@ export interface Layout {
   records: RecordKind | undefined;
   spec: CoreSpec | undefined;
 }
-
-const RECORD_SPEC: CoreSpec = { tensor: ["string", [], ""] };
 
 export function readChunk(tape: Tape, size: number, { records, spec }: Layout): Chunk {
   tape.tag();

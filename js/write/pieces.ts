@@ -1,4 +1,5 @@
 // The one path from elements, or a dataset's inner columns, to the bytes of files.
+import { breathe, needsBreath } from "../breathe.js";
 import { CHUNKS, type Chunk, isChunked } from "../dataset/chunk.js";
 import type { Compression, RecordKind } from "../dataset/types.js";
 import { TfDataError, invalidArgument } from "../errors.js";
@@ -41,8 +42,6 @@ const CHUNK_BYTES = 1 << 20;
 /** Several shards each gather this much before it is compressed, within a bound for all of them. */
 const PIECE_BYTES = 256 << 10;
 const MAX_PENDING_BYTES = 32 << 20;
-/** A source and a target that never wait would otherwise freeze a page, and keep any abort from arriving. */
-const MAX_BUSY_MS = 100;
 
 export function checkedCompression(compression: Compression = "none"): Compression {
   if (["none", "gzip", "zlib", "snappy"].includes(compression)) return compression;
@@ -66,7 +65,6 @@ export async function* piecesOf(job: Job, signal?: AbortSignal): AsyncGenerator<
   const writer = new Handle(() => new Writer(compression, shards));
   const copy = job.lends ? lender() : (bytes: Uint8Array) => bytes.slice();
   let count = 0;
-  let busySince = Date.now();
 
   function* flush(isLast: boolean): Generator<Piece> {
     const pending = writer.use((core) => core.push(encoder.form, tape.words, tape.bytes, tape.count));
@@ -95,10 +93,7 @@ export async function* piecesOf(job: Job, signal?: AbortSignal): AsyncGenerator<
       }
       if (!putChunk && tape.count < CHUNK_ELEMENTS && tape.byteLength < CHUNK_BYTES) continue;
       yield* flush(false);
-      if (Date.now() - busySince > MAX_BUSY_MS) {
-        await new Promise((resolve) => setTimeout(resolve));
-        busySince = Date.now();
-      }
+      if (needsBreath()) await breathe();
     }
     yield* flush(true);
     return count;

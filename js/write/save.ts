@@ -1,5 +1,5 @@
 // `saveDataset`: a folder that `tf.data.Dataset.load` reads.
-import { type Chunk, isChunked } from "../dataset/chunk.js";
+import { type Chunk, RECORD_SPEC, isChunked } from "../dataset/chunk.js";
 import type { Compression, Dataset } from "../dataset/types.js";
 import { TfDataError, invalidArgument } from "../errors.js";
 import { closingFiles, shardPath } from "../generated/core.js";
@@ -24,7 +24,6 @@ export interface SaveOptions extends TargetOptions {
 
 /** TensorFlow sorts the shards' names as text, and pads their numbers to eight digits. */
 const MAX_SHARDS = 100_000_000;
-const RECORD_SPEC: CoreSpec = { tensor: ["string", [], ""] };
 
 /** Writes elements, or copies a dataset, as `tf.data.Dataset.save` would. */
 export async function saveDataset(
