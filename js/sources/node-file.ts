@@ -16,10 +16,10 @@ const POOLED = {
 };
 const DIRECT = { open: fs.openSync, fstat: fs.fstatSync, read: fs.readSync, close: fs.closeSync };
 /**
- * With thousands of shards, each is reopened for every few kilobytes. Such a file is in the system's caches, and
- * four trips to the thread pool would cost many times what the calls do.
+ * With thousands of shards, each is reopened for a few kilobytes or one snappy block. Such a file is in the system's
+ * caches, and four trips to the thread pool would cost many times what the calls do.
  */
-const MAX_DIRECT_BYTES = 64 * 1024;
+const MAX_DIRECT_BYTES = 300_000;
 const abandoned = new FinalizationRegistry<number>((descriptor) => fs.close(descriptor, ignore));
 
 /** A place on disk: as the user gave it, and in a form that outlasts a change of the working directory. */
@@ -36,16 +36,17 @@ export function diskError(thrown: unknown, path: string): TfDataError {
 }
 
 export function diskFile(place: DiskPath, listed: fs.Stats): SourceFile {
+  let opens = 0;
   return {
     kind: "file",
     name: place.name,
     path: place.path,
     size: listed.size,
-    open: (offset, { signal }) => guarded(diskReader(place, listed, offset), place.path, signal),
+    open: (offset, { signal }) => guarded(diskReader(place, listed, offset, opens++ > 0), place.path, signal),
   };
 }
 
-function diskReader({ path, absolute }: DiskPath, listed: fs.Stats, offset: number): ByteReader {
+function diskReader({ path, absolute }: DiskPath, listed: fs.Stats, offset: number, reopened: boolean): ByteReader {
   const { size } = listed;
   /** Filled in turn: the caller holds one while the next piece arrives in the other. */
   const buffers = [NO_BYTES, NO_BYTES];
@@ -63,7 +64,7 @@ function diskReader({ path, absolute }: DiskPath, listed: fs.Stats, offset: numb
 
   async function fill(position: number, length: number): Promise<Uint8Array> {
     if (closed) return NO_BYTES;
-    calls = offset > 0 && length <= MAX_DIRECT_BYTES ? DIRECT : POOLED;
+    calls = reopened && position + length - offset <= MAX_DIRECT_BYTES ? DIRECT : POOLED;
     if (descriptor === undefined) {
       descriptor = await calls.open(absolute, "r");
       abandoned.register(buffers, descriptor, buffers);

@@ -48,17 +48,17 @@ test("a gzip bomb", (t) => {
 for (const compression of ["none", "gzip", "zlib", "snappy"]) {
   test(`2,000 shards, compression ${compression}`, async (t) => {
     // Each shard unpacks to more than a snappy block, and all together to more than the limit.
-    const count = 2000 * 30;
+    const count = 2000 * 14;
     const noise = numberedRecords(100);
     function* elements() {
       for (let index = 0; index < count; index++) {
-        const bytes = new Uint8Array(10_000);
+        const bytes = new Uint8Array(20_000);
         bytes.set(noise.subarray((index % 97) * 1000, (index % 97) * 1000 + 1000));
         yield tensor(bytes);
       }
     }
     const path = join(folderWith(t), "dataset");
     await saveDataset(path, elements(), { compression, shards: 2000 });
-    assert.equal(within256Megabytes(t, "jobs/ours.js", "batches", path, 256), count);
+    assert.equal(within256Megabytes(t, "jobs/ours.js", "batches", path, 128), count);
   });
 }
