@@ -28,7 +28,7 @@ export const environment = {
 
 /** Runs a command that must succeed, and gives its `stdout` and `stderr`. */
 export function execute([program, ...args], cwd = installation) {
-  const result = spawnSync(program, args, { cwd, env: environment, encoding: "utf8", timeout: 1_200_000 });
+  const result = spawnSync(program, args, { cwd, env: environment, encoding: "utf8", timeout: 2_400_000 });
   assert.equal(result.status, 0, `${program} ${args.join(" ")}\n${result.error ?? result.stdout + result.stderr}`);
   return result;
 }
