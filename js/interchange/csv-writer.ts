@@ -9,7 +9,7 @@ import { numberWriterOf } from "./numbers.js";
 import type { Utf8Output } from "./utf8-output.js";
 
 /** A spreadsheet runs what starts so. Apostrophes in front count too, so that taking one off always undoes the guard. */
-const FORMULA = /^'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
+const FORMULA = /^'*(?:[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])/;
 const NEEDS_QUOTES = /^$|^\s|\s$|[",;\t\r\n]/;
 const LEAF_OVERHEAD = 200;
 

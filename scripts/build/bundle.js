@@ -10,7 +10,7 @@ import { command, entries } from "./contents.js";
  * @param {import("esbuild").BuildOptions} options
  */
 async function bundle(options) {
-  const shared = { absWorkingDir: root, outdir: "dist", bundle: true, splitting: true, target: "es2022" };
+  const shared = { absWorkingDir: root, outdir: "dist", bundle: true, target: "es2022" };
   // esbuild has printed its own errors by then.
   const { metafile } = await build({ ...shared, format: "esm", ...options, metafile: true }).catch(() => {
     throw new ScriptError("failed: esbuild");
@@ -18,15 +18,51 @@ async function bundle(options) {
   return Object.keys(metafile.inputs);
 }
 
-/** What the entries share goes into chunks, so that there is one `TfDataError` among them. */
-export function bundleLibrary() {
-  return bundle({ entryPoints: entries, external: ["node:*"] });
+/**
+ * The entries share one file, so that there is one `TfDataError` among them.
+ * @type {import("esbuild").Plugin}
+ */
+const sharedErrors = {
+  name: "shared-errors",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/errors\.js$/ }, ({ path, resolveDir }) =>
+      join(resolveDir, path) === join(root, "js/errors.js") ? { path: "./errors.js", external: true } : undefined,
+    );
+  },
+};
+
+/**
+ * An `import` of one of Node's modules loads all its lazy parts too, which costs every start some milliseconds.
+ * @type {import("esbuild").Plugin}
+ */
+const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: "builtin" }));
+    bundler.onLoad({ filter: /^/, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule("${path}");`,
+    }));
+  },
+};
+
+/**
+ * Each entry is one file, since every further one slows the start. None is minified: Node shows the line that threw.
+ */
+export async function bundleLibrary() {
+  const inputs = await bundle({
+    entryPoints: { ...entries, errors: "js/errors.ts" },
+    plugins: [sharedErrors, lazyBuiltins],
+  });
+  const stray = inputs.find((path) => /^(www|js\/cli)\//.test(path));
+  if (stray) throw new ScriptError(`The library imports ${stray}, but may hold nothing of the viewer or the command.`);
+  return inputs;
 }
 
 /** The command imports the library by its name, as any user does. */
 export async function bundleCommand() {
   const inputs = await bundle({
     entryPoints: { cli: command },
+    splitting: true,
     chunkNames: "cli-[hash]",
     platform: "node",
     external: ["tfdata-wasm"],

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { before, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
@@ -43,16 +43,14 @@ test("the main entry, minified and gzipped, is within the limit", async (t) => {
   assert.ok(slim.gzipped < main.gzipped / 2, "the slim entry holds the WebAssembly");
 });
 
-test("the library pulls in nothing of the viewer or the command", async () => {
-  for (const entry of ["tfdata-wasm", "tfdata-wasm/slim", "tfdata-wasm/text"]) {
-    for (const platform of ["browser", "node"]) {
-      const files = (await bundleOf(entry, platform)).inputs.filter((path) => path !== "<stdin>");
-      // esbuild heads each part of a file with the path of its source.
-      const sources = files.flatMap((path) => readFileSync(path, "utf8").match(/^\/\/ (js|www)\/\S+$/gm) ?? []);
-      assert.notEqual(sources.length, 0);
+test("an entry of the library loads only itself and the errors", async () => {
+  const files = { "": ["index", "node"], "/slim": ["slim", "slim-node"], "/text": ["text", "text"] };
+  for (const [path, [browser, node]] of Object.entries(files)) {
+    for (const [platform, file] of Object.entries({ browser, node })) {
+      const { inputs } = await bundleOf(`tfdata-wasm${path}`, platform);
       assert.deepEqual(
-        sources.filter((source) => /^\/\/ (www|js\/cli)\//.test(source)),
-        [],
+        inputs.map((input) => basename(input, ".js")),
+        ["errors", file, "<stdin>"],
       );
     }
   }
