@@ -3,12 +3,12 @@
 pub mod checksum;
 pub mod foreign;
 pub mod framing;
-mod inflate;
+pub mod inflate;
 pub mod resync;
 pub mod snappy;
 pub mod sniff;
 pub mod stream;
-mod unpack;
+pub mod unpack;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! Tells a TFRecord file's compression from its content.
 
 use super::framing::{FRAME_BYTES, Header, data_is_sound, find_header};
-use super::inflate::Inflater;
+use super::inflate::{Inflater, is_zlib_header};
 use super::unpack::Unpacked;
 use super::{Compression, HEADER_BYTES, foreign, snappy};
 use crate::error;
@@ -127,16 +127,13 @@ fn looks_like_records(mut plain: &[u8]) -> bool {
 fn deflate_wrapper(head: &[u8]) -> Option<Compression> {
     match *head {
         [0x1f, 0x8b, ..] => Some(Compression::Gzip),
-        [method, flags, ..] if method & 0x0f == 8 && u16::from_be_bytes([method, flags]).is_multiple_of(31) => {
-            Some(Compression::Zlib)
-        }
-        _ => None,
+        _ => is_zlib_header(head).then_some(Compression::Zlib),
     }
 }
 
 /// The first `length` bytes or so that `head` unpacks to, and how the unpacking ended.
 fn inflate(head: &[u8], compression: Compression, whole: bool, length: usize) -> Result<(Window, Result<Unpacked>)> {
-    let (mut inflater, mut packed, mut plain) = (Inflater::new(compression)?, Window::default(), Window::default());
+    let (mut inflater, mut packed, mut plain) = (Inflater::new(compression), Window::default(), Window::default());
     packed.extend(head)?;
     loop {
         let outcome = inflater.unpack(&mut packed, whole, &mut plain, length);

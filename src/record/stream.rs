@@ -55,11 +55,11 @@ pub struct Stream {
 
 impl Stream {
     /// `head` is the start of the file, which was read to tell its compression.
-    pub fn new(file: Entry, compression: Compression, head: Window, allowance: Allowance, limit: u64) -> Result<Self> {
-        let unpacker = Unpacker::new(compression, limit)?;
+    pub fn new(file: Entry, compression: Compression, head: Window, allowance: Allowance, limit: u64) -> Self {
+        let unpacker = Unpacker::new(compression, limit);
         let read = head.len() as u64;
         let (window, packed) = if unpacker.is_some() { (Window::default(), head) } else { (head, Window::default()) };
-        Ok(Self {
+        Self {
             file,
             compression,
             next: Position { packed: read, plain: window.len() as u64 },
@@ -72,7 +72,7 @@ impl Stream {
             block: Default::default(),
             file_ended: false,
             end: None,
-        })
+        }
     }
 
     /// Makes the window `length` bytes long or more. False where the stream ends first.
@@ -196,15 +196,14 @@ impl Stream {
     }
 
     pub fn restart_point(&self) -> Option<Restart> {
-        let unpacker = self.unpacker.as_ref().filter(|_| self.end.is_none())?.try_clone().ok()?;
+        let unpacker = self.unpacker.as_ref().filter(|_| self.end.is_none())?.clone();
         Some(Restart { position: self.position(), unpacker })
     }
 
     /// Moves a new stream to a restart point.
-    pub fn restart(&mut self, restart: &Restart) -> Result<()> {
-        self.unpacker = Some(restart.unpacker.try_clone()?);
+    pub fn restart(&mut self, restart: &Restart) {
+        self.unpacker = Some(restart.unpacker.clone());
         self.go_to(restart.position);
         self.offset = restart.position.plain;
-        Ok(())
     }
 }

@@ -13,6 +13,7 @@ pub enum Unpacked {
     End,
 }
 
+#[derive(Clone)]
 pub enum Unpacker {
     Deflate(Inflater),
     Snappy { block_limit: u64 },
@@ -20,19 +21,12 @@ pub enum Unpacker {
 
 impl Unpacker {
     /// `None` for a plain file.
-    pub fn new(compression: Compression, block_limit: u64) -> Result<Option<Self>> {
-        Ok(match compression {
+    pub fn new(compression: Compression, block_limit: u64) -> Option<Self> {
+        match compression {
             Compression::None => None,
             Compression::Snappy => Some(Self::Snappy { block_limit }),
-            Compression::Gzip | Compression::Zlib => Some(Self::Deflate(Inflater::new(compression)?)),
-        })
-    }
-
-    pub fn try_clone(&self) -> Result<Self> {
-        Ok(match self {
-            Self::Deflate(inflater) => Self::Deflate(inflater.try_clone()?),
-            Self::Snappy { block_limit } => Self::Snappy { block_limit: *block_limit },
-        })
+            Compression::Gzip | Compression::Zlib => Some(Self::Deflate(Inflater::new(compression))),
+        }
     }
 
     /// Moves about `length` bytes from `packed` to `plain`. `last` says that no more will come.

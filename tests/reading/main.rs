@@ -4,12 +4,13 @@
 mod invariants;
 mod memory;
 
+use std::io::Write;
 use std::path::Path;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tfdata_wasm::record::checksum::masked_crc;
+use tfdata_wasm::record::checksum::{gzip_crc, masked_crc};
 use tfdata_wasm::record::snappy;
 
 fn varint(value: u64) -> Vec<u8> {
@@ -83,12 +84,51 @@ proptest! {
     }
 }
 
+/// Stored, fixed and dynamic blocks, with long codes and with matches of every distance, whole and damaged.
+#[test]
+fn inflating_agrees_with_zlib() {
+    let mut state = 1_u64;
+    let mut random = move |below: usize| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (state >> 33) as usize % below
+    };
+    for case in 0..400 {
+        let mut plain = vec![0];
+        while plain.len() < if case % 40 == 0 { 300_000 } else { case * 3 } {
+            let reach = 1 << random(16);
+            let (start, length) = (plain.len() - 1 - random(plain.len().min(reach)), 1 << random(9));
+            match random(8) {
+                0 => (start..start + random(length) + 3).for_each(|from| plain.push(plain[from])),
+                _ => plain.push(random(length) as u8),
+            }
+        }
+        let (mut file, level) = (Vec::new(), flate2::Compression::new(case as u32 % 11 % 10));
+        match case % 3 {
+            0 => flate2::write::ZlibEncoder::new(&mut file, level).write_all(&plain),
+            _ => flate2::GzBuilder::new()
+                .filename("a")
+                .extra([1; 3])
+                .comment("b")
+                .write(&mut file, level)
+                .write_all(&plain),
+        }
+        .unwrap();
+        invariants::inflate(&file.repeat(1 + case % 2));
+        invariants::inflate(&file[..random(file.len())]);
+        let at = random(file.len().min(60));
+        file[at] ^= 1 << random(8);
+        invariants::inflate(&file);
+    }
+}
+
 #[test]
 fn the_checksum_is_the_crc_crates_at_every_length() {
     let reference = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
+    let gzip = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
     let data: Vec<_> = (0..300_000_u32).map(|index| (index.wrapping_mul(2_654_435_761) >> 13) as u8).collect();
     for length in (0..1300).chain((1300..40_000).step_by(127)).chain(16_300..16_500).chain([299_000]) {
         let bytes = &data[length % 13..][..length];
+        assert_eq!(gzip_crc(gzip_crc(0, &bytes[..length / 9]), &bytes[length / 9..]), gzip.checksum(bytes), "{length}");
         assert_eq!(masked_crc(bytes), reference.checksum(bytes).rotate_right(15).wrapping_add(0xa282_ead8), "{length}");
     }
 }
@@ -101,9 +141,9 @@ fn the_invariants_hold_for_all_kept_files() {
             return path.read_dir().unwrap().map(|entry| visit(&entry.unwrap().path())).sum();
         }
         let bytes = std::fs::read(path).unwrap();
-        use invariants::{crossing, detection, example, framing, specs, tensor_proto, variants};
+        use invariants::{crossing, detection, example, framing, inflate, specs, tensor_proto, variants};
         if bytes.len() < 2000 {
-            [framing, detection, example, tensor_proto, variants, specs, crossing]
+            [framing, inflate, detection, example, tensor_proto, variants, specs, crossing]
                 .iter()
                 .for_each(|check| check(&bytes));
         }

@@ -129,11 +129,11 @@ impl ElementReader {
         let record_limit = plan.options.record_limit();
         // TensorFlow puts a large record into one snappy block, with what it had gathered before.
         let block_limit = record_limit + (1 << 20);
-        let mut stream = Stream::new(entry.clone(), compression, head, reading.allowance, block_limit)?;
+        let mut stream = Stream::new(entry.clone(), compression, head, reading.allowance, block_limit);
         let mut index = reading.dataset.indexes[file].borrow_mut();
         index.compression = (state == State::Sound).then_some(compression);
         if let Some(restart) = index.restart_before(mark.offset) {
-            stream.restart(restart)?;
+            stream.restart(restart);
         }
         stream.skip(mark.offset - stream.offset);
         Ok(Self {
