@@ -9,6 +9,7 @@ pub mod snappy;
 pub mod sniff;
 pub mod stream;
 pub mod unpack;
+pub mod unsnap;
 
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,7 @@
 //! TensorFlow's snappy framing: blocks of a big-endian length and raw snappy, with no magic and no checksum.
 
 use super::unpack::Unpacked;
+use super::unsnap::unsnap;
 use crate::error::Result;
 use crate::window::Window;
 use crate::wire::Fields;
@@ -32,12 +33,14 @@ pub fn unpack_block(packed: &mut Window, last: bool, plain: &mut Window, limit: 
     if !whole && !last {
         return Ok(Unpacked::Needs(PREFIX_BYTES + packed_length as usize));
     }
-    if whole && snap::raw::Decoder::new().decompress(block, plain.room(length)?).is_ok() {
-        plain.commit(length);
+    // A cut block's claim is not worth more room than its bytes can fill.
+    let room = plain.room(length.min(block.len().saturating_mul(MAX_RATIO as usize)))?;
+    let (filled, sound) = unsnap(block, room);
+    plain.commit(filled);
+    if whole && sound && filled == length {
         packed.consume(PREFIX_BYTES + packed_length as usize);
         return Ok(Unpacked::Some);
     }
-    plain.extend(&salvage(block, length))?;
     Err(if whole { error!(Malformed, "a snappy block is damaged") } else { cut() })
 }
 
@@ -66,39 +69,9 @@ pub fn peek(head: &[u8], length: usize) -> Vec<u8> {
         if block.is_empty() {
             break;
         }
-        plain.extend(salvage(block, length));
+        let mut start = vec![0; length];
+        let (filled, _) = unsnap(block, &mut start);
+        plain.extend_from_slice(&start[..filled]);
     }
     plain
-}
-
-/// Up to `length` bytes from the readable start of a raw block. The `snap` crate gives all or nothing.
-pub fn salvage(block: &[u8], length: usize) -> Vec<u8> {
-    let (mut plain, mut input) = (Vec::new(), Fields(block));
-    if input.varint().is_ok() {
-        while plain.len() < length && salvage_run(&mut input, &mut plain).is_some() {}
-    }
-    plain.truncate(length);
-    plain
-}
-
-fn salvage_run(input: &mut Fields, plain: &mut Vec<u8>) -> Option<()> {
-    let mut number =
-        |bytes: u64| Some(input.take(bytes).ok()?.iter().rfold(0, |sum, byte| sum << 8 | u64::from(*byte)));
-    let tag = number(1)?;
-    let (length, distance) = match (tag & 3, tag >> 2) {
-        (0, size) => {
-            let length = 1 + if size < 60 { size } else { number(size - 59)? };
-            let literal = input.take(length.min(input.0.len() as u64)).ok()?;
-            plain.try_reserve(literal.len()).ok()?;
-            plain.extend_from_slice(literal);
-            return Some(());
-        }
-        (1, bits) => (4 + (bits & 7), (bits >> 3) << 8 | number(1)?),
-        (2, size) => (size + 1, number(2)?),
-        (_, size) => (size + 1, number(4)?),
-    };
-    let start = plain.len().checked_sub(distance as usize).filter(|_| distance > 0)?;
-    plain.try_reserve(length as usize).ok()?;
-    (start..start + length as usize).for_each(|from| plain.push(plain[from]));
-    Some(())
 }

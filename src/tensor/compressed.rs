@@ -7,6 +7,7 @@ use super::{DType, Items, Tensor};
 use crate::bail;
 use crate::error::Result;
 use crate::record::snappy::unpacked_length;
+use crate::record::unsnap::unsnap;
 use crate::wire::{Fields, Payload};
 
 pub struct Element<'a> {
@@ -70,7 +71,7 @@ impl<'a> Element<'a> {
         let mut plain = Vec::new();
         plain.try_reserve_exact(length)?;
         plain.resize(length, 0);
-        if snap::raw::Decoder::new().decompress(self.data, &mut plain).is_err() {
+        if unsnap(self.data, &mut plain) != (length, true) {
             bail!(Malformed, "the snappy data of a CompressedElement is damaged");
         }
         let mut rest = Fields(&plain);

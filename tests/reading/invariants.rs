@@ -10,9 +10,10 @@ use tfdata_wasm::dataset::spec::Spec;
 use tfdata_wasm::message::tape::TapeWriter;
 use tfdata_wasm::message::tensorflow::feature::Kind;
 use tfdata_wasm::message::{self, Example, TYPES, TensorProto};
+use tfdata_wasm::record::Compression;
 use tfdata_wasm::record::inflate::Inflater;
 use tfdata_wasm::record::unpack::Unpacked;
-use tfdata_wasm::record::{Compression, snappy};
+use tfdata_wasm::record::unsnap::unsnap;
 use tfdata_wasm::tensor::budget::Budget;
 use tfdata_wasm::tensor::stored::Stored;
 use tfdata_wasm::tensor::{DType, Items, Value, compressed};
@@ -57,11 +58,15 @@ pub fn framing(bytes: &[u8]) {
 /// The bytes are a whole file, of no known kind.
 pub fn detection(bytes: &[u8]) {
     all_ways_agree(bytes, limited());
-    if let Ok(length @ ..=0xffff) = snap::raw::decompress_len(bytes)
-        && let Ok(plain) = snap::raw::Decoder::new().decompress_vec(bytes)
-    {
-        assert_eq!(snappy::salvage(bytes, length), plain);
-    }
+    snappy(bytes);
+}
+
+/// The bytes are a raw snappy block. It is taken when the `snap` crate takes it, with the same result.
+pub fn snappy(bytes: &[u8]) {
+    let Ok(length @ 1..=0xfffff) = snap::raw::decompress_len(bytes) else { return };
+    let mut ours = vec![0; length];
+    let taken = unsnap(bytes, &mut ours) == (length, true);
+    assert_eq!(taken.then_some(ours), snap::raw::Decoder::new().decompress_vec(bytes).ok());
 }
 
 /// The bytes are a gzip or zlib stream, fed in pieces. It is taken exactly when zlib-rs takes it, with the same result.

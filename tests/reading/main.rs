@@ -11,7 +11,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tfdata_wasm::record::checksum::{gzip_crc, masked_crc};
-use tfdata_wasm::record::snappy;
+use tfdata_wasm::record::unsnap::unsnap;
 
 fn varint(value: u64) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -79,14 +79,15 @@ proptest! {
     #[test]
     fn a_cut_snappy_block_gives_a_start_of_its_content(plain in vec(0..3_u8, 1..400), cut in 0..40_usize) {
         let block = snap::raw::Encoder::new().compress_vec(&plain).unwrap();
-        let saved = snappy::salvage(&block[..block.len().saturating_sub(cut)], plain.len());
-        prop_assert!(plain.starts_with(&saved) && (saved.len() == plain.len()) == (cut == 0));
+        let mut saved = vec![0; plain.len()];
+        let (filled, _) = unsnap(&block[..block.len().saturating_sub(cut)], &mut saved);
+        prop_assert!(plain.starts_with(&saved[..filled]) && (filled == plain.len()) == (cut == 0));
     }
 }
 
 /// Stored, fixed and dynamic blocks, with long codes and with matches of every distance, whole and damaged.
 #[test]
-fn inflating_agrees_with_zlib() {
+fn unpacking_agrees_with_zlib_rs_and_snap() {
     let mut state = 1_u64;
     let mut random = move |below: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
@@ -118,6 +119,11 @@ fn inflating_agrees_with_zlib() {
         let at = random(file.len().min(60));
         file[at] ^= 1 << random(8);
         invariants::inflate(&file);
+        let mut block = snap::raw::Encoder::new().compress_vec(&plain).unwrap();
+        invariants::snappy(&block);
+        let at = random(block.len());
+        block[at] ^= 1 << random(8);
+        invariants::snappy(&block);
     }
 }
 
