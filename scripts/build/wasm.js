@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { deflateRawSync } from "node:zlib";
+import { brotliCompressSync, constants } from "node:zlib";
 import { root, run, say } from "../shell.js";
 import { WASM_TARGET } from "../tools/rust.js";
 
@@ -75,13 +75,14 @@ function optimise({ name, optimise = "-O3" }) {
 
 /**
  * Writes the module as source code, compressed first: base64 of the bare bytes gzips 40% larger than they do, and
- * base64 of compressed bytes hardly at all. A download wants the smaller Zstandard, and Node what it inflates natively.
+ * base64 of compressed bytes hardly at all. Node unpacks Brotli natively; for the rest, Zstandard has a small decoder.
  * @param {string} name
  * @param {boolean} quick
  */
 async function embed(name, quick) {
   const { Zstd } = await import("@hpcc-js/wasm-zstd");
   const module = readFileSync(wasmPath(name));
+  const brotli = brotliCompressSync(module, { params: { [constants.BROTLI_PARAM_QUALITY]: quick ? 1 : 11 } });
   const small = Buffer.from((await Zstd.load()).compress(module, quick ? 1 : 19));
   writeFileSync(
     join(generated, `${name}-bytes.ts`),
@@ -94,7 +95,7 @@ export const embeddedModule = () => unpackModule(packed);
   );
   writeFileSync(
     join(generated, `${name}-node.ts`),
-    `export const deflatedModule: string = "${deflateRawSync(module).toString("base64")}";\n`,
+    `export const brotliModule: string = "${brotli.toString("base64")}";\n`,
   );
 }
 
