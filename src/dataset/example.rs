@@ -97,9 +97,20 @@ fn append_list(kind: usize, list: &[u8], items: &mut Items, strictness: Strictne
 
 #[inline(always)]
 fn append_varints(packed: &[u8], items: &mut Items) -> Result<()> {
-    let mut packed = Fields(packed);
-    while !packed.0.is_empty() {
-        items.push_bytes(&packed.varint()?.to_le_bytes())?;
+    let (mut value, mut shift) = (0, 0);
+    for byte in packed {
+        value |= u64::from(byte & 0x7f) << shift;
+        if *byte < 0x80 {
+            items.push_bytes(&value.to_le_bytes())?;
+            (value, shift) = (0, 0);
+        } else if shift < 63 {
+            shift += 7;
+        } else {
+            break;
+        }
+    }
+    if shift > 0 {
+        bail!(Malformed, "a varint does not end");
     }
     Ok(())
 }

@@ -22,11 +22,47 @@ struct Feature {
     rows_seen: u32,
 }
 
+/// A feature, and how a short entry of it starts, in a form that compares at once.
+#[derive(Clone, Copy)]
+struct Expected {
+    index: usize,
+    selected: bool,
+    /// The key's field and the value's tag, and the bits of them that count. They cannot match where the key is long.
+    start: u128,
+    mask: u128,
+    start_bytes: usize,
+}
+
+impl Expected {
+    fn new(index: usize, feature: &Feature) -> Self {
+        let (key, mut start) = (feature.name.as_bytes(), [0xff; 16]);
+        let start_bytes = key.len() + 3;
+        let mask = if start_bytes > start.len() {
+            0
+        } else {
+            start = [0; 16];
+            start[2..][..key.len()].copy_from_slice(key);
+            (start[0], start[1], start[start_bytes - 1]) = (0x0a, key.len() as u8, 0x12);
+            u128::MAX >> (128 - 8 * start_bytes)
+        };
+        Self { index, selected: feature.selected, start: u128::from_le_bytes(start), mask, start_bytes }
+    }
+
+    /// The entry that `message` starts with, its value and what follows, if it is this feature's.
+    #[inline(always)]
+    fn take<'a>(&self, message: &'a [u8]) -> Option<[&'a [u8]; 3]> {
+        let start = u128::from_le_bytes(*message.get(2..)?.first_chunk()?);
+        let (entry, rest) = short_field(0x0a, message).filter(|_| start & self.mask == self.start)?;
+        let (length, value) = entry.get(self.start_bytes..)?.split_first()?;
+        (usize::from(*length) == value.len()).then_some([entry, value, rest])
+    }
+}
+
 pub struct Features {
     features: Vec<Feature>,
     by_name: Numbering,
-    /// Which feature stood at each place in the record before. The next usually has the same order.
-    order: Vec<usize>,
+    /// What stood at each place in the record before. The next usually has the same order.
+    order: Vec<Expected>,
     select: Option<Vec<String>>,
     strictness: Strictness,
 }
@@ -44,38 +80,49 @@ impl Features {
     /// Adds the entries of a `Features` message to `row`.
     #[inline(never)]
     pub fn merge(&mut self, mut message: &[u8], row: u32) -> Result<()> {
-        let strictness = self.strictness;
-        for place in 0.. {
-            let (entry, key, value);
-            if let Some((short, rest)) = short_field(0x0a, message)
-                && let Some((short_key, after_key)) = short_field(0x0a, short)
-                && let Some((short_value, [])) = short_field(0x12, after_key)
-            {
-                (entry, key, value, message) = (short, short_key, short_value, rest);
-            } else {
-                let mut entries = Fields(message);
-                let Some((_, any)) = strictness.next(&mut entries, 1)? else { break };
-                (entry, key, value, message) = (any, strictness.key(any)?, &[][..], entries.0);
-            }
-            let index = match self.order.get(place) {
-                Some(&index) if small::equal(self.features[index].name.as_bytes(), key) => index,
-                _ => self.look_up(key, place)?,
-            };
+        let mut place = 0;
+        while !message.is_empty() {
+            let (index, [entry, value, rest]) =
+                match self.order.get(place).and_then(|expected| Some((expected, expected.take(message)?))) {
+                    Some((Expected { selected: false, .. }, [.., rest])) => {
+                        (message, place) = (rest, place + 1);
+                        continue;
+                    }
+                    Some((expected, parts)) => (expected.index, parts),
+                    None => match self.any_entry(message, place)? {
+                        Some(found) => found,
+                        None => break,
+                    },
+                };
+            (message, place) = (rest, place + 1);
             let feature = &mut self.features[index];
             if feature.selected {
-                feature.push(entry, value, row, strictness).map_err(|error| error.in_field(&feature.name))?;
+                feature.push(entry, value, row, self.strictness).map_err(|error| error.in_field(&feature.name))?;
             }
-            feature.rows_seen = row + 1;
         }
         Ok(())
     }
 
+    /// The feature of the next entry, and as in [`Expected::take`]. The value is empty unless the entry is plain.
     #[inline(never)]
-    fn look_up(&mut self, key: &[u8], place: usize) -> Result<usize> {
-        let index = self.by_name.get(key).map_or_else(|| self.add(key), Ok)?;
-        self.order.resize(self.order.len().max(place + 1), index);
-        self.order[place] = index;
-        Ok(index)
+    fn any_entry<'a>(&mut self, message: &'a [u8], place: usize) -> Result<Option<(usize, [&'a [u8]; 3])>> {
+        let mut rest = Fields(message);
+        let Some((_, entry)) = self.strictness.next(&mut rest, 1)? else { return Ok(None) };
+        let (key, value) = match short_field(0x0a, entry).map(|(key, after)| (key, short_field(0x12, after))) {
+            Some((key, Some((value, [])))) => (key, value),
+            _ => (self.strictness.key(entry)?, &entry[..0]),
+        };
+        let index = match self.order.get(place) {
+            Some(expected) if small::equal(self.features[expected.index].name.as_bytes(), key) => expected.index,
+            _ => {
+                let index = self.by_name.get(key).map_or_else(|| self.add(key), Ok)?;
+                let expected = Expected::new(index, &self.features[index]);
+                self.order.resize(self.order.len().max(place + 1), expected);
+                self.order[place] = expected;
+                index
+            }
+        };
+        Ok(Some((index, [entry, value, rest.0])))
     }
 
     fn add(&mut self, key: &[u8]) -> Result<usize> {
@@ -102,7 +149,7 @@ impl Features {
             }
         }
         // Names that never come again must not pile up.
-        if self.features.iter().any(|feature| feature.rows_seen == 0) {
+        if self.features.len() > 2 * self.order.len() {
             *self = Self::new(self.select.as_deref(), self.strictness);
         }
         self.features.iter_mut().for_each(|feature| feature.rows_seen = 0);
@@ -118,6 +165,7 @@ impl Feature {
         if self.rows_seen == row + 1 {
             self.drop_row(row);
         }
+        self.rows_seen = row + 1;
         let (kind, end) = match append_short(value, &mut self.items)? {
             Some(appended) => appended,
             None => self.append_any(entry, strictness)?,
