@@ -5,7 +5,7 @@ use crate::record::stream::{Restart, Stream};
 
 /// How far apart marks are in the uncompressed stream.
 pub const MARK_BYTES: u64 = 64 << 10;
-/// A gzip restart point takes about 45 kB, so a dataset keeps no more than about this many.
+/// A gzip restart point takes about 33 kB, so a dataset keeps no more than about this many.
 pub const MOST_RESTARTS: u64 = 256;
 
 /// Where an element starts.

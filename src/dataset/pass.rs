@@ -18,8 +18,8 @@ use crate::record::stream::Allowance;
 /// What all the lanes together read at a time, and the bounds for one.
 const SHARED_STEP: usize = 16 << 20;
 const STEP: Range<usize> = 4 << 10..1 << 20;
-/// About what inflating one stream takes: its history and its tables.
-const INFLATER_BYTES: usize = 48 << 10;
+/// About what inflating one stream takes: nearly all of it history.
+const INFLATER_BYTES: usize = 33 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
