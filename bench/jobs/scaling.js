@@ -36,10 +36,12 @@ export function writeBomb(path, hundreds) {
  * Writes a folder of TFRecord shards, each of a hundred 1 kB records.
  * @param {string} folder
  * @param {number} count
+ * @param {boolean} gzipped
  */
-export function writeShards(folder, count) {
+export function writeShards(folder, count, gzipped) {
   const padded = (/** @type {number} */ number) => String(number).padStart(5, "0");
-  const shard = zeroRecords(100, 1000);
+  const plain = zeroRecords(100, 1000);
+  const shard = gzipped ? gzipSync(plain) : plain;
   mkdirSync(folder);
   for (let index = 0; index < count; index++) {
     writeFileSync(join(folder, `part-${padded(index)}-of-${padded(count)}`), shard);

@@ -14,6 +14,12 @@ export function run(bench) {
     args: [source, 1024, options ?? {}],
   });
 
+  const shards = (/** @type {boolean} */ gzipped) => (/** @type {number} */ scale) => {
+    const folder = join(bench.scratch, `shards-${scale}-${gzipped}`);
+    writeShards(folder, 200 * scale, gzipped);
+    return reading(folder, { order: "interleaved" });
+  };
+
   /** @type {Record<string, (scale: number) => import("../harness/bench.js").Job>} */
   const inputs = {
     "Examples, 0.2 and 2 million": (scale) => reading(Array(scale).fill(examples)),
@@ -23,11 +29,8 @@ export function run(bench) {
       writeBomb(path, 3 * scale);
       return reading(path);
     },
-    "interleaved shards, 200 and 2,000"(scale) {
-      const folder = join(bench.scratch, `shards-${scale}`);
-      writeShards(folder, 200 * scale);
-      return reading(folder, { order: "interleaved" });
-    },
+    "interleaved shards, 200 and 2,000": shards(false),
+    "the same, gzipped": shards(true),
   };
 
   const rows = Object.entries(inputs).map(([label, jobAt]) => {
