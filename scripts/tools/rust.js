@@ -48,7 +48,7 @@ export function ensureRustLinters() {
 }
 
 /**
- * Compiles a program from crates.io into the cache, unless it is there already.
+ * Compiles a published crate's program into the cache, unless it is there already.
  * @param {string} program
  * @param {string} crate
  * @param {string} version
