@@ -22,6 +22,9 @@ struct Feature {
     rows_seen: u32,
 }
 
+/// A map entry, its one value, and what follows the entry.
+type Entry<'a> = [&'a [u8]; 3];
+
 /// A feature, and how a short entry of it starts, in a form that compares at once.
 #[derive(Clone, Copy)]
 struct Expected {
@@ -48,9 +51,9 @@ impl Expected {
         Self { index, selected: feature.selected, start: u128::from_le_bytes(start), mask, start_bytes }
     }
 
-    /// The entry that `message` starts with, its value and what follows, if it is this feature's.
+    /// The entry that `message` starts with, if it is this feature's.
     #[inline(always)]
-    fn take<'a>(&self, message: &'a [u8]) -> Option<[&'a [u8]; 3]> {
+    fn take<'a>(&self, message: &'a [u8]) -> Option<Entry<'a>> {
         let start = u128::from_le_bytes(*message.get(2..)?.first_chunk()?);
         let (entry, rest) = short_field(0x0a, message).filter(|_| start & self.mask == self.start)?;
         let (length, value) = entry.get(self.start_bytes..)?.split_first()?;
@@ -103,9 +106,9 @@ impl Features {
         Ok(())
     }
 
-    /// The feature of the next entry, and as in [`Expected::take`]. The value is empty unless the entry is plain.
+    /// The next entry and its feature. The value is left empty unless the entry is short and plain.
     #[inline(never)]
-    fn any_entry<'a>(&mut self, message: &'a [u8], place: usize) -> Result<Option<(usize, [&'a [u8]; 3])>> {
+    fn any_entry<'a>(&mut self, message: &'a [u8], place: usize) -> Result<Option<(usize, Entry<'a>)>> {
         let mut rest = Fields(message);
         let Some((_, entry)) = self.strictness.next(&mut rest, 1)? else { return Ok(None) };
         let (key, value) = match short_field(0x0a, entry).map(|(key, after)| (key, short_field(0x12, after))) {
