@@ -46,6 +46,15 @@ export function diskFile(place: DiskPath, listed: fs.Stats): SourceFile {
   };
 }
 
+/**
+ * A large allocation starts 16 bytes into a page. AMD's Zen 3 copies five times as slowly when the target lies so little
+ * ahead of the source, which for a read is the start of a page.
+ */
+function readBuffer(length: number): Uint8Array {
+  const lead = 112;
+  return new Uint8Array(Buffer.allocUnsafeSlow(lead + length).buffer, lead);
+}
+
 function diskReader({ path, absolute }: DiskPath, listed: fs.Stats, offset: number, reopened: boolean): ByteReader {
   const { size } = listed;
   /** Filled in turn: the caller holds one while the next piece arrives in the other. */
@@ -73,7 +82,7 @@ function diskReader({ path, absolute }: DiskPath, listed: fs.Stats, offset: numb
     // Asking for a byte past the end shows whether the file has grown.
     const wanted = position + length === size ? length + 1 : length;
     buffers.reverse();
-    if (buffers[0].length < wanted) buffers[0] = new Uint8Array(Buffer.allocUnsafeSlow(wanted).buffer);
+    if (buffers[0].length < wanted) buffers[0] = readBuffer(wanted);
     let filled = 0;
     let bytesRead;
     do {

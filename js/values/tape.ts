@@ -121,8 +121,9 @@ export class Tape {
     }
   }
 
+  /** `slice` would fill the new buffer with zeros first. */
   #copy(address: number, length: number): ArrayBuffer {
-    return this.#memory.slice(address, address + length).buffer;
+    return new Uint8Array(this.#memory.subarray(address, address + length)).buffer;
   }
 }
 
