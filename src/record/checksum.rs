@@ -7,14 +7,16 @@ use std::sync::LazyLock;
 
 use crc::{Algorithm, CRC_32_ISCSI, CRC_32_ISO_HDLC, Crc, Table};
 
+use super::lanes::Lanes;
+
 type Tables = [[u32; 256]; 16];
 
-/// A CRC's polynomial, and a multiple of it that has few terms. That stays a multiple with any power of two bytes for
-/// `x`, so a byte may be cleared by XORing it into those that lie the differences of the exponents further on.
+/// A CRC's polynomial, and a multiple of it that has few terms. That stays a multiple with a byte for `x`, so a byte may
+/// be cleared by XORing it into those that lie the differences of the exponents further on.
 trait Polynomial {
-    /// The multiple's highest exponent.
-    const SPAN: usize;
-    const LOWER_EXPONENTS: &[usize];
+    /// The multiple's highest exponent less each of the others. None is under 16, so that no byte of a register depends
+    /// on another, and none is so great that the bytes it reaches back to would not fit in the registers.
+    const DISTANCES: &[usize];
 
     /// Made on first use: stored, they would add 16 kB that no compression shrinks.
     fn tables() -> &'static Tables;
@@ -23,8 +25,7 @@ trait Polynomial {
 struct Castagnoli;
 
 impl Polynomial for Castagnoli {
-    const SPAN: usize = 209;
-    const LOWER_EXPONENTS: &[usize] = &[144, 54, 39, 14, 0];
+    const DISTANCES: &[usize] = &[62, 54, 52, 48, 46, 45, 43, 40, 19];
 
     fn tables() -> &'static Tables {
         static TABLES: LazyLock<Tables> = LazyLock::new(|| tables_of(&CRC_32_ISCSI));
@@ -35,8 +36,7 @@ impl Polynomial for Castagnoli {
 struct Gzip;
 
 impl Polynomial for Gzip {
-    const SPAN: usize = 300;
-    const LOWER_EXPONENTS: &[usize] = &[155, 117, 89, 0];
+    const DISTANCES: &[usize] = &[109, 99, 85, 55, 54, 33, 26];
 
     fn tables() -> &'static Tables {
         static TABLES: LazyLock<Tables> = LazyLock::new(|| tables_of(&CRC_32_ISO_HDLC));
@@ -44,23 +44,20 @@ impl Polynomial for Gzip {
     }
 }
 
-/// No longer than the least difference, so that a block's bytes do not depend on one another.
-const BLOCK: usize = 64;
-
-#[inline(never)]
+#[inline]
 pub fn masked_crc(bytes: &[u8]) -> u32 {
-    // Longer steps keep loads clear of the latest stores, but leave a longer remainder.
-    let crc = match bytes.len() {
-        ..1024 => by_table::<Castagnoli>(!0, bytes),
-        1024..16384 => by_folding::<Castagnoli, 2, 4608>(!0, bytes),
-        _ => by_folding::<Castagnoli, 8, 9984>(!0, bytes),
-    };
-    (!crc).rotate_right(15).wrapping_add(0xa282_ead8)
+    (!update::<Castagnoli, 4>(!0, bytes)).rotate_right(15).wrapping_add(0xa282_ead8)
 }
 
 /// The CRC-32 of what had the CRC-32 `crc`, followed by `bytes`.
 pub fn gzip_crc(crc: u32, bytes: &[u8]) -> u32 {
-    !if bytes.len() < 2048 { by_table::<Gzip>(!crc, bytes) } else { by_folding::<Gzip, 4, 9472>(!crc, bytes) }
+    !update::<Gzip, 7>(!crc, bytes)
+}
+
+/// `REGISTERS` hold the longest of the distances.
+#[inline(always)]
+fn update<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u8]) -> u32 {
+    if bytes.len() < 32 * REGISTERS { by_table::<P>(crc, bytes) } else { by_folding::<P, REGISTERS>(crc, bytes) }
 }
 
 #[inline(never)]
@@ -92,34 +89,44 @@ fn step<const N: usize>(tables: &Tables, crc: u32, block: &[u8; N]) -> u32 {
 }
 
 #[inline(never)]
-fn by_folding<P: Polynomial, const STEP: usize, const ROOM: usize>(crc: u32, bytes: &[u8]) -> u32 {
-    let history = P::SPAN * STEP;
+fn by_folding<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u8]) -> u32 {
     let (lead, blocks) = bytes.as_rchunks();
-    let (folded, tail) = blocks.split_at(blocks.len() - history.div_ceil(BLOCK));
-    // The bytes as they stood when they were cleared: the last `history` of them, and then room for more.
-    let mut cleared = [0; ROOM];
-    // Only the longest distance reaches the data from here, which carries the CRC so far into it.
-    cleared[..4].copy_from_slice(&by_table::<P>(crc, lead).to_le_bytes());
-    for run in folded.chunks((ROOM - history) / BLOCK) {
-        for (index, block) in run.iter().enumerate() {
-            let place = &mut cleared[index * BLOCK..][..history + BLOCK];
-            let sum = with_earlier::<P, STEP>(*block, place);
-            place[history..].copy_from_slice(&sum);
+    let (folded, tail) = blocks.split_at(blocks.len() - REGISTERS);
+    let zero = Lanes::new([0; 16]);
+    // The latest blocks as they stood when they were cleared. The CRC so far goes into the first.
+    let mut cleared = [zero; REGISTERS];
+    cleared[REGISTERS - 1] = Lanes::new(folded[0]).xor(Lanes::new(u128::from(by_table::<P>(crc, lead)).to_le_bytes()));
+    // After a whole round each block is back in its register, with no moves.
+    let (rounds, rest) = folded[1..].as_chunks::<REGISTERS>();
+    for round in rounds {
+        for block in round {
+            cleared = shifted(cleared, with_earlier::<P, REGISTERS>(block, &cleared));
         }
-        cleared.copy_within(run.len() * BLOCK..run.len() * BLOCK + history, 0);
+    }
+    for block in rest {
+        cleared = shifted(cleared, with_earlier::<P, REGISTERS>(block, &cleared));
     }
     // The tail receives, but is not cleared in its turn.
-    cleared[history..][..history + BLOCK].fill(0);
-    let received = |(index, block): (usize, &[u8; BLOCK])| with_earlier::<P, STEP>(*block, &cleared[index * BLOCK..]);
-    tail.iter().enumerate().map(received).fold(0, |crc, block| by_table::<P>(crc, &block))
+    let mut remainder = [[0; 16]; REGISTERS];
+    for (place, block) in remainder.iter_mut().zip(tail) {
+        *place = with_earlier::<P, REGISTERS>(block, &cleared).bytes();
+        cleared = shifted(cleared, zero);
+    }
+    by_table::<P>(0, remainder.as_flattened())
 }
 
-/// XORs into `block` what the bytes that end `SPAN` steps into `earlier` send to it.
 #[inline(always)]
-fn with_earlier<P: Polynomial, const STEP: usize>(mut block: [u8; BLOCK], earlier: &[u8]) -> [u8; BLOCK] {
-    for exponent in P::LOWER_EXPONENTS {
-        let sent = &earlier[exponent * STEP..][..BLOCK];
-        block.iter_mut().zip(sent).for_each(|(byte, sent)| *byte ^= sent);
+fn shifted<const N: usize>(blocks: [Lanes; N], latest: Lanes) -> [Lanes; N] {
+    std::array::from_fn(|at| if at + 1 < N { blocks[at + 1] } else { latest })
+}
+
+/// `block`, and what the blocks right before it send to it.
+#[inline(always)]
+fn with_earlier<P: Polynomial, const N: usize>(block: &[u8; 16], earlier: &[Lanes; N]) -> Lanes {
+    let mut sum = Lanes::new(*block);
+    for distance in P::DISTANCES {
+        let from = 16 * N - distance;
+        sum = sum.xor(earlier[from / 16].straddle(earlier[(from + 15) / 16], from % 16));
     }
-    block
+    sum
 }

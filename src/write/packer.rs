@@ -4,6 +4,7 @@ use super::buffer::Buffer;
 use super::deflate::Deflater;
 use crate::error;
 use crate::error::Result;
+use crate::record::checksum::gzip_crc;
 use crate::record::{Compression, SNAPPY_BLOCK_BYTES};
 
 /// Deflate, no name, no time, an unknown system.
@@ -84,7 +85,7 @@ impl Stream {
     fn add(&mut self, plain: &[u8], is_gzip: bool) -> u32 {
         self.length = self.length.wrapping_add(plain.len() as u32);
         *self.checksum.insert(match is_gzip {
-            true => zlib_rs::crc32::crc32(self.checksum.unwrap_or(0), plain),
+            true => gzip_crc(self.checksum.unwrap_or(0), plain),
             false => zlib_rs::adler32::adler32(self.checksum.unwrap_or(1), plain),
         })
     }

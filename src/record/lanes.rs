@@ -1,0 +1,68 @@
+//! Sixteen bytes in one register: a SIMD one in WebAssembly, and a plain integer for the native tests.
+
+#[cfg(target_feature = "simd128")]
+use std::arch::wasm32::{i8x16_shuffle, v128, v128_xor};
+
+#[cfg(target_feature = "simd128")]
+#[derive(Clone, Copy)]
+pub struct Lanes(v128);
+
+#[cfg(target_feature = "simd128")]
+impl Lanes {
+    #[inline(always)]
+    pub fn new(bytes: [u8; 16]) -> Self {
+        // SAFETY: both types are sixteen bytes, of any value.
+        Self(unsafe { std::mem::transmute::<[u8; 16], v128>(bytes) })
+    }
+
+    #[inline(always)]
+    pub fn bytes(self) -> [u8; 16] {
+        // SAFETY: as above.
+        unsafe { std::mem::transmute::<v128, [u8; 16]>(self.0) }
+    }
+
+    #[inline(always)]
+    pub fn xor(self, other: Self) -> Self {
+        Self(v128_xor(self.0, other.0))
+    }
+
+    /// Bytes `skipped..` of this, and then the first of `next`. One instruction where `skipped` is a constant.
+    #[inline(always)]
+    pub fn straddle(self, next: Self, skipped: usize) -> Self {
+        macro_rules! by_constant {
+            ($($n:literal)+) => {
+                match skipped {
+                    $($n => Self(i8x16_shuffle::<
+                        $n, { $n + 1 }, { $n + 2 }, { $n + 3 }, { $n + 4 }, { $n + 5 }, { $n + 6 }, { $n + 7 },
+                        { $n + 8 }, { $n + 9 }, { $n + 10 }, { $n + 11 }, { $n + 12 }, { $n + 13 }, { $n + 14 }, { $n + 15 },
+                    >(self.0, next.0)),)+
+                    _ => self,
+                }
+            };
+        }
+        by_constant!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    }
+}
+
+#[cfg(not(target_feature = "simd128"))]
+#[derive(Clone, Copy)]
+pub struct Lanes(u128);
+
+#[cfg(not(target_feature = "simd128"))]
+impl Lanes {
+    pub fn new(bytes: [u8; 16]) -> Self {
+        Self(u128::from_le_bytes(bytes))
+    }
+
+    pub fn bytes(self) -> [u8; 16] {
+        self.0.to_le_bytes()
+    }
+
+    pub fn xor(self, other: Self) -> Self {
+        Self(self.0 ^ other.0)
+    }
+
+    pub fn straddle(self, next: Self, skipped: usize) -> Self {
+        Self(self.0 >> (8 * skipped) | next.0.unbounded_shl(128 - 8 * skipped as u32))
+    }
+}
