@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::huffman::{Code, Symbol};
+use super::run::{prepare, run};
 use super::symbols::{self, Bits, Codes, Output, Step};
 use crate::error::Result;
 use crate::window::Window;
@@ -16,7 +17,7 @@ struct Workspace {
     /// The history and the new bytes, end to end.
     output: Vec<u8>,
     codes: Box<Codes>,
-    /// What `codes` were built from.
+    /// What `codes` and the tables of [`run`] were built from.
     built: Option<Lengths>,
 }
 
@@ -110,11 +111,14 @@ impl Blocks {
                 }
                 Place::Coded(ref lengths) => {
                     if built.as_ref() != Some(lengths) {
-                        *built = lengths.build(codes).then(|| (**lengths).clone());
+                        *built = lengths.build(codes).then(|| {
+                            prepare(&codes.literals, &codes.distances);
+                            (**lengths).clone()
+                        });
                     }
                     let mut step = if built.is_some() { Step::Wrote } else { Step::Damaged(INVALID_LENGTHS) };
                     while matches!(step, Step::Wrote) && *end < limit {
-                        *end = codes.run(input, output, *end, limit);
+                        *end = run(input, output, *end, limit);
                         step = codes.step(input, output, end);
                     }
                     match step {
@@ -157,7 +161,7 @@ impl Lengths {
     fn read(input: &mut Bits) -> Option<Self> {
         const ORDER: [usize; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
         let (literals, distances, given) = (input.take(5) + 257, input.take(5) + 1, input.take(4) + 4);
-        let (mut code, mut code_lengths) = (Code::<512>::EMPTY, [0; 19]);
+        let (mut code, mut code_lengths) = (Code::EMPTY, [0; 19]);
         ORDER[..given].iter().for_each(|index| code_lengths[*index] = input.take(3) as u8);
         if literals > 286 || distances > 30 || !code.build(&code_lengths, Symbol::literal) {
             return None;
@@ -165,7 +169,7 @@ impl Lengths {
         let mut all = [0; 288 + 32];
         let (lengths, mut filled) = (&mut all[..literals + distances], 0);
         while filled < lengths.len() {
-            let symbol = code.quick(input.peek());
+            let symbol = code.symbol(input.peek());
             input.at += u64::from(symbol.bits().max(1));
             let (length, count) = match symbol.byte() {
                 _ if symbol.is_special() => return None,

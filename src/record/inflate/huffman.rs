@@ -1,6 +1,8 @@
 //! Tables that decode one of deflate's prefix codes.
 
 const LONGEST: usize = 15;
+/// Longer codes are searched for.
+const TABLE_BITS: usize = 8;
 
 /// What a code stands for. From the low end: the bits that it takes with its extra bits (8), those without (4),
 /// flags (4), and a literal or the base of a length or distance (16).
@@ -47,6 +49,11 @@ impl Symbol {
         self.0 & 0x3f
     }
 
+    /// The bits that it takes, without its extra ones.
+    pub fn code_bits(self) -> u32 {
+        self.0 >> 8 & 0xf
+    }
+
     #[inline(always)]
     pub fn byte(self) -> u8 {
         (self.0 >> 16) as u8
@@ -55,23 +62,21 @@ impl Symbol {
     /// The base plus the extra bits. `input` starts with this symbol's code.
     #[inline(always)]
     pub fn value(self, input: u64) -> usize {
-        let extra = (input as u32 & !(u32::MAX << (self.0 & 0x1f))) >> (self.0 >> 8 & 0x1f);
+        let extra = (input as u32 & !(u32::MAX << (self.0 & 0x1f))) >> self.code_bits();
         ((self.0 >> 16) + extra) as usize
     }
 }
 
-/// `SIZE` is a power of two. Codes that are too long for it are rare, and are searched for.
-#[derive(Clone)]
-pub struct Code<const SIZE: usize> {
-    fast: [Symbol; SIZE],
+pub struct Code {
+    fast: [Symbol; 1 << TABLE_BITS],
     /// The symbols in the order of their codes.
     sorted: [Symbol; 288],
     /// For each length: its first code, the number of its codes, and their place in `sorted`.
     spans: [(u16, u16, u16); LONGEST + 1],
 }
 
-impl<const SIZE: usize> Code<SIZE> {
-    pub const EMPTY: Self = Self { fast: [Symbol::INVALID; SIZE], sorted: [Symbol::INVALID; _], spans: [(0, 0, 0); _] };
+impl Code {
+    pub const EMPTY: Self = Self { fast: [Symbol::INVALID; _], sorted: [Symbol::INVALID; _], spans: [(0, 0, 0); _] };
 
     /// False if `lengths` make no prefix code. As in zlib, only no code at all or a lone bit may leave codes unused.
     pub fn build(&mut self, lengths: &[u8], meaning: fn(usize) -> Symbol) -> bool {
@@ -91,30 +96,27 @@ impl<const SIZE: usize> Code<SIZE> {
             let (code, _, place) = &mut next[length];
             let symbol = meaning(index).coded_in(length);
             self.sorted[usize::from(*place)] = symbol;
-            if 1 << length <= SIZE {
-                let first = usize::from(code.reverse_bits() >> (16 - length));
-                self.fast[first..].iter_mut().step_by(1 << length).for_each(|entry| *entry = symbol);
-            }
+            spread(&mut self.fast, as_read(*code, length), length as u32, symbol);
             (*code, *place) = (code.wrapping_add(1), *place + 1);
         }
         true
     }
 
-    /// A special answer is not final: [`Code::exact`] gives that.
-    #[inline(always)]
-    pub fn quick(&self, input: u64) -> Symbol {
-        self.fast[input as usize & (SIZE - 1)]
+    /// Visits each symbol, with its code as the input has it.
+    pub fn each(&self, mut visit: impl FnMut(usize, Symbol)) {
+        for (length, (first, count, place)) in self.spans.into_iter().enumerate() {
+            (0..count).for_each(|rank| visit(as_read(first + rank, length), self.sorted[usize::from(place + rank)]));
+        }
     }
 
     /// The symbol whose code `input` starts with.
-    #[inline(always)]
-    pub fn exact(&self, input: u64) -> Symbol {
-        let symbol = self.quick(input);
+    pub fn symbol(&self, input: u64) -> Symbol {
+        let symbol = self.fast[input as usize % (1 << TABLE_BITS)];
         if symbol.0 != Symbol::INVALID.0 {
             return symbol;
         }
         let reversed = (input as u16).reverse_bits();
-        for (length, (first, count, place)) in self.spans.iter().enumerate().skip(SIZE.ilog2() as usize + 1) {
+        for (length, (first, count, place)) in self.spans.iter().enumerate().skip(TABLE_BITS + 1) {
             let rank = (reversed >> (16 - length)).wrapping_sub(*first);
             if rank < *count {
                 return self.sorted.get(usize::from(place + rank)).copied().unwrap_or(symbol);
@@ -122,4 +124,17 @@ impl<const SIZE: usize> Code<SIZE> {
         }
         symbol
     }
+}
+
+/// Sets every entry whose index starts, from its low end, with these `bits` of `code`; none if they are too many.
+pub fn spread<T: Copy, const SIZE: usize>(table: &mut [T; SIZE], code: usize, bits: u32, entry: T) {
+    let mut at = if 1 << bits <= SIZE { code } else { SIZE };
+    while let Some(place) = table.get_mut(at) {
+        (*place, at) = (entry, at + (1 << bits));
+    }
+}
+
+/// Codes are packed from their high bit on, into bytes that are filled from the low one.
+fn as_read(code: u16, length: usize) -> usize {
+    usize::from(code.reverse_bits() >> (16 - length))
 }

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod huffman;
+mod run;
 mod symbols;
 
 use blocks::{Blocks, Stop};

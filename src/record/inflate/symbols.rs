@@ -1,11 +1,11 @@
-//! Turns the symbols of a coded block into bytes.
+//! What the symbols of a coded block mean, taken one at a time.
 
 use super::huffman::{Code, Symbol};
 
 /// Indexes are masked to this, which spares the bounds checks. They never reach it.
-const OUTPUT_BYTES: usize = 1 << 18;
+pub const OUTPUT_BYTES: usize = 1 << 18;
 /// Copies go this many bytes at a time, and may write as many past their end.
-const WIDE: usize = 16;
+pub const WIDE: usize = 16;
 
 pub type Output = [u8; OUTPUT_BYTES + WIDE];
 
@@ -35,11 +35,10 @@ impl Bits<'_> {
     }
 }
 
-#[derive(Clone)]
 pub struct Codes {
     /// Literals, the end of the block, and lengths.
-    pub literals: Code<2048>,
-    pub distances: Code<512>,
+    pub literals: Code,
+    pub distances: Code,
 }
 
 pub enum Step {
@@ -70,55 +69,12 @@ pub fn distance(index: usize) -> Symbol {
 }
 
 impl Codes {
-    /// Decodes until `limit`, the last bytes of the input, or anything unusual, which it leaves to [`Codes::step`].
-    #[inline(never)]
-    pub fn run(&self, input: &mut Bits, output: &mut Output, mut end: usize, limit: usize) -> usize {
-        let Some(first) = input.bytes.get((input.at / 8) as usize) else { return end };
-        let (bytes, mut next) = (input.bytes, (input.at / 8) as usize + 1);
-        let (mut buffer, mut held) = (u64::from(first >> (input.at % 8)), 8 - (input.at % 8) as u32);
-        let mut symbol = None;
-        while let Some(word) = bytes.get(next..next + 8).and_then(<[u8]>::first_chunk).filter(|_| end < limit) {
-            // At least 56 bits: enough for four literals, or for a length and a distance, and the look at what follows.
-            buffer |= u64::from_le_bytes(*word) << held;
-            next += (63 - held as usize) / 8;
-            held |= 56;
-            let mut current = symbol.take().unwrap_or_else(|| self.literals.quick(buffer));
-            if current.is_literal() {
-                for _ in 0..4 {
-                    output[end % OUTPUT_BYTES] = current.byte();
-                    (end, buffer, held) = (end + 1, buffer >> current.bits(), held - current.bits());
-                    current = self.literals.quick(buffer);
-                    if !current.is_literal() {
-                        break;
-                    }
-                }
-                symbol = Some(current);
-                continue;
-            }
-            if current.is_special() {
-                break;
-            }
-            let after_length = buffer >> current.bits();
-            let far = self.distances.quick(after_length);
-            let (length, distance) = (current.value(buffer), far.value(after_length));
-            if far.is_special() || distance > end {
-                break;
-            }
-            (buffer, held) = (after_length >> far.bits(), held - current.bits() - far.bits());
-            symbol = Some(self.literals.quick(buffer));
-            repeat(output, end, distance, length);
-            end += length;
-        }
-        input.at = 8 * next as u64 - u64::from(held);
-        end
-    }
-
     /// Decodes one symbol of any kind, with every check.
     pub fn step(&self, input: &mut Bits, output: &mut Output, end: &mut usize) -> Step {
         let word = input.peek();
-        let symbol = self.literals.exact(word);
+        let symbol = self.literals.symbol(word);
         let is_match = !symbol.is_literal() && !symbol.is_special();
-        let far = if is_match { self.distances.exact(word >> symbol.bits()) } else { Symbol::number(0, 0) };
+        let far = if is_match { self.distances.symbol(word >> symbol.bits()) } else { Symbol::number(0, 0) };
         let after = Bits { at: input.at + u64::from(symbol.bits() + far.bits()), ..*input };
         let is_invalid = far.is_special() || (symbol.is_special() && !symbol.is_end());
         if after.is_past_end() || (is_invalid && Bits { at: after.at + 1, ..after }.is_past_end()) {
@@ -146,7 +102,7 @@ impl Codes {
 
 /// Writes at `start` the `length` bytes that begin `distance` before it, which may overlap them.
 #[inline(always)]
-fn repeat(output: &mut Output, start: usize, mut distance: usize, length: usize) {
+pub fn repeat(output: &mut Output, start: usize, mut distance: usize, length: usize) {
     let mut at = start;
     loop {
         let from = (at - distance) % OUTPUT_BYTES;
