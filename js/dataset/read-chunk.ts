@@ -19,7 +19,9 @@ export function readChunk(tape: Tape, size: number, { records, spec }: Layout): 
   }
   tape.word();
   tape.tag();
-  const features = tape.several(() => featureColumn(tape));
+  const allRows = new Int32Array(size);
+  for (let row = 0; row < size; row++) allRows[row] = row;
+  const features = tape.several(() => featureColumn(tape, allRows));
   if (records === "example") return { size, form: records, features };
   return { size, form: records, features, featureLists: tape.value() as Record<string, Value[]>[] };
 }
@@ -33,14 +35,14 @@ function componentColumn(tape: Tape): ComponentColumn {
   return { form: "stacked", dtype, shape: shape.slice(1), items, splits };
 }
 
-function featureColumn(tape: Tape): FeatureColumn {
+function featureColumn(tape: Tape, allRows: Int32Array): FeatureColumn {
   const name = tape.key();
   tape.tag();
   const [rows, splits, values] = tape.several(() => (tape.tag() === Tag.Tensor ? tape.packedTensor() : undefined));
   return {
     name,
     dtype: (values?.dtype ?? null) as FeatureColumn["dtype"],
-    rows: rows?.items as Int32Array,
+    rows: (rows?.items ?? allRows) as Int32Array,
     splits: splits?.items as Int32Array,
     items: values?.items ?? new Uint8Array(0),
   };

@@ -124,12 +124,22 @@ pub fn short_field(tag: u8, bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     }
 }
 
+/// The content of a length-delimited field with this tag, if it is all of `bytes` and shorter than 16 KiB.
+#[inline(always)]
+pub fn sole_field(tag: u8, bytes: &[u8]) -> Option<&[u8]> {
+    let (length, content) = match *bytes.strip_prefix(&[tag])? {
+        [length @ ..0x80, ref content @ ..] => (usize::from(length), content),
+        [low, high @ ..0x80, ref content @ ..] => (usize::from(low & 0x7f) | usize::from(high) << 7, content),
+        _ => return None,
+    };
+    (length == content.len()).then_some(content)
+}
+
 /// Appends a short feature of one packed run or one string, as most are. Gives its kind, and the values so far.
 #[inline(always)]
 pub fn append_short(feature: &[u8], items: &mut [Items; 3]) -> Result<Option<(usize, usize)>> {
     let [tag, ..] = *feature else { return Ok(None) };
-    let Some((list, [])) = short_field(tag, feature) else { return Ok(None) };
-    let Some((values, [])) = short_field(0x0a, list) else { return Ok(None) };
+    let Some(values) = sole_field(tag, feature).and_then(|list| sole_field(0x0a, list)) else { return Ok(None) };
     let [strings, floats, integers] = items;
     Ok(Some(match tag {
         0x0a => strings.push_string(values).map(|()| (0, strings.ends.len()))?,

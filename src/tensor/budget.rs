@@ -1,8 +1,8 @@
 //! Bounds what one element may grow to, since a few bytes can claim terabytes.
 
-use crate::bail;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::wire::MAX_DEPTH;
+use crate::{bail, error};
 
 /// What a string or a variant costs beyond its bytes: each becomes an object in JavaScript.
 pub const OBJECT_BYTES: u64 = 64;
@@ -37,14 +37,20 @@ impl Budget {
     #[inline]
     pub fn spend(&mut self, bytes: u64) -> Result<()> {
         if bytes > self.left() {
-            let (needed, limit) = (self.spent.saturating_add(bytes), self.limit);
-            bail!(
-                Limit,
-                "the element needs {needed} bytes, above the limit of {limit}. If that is true, raise `limits.elementBytes`"
-            );
+            return Err(self.exceeded(bytes));
         }
         self.spent += bytes;
         Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn exceeded(&self, bytes: u64) -> Error {
+        let (needed, limit) = (self.spent.saturating_add(bytes), self.limit);
+        error!(
+            Limit,
+            "the element needs {needed} bytes, above the limit of {limit}. If that is true, raise `limits.elementBytes`"
+        )
     }
 
     /// Runs `inner` one variant further down. A variant and its tensor are two levels of messages.

@@ -144,7 +144,6 @@ impl<'a> TensorView<'a> {
 }
 
 /// Appends row-major bytes, which the shape says are `length` long.
-#[inline]
 pub fn append_raw(dtype: DType, content: &[u8], length: u64, items: &mut Items) -> Result<()> {
     if content.len() as u64 != length {
         bail!(Malformed, "a {dtype} tensor holds {} bytes, but its shape needs {length}", content.len());
@@ -154,7 +153,11 @@ pub fn append_raw(dtype: DType, content: &[u8], length: u64, items: &mut Items) 
     normalize(dtype, &mut items.bytes[start..])
 }
 
-#[inline]
+/// Whether any bytes of the right length are values of this type, with nothing to check or mask.
+pub fn is_taken_as_it_stands(dtype: DType) -> bool {
+    dtype.size() > 0 && dtype != DType::BOOL && dtype.low_bits_mask().is_none()
+}
+
 fn normalize(dtype: DType, bytes: &mut [u8]) -> Result<()> {
     if let Some(mask) = dtype.low_bits_mask() {
         bytes.iter_mut().for_each(|byte| *byte &= mask);

@@ -16,7 +16,7 @@ use tfdata_wasm::record::unpack::Unpacked;
 use tfdata_wasm::record::unsnap::unsnap;
 use tfdata_wasm::tensor::budget::Budget;
 use tfdata_wasm::tensor::stored::Stored;
-use tfdata_wasm::tensor::{DType, Items, Value, compressed};
+use tfdata_wasm::tensor::{DType, Items, Tensor, Value, compressed};
 use tfdata_wasm::window::Window;
 
 use super::memory::{Memory, framed, packed};
@@ -121,30 +121,53 @@ fn all_ways_agree(bytes: &[u8], options: Options) {
     }
 }
 
-/// The bytes are a record. Where prost takes it for an `Example`, the columns hold the same.
+/// The bytes are a record. It stands thrice, since the later ones are read by what the first looked like.
 pub fn example(bytes: &[u8]) {
-    let file = framed(&[bytes]);
+    examples(&[bytes; 3]);
+}
+
+/// Where prost takes the records for `Example`s, the columns hold the same.
+pub fn examples(records: &[impl AsRef<[u8]>]) {
+    let file = framed(records);
     let memory = Memory { bytes: &file, piece: usize::MAX };
-    let read = |records: &str| {
-        memory.pass(&memory.open(Options { records: Some(records.into()), ..limited() }).unwrap(), Purpose::Elements)
+    let read = |kind: &str| {
+        let dataset = memory.open(Options { records: Some(kind.into()), ..limited() }).unwrap();
+        memory.pass(&dataset, Purpose::Batches(records.len()))
     };
     read("sequence-example");
     let mut ours = read("example");
-    let Ok(theirs) = message::decode::<Example>(bytes) else { return };
-    assert_eq!(ours.outcome, Ok(1));
+    let mut expected = BTreeMap::new();
+    for (row, record) in records.iter().enumerate() {
+        let Ok(theirs) = message::decode::<Example>(record.as_ref()) else { return };
+        for (name, feature) in theirs.features.unwrap_or_default().feature {
+            expected.insert((name, row as i64), feature.kind.map(items_of));
+        }
+    }
+    assert_eq!(ours.outcome, Ok(records.len() as u64));
     let Some(Value::List(mut parts)) = ours.chunks.pop() else { panic!("no chunk") };
     let Some(Value::Dict(columns)) = parts.pop() else { panic!("no features") };
-    let values = |(name, column)| match column {
-        Value::List(mut parts) => match parts.pop() {
-            Some(Value::Tensor(tensor)) => (name, Some((tensor.dtype, tensor.items))),
-            _ => (name, None),
-        },
-        _ => panic!("not a column"),
-    };
-    let features = theirs.features.unwrap_or_default().feature;
-    assert_eq!(columns.len(), features.len());
-    let expected = features.into_iter().map(|(name, feature)| (name, feature.kind.map(items_of)));
-    assert_eq!(columns.into_iter().map(values).collect::<BTreeMap<_, _>>(), expected.collect());
+    let mut found = BTreeMap::new();
+    for (name, column) in columns {
+        let Value::List(parts) = column else { panic!("not a column") };
+        let [rows, Value::Tensor(splits), values] = &parts[..] else { panic!("no splits") };
+        let rows: Vec<_> = match rows {
+            Value::Tensor(rows) => rows.integers().unwrap().collect(),
+            _ => (0..records.len() as i64).collect(),
+        };
+        let splits: Vec<_> = splits.integers().unwrap().map(|split| split as usize).collect();
+        assert_eq!(splits.len(), rows.len() + 1);
+        for (row, ends) in rows.into_iter().zip(splits.windows(2)) {
+            let values = if let Value::Tensor(values) = values { Some(cut(values, ends[0], ends[1])) } else { None };
+            assert!(found.insert((name.clone(), row), values).is_none());
+        }
+    }
+    assert_eq!(found, expected);
+}
+
+fn cut(Tensor { dtype, items, .. }: &Tensor, start: usize, end: usize) -> (DType, Items) {
+    let all: Vec<_> = items.strings().map(<[u8]>::to_vec).collect();
+    let numbers = || Items { bytes: items.bytes[start * dtype.size()..end * dtype.size()].to_vec(), ends: Vec::new() };
+    (*dtype, if *dtype == DType::STRING { strings(&all[start..end]) } else { numbers() })
 }
 
 fn items_of(kind: Kind) -> (DType, Items) {

@@ -52,6 +52,32 @@ fn examples() -> impl Strategy<Value = Vec<u8>> {
     joined(joined(entry, 4).prop_map(|features| nested(1, &features)), 2)
 }
 
+/// Rows that mostly hold the same features in the same order, with one value each.
+fn like_examples() -> impl Strategy<Value = Vec<Vec<u8>>> {
+    let integer = (any::<u64>(), 0..64).prop_map(|(bits, shift)| varint(bits >> shift));
+    let feature = move |kind: u64| {
+        let single = match kind {
+            1 => prop_oneof![vec(any::<u8>(), 0..20), vec(any::<u8>(), 0..140)].boxed(),
+            2 => vec(any::<u8>(), 4).boxed(),
+            _ => integer.clone().boxed(),
+        };
+        prop_oneof![
+            60 => single.prop_map(move |value| nested(kind, &nested(1, &value))),
+            1 => (1..4_u64, joined(values(1..2), 2)).prop_map(|(kind, values)| nested(kind, &values)),
+            1 => Just(Vec::new()),
+        ]
+    };
+    let names = ["", "id", "id2", "twelve_bytes", "twelve_bytes_a", "twelve_bytes_b"];
+    let entry = |place: usize| {
+        let name = prop_oneof![60 => Just(place), 1 => 0..names.len()];
+        (name, feature(1 + place as u64 % 3), prop::bool::weighted(0.98)).prop_map(move |(name, feature, present)| {
+            nested(1, &[nested(1, names[name].as_bytes()), nested(2, &feature)].concat()).repeat(present.into())
+        })
+    };
+    let row: Vec<_> = (0..names.len()).map(entry).collect();
+    vec(row.prop_map(|entries| nested(1, &entries.concat())), 1..24)
+}
+
 fn typed_tensors() -> impl Strategy<Value = Vec<u8>> {
     let shape = joined((0..4_u64).prop_map(|size| nested(2, &number(1, size))), 2);
     (1..34_u64, shape, joined(values(5..19), 12))
@@ -64,6 +90,11 @@ proptest! {
     #[test]
     fn examples_read_as_prost_reads_them(record in examples()) {
         invariants::example(&record);
+    }
+
+    #[test]
+    fn like_examples_read_as_prost_reads_them(records in like_examples()) {
+        invariants::examples(&records);
     }
 
     #[test]

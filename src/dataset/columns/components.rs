@@ -1,6 +1,6 @@
 //! Columns of tensor components: dense ones stacked in place, the rest as values.
 
-use super::{Records, Refusal, splits_of, take_items};
+use super::{Records, Refusal, int32s, take_items};
 use crate::bail;
 use crate::dataset::interpret::{self, check_dense};
 use crate::dataset::plan::{Content, Plan};
@@ -8,7 +8,7 @@ use crate::dataset::spec::{Component, Shape, Spec};
 use crate::error::Result;
 use crate::small;
 use crate::tensor::budget::Budget;
-use crate::tensor::proto::{TensorView, append_raw, count_of};
+use crate::tensor::proto::{TensorView, count_of, is_taken_as_it_stands};
 use crate::tensor::stored::Stored;
 use crate::tensor::{DType, Items, Tensor, Value, compressed};
 
@@ -159,12 +159,12 @@ impl Column {
 }
 
 impl Stacked {
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, record: &[u8], budget: &mut Budget) -> Result<()> {
         match record.split_at_checked(self.known.0.len()) {
             Some((prefix, content)) if record.len() == self.known.1 && small::equal(prefix, &self.known.0) => {
                 budget.spend(content.len() as u64)?;
-                append_raw(self.dtype, content, content.len() as u64, &mut self.items)?;
+                small::append(&mut self.items.bytes, content)?;
             }
             _ => self.parse(record, budget)?,
         }
@@ -178,7 +178,7 @@ impl Stacked {
         check_dense(view.dtype, &self.shape, self.dtype, &self.spec)?;
         view.append_to(&mut self.items, budget)?;
         let content_is_last = view.content.as_ptr_range().end == record.as_ptr_range().end;
-        if self.dtype.size() > 0 && content_is_last && !view.content.is_empty() {
+        if is_taken_as_it_stands(self.dtype) && content_is_last && !view.content.is_empty() {
             self.known.0.clear();
             self.known.0.extend_from_slice(&record[..record.len() - view.content.len()]);
             self.known.1 = record.len();
@@ -206,7 +206,7 @@ impl Stacked {
         let shape = std::iter::once(self.length(rows)).chain(self.fixed.iter().copied()).collect();
         let values = Tensor { dtype: self.dtype, shape, items: take_items(&mut self.items) };
         match &mut self.ends {
-            Some(ends) => Value::Ragged { values, row_splits: vec![splits_of(&std::mem::take(ends))] },
+            Some(ends) => Value::Ragged { values, row_splits: vec![int32s(0..1, ends.drain(..))] },
             None => Value::Tensor(values),
         }
     }

@@ -1,7 +1,7 @@
 //! Columns of `Example` and `SequenceExample` records.
 
 use super::features::Features;
-use crate::dataset::example::{KINDS, OpenFeature, Strictness, name_of};
+use crate::dataset::example::{KINDS, OpenFeature, Strictness, name_of, sole_field};
 use crate::error;
 use crate::error::{Code, Error, Result};
 use crate::numbering::Numbering;
@@ -36,7 +36,16 @@ impl Examples {
         })
     }
 
+    #[inline]
     fn read(&mut self, record: &[u8], row: u32) -> Result<()> {
+        match sole_field(0x0a, record) {
+            Some(message) if self.lists.is_none() => self.features.merge(message, row),
+            _ => self.read_any(record, row),
+        }
+    }
+
+    #[inline(never)]
+    fn read_any(&mut self, record: &[u8], row: u32) -> Result<()> {
         let (mut fields, mut lists) = (Fields(record), Vec::new());
         let mut names = Numbering::default();
         while let Some((number, message)) = self.strictness.next(&mut fields, 1 + u32::from(self.lists.is_some()))? {
@@ -103,8 +112,8 @@ impl Examples {
     }
 
     /// The features, and for `SequenceExample`s the lists.
-    pub fn take(&mut self) -> Vec<Value> {
+    pub fn take(&mut self, rows: usize) -> Vec<Value> {
         let lists = self.lists.as_mut().map(|lists| Value::List(std::mem::take(lists)));
-        std::iter::once(self.features.take()).chain(lists).collect()
+        std::iter::once(self.features.take(rows)).chain(lists).collect()
     }
 }

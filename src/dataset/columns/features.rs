@@ -1,63 +1,62 @@
-//! Columns of `Example` features: one for each name and kind, holding only the rows that have it.
+//! Finds the feature that each entry of a `Features` message belongs to, mostly by its place in the record before.
 
-use super::{int32s, splits_of, take_items};
-use crate::dataset::example::{KINDS, OpenFeature, Strictness, append_short, name_of, short_field};
+use super::feature::Feature;
+use crate::dataset::example::{Strictness, name_of, short_field, sole_field};
 use crate::error::Result;
 use crate::numbering::Numbering;
 use crate::small;
-use crate::tensor::{Items, Tensor, Value};
+use crate::tensor::Value;
 use crate::wire::Fields;
-
-/// After the three kinds, the place of a feature that has none.
-const KINDLESS: usize = 3;
-
-struct Feature {
-    name: String,
-    selected: bool,
-    items: [Items; 3],
-    rows: [Vec<u32>; 4],
-    /// For each of `rows`, where its values end.
-    ends: [Vec<u32>; 4],
-    /// The latest row that has it, plus one.
-    rows_seen: u32,
-}
-
-/// A map entry, its one value, and what follows the entry.
-type Entry<'a> = [&'a [u8]; 3];
 
 /// A feature, and how a short entry of it starts, in a form that compares at once.
 #[derive(Clone, Copy)]
 struct Expected {
     index: usize,
     selected: bool,
-    /// The key's field and the value's tag, and the bits of them that count. They cannot match where the key is long.
+    key_bytes: usize,
+    /// The entry's tag and the key's field, as far as they fit, and the bits of that which count.
     start: u128,
     mask: u128,
-    start_bytes: usize,
 }
+
+/// The entry's tag and length, and the key's.
+const BEFORE_KEY: usize = 4;
+/// How much of a key fits into [`Expected::start`].
+const SHORT_KEY: usize = 16 - BEFORE_KEY;
+/// A tag and a length each for the feature, its list and the list's one field.
+const BEFORE_VALUE: usize = 6;
 
 impl Expected {
     fn new(index: usize, feature: &Feature) -> Self {
-        let (key, mut start) = (feature.name.as_bytes(), [0xff; 16]);
-        let start_bytes = key.len() + 3;
-        let mask = if start_bytes > start.len() {
-            0
-        } else {
-            start = [0; 16];
-            start[2..][..key.len()].copy_from_slice(key);
-            (start[0], start[1], start[start_bytes - 1]) = (0x0a, key.len() as u8, 0x12);
-            u128::MAX >> (128 - 8 * start_bytes)
-        };
-        Self { index, selected: feature.selected, start: u128::from_le_bytes(start), mask, start_bytes }
+        let (key, mut start) = (feature.name.as_bytes(), [0; 16]);
+        let compared = key.len().min(SHORT_KEY);
+        start[..BEFORE_KEY].copy_from_slice(&[0x0a, 0, 0x0a, key.len() as u8]);
+        start[BEFORE_KEY..][..compared].copy_from_slice(&key[..compared]);
+        // Of the entry's length, only that it has one byte is fixed.
+        let mask = u128::MAX >> (8 * (SHORT_KEY - compared)) & !0x7f00;
+        Self { index, selected: feature.selected, key_bytes: key.len(), start: u128::from_le_bytes(start), mask }
     }
 
-    /// The entry that `message` starts with, if it is this feature's.
+    /// Takes the entry that `message` starts with, if it is short and this feature's, and gives what follows it.
     #[inline(always)]
-    fn take<'a>(&self, message: &'a [u8]) -> Option<Entry<'a>> {
-        let start = u128::from_le_bytes(*message.get(2..)?.first_chunk()?);
-        let (entry, rest) = short_field(0x0a, message).filter(|_| start & self.mask == self.start)?;
-        let (length, value) = entry.get(self.start_bytes..)?.split_first()?;
-        (usize::from(*length) == value.len()).then_some([entry, value, rest])
+    fn take<'a>(&self, message: &'a [u8], features: &mut [Feature], row: u32) -> Option<&'a [u8]> {
+        let start = message.first_chunk().filter(|start| u128::from_le_bytes(**start) & self.mask == self.start)?;
+        let (entry, rest) = message.split_at_checked(2 + usize::from(start[1]))?;
+        let (key, after_key) = entry.get(BEFORE_KEY..)?.split_at_checked(self.key_bytes)?;
+        let (&[a, b, c, d, e, f], value) = after_key.split_first_chunk::<BEFORE_VALUE>()?;
+        let feature = features.get_mut(self.index)?;
+        if self.key_bytes > SHORT_KEY && !small::equal(key, feature.name.as_bytes()) {
+            return None;
+        }
+        let length = value.len() as u32;
+        if u32::from(u16::from_le_bytes([a, b])) != 0x0412 + (length << 8) {
+            return None;
+        }
+        if self.selected {
+            let is_one_field = u32::from_le_bytes([c, d, e, f]) >> 8 == 0x0a02 + length * 0x01_0001;
+            is_one_field.then(|| feature.push_single(c, entry, value.len(), row))??;
+        }
+        Some(rest)
     }
 }
 
@@ -81,58 +80,70 @@ impl Features {
     }
 
     /// Adds the entries of a `Features` message to `row`.
-    #[inline(never)]
+    #[inline]
     pub fn merge(&mut self, mut message: &[u8], row: u32) -> Result<()> {
         let mut place = 0;
         while !message.is_empty() {
-            let (index, [entry, value, rest]) =
-                match self.order.get(place).and_then(|expected| Some((expected, expected.take(message)?))) {
-                    Some((Expected { selected: false, .. }, [.., rest])) => {
-                        (message, place) = (rest, place + 1);
-                        continue;
-                    }
-                    Some((expected, parts)) => (expected.index, parts),
-                    None => match self.any_entry(message, place)? {
-                        Some(found) => found,
-                        None => break,
-                    },
-                };
-            (message, place) = (rest, place + 1);
-            let feature = &mut self.features[index];
-            if feature.selected {
-                feature.push(entry, value, row, self.strictness).map_err(|error| error.in_field(&feature.name))?;
+            (message, place) = self.take_expected(message, place, row);
+            if !message.is_empty() {
+                message = self.take_any(message, place, row)?;
+                place += 1;
             }
         }
         Ok(())
     }
 
-    /// The next entry and its feature. The value is left empty unless the entry is short and plain.
+    /// Apart and free of calls, so that V8 keeps its values in registers.
     #[inline(never)]
-    fn any_entry<'a>(&mut self, message: &'a [u8], place: usize) -> Result<Option<(usize, Entry<'a>)>> {
-        let mut rest = Fields(message);
-        let Some((_, entry)) = self.strictness.next(&mut rest, 1)? else { return Ok(None) };
-        let (key, value) = match short_field(0x0a, entry).map(|(key, after)| (key, short_field(0x12, after))) {
-            Some((key, Some((value, [])))) => (key, value),
-            _ => (self.strictness.key(entry)?, &entry[..0]),
+    fn take_expected<'a>(&mut self, mut message: &'a [u8], mut place: usize, row: u32) -> (&'a [u8], usize) {
+        for expected in self.order.get(place..).unwrap_or_default() {
+            let Some(rest) = expected.take(message, &mut self.features, row) else { break };
+            (message, place) = (rest, place + 1);
+        }
+        (message, place)
+    }
+
+    /// Takes one entry of any form, and gives what follows it.
+    #[inline(never)]
+    fn take_any<'a>(&mut self, message: &'a [u8], place: usize, row: u32) -> Result<&'a [u8]> {
+        let (entry, rest) = match short_field(0x0a, message) {
+            Some(parts) => parts,
+            None => {
+                let mut rest = Fields(message);
+                let Some((_, entry)) = self.strictness.next(&mut rest, 1)? else { return Ok(&[]) };
+                (entry, rest.0)
+            }
+        };
+        let (key, value) = match short_field(0x0a, entry).and_then(|(key, after)| Some((key, sole_field(0x12, after)?)))
+        {
+            Some(parts) => parts,
+            None => (self.strictness.key(entry)?, &entry[..0]),
         };
         let index = match self.order.get(place) {
             Some(expected) if small::equal(self.features[expected.index].name.as_bytes(), key) => expected.index,
-            _ => {
-                let index = self.by_name.get(key).map_or_else(|| self.add(key), Ok)?;
-                let expected = Expected::new(index, &self.features[index]);
-                self.order.resize(self.order.len().max(place + 1), expected);
-                self.order[place] = expected;
-                index
-            }
+            _ => self.expect(key, place)?,
         };
-        Ok(Some((index, [entry, value, rest.0])))
+        let feature = &mut self.features[index];
+        if feature.selected {
+            feature.push(entry, value, row, self.strictness).map_err(|error| error.in_field(&feature.name))?;
+        }
+        Ok(rest)
+    }
+
+    /// Finds or adds the feature, and expects it at this place from now on.
+    #[inline(never)]
+    fn expect(&mut self, key: &[u8], place: usize) -> Result<usize> {
+        let index = self.by_name.get(key).map_or_else(|| self.add(key), Ok)?;
+        let expected = Expected::new(index, &self.features[index]);
+        self.order.resize(self.order.len().max(place + 1), expected);
+        self.order[place] = expected;
+        Ok(index)
     }
 
     fn add(&mut self, key: &[u8]) -> Result<usize> {
-        let name = name_of(key)?.to_owned();
-        let (items, rows, ends) = Default::default();
+        let name = name_of(key)?;
         self.features.try_reserve(1)?;
-        self.features.push(Feature { selected: self.is_selected(&name), name, items, rows, ends, rows_seen: 0 });
+        self.features.push(Feature::new(name.to_owned(), self.is_selected(name)));
         Ok(self.by_name.number(key))
     }
 
@@ -141,72 +152,14 @@ impl Features {
         self.features.iter_mut().for_each(|feature| feature.drop_row(row));
     }
 
-    /// By name, once for each kind: the rows, the splits, and the values unless it has no kind.
-    pub fn take(&mut self) -> Value {
+    /// The columns of `size` rows by name, where a name stands once for each of its kinds.
+    pub fn take(&mut self, size: usize) -> Value {
         let mut columns = Vec::new();
-        for feature in &mut self.features {
-            for kind in 0..=KINDLESS {
-                if !feature.rows[kind].is_empty() {
-                    columns.push((feature.name.clone(), feature.take(kind)));
-                }
-            }
-        }
+        self.features.iter_mut().for_each(|feature| feature.take(size, &mut columns));
         // Names that never come again must not pile up.
         if self.features.len() > 2 * self.order.len() {
             *self = Self::new(self.select.as_deref(), self.strictness);
         }
-        self.features.iter_mut().for_each(|feature| feature.rows_seen = 0);
         Value::Dict(columns)
-    }
-}
-
-impl Feature {
-    /// `value` is the entry's one value where that is known already, and else empty.
-    #[inline(always)]
-    fn push(&mut self, entry: &[u8], value: &[u8], row: u32, strictness: Strictness) -> Result<()> {
-        // Of two entries with one name, the last counts.
-        if self.rows_seen == row + 1 {
-            self.drop_row(row);
-        }
-        self.rows_seen = row + 1;
-        let (kind, end) = match append_short(value, &mut self.items)? {
-            Some(appended) => appended,
-            None => self.append_any(entry, strictness)?,
-        };
-        self.rows[kind].push(row);
-        self.ends[kind].push(end as u32);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn append_any(&mut self, entry: &[u8], strictness: Strictness) -> Result<(usize, usize)> {
-        let (mut fields, mut open) = (Fields(entry), OpenFeature::default());
-        while let Some((number, value)) = strictness.next(&mut fields, 2)? {
-            if number == 2 {
-                open.merge(value, &mut self.items, strictness)?;
-            }
-        }
-        Ok(open.kind.map_or((KINDLESS, 0), |kind| (kind, self.items[kind].count(KINDS[kind]))))
-    }
-
-    #[cold]
-    fn drop_row(&mut self, row: u32) {
-        for (rows, ends) in self.rows.iter_mut().zip(&mut self.ends) {
-            if rows.pop_if(|last| *last == row).is_some() {
-                ends.pop();
-            }
-        }
-        for ((items, dtype), ends) in self.items.iter_mut().zip(KINDS).zip(&self.ends) {
-            items.truncate(dtype, ends.last().map_or(0, |end| *end as usize));
-        }
-    }
-
-    fn take(&mut self, kind: usize) -> Value {
-        let values =
-            self.items.get_mut(kind).map(|items| Value::Tensor(Tensor::vector(KINDS[kind], take_items(items))));
-        let (rows, splits) = (int32s(&[], &self.rows[kind]), splits_of(&self.ends[kind]));
-        self.rows[kind].clear();
-        self.ends[kind].clear();
-        Value::List(vec![Value::Tensor(rows), Value::Tensor(splits), values.unwrap_or(Value::None)])
     }
 }

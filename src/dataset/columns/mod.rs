@@ -2,6 +2,7 @@
 
 mod components;
 mod examples;
+mod feature;
 mod features;
 
 use std::ops::Range;
@@ -92,7 +93,7 @@ impl Columns {
         self.bytes = 0;
         Value::List(match &mut self.form {
             Form::Components(components) => components.take(rows),
-            Form::Examples(examples) => examples.take(),
+            Form::Examples(examples) => examples.take(rows),
             Form::Bytes(items, _) => vec![Value::Tensor(Tensor::vector(DType::STRING, take_items(items)))],
         })
     }
@@ -115,17 +116,9 @@ fn take_items(items: &mut Items) -> Items {
     Items { bytes: take_sized(&mut items.bytes), ends: take_sized(&mut items.ends) }
 }
 
-/// Running totals that start at 0, kept without that 0.
-fn splits_of(ends: &[u32]) -> Tensor {
-    int32s(&[0], ends)
-}
-
-fn int32s(first: &[u32], rest: &[u32]) -> Tensor {
-    let mut bytes = vec![0; 4 * (first.len() + rest.len())];
-    let (places, _) = bytes.as_chunks_mut();
-    let (first_places, rest_places) = places.split_at_mut(first.len());
-    for (places, values) in [(first_places, first), (rest_places, rest)] {
-        places.iter_mut().zip(values).for_each(|(place, value)| *place = value.to_le_bytes());
-    }
-    Tensor::vector(DType::INT32, Items { bytes, ends: Vec::new() })
+fn int32s(first: Range<u32>, rest: impl ExactSizeIterator<Item = u32>) -> Tensor {
+    let mut words = Vec::with_capacity(first.len() + rest.len());
+    words.extend(first.map(u32::to_le_bytes));
+    words.extend(rest.map(u32::to_le_bytes));
+    Tensor::vector(DType::INT32, Items { bytes: words.into_flattened(), ends: Vec::new() })
 }
