@@ -35,6 +35,8 @@ pub enum Ask {
     Read { file: u32, offset: u64, length: usize },
     /// Take `size` elements, as columns.
     Chunk { size: usize, columns: Value },
+    /// Take the next bytes of a column of the coming chunk, which will hold only those that follow them.
+    Part { column: usize, bytes: Vec<u8>, batch_bytes: usize },
     /// Take note of damage that is being skipped.
     Problem(Error),
     /// Long work with nothing else to ask: a chance to report progress or to stop.

@@ -7,6 +7,7 @@ pub mod dataset;
 pub mod error;
 
 pub mod host;
+mod lanes;
 
 pub mod message;
 

@@ -6,6 +6,7 @@ import { readTape } from "../values/tape.js";
 import { Handle, toProblem, wasmBytes } from "../wasm/runtime.js";
 import type { Chunk } from "./chunk.js";
 import { type Files, OpenFiles } from "./files.js";
+import { LargeColumns } from "./large-columns.js";
 import { type Layout, readChunk } from "./read-chunk.js";
 
 export interface Driving<Result> {
@@ -26,6 +27,7 @@ export async function* drive<Result>(driving: Driving<Result>): AsyncGenerator<C
   signal?.throwIfAborted();
   const job = new Handle(() => driving.start());
   const openFiles = new OpenFiles(files, { signal, peek });
+  const largeColumns = new LargeColumns();
   /** How far each file has been read. Bytes read twice count once. */
   const reached = new Map<number, number>();
   let bytesRead = 0;
@@ -50,8 +52,12 @@ export async function* drive<Result>(driving: Driving<Result>): AsyncGenerator<C
       if (needsBreath()) await breathe();
       signal?.throwIfAborted();
       const stop = job.use((core) => core.step());
+      if (stop === Stop.Part) {
+        takePart(job, largeColumns);
+        continue;
+      }
       // The tape lasts only until the next call from anywhere, so it is read before a user's code runs.
-      const chunk = stop === Stop.Chunk && layout ? takeChunk(job, layout) : undefined;
+      const chunk = stop === Stop.Chunk && layout ? largeColumns.complete(takeChunk(job, layout)) : undefined;
       if (stop === Stop.Problem) driving.onProblem?.(toProblem(job.use((core) => core.take())));
       driving.onProgress?.(
         bytesRead,
@@ -73,11 +79,16 @@ export async function* drive<Result>(driving: Driving<Result>): AsyncGenerator<C
 }
 
 function takeChunk(job: Handle<Job>, layout: Layout): Chunk {
-  const [address, size] = job.use((core) => [core.tape, core.amount]);
+  const [address, size] = job.use((core) => [core.address, core.amount]);
   return readTape(
     () => address,
     (tape) => readChunk(tape, size, layout),
   );
+}
+
+function takePart(job: Handle<Job>, columns: LargeColumns): void {
+  const [column, address, length, batchBytes] = job.use((core) => [core.entry, core.address, core.amount, core.total]);
+  columns.add(column, wasmBytes().subarray(address, address + length), batchBytes);
 }
 
 /** Runs a job to its end. */

@@ -1,5 +1,6 @@
 // URLs and responses as files. A URL's first response tells how the rest can be fetched.
 import { TfDataError, invalidArgument } from "../errors.js";
+import { blobFile } from "./blob.js";
 import {
   discard,
   httpError,
@@ -11,7 +12,6 @@ import {
   statusText,
 } from "./http-download.js";
 import { openAsStreams, openFirstFrom, openInRanges } from "./http-file.js";
-import { blobFile } from "./memory.js";
 import { unreadableFile } from "./readers.js";
 import { streamFile } from "./stream.js";
 import type { SourceFile } from "./types.js";

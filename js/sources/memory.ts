@@ -1,5 +1,5 @@
-// Bytes and Blobs as files.
-import { changedError, guarded, readingAhead } from "./readers.js";
+// Bytes as a file.
+import { changedError, guarded } from "./readers.js";
 import type { SourceFile } from "./types.js";
 
 /** The name of a value's class. Unlike `instanceof`, it holds for values from another frame or realm. */
@@ -35,22 +35,5 @@ export function bytesFile(bytes: Uint8Array, name: string, path: string): Source
       };
       return guarded({ read, close: () => Promise.resolve() }, path, signal);
     },
-  };
-}
-
-export function blobFile(blob: Blob, name: string, path: string): SourceFile {
-  const { size } = blob;
-  const readAt = async (position: number, length: number) => {
-    const bytes = new Uint8Array(await blob.slice(position, position + length).arrayBuffer());
-    if (bytes.length !== length) throw changedError(path, `it no longer has ${size} bytes`);
-    return bytes;
-  };
-  return {
-    kind: "file",
-    name,
-    path,
-    size,
-    open: (offset, { signal }) =>
-      guarded({ read: readingAhead(readAt, offset, size), close: () => Promise.resolve() }, path, signal),
   };
 }

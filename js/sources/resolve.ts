@@ -1,9 +1,10 @@
 // Turns whatever `open()` was given into files and folders.
 import { invalidArgument, ioError } from "../errors.js";
 import { byCodePoint } from "../objects.js";
+import { blobFile } from "./blob.js";
 import { fromDrop, fromPicked, impliesFolder, isHandle, relativePath } from "./browser.js";
 import { type Company, localUrlFile, responseFile, urlFile } from "./http.js";
-import { blobFile, bytesFile, classOf, isBlob, viewOfBytes } from "./memory.js";
+import { bytesFile, classOf, isBlob, viewOfBytes } from "./memory.js";
 import { mapConcurrently, untilAborted } from "./readers.js";
 import { isStream, streamFile } from "./stream.js";
 import { type MakeEntry, folderOfPaths, pickedEntry } from "./tree.js";

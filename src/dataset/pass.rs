@@ -129,6 +129,10 @@ impl Pass {
                 }
                 if self.is_full() {
                     self.hand_over().await;
+                } else if let Purpose::Batches(size) = self.purpose {
+                    while let Some(part) = self.wanted.take_part(size) {
+                        self.reading.host.ask(part).await;
+                    }
                 }
                 if just_one {
                     return Ok(true);

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use crc::{Algorithm, CRC_32_ISCSI, CRC_32_ISO_HDLC, Crc, Table};
 
-use super::lanes::Lanes;
+use crate::lanes::Lanes;
 
 type Tables = [[u32; 256]; 16];
 
@@ -77,15 +77,18 @@ fn by_table<P: Polynomial>(mut crc: u32, bytes: &[u8]) -> u32 {
     if let Some((block, after)) = rest.split_first_chunk::<4>() {
         (crc, rest) = (step(tables, crc, block), after);
     }
-    rest.iter().fold(crc, |crc, byte| crc >> 8 ^ tables[0][usize::from(crc as u8 ^ byte)])
+    if let Some((block, after)) = rest.split_first_chunk::<2>() {
+        (crc, rest) = (step(tables, crc, block), after);
+    }
+    rest.first_chunk::<1>().map_or(crc, |block| step(tables, crc, block))
 }
 
 #[inline(always)]
 fn step<const N: usize>(tables: &Tables, crc: u32, block: &[u8; N]) -> u32 {
-    let look_up = |at: usize, byte: u8| tables[N - 1 - at][usize::from(byte)];
-    let later = (4..N).fold(0, |sum, at| sum ^ look_up(at, block[at]));
-    let first = (crc ^ u32::from_le_bytes([block[0], block[1], block[2], block[3]])).to_le_bytes();
-    (0..4).fold(later, |sum, at| sum ^ look_up(at, first[at]))
+    // The bytes that do not wait for `crc` come first.
+    (0..N).rev().fold(crc.unbounded_shr(8 * N as u32), |sum, at| {
+        sum ^ tables[N - 1 - at][usize::from(block[at] ^ crc.unbounded_shr(8 * at as u32) as u8)]
+    })
 }
 
 #[inline(never)]

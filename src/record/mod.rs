@@ -4,7 +4,6 @@ pub mod checksum;
 pub mod foreign;
 pub mod framing;
 pub mod inflate;
-mod lanes;
 pub mod resync;
 pub mod snappy;
 pub mod sniff;

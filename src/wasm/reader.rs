@@ -28,6 +28,7 @@ pub enum Stop {
     List,
     Read,
     Chunk,
+    Part,
     Problem,
     Pause,
     Done,
@@ -37,17 +38,21 @@ pub enum Stop {
 #[wasm_bindgen]
 pub struct Job {
     task: Task<Outcome>,
-    /// The file or folder to read or list.
+    /// The file or folder to read or list, or the column of the part.
     #[wasm_bindgen(readonly)]
     pub entry: u32,
     #[wasm_bindgen(readonly)]
     pub offset: f64,
-    /// The bytes to read, the elements in the chunk, or when done all the elements.
+    /// The bytes to read, those in the part, the elements in the chunk, or when done all the elements.
     #[wasm_bindgen(readonly)]
     pub amount: f64,
-    /// The address of the chunk's tape.
+    /// The bytes of the part's column in a full batch.
     #[wasm_bindgen(readonly)]
-    pub tape: u32,
+    pub total: u32,
+    /// Of the chunk's tape, or of the part.
+    #[wasm_bindgen(readonly)]
+    pub address: u32,
+    part: Vec<u8>,
     /// The problem, or the dataset that was opened.
     held: JsValue,
 }
@@ -62,6 +67,7 @@ impl Job {
     }
 
     pub fn step(&mut self) -> Result<Stop> {
+        self.part = Vec::new();
         Ok(match self.task.step()? {
             Step::Ask(Ask::List { folder }) => {
                 self.entry = folder;
@@ -72,8 +78,13 @@ impl Job {
                 Stop::Read
             }
             Step::Ask(Ask::Chunk { size, columns }) => {
-                (self.amount, self.tape) = (size as f64, to_tape(columns) as u32);
+                (self.amount, self.address) = (size as f64, to_tape(columns) as u32);
                 Stop::Chunk
+            }
+            Step::Ask(Ask::Part { column, bytes, batch_bytes }) => {
+                (self.entry, self.amount, self.total) = (column as u32, bytes.len() as f64, batch_bytes as u32);
+                (self.address, self.part) = (bytes.as_ptr() as u32, bytes);
+                Stop::Part
             }
             Step::Ask(Ask::Problem(error)) => {
                 self.held = error.into();
@@ -112,7 +123,16 @@ impl Job {
 
 impl Job {
     fn new(task: Task<Outcome>) -> Self {
-        Self { task, entry: 0, offset: 0.0, amount: 0.0, tape: 0, held: JsValue::UNDEFINED }
+        Self {
+            task,
+            entry: 0,
+            offset: 0.0,
+            amount: 0.0,
+            total: 0,
+            address: 0,
+            part: Vec::new(),
+            held: JsValue::UNDEFINED,
+        }
     }
 }
 

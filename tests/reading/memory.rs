@@ -50,6 +50,7 @@ impl Memory<'_> {
                     task.room(piece.len(), |room| room.copy_from_slice(piece)).unwrap();
                 }
                 Ok(Step::Ask(Ask::Chunk { columns, .. })) => chunks.push(columns),
+                Ok(Step::Ask(Ask::Part { .. })) => panic!("only a saved dataset has large columns"),
                 Ok(Step::Ask(Ask::Problem(problem))) => problems.push(problem),
                 Ok(Step::Ask(Ask::List { .. } | Ask::Pause)) => {}
                 Ok(Step::Done(done)) => return Run { chunks, problems, outcome: Ok(done) },

@@ -1,16 +1,23 @@
 //! Columns of tensor components: dense ones stacked in place, the rest as values.
 
+use std::ops::RangeInclusive;
+
 use super::{Records, Refusal, int32s, take_items};
 use crate::bail;
 use crate::dataset::interpret::{self, check_dense};
 use crate::dataset::plan::{Content, Plan};
 use crate::dataset::spec::{Component, Shape, Spec};
 use crate::error::Result;
+use crate::host::Ask;
 use crate::small;
 use crate::tensor::budget::Budget;
 use crate::tensor::proto::{TensorView, count_of, is_taken_as_it_stands};
 use crate::tensor::stored::Stored;
 use crate::tensor::{DType, Items, Tensor, Value, compressed};
+
+/// The bytes in a column that crosses in parts. JavaScript makes room for a full batch at once, so a `size` that only
+/// stands for "all" must not count.
+const LARGE_COLUMN: RangeInclusive<u64> = 512 << 10..=256 << 20;
 
 pub struct Components {
     /// Each selected component's place among an element's, its path, and its column.
@@ -32,6 +39,8 @@ struct Stacked {
     /// Where the first dimension varies, its running totals.
     ends: Option<Vec<u32>>,
     items: Items,
+    /// The values before `items`, which were taken as parts.
+    taken: u64,
     /// The latest record's shape.
     shape: Vec<u64>,
     /// What stood before the latest record's content, and that record's length. The next is usually alike.
@@ -88,6 +97,18 @@ impl Components {
         Ok(())
     }
 
+    #[inline(never)]
+    pub fn take_part(&mut self, size: usize) -> Option<Ask> {
+        self.columns.iter_mut().enumerate().find_map(|(column, (_, _, values))| {
+            let Column::Stacked(Stacked { dtype, fixed, ends: None, items, taken, .. }) = values else { return None };
+            let batch_bytes = count_of(fixed).saturating_mul(size as u64 * dtype.size() as u64);
+            (LARGE_COLUMN.contains(&batch_bytes) && !items.bytes.is_empty()).then(|| {
+                *taken += items.count(*dtype) as u64;
+                Ask::Part { column, bytes: take_items(items).bytes, batch_bytes: batch_bytes as usize }
+            })
+        })
+    }
+
     /// A tensor for a fixed shape, a ragged one for a first dimension that varies, and else a list.
     pub fn take(&mut self, rows: usize) -> Vec<Value> {
         let take = |(_, _, column): &mut (_, _, Column)| match column {
@@ -110,6 +131,7 @@ impl Column {
                     fixed: sizes.iter().flatten().copied().collect(),
                     ends: (sizes.first() == Some(&None)).then(Vec::new),
                     items: Items::default(),
+                    taken: 0,
                     shape: Vec::new(),
                     known: (Vec::new(), usize::MAX),
                 })
@@ -151,7 +173,7 @@ impl Column {
             Self::Stacked(stacked) => {
                 stacked.ends.iter_mut().for_each(|ends| ends.truncate(rows));
                 let count = count_of(&stacked.fixed).saturating_mul(stacked.length(rows));
-                stacked.items.truncate(stacked.dtype, count as usize);
+                stacked.items.truncate(stacked.dtype, (count - stacked.taken) as usize);
             }
             Self::Values { values, .. } => values.truncate(rows),
         }
@@ -204,6 +226,7 @@ impl Stacked {
 
     fn take(&mut self, rows: usize) -> Value {
         let shape = std::iter::once(self.length(rows)).chain(self.fixed.iter().copied()).collect();
+        self.taken = 0;
         let values = Tensor { dtype: self.dtype, shape, items: take_items(&mut self.items) };
         match &mut self.ends {
             Some(ends) => Value::Ragged { values, row_splits: vec![int32s(0..1, ends.drain(..))] },

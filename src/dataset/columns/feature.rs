@@ -34,20 +34,20 @@ impl Feature {
 
     /// Takes the usual case, and calls nothing: one short value, as in every row so far, with room for it.
     ///
-    /// `entry` ends with that value, which is `length` bytes long, and has at least eight bytes.
+    /// `entry` ends with `value`, and has at least eight bytes.
     #[inline(always)]
-    pub fn push_single(&mut self, tag: u8, entry: &[u8], length: usize, row: u32) -> Option<()> {
+    pub fn push_single(&mut self, tag: u8, entry: &[u8], value: &[u8], row: u32) -> Option<()> {
         let last = *entry.last_chunk::<8>().filter(|_| self.rows_seen <= row)?;
         let ([strings, floats, integers], [string_rows, float_rows, integer_rows, _]) =
             (&mut self.items, &mut self.rows);
-        if tag == 0x12 && length == 4 && float_rows.singles == row {
+        if tag == 0x12 && value.len() == 4 && float_rows.singles == row {
             small::append_in_room(&mut floats.bytes, last.last_chunk::<4>()?)?;
             float_rows.singles += 1;
         } else if tag == 0x1a && integer_rows.singles == row {
-            small::append_in_room(&mut integers.bytes, &varint_at_end(last, length)?.to_le_bytes())?;
+            small::append_in_room(&mut integers.bytes, &varint_at_end(last, value.len())?.to_le_bytes())?;
             integer_rows.singles += 1;
         } else if tag == 0x0a && string_rows.singles == row && strings.ends.len() < strings.ends.capacity() {
-            small::append_short_in_room(&mut strings.bytes, entry.get(entry.len().checked_sub(length)?..)?)?;
+            small::append_short_in_room(&mut strings.bytes, value)?;
             small::append_in_room(&mut strings.ends, &[strings.bytes.len() as u32])?;
             string_rows.singles += 1;
         } else {

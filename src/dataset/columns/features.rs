@@ -3,6 +3,7 @@
 use super::feature::Feature;
 use crate::dataset::example::{Strictness, name_of, short_field, sole_field};
 use crate::error::Result;
+use crate::lanes::Lanes;
 use crate::numbering::Numbering;
 use crate::small;
 use crate::tensor::Value;
@@ -11,57 +12,67 @@ use crate::wire::Fields;
 /// A feature, and how a short entry of it starts, in a form that compares at once.
 #[derive(Clone, Copy)]
 struct Expected {
-    index: usize,
-    selected: bool,
-    key_bytes: usize,
     /// The entry's tag and the key's field, as far as they fit, and the bits of that which count.
-    start: u128,
-    mask: u128,
+    start: Lanes,
+    mask: Lanes,
+    /// For a key that does not fit, the sixteen bytes that end with the tag after it.
+    end: Lanes,
+    key_bytes: u8,
+    selected: bool,
+    index: usize,
 }
 
 /// The entry's tag and length, and the key's.
 const BEFORE_KEY: usize = 4;
-/// How much of a key fits into [`Expected::start`].
-const SHORT_KEY: usize = 16 - BEFORE_KEY;
 /// A tag and a length each for the feature, its list and the list's one field.
 const BEFORE_VALUE: usize = 6;
 
 impl Expected {
     fn new(index: usize, feature: &Feature) -> Self {
-        let (key, mut start) = (feature.name.as_bytes(), [0; 16]);
-        let compared = key.len().min(SHORT_KEY);
-        start[..BEFORE_KEY].copy_from_slice(&[0x0a, 0, 0x0a, key.len() as u8]);
-        start[BEFORE_KEY..][..compared].copy_from_slice(&key[..compared]);
+        let key = feature.name.as_bytes();
+        let head = [&[0x0a, 0, 0x0a, key.len() as u8], key, &[0x12]].concat();
+        let padded = |bytes: &[u8]| Lanes::new(std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)));
+        let mut mask = [0xff; 16];
         // Of the entry's length, only that it has one byte is fixed.
-        let mask = u128::MAX >> (8 * (SHORT_KEY - compared)) & !0x7f00;
-        Self { index, selected: feature.selected, key_bytes: key.len(), start: u128::from_le_bytes(start), mask }
+        mask[1] = 0x80;
+        Self {
+            start: padded(&head),
+            mask: padded(&mask[..head.len().min(16)]),
+            end: padded(&head[head.len().saturating_sub(16)..]),
+            // No short entry holds 255, so a key that the two do not cover never matches.
+            key_bytes: if head.len() <= 32 { key.len() as u8 } else { u8::MAX },
+            selected: feature.selected,
+            index,
+        }
     }
 
     /// Takes the entry that `message` starts with, if it is short and this feature's, and gives what follows it.
     #[inline(always)]
-    fn take<'a>(&self, message: &'a [u8], features: &mut [Feature], row: u32) -> Option<&'a [u8]> {
-        let start = message.first_chunk().filter(|start| u128::from_le_bytes(**start) & self.mask == self.start)?;
+    fn take<'a>(&self, message: &'a [u8], features: &mut [Box<Feature>], row: u32) -> Option<&'a [u8]> {
+        let start = message.first_chunk().filter(|start| Lanes::new(**start).matches(self.start, self.mask))?;
         let (entry, rest) = message.split_at_checked(2 + usize::from(start[1]))?;
-        let (key, after_key) = entry.get(BEFORE_KEY..)?.split_at_checked(self.key_bytes)?;
-        let (&[a, b, c, d, e, f], value) = after_key.split_first_chunk::<BEFORE_VALUE>()?;
-        let feature = features.get_mut(self.index)?;
-        if self.key_bytes > SHORT_KEY && !small::equal(key, feature.name.as_bytes()) {
+        let (head, value) = entry.split_at_checked(BEFORE_KEY + usize::from(self.key_bytes) + BEFORE_VALUE)?;
+        if let Some(end) = head[2..=head.len() - BEFORE_VALUE].last_chunk()
+            && !Lanes::new(*end).matches(self.end, Lanes::new([0xff; 16]))
+        {
             return None;
         }
-        let length = value.len() as u32;
-        if u32::from(u16::from_le_bytes([a, b])) != 0x0412 + (length << 8) {
+        // All zero but for the list's tag, where each of the three ends with the entry.
+        let plain = 0x00_0a_02_00_04_12 + value.len() as u64 * 0x01_00_01_00_01_00;
+        let odd = (u64::from_le_bytes(*head.last_chunk()?) >> 16) ^ plain;
+        if odd & !0xff_00_00 != 0 {
             return None;
         }
         if self.selected {
-            let is_one_field = u32::from_le_bytes([c, d, e, f]) >> 8 == 0x0a02 + length * 0x01_0001;
-            is_one_field.then(|| feature.push_single(c, entry, value.len(), row))??;
+            features.get_mut(self.index)?.push_single((odd >> 16) as u8, entry, value, row)?;
         }
         Some(rest)
     }
 }
 
 pub struct Features {
-    features: Vec<Feature>,
+    #[expect(clippy::vec_box, reason = "a pointer is loaded once, where an offset would be multiplied at each use")]
+    features: Vec<Box<Feature>>,
     by_name: Numbering,
     /// What stood at each place in the record before. The next usually has the same order.
     order: Vec<Expected>,
@@ -96,8 +107,7 @@ impl Features {
     /// Apart and free of calls, so that V8 keeps its values in registers.
     #[inline(never)]
     fn take_expected<'a>(&mut self, mut message: &'a [u8], mut place: usize, row: u32) -> (&'a [u8], usize) {
-        for expected in self.order.get(place..).unwrap_or_default() {
-            let Some(rest) = expected.take(message, &mut self.features, row) else { break };
+        while let Some(rest) = self.order.get(place).and_then(|next| next.take(message, &mut self.features, row)) {
             (message, place) = (rest, place + 1);
         }
         (message, place)
@@ -143,7 +153,7 @@ impl Features {
     fn add(&mut self, key: &[u8]) -> Result<usize> {
         let name = name_of(key)?;
         self.features.try_reserve(1)?;
-        self.features.push(Feature::new(name.to_owned(), self.is_selected(name)));
+        self.features.push(Box::new(Feature::new(name.to_owned(), self.is_selected(name))));
         Ok(self.by_name.number(key))
     }
 

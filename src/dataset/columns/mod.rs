@@ -12,6 +12,7 @@ pub use examples::Examples;
 
 use super::plan::{Content, Plan};
 use crate::error::{Error, Result};
+use crate::host::Ask;
 use crate::message::Validator;
 use crate::tensor::budget::Budget;
 use crate::tensor::{DType, Items, Tensor, Value};
@@ -33,6 +34,9 @@ impl<'a> Records<'a> {
 /// An error, and which of the element's records it is in.
 pub type Refusal = (usize, Error);
 
+/// Large columns are handed over whenever this much has gathered, which the processor's cache holds.
+const PART_BYTES: u64 = 128 << 10;
+
 enum Form {
     Components(Components),
     Examples(Examples),
@@ -44,6 +48,8 @@ pub struct Columns {
     element_limit: u64,
     rows: usize,
     bytes: u64,
+    /// What `bytes` was when there last was no part to take.
+    bytes_without_parts: u64,
 }
 
 impl Columns {
@@ -55,7 +61,7 @@ impl Columns {
             Content::Examples { sequences, detected } => Form::Examples(Examples::new(sequences, detected, select)),
             Content::Bytes(validator) => Form::Bytes(Items::default(), validator),
         };
-        Self { form, element_limit: plan.options.element_limit(), rows: 0, bytes: 0 }
+        Self { form, element_limit: plan.options.element_limit(), rows: 0, bytes: 0, bytes_without_parts: 0 }
     }
 
     pub fn rows(&self) -> usize {
@@ -87,10 +93,23 @@ impl Columns {
         Ok(())
     }
 
+    /// What has gathered in one of the large columns of a batch of `size` rows.
+    #[inline]
+    pub fn take_part(&mut self, size: usize) -> Option<Ask> {
+        if self.bytes - self.bytes_without_parts < PART_BYTES {
+            return None;
+        }
+        let part = if let Form::Components(components) = &mut self.form { components.take_part(size) } else { None };
+        if part.is_none() {
+            self.bytes_without_parts = self.bytes;
+        }
+        part
+    }
+
     /// The rows so far, as a list of columns.
     pub fn take(&mut self) -> Value {
         let rows = std::mem::take(&mut self.rows);
-        self.bytes = 0;
+        (self.bytes, self.bytes_without_parts) = (0, 0);
         Value::List(match &mut self.form {
             Form::Components(components) => components.take(rows),
             Form::Examples(examples) => examples.take(rows),

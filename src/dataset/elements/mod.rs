@@ -248,15 +248,21 @@ impl ElementReader {
     }
 
     /// Moves past the element that is ready.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, reading: &Reading) {
         if self.stream.offset >= self.next_mark {
-            let mark = Mark { element: self.element, record: self.record, offset: self.stream.offset };
-            reading.dataset.indexes[self.file].borrow_mut().note(mark, &self.stream, reading.restart_spacing);
-            self.next_mark = mark.offset + MARK_BYTES;
+            self.leave_mark(reading);
         }
         self.element += 1;
         self.consume_records();
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn leave_mark(&mut self, reading: &Reading) {
+        let mark = Mark { element: self.element, record: self.record, offset: self.stream.offset };
+        reading.dataset.indexes[self.file].borrow_mut().note(mark, &self.stream, reading.restart_spacing);
+        self.next_mark = mark.offset + MARK_BYTES;
     }
 
     /// Moves past an element that is lost.

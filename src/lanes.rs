@@ -1,7 +1,7 @@
 //! Sixteen bytes in one register: a SIMD one in WebAssembly, and a plain integer for the native tests.
 
 #[cfg(target_feature = "simd128")]
-use std::arch::wasm32::{i8x16_shuffle, v128, v128_xor};
+use std::arch::wasm32::{i8x16_shuffle, v128, v128_and, v128_any_true, v128_xor};
 
 #[cfg(target_feature = "simd128")]
 #[derive(Clone, Copy)]
@@ -24,6 +24,12 @@ impl Lanes {
     #[inline(always)]
     pub fn xor(self, other: Self) -> Self {
         Self(v128_xor(self.0, other.0))
+    }
+
+    /// Whether the two are equal in the bits that `mask` has.
+    #[inline(always)]
+    pub fn matches(self, other: Self, mask: Self) -> bool {
+        !v128_any_true(v128_and(self.xor(other).0, mask.0))
     }
 
     /// Bytes `skipped..` of this, and then the first of `next`. One instruction where `skipped` is a constant.
@@ -60,6 +66,10 @@ impl Lanes {
 
     pub fn xor(self, other: Self) -> Self {
         Self(self.0 ^ other.0)
+    }
+
+    pub fn matches(self, other: Self, mask: Self) -> bool {
+        self.xor(other).0 & mask.0 == 0
     }
 
     pub fn straddle(self, next: Self, skipped: usize) -> Self {
