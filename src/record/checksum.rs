@@ -11,12 +11,18 @@ use crate::lanes::Lanes;
 
 type Tables = [[u32; 256]; 16];
 
+/// What folding far keeps at hand. Shorter data gains too little from it.
+const FAR_ROOM: usize = 16 << 10;
+const FAR_BLOCK: usize = 64;
+
 /// A CRC's polynomial, and a multiple of it that has few terms. That stays a multiple with a byte for `x`, so a byte may
 /// be cleared by XORing it into those that lie the differences of the exponents further on.
 trait Polynomial {
     /// The multiple's highest exponent less each of the others. None is under 16, so that no byte of a register depends
     /// on another, and none is so great that the bytes it reaches back to would not fit in the registers.
     const DISTANCES: &[usize];
+    /// The same for a multiple of four terms, the fewest there are within the processor's nearest cache. Longest first.
+    const FAR_DISTANCES: [usize; 3];
 
     /// Made on first use: stored, they would add 16 kB that no compression shrinks.
     fn tables() -> &'static Tables;
@@ -26,6 +32,7 @@ struct Castagnoli;
 
 impl Polynomial for Castagnoli {
     const DISTANCES: &[usize] = &[62, 54, 52, 48, 46, 45, 43, 40, 19];
+    const FAR_DISTANCES: [usize; 3] = [5321, 2830, 1747];
 
     fn tables() -> &'static Tables {
         static TABLES: LazyLock<Tables> = LazyLock::new(|| tables_of(&CRC_32_ISCSI));
@@ -37,6 +44,7 @@ struct Gzip;
 
 impl Polynomial for Gzip {
     const DISTANCES: &[usize] = &[109, 99, 85, 55, 54, 33, 26];
+    const FAR_DISTANCES: [usize; 3] = [4018, 2181, 1927];
 
     fn tables() -> &'static Tables {
         static TABLES: LazyLock<Tables> = LazyLock::new(|| tables_of(&CRC_32_ISO_HDLC));
@@ -57,7 +65,13 @@ pub fn gzip_crc(crc: u32, bytes: &[u8]) -> u32 {
 /// `REGISTERS` hold the longest of the distances.
 #[inline(always)]
 fn update<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u8]) -> u32 {
-    if bytes.len() < 32 * REGISTERS { by_table::<P>(crc, bytes) } else { by_folding::<P, REGISTERS>(crc, bytes) }
+    if bytes.len() < 32 * REGISTERS {
+        by_table::<P>(crc, bytes)
+    } else if bytes.len() < FAR_ROOM {
+        by_folding::<P, REGISTERS>(crc, bytes)
+    } else {
+        by_far_folding::<P, REGISTERS>(crc, bytes)
+    }
 }
 
 #[inline(never)]
@@ -132,4 +146,42 @@ fn with_earlier<P: Polynomial, const N: usize>(block: &[u8; 16], earlier: &[Lane
         sum = sum.xor(earlier[from / 16].straddle(earlier[(from + 15) / 16], from % 16));
     }
     sum
+}
+
+/// Three loads in place of a shuffle for each of the near distances, but a remainder of some kilobytes.
+#[inline(never)]
+fn by_far_folding<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u8]) -> u32 {
+    let history = P::FAR_DISTANCES[0].next_multiple_of(FAR_BLOCK);
+    let (lead, blocks) = bytes.as_rchunks();
+    let (folded, tail) = blocks.split_at(blocks.len() - history / FAR_BLOCK);
+    // The latest `history` bytes as they stood when they were cleared, and then room for more.
+    let mut cleared = [0; FAR_ROOM];
+    // Only the longest distance reaches the data from here, which carries the CRC so far into it.
+    cleared[history - P::FAR_DISTANCES[0]..][..4].copy_from_slice(&by_table::<P>(crc, lead).to_le_bytes());
+    for run in folded.chunks((FAR_ROOM - history) / FAR_BLOCK) {
+        for (index, block) in run.iter().enumerate() {
+            let place = &mut cleared[index * FAR_BLOCK..][..history + FAR_BLOCK];
+            let sum = with_far::<P>(*block, place);
+            place[history..].copy_from_slice(&sum);
+        }
+        cleared.copy_within(run.len() * FAR_BLOCK..run.len() * FAR_BLOCK + history, 0);
+    }
+    // The tail receives, but is not cleared in its turn. Each block of it replaces one that no later block needs.
+    cleared[history..2 * history].fill(0);
+    for (index, block) in tail.iter().enumerate() {
+        let place = &mut cleared[index * FAR_BLOCK..][..history + FAR_BLOCK];
+        let sum = with_far::<P>(*block, place);
+        place[..FAR_BLOCK].copy_from_slice(&sum);
+    }
+    by_folding::<P, REGISTERS>(0, &cleared[..history])
+}
+
+/// `block`, and what is sent to it when it stands at the end of `place`.
+#[inline(always)]
+fn with_far<P: Polynomial>(mut block: [u8; FAR_BLOCK], place: &[u8]) -> [u8; FAR_BLOCK] {
+    for distance in P::FAR_DISTANCES {
+        let sent = &place[place.len() - FAR_BLOCK - distance..][..FAR_BLOCK];
+        block.iter_mut().zip(sent).for_each(|(byte, sent)| *byte ^= sent);
+    }
+    block
 }

@@ -25,16 +25,25 @@ pub fn unsnap(block: &[u8], plain: &mut [u8]) -> (usize, bool) {
     }
 }
 
-/// For each tag: the run's length (8 bits), the distance's high bits in place (8), and a mask for its low ones (16).
-/// A run that `short_runs` leaves alone is too long.
-const RUNS: [u32; 256] = {
-    let (mut runs, mut tag) = ([0; 256], 0);
+/// What each tag says. A table for each part costs fewer instructions than taking one word apart.
+struct Runs {
+    /// A run that `short_runs` leaves alone is too long.
+    length: [u8; 256],
+    /// The distance's high bits in place. A literal has its length here, to pass the checks that a copy needs.
+    high: [u16; 256],
+    /// Which bits of the next two bytes are the distance's low ones.
+    mask: [u16; 256],
+}
+
+static RUNS: Runs = {
+    let (mut runs, mut tag) = (Runs { length: [0; 256], high: [0; 256], mask: [0; 256] }, 0);
     while tag < 256 {
-        runs[tag as usize] = match tag & 3 {
-            0 => (tag >> 2) + 1,
-            1 => (4 + (tag >> 2 & 7)) | (tag >> 5) << 8 | 0xff << 16,
-            2 => ((tag >> 2) + 1) | 0xffff << 16,
-            _ => 0xff,
+        let size = (tag >> 2) as u8;
+        (runs.length[tag], runs.high[tag], runs.mask[tag]) = match tag & 3 {
+            0 => (size + 1, size as u16 + 1, 0),
+            1 => (4 + (size & 7), (size as u16 >> 3) << 8, 0xff),
+            2 => (size + 1, 0, 0xffff),
+            _ => (u8::MAX, 0, 0),
         };
         tag += 1;
     }
@@ -44,31 +53,31 @@ const RUNS: [u32; 256] = {
 /// Takes literals and copies alike, with no branch between them, until a run is long, overlaps, or nears an end.
 #[inline(never)]
 fn short_runs<'a>(mut input: &'a [u8], plain: &mut [u8], mut filled: usize) -> (&'a [u8], usize) {
-    while let Some(ahead) = input.first_chunk::<{ 1 + 2 * WIDE }>()
-        && let Some((earlier, room)) = plain.split_at_mut_checked(filled)
-        && room.len() >= 2 * WIDE
+    let Some(last_start) = plain.len().checked_sub(2 * WIDE) else { return (input, filled) };
+    // As far as any tag could lead, so that moving on needs no check.
+    while let Some(ahead) = input.first_chunk::<65>()
+        && filled <= last_start
     {
         let tag = usize::from(ahead[0]);
-        let (run, is_literal) = (RUNS[tag], tag & 3 == 0);
-        let length = (run & 0xff) as usize;
-        let distance = (run & 0xff00 | u32::from(u16::from_le_bytes([ahead[1], ahead[2]])) & run >> 16) as usize;
-        if length > 2 * WIDE || distance > earlier.len() || select_unpredictable(is_literal, length, distance) < length
-        {
+        let (length, is_literal) = (usize::from(RUNS.length[tag]), tag & 3 == 0);
+        let distance = usize::from(u16::from_le_bytes([ahead[1], ahead[2]]) & RUNS.mask[tag] | RUNS.high[tag]);
+        if distance < length || distance > filled {
             break;
         }
-        let copied = &plain[filled - distance..];
-        let Some(source) = select_unpredictable(is_literal, ahead.last_chunk(), copied.first_chunk()) else { break };
-        let source: &[u8; 2 * WIDE] = source;
+        let (literal, copied) = (ahead[1..].first_chunk(), plain[filled - distance..].first_chunk());
+        let Some::<&[u8; 2 * WIDE]>(source) = select_unpredictable(is_literal, literal, copied) else { break };
         // A load that spans recent stores has to wait for them, so no more is loaded than the run needs.
         if length <= WIDE {
             let half: [u8; WIDE] = std::array::from_fn(|at| source[at]);
             plain[filled..][..WIDE].copy_from_slice(&half);
-        } else {
+        } else if length <= 2 * WIDE {
             let whole = *source;
             plain[filled..][..2 * WIDE].copy_from_slice(&whole);
+        } else {
+            break;
         }
         filled += length;
-        input = &input[select_unpredictable(is_literal, (tag >> 2) + 2, (tag & 3) + 1)..];
+        input = select_unpredictable(is_literal, &input[2..][tag >> 2..], &input[1..][tag & 3..]);
     }
     (input, filled)
 }
