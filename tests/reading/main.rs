@@ -67,7 +67,17 @@ fn like_examples() -> impl Strategy<Value = Vec<Vec<u8>>> {
             1 => Just(Vec::new()),
         ]
     };
-    let names = ["", "id", "id2", "twelve_bytes", "twelve_bytes_a", "twelve_bytes_b"];
+    let names = [
+        "",
+        "id",
+        "id2",
+        "eleven_long",
+        "twelve_bytes",
+        "twelve_bytes_a",
+        "twelve_bytes_b",
+        "twelve_bytesa_and_27_in_all",
+        "twelve_bytesb_and_27_in_all",
+    ];
     let entry = |place: usize| {
         let name = prop_oneof![60 => Just(place), 1 => 0..names.len()];
         (name, feature(1 + place as u64 % 3), prop::bool::weighted(0.98)).prop_map(move |(name, feature, present)| {
@@ -163,7 +173,7 @@ fn the_checksum_is_the_crc_crates_at_every_length() {
     let reference = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI);
     let gzip = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
     let data: Vec<_> = (0..300_000_u32).map(|index| (index.wrapping_mul(2_654_435_761) >> 13) as u8).collect();
-    for length in (0..1300).chain((1300..40_000).step_by(127)).chain(16_300..16_500).chain([299_000]) {
+    for length in (0..1300).chain((1300..40_000).step_by(127)).chain(16_300..16_600).chain([299_000]) {
         let bytes = &data[length % 13..][..length];
         assert_eq!(gzip_crc(gzip_crc(0, &bytes[..length / 9]), &bytes[length / 9..]), gzip.checksum(bytes), "{length}");
         assert_eq!(masked_crc(bytes), reference.checksum(bytes).rotate_right(15).wrapping_add(0xa282_ead8), "{length}");

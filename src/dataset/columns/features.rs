@@ -24,8 +24,6 @@ struct Expected {
 
 /// The entry's tag and length, and the key's.
 const BEFORE_KEY: usize = 4;
-/// A tag and a length each for the feature, its list and the list's one field.
-const BEFORE_VALUE: usize = 6;
 
 impl Expected {
     fn new(index: usize, feature: &Feature) -> Self {
@@ -49,22 +47,24 @@ impl Expected {
     /// Takes the entry that `message` starts with, if it is short and this feature's, and gives what follows it.
     #[inline(always)]
     fn take<'a>(&self, message: &'a [u8], features: &mut [Box<Feature>], row: u32) -> Option<&'a [u8]> {
-        let start = message.first_chunk().filter(|start| Lanes::new(**start).matches(self.start, self.mask))?;
-        let (entry, rest) = message.split_at_checked(2 + usize::from(start[1]))?;
-        let (head, value) = entry.split_at_checked(BEFORE_KEY + usize::from(self.key_bytes) + BEFORE_VALUE)?;
-        if let Some(end) = head[2..=head.len() - BEFORE_VALUE].last_chunk()
-            && !Lanes::new(*end).matches(self.end, Lanes::new([0xff; 16]))
+        // The next entry waits for this length. Taken after the comparison, it would come late, out of that register.
+        let (entry, rest) = message.split_at_checked(2 + usize::from(*message.get(1)?))?;
+        message.first_chunk().filter(|start| Lanes::new(**start).matches(self.start, self.mask))?;
+        let key_end = BEFORE_KEY + usize::from(self.key_bytes);
+        let (&tag_and_length, feature) = entry.get(key_end..)?.split_first_chunk()?;
+        let is_other_key = |end: &[u8; 16]| !Lanes::new(*end).matches(self.end, Lanes::new([0xff; 16]));
+        if usize::from(u16::from_le_bytes(tag_and_length)) != 0x12 + (feature.len() << 8)
+            || entry[2..=key_end].last_chunk().is_some_and(is_other_key)
         {
             return None;
         }
-        // All zero but for the list's tag, where each of the three ends with the entry.
-        let plain = 0x00_0a_02_00_04_12 + value.len() as u64 * 0x01_00_01_00_01_00;
-        let odd = (u64::from_le_bytes(*head.last_chunk()?) >> 16) ^ plain;
-        if odd & !0xff_00_00 != 0 {
-            return None;
-        }
         if self.selected {
-            features.get_mut(self.index)?.push_single((odd >> 16) as u8, entry, value, row)?;
+            let (&[kind, a, b, c], value) = feature.split_first_chunk()?;
+            // The list, and its one field, end with the entry.
+            if u32::from_le_bytes([kind, a, b, c]) >> 8 != 0x00_0a_02 + value.len() as u32 * 0x01_00_01 {
+                return None;
+            }
+            features.get_mut(self.index)?.push_single(kind, entry, value, row)?;
         }
         Some(rest)
     }
@@ -106,11 +106,15 @@ impl Features {
 
     /// Apart and free of calls, so that V8 keeps its values in registers.
     #[inline(never)]
-    fn take_expected<'a>(&mut self, mut message: &'a [u8], mut place: usize, row: u32) -> (&'a [u8], usize) {
-        while let Some(rest) = self.order.get(place).and_then(|next| next.take(message, &mut self.features, row)) {
-            (message, place) = (rest, place + 1);
+    fn take_expected<'a>(&mut self, mut message: &'a [u8], place: usize, row: u32) -> (&'a [u8], usize) {
+        let mut ahead = self.order.get(place..).unwrap_or_default();
+        let known = ahead.len();
+        while let [next, later @ ..] = ahead
+            && let Some(rest) = next.take(message, &mut self.features, row)
+        {
+            (message, ahead) = (rest, later);
         }
-        (message, place)
+        (message, place + known - ahead.len())
     }
 
     /// Takes one entry of any form, and gives what follows it.
