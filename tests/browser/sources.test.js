@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { openLibraryPage } from "../support/browser.js";
@@ -118,6 +118,49 @@ test("a relative URL, a Response, a stream and a Blob", async () => {
     return Promise.all(sources.map(async (source) => (await open(source)).count()));
   }, `${path}/${entry}`);
   assert.deepEqual(counts, Array(4).fill(count));
+});
+
+test("a large Blob is read whole, also where its stream fails at once or half way", async (t) => {
+  const { url } = await serveFiles(t, { data }, { headers: ANY_ORIGIN });
+  const results = await page.evaluate(async (url) => {
+    const blob = await (await fetch(url)).blob();
+    const { read } = ReadableStreamBYOBReader.prototype;
+    const results = [];
+    for (const soundReads of [Infinity, 0, 1]) {
+      let reads = 0;
+      ReadableStreamBYOBReader.prototype.read = function (into) {
+        return reads++ < soundReads ? read.call(this, into) : Promise.reject(new TypeError("network error"));
+      };
+      results.push({ ...(await window.read(blob)), reads });
+    }
+    ReadableStreamBYOBReader.prototype.read = read;
+    return results;
+  }, `${url}data`);
+  for (const { numbers, reads } of results) {
+    assert.deepEqual(numbers, range(3000));
+    assert.ok(reads > 0, "it was never streamed");
+  }
+});
+
+test("a File that changes while it is streamed is an error, not a short read", async (t) => {
+  const path = join(folderWith(t, { data: numberedRecords(30_000) }), "data");
+  await page.setInputFiles("#files", path);
+  await page.evaluate(async () => {
+    const { open } = await import("tfdata-wasm");
+    window.batches = (await open(document.querySelector("#files").files[0]))
+      .batches({ size: 1000 })
+      [Symbol.asyncIterator]();
+    await window.batches.next();
+  });
+  truncateSync(path, 20_000_000);
+  const code = await page.evaluate(async () => {
+    try {
+      while (!(await window.batches.next()).done);
+    } catch (error) {
+      return error.code;
+    }
+  });
+  assert.equal(code, "io");
 });
 
 const OTHER_ORIGINS = {
