@@ -1,18 +1,18 @@
 // Node only: a file on disk.
 import fs from "node:fs";
-import { promisify } from "node:util";
+import util from "node:util";
 import { type TfDataError, ioError } from "../errors.js";
 import { NO_BYTES, changedError, guarded, ignore, readingAhead } from "./readers.js";
 import type { ByteReader, SourceFile } from "./types.js";
 
-const read = promisify(fs.read);
+const read = util.promisify(fs.read);
 // Bare descriptors, since a FileHandle that a dropped iterator leaves open makes Node warn or throw.
 const POOLED = {
-  open: promisify(fs.open),
-  fstat: promisify(fs.fstat),
+  open: util.promisify(fs.open),
+  fstat: util.promisify(fs.fstat),
   read: async (descriptor: number, into: Uint8Array, at: number, length: number, position: number) =>
     (await read(descriptor, into, at, length, position)).bytesRead,
-  close: promisify(fs.close),
+  close: util.promisify(fs.close),
 };
 const DIRECT = { open: fs.openSync, fstat: fs.fstatSync, read: fs.readSync, close: fs.closeSync };
 /**

@@ -1,7 +1,7 @@
 // Node only: paths and patterns.
 import fs from "node:fs";
-import { basename, isAbsolute, parse, resolve, sep } from "node:path";
-import { fileURLToPath } from "node:url";
+import paths from "node:path";
+import url from "node:url";
 import { TfDataError, ioError } from "../errors.js";
 import { whereLeftAside } from "../write/node-aside.js";
 import { type DiskPath, diskError, diskFile } from "./node-file.js";
@@ -10,10 +10,12 @@ import { mapConcurrently, unreadableFile } from "./readers.js";
 import { streamFile } from "./stream.js";
 import type { ResolvedSource, SourceEntry, SourceFile } from "./types.js";
 
+const { basename, isAbsolute, parse, resolve, sep } = paths;
+
 const SEPARATOR = sep === "/" ? "/" : /[/\\]/;
 
 export async function resolvePath(given: string | URL, signal?: AbortSignal): Promise<ResolvedSource> {
-  const path = typeof given === "string" ? given : fileURLToPath(given);
+  const path = typeof given === "string" ? given : url.fileURLToPath(given);
   const place = placeOf(path);
   let stats;
   try {

@@ -1,8 +1,10 @@
 // Node only: all-or-nothing output. It is written aside under a hidden name, synced, and then renamed into place.
 import type { Stats } from "node:fs";
 import fs, { type FileHandle } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import paths from "node:path";
+import url from "node:url";
+
+const { basename, dirname, join, resolve } = paths;
 
 /** Turns a refusal or a system error into what the caller throws, so that this module needs none of the library. */
 export interface Failures {
@@ -163,7 +165,7 @@ export async function stageFolder(
 function guarding(target: string | URL, failures: Failures) {
   let path = String(target);
   try {
-    if (typeof target !== "string" || target.startsWith("file://")) path = fileURLToPath(target);
+    if (typeof target !== "string" || target.startsWith("file://")) path = url.fileURLToPath(target);
   } catch (thrown) {
     throw failures.io(thrown, path);
   }

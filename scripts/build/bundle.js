@@ -33,6 +33,7 @@ const sharedErrors = {
 
 /**
  * An `import` of one of Node's modules loads all its lazy parts too, which costs every start some milliseconds.
+ * Only the default export is offered, since esbuild would copy every property to give named ones.
  * @type {import("esbuild").Plugin}
  */
 const lazyBuiltins = {
@@ -40,7 +41,7 @@ const lazyBuiltins = {
   setup(bundler) {
     bundler.onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: "builtin" }));
     bundler.onLoad({ filter: /^/, namespace: "builtin" }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule("${path}");`,
+      contents: `export default process.getBuiltinModule("${path}");`,
     }));
   },
 };
