@@ -1,7 +1,9 @@
 //! Sixteen bytes in one register: a SIMD one in WebAssembly, and a plain integer for the native tests.
 
 #[cfg(target_feature = "simd128")]
-use std::arch::wasm32::{i8x16_shuffle, v128, v128_and, v128_any_true, v128_xor};
+use std::arch::wasm32::{
+    i8x16_shuffle, i8x16_splat, i8x16_sub, i8x16_swizzle, v128, v128_and, v128_any_true, v128_xor,
+};
 
 #[cfg(target_feature = "simd128")]
 #[derive(Clone, Copy)]
@@ -30,6 +32,13 @@ impl Lanes {
     #[inline(always)]
     pub fn matches(self, other: Self, mask: Self) -> bool {
         !v128_any_true(v128_and(self.xor(other).0, mask.0))
+    }
+
+    /// Each byte `by` places later, from -16 to 16, with zeros in the places left empty.
+    #[inline(always)]
+    pub fn moved(self, by: i8) -> Self {
+        let places = Self::new(std::array::from_fn(|at| at as u8)).0;
+        Self(i8x16_swizzle(self.0, i8x16_sub(places, i8x16_splat(by))))
     }
 
     /// Bytes `skipped..` of this, and then the first of `next`. One instruction where `skipped` is a constant.
@@ -70,6 +79,11 @@ impl Lanes {
 
     pub fn matches(self, other: Self, mask: Self) -> bool {
         self.xor(other).0 & mask.0 == 0
+    }
+
+    pub fn moved(self, by: i8) -> Self {
+        let bits = 8 * u32::from(by.unsigned_abs());
+        Self(if by < 0 { self.0.unbounded_shr(bits) } else { self.0.unbounded_shl(bits) })
     }
 
     pub fn straddle(self, next: Self, skipped: usize) -> Self {

@@ -2,14 +2,18 @@
 import { milliseconds, printTable, times } from "../harness/report.js";
 import { workloadAt } from "../harness/workloads.js";
 
+/** A race is so short that one slow spell of the machine would cover a few. */
+const RACES_IN_A_ROUND = 4;
+
 /** @param {import("../harness/bench.js").Bench} bench */
 export function run(bench) {
   const { name, path, batchSize } = workloadAt("examples-none");
   const job = { module: "jobs/ours.js", name: "batches" };
-  const { all, two } = bench.race({
+  const jobs = {
     all: { ...job, args: [path, batchSize] },
     two: { ...job, args: [path, batchSize, { select: ["int_3", "float_5"] }] },
-  });
+  };
+  const { all, two } = bench.race(jobs, { rounds: bench.rounds * RACES_IN_A_ROUND });
   printTable(
     "Selecting features",
     ["workload", "all 20", "2 of 20", "as fast (mark: 2×)"],

@@ -109,10 +109,12 @@ fn step<const N: usize>(tables: &Tables, crc: u32, block: &[u8; N]) -> u32 {
 fn by_folding<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u8]) -> u32 {
     let (lead, blocks) = bytes.as_rchunks();
     let (folded, tail) = blocks.split_at(blocks.len() - REGISTERS);
-    let zero = Lanes::new([0; 16]);
-    // The latest blocks as they stood when they were cleared. The CRC so far goes into the first.
+    let (zero, crc) = (Lanes::new([0; 16]), Lanes::new(u128::from(crc).to_le_bytes()));
+    // The latest blocks as they stood when they were cleared.
     let mut cleared = [zero; REGISTERS];
-    cleared[REGISTERS - 1] = Lanes::new(folded[0]).xor(Lanes::new(u128::from(by_table::<P>(crc, lead)).to_le_bytes()));
+    // The CRC so far goes into the first four bytes. Zeros before them change nothing, and make a block of the lead.
+    cleared[REGISTERS - 1] = Lanes::new(bytes.as_chunks().0[0]).xor(crc).moved(16 - lead.len() as i8);
+    cleared = shifted(cleared, with_earlier::<P, REGISTERS>(&folded[0], &cleared).xor(crc.moved(-(lead.len() as i8))));
     // After a whole round each block is back in its register, with no moves.
     let (rounds, rest) = folded[1..].as_chunks::<REGISTERS>();
     for round in rounds {
@@ -143,7 +145,7 @@ fn with_earlier<P: Polynomial, const N: usize>(block: &[u8; 16], earlier: &[Lane
     let mut sum = Lanes::new(*block);
     for distance in P::DISTANCES {
         let from = 16 * N - distance;
-        sum = sum.xor(earlier[from / 16].straddle(earlier[(from + 15) / 16], from % 16));
+        sum = sum.xor(earlier[from / 16].straddle(earlier[from.div_ceil(16)], from % 16));
     }
     sum
 }

@@ -147,9 +147,8 @@ test("a File that changes while it is streamed is an error, not a short read", a
   await page.setInputFiles("#files", path);
   await page.evaluate(async () => {
     const { open } = await import("tfdata-wasm");
-    window.batches = (await open(document.querySelector("#files").files[0]))
-      .batches({ size: 1000 })
-      [Symbol.asyncIterator]();
+    const dataset = await open(document.querySelector("#files").files[0]);
+    window.batches = dataset.batches({ size: 1000 })[Symbol.asyncIterator]();
     await window.batches.next();
   });
   truncateSync(path, 20_000_000);
