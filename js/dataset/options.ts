@@ -5,6 +5,7 @@ import type { OpenOptions, PassOptions, RecordKind, RecordType } from "./types.j
 
 export type AnyOpenOptions = Omit<OpenOptions, "records"> & { records?: RecordKind | RecordType<unknown> };
 
+export const COMPRESSIONS = ["none", "gzip", "zlib", "snappy"];
 const PASS_KEYS = ["signal", "onProgress"];
 const OPEN_KEYS = ["kind", "compression", "spec", "records", "select", "order", "shard", "onDamage", "limits"];
 const KINDS = ["saved-dataset", "snapshot", "distributed-snapshot", "tfrecord", "compressed-element"];
@@ -25,7 +26,7 @@ export function toCoreOptions(options: AnyOpenOptions): object {
   const order = choice(options.order, "order", ["interleaved", "sequential"]);
   return {
     kind: choice(options.kind, "kind", KINDS),
-    compression: choice(options.compression, "compression", ["none", "gzip", "zlib", "snappy"]),
+    compression: choice(options.compression, "compression", COMPRESSIONS),
     spec: spec == null ? undefined : toCoreSpec(spec),
     records: isRecordType(records)
       ? records.typeName

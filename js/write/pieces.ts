@@ -1,6 +1,7 @@
 // The one path from elements, or a dataset's inner columns, to the bytes of files.
 import { breathe, needsBreath } from "../breathe.js";
 import { CHUNKS, type Chunk, isChunked } from "../dataset/chunk.js";
+import { COMPRESSIONS } from "../dataset/options.js";
 import type { Compression, RecordKind } from "../dataset/types.js";
 import { TfDataError, invalidArgument } from "../errors.js";
 import { Writer } from "../generated/core.js";
@@ -44,7 +45,7 @@ const PIECE_BYTES = 256 << 10;
 const MAX_PENDING_BYTES = 32 << 20;
 
 export function checkedCompression(compression: Compression = "none"): Compression {
-  if (["none", "gzip", "zlib", "snappy"].includes(compression)) return compression;
+  if (COMPRESSIONS.includes(compression)) return compression;
   throw invalidArgument('must be "none", "gzip", "zlib" or "snappy"', "compression");
 }
 
