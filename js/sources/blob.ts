@@ -1,12 +1,7 @@
 // A Blob as a file.
-import { NO_BYTES, changedError, guarded, ignore, readingAhead } from "./readers.js";
+import { IN_BROWSER, NO_BYTES, changedError, guarded, ignore, inPieces, readingAhead } from "./readers.js";
 import type { ByteReader, SourceFile } from "./types.js";
 
-/**
- * A browser keeps a Blob in another process, and sends a stream of it twice as fast as slices. Node's Blob is near, and
- * its stream slow.
- */
-const STREAMS_PAY = !("process" in globalThis);
 /** Less than this may be all that is wanted: one element, or one turn among many shards. */
 const SLICED_BYTES = 256 << 10;
 const PIECE_BYTES = 1 << 20;
@@ -23,10 +18,11 @@ function blobReader(blob: Blob, path: string, offset: number): ByteReader {
     if (bytes.length !== length) throw changedError(path, `it no longer has ${size} bytes`);
     return bytes;
   }
-  if (!STREAMS_PAY) return { read: readingAhead(sliceAt, offset, size), close: () => Promise.resolve() };
+  // A browser keeps a Blob in another process, and sends a stream of it twice as fast as slices. Node's Blob is near,
+  // and its stream slow.
+  if (!IN_BROWSER) return { read: readingAhead(sliceAt, offset, size), close: () => Promise.resolve() };
 
   let position = offset;
-  let rest = NO_BYTES;
   let stream: ReadableStreamBYOBReader | undefined;
   let streamFailed = false;
   let buffer: ArrayBuffer | undefined;
@@ -49,15 +45,12 @@ function blobReader(blob: Blob, path: string, offset: number): ByteReader {
   }
 
   return {
-    async read(length) {
-      if (rest.length === 0 && position < size) {
-        rest = await next(length);
-        position += rest.length;
-      }
-      const piece = rest.subarray(0, length);
-      rest = rest.subarray(piece.length);
-      return piece;
-    },
+    read: inPieces(async (length) => {
+      if (position >= size) return NO_BYTES;
+      const bytes = await next(length);
+      position += bytes.length;
+      return bytes;
+    }),
     close() {
       stream?.cancel().catch(ignore);
       return Promise.resolve();

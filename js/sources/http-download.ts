@@ -1,6 +1,6 @@
 // Fetches part of a file over HTTP: tries again where that is safe, and never joins two versions of the file.
 import { TfDataError } from "../errors.js";
-import { changedError, ignore, untilAborted } from "./readers.js";
+import { IN_BROWSER, changedError, ignore, untilAborted } from "./readers.js";
 
 /** What the first response told of a file. */
 export interface Remote {
@@ -11,8 +11,6 @@ export interface Remote {
   askForRanges: boolean;
   headers: Headers;
 }
-
-export const IN_BROWSER = "origin" in globalThis;
 
 /** Milliseconds to wait before each further try. Any progress starts the list again. */
 const RETRY_DELAYS = [50, 200, 800];

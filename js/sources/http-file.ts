@@ -1,7 +1,7 @@
 // A file on a server, read in ranges where the server has them, and as one stream where it has not.
 import { blobFile } from "./blob.js";
-import { IN_BROWSER, type Remote, download } from "./http-download.js";
-import { guarded, readingAhead } from "./readers.js";
+import { type Remote, download } from "./http-download.js";
+import { IN_BROWSER, guarded, readingAhead } from "./readers.js";
 import { streamFile } from "./stream.js";
 import type { ByteReader, ReadOptions, SourceFile } from "./types.js";
 

@@ -4,6 +4,8 @@ import type { ByteReader, SourceFile } from "./types.js";
 
 export const NO_BYTES: Uint8Array = new Uint8Array(0);
 
+export const IN_BROWSER = "origin" in globalThis;
+
 export function ignore(): void {}
 
 /** Settles as `work` does, or with the signal's reason as soon as it aborts. */
@@ -35,6 +37,17 @@ export function guarded(reader: ByteReader, path: string, signal: AbortSignal | 
   };
 }
 
+/** Hands out what `next` gives, no more at a time than is asked for. `next` gives no bytes only at the end. */
+export function inPieces(next: (wanted: number) => Promise<Uint8Array>): ByteReader["read"] {
+  let rest = NO_BYTES;
+  return async (length) => {
+    if (rest.length === 0) rest = await next(length);
+    const piece = rest.subarray(0, length);
+    rest = rest.subarray(piece.length);
+    return piece;
+  };
+}
+
 /** Gives exactly `length` bytes, which must stay valid through the next call. Calls never overlap. */
 export type ReadAt = (position: number, length: number) => Promise<Uint8Array>;
 
@@ -45,22 +58,18 @@ const SEQUENTIAL_BYTES = 64 * 1024;
 export function readingAhead(readAt: ReadAt, offset: number, size: number, maxGrowth = 1): ByteReader["read"] {
   let growth = 1;
   let position = offset;
-  let rest = NO_BYTES;
   let ahead: Promise<Uint8Array> | undefined;
   const request = (length: number) => readAt(position, Math.min(length, size - position));
-  return async (length) => {
-    if (rest.length === 0 && position < size) {
-      const sequential = position - offset >= SEQUENTIAL_BYTES;
-      rest = await (ahead ?? request(length));
-      position += rest.length;
-      ahead = sequential && position < size ? request(length * growth) : undefined;
-      if (sequential) growth = Math.min(2 * growth, maxGrowth);
-      ahead?.catch(ignore);
-    }
-    const piece = rest.subarray(0, length);
-    rest = rest.subarray(piece.length);
-    return piece;
-  };
+  return inPieces(async (length) => {
+    if (position >= size) return NO_BYTES;
+    const sequential = position - offset >= SEQUENTIAL_BYTES;
+    const bytes = await (ahead ?? request(length));
+    position += bytes.length;
+    ahead = sequential && position < size ? request(length * growth) : undefined;
+    if (sequential) growth = Math.min(2 * growth, maxGrowth);
+    ahead?.catch(ignore);
+    return bytes;
+  });
 }
 
 export function changedError(path: string, how: string): TfDataError {

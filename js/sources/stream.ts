@@ -1,7 +1,7 @@
 // A stream as a file that gives one pass, after any peeks.
 import { TfDataError, ioError } from "../errors.js";
 import { classOf, viewOfBytes } from "./memory.js";
-import { NO_BYTES, guarded, ignore } from "./readers.js";
+import { NO_BYTES, guarded, ignore, inPieces } from "./readers.js";
 import type { ByteReader, ResolvedSource, SourceFile } from "./types.js";
 
 export type ByteStream = ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
@@ -76,11 +76,11 @@ export function streamFile(
     const refused = passBegun;
     passBegun ||= !peek;
     let index = 0;
-    let rest = NO_BYTES;
     let closed = false;
     return {
-      async read(length) {
-        while (rest.length === 0) {
+      read: inPieces(async () => {
+        let bytes = NO_BYTES;
+        while (bytes.length === 0) {
           if (refused || closed || (peek && passBegun)) {
             throw misuse(
               "a stream can be read only once. To read it again, pass a path, a URL, a Blob or the bytes",
@@ -91,18 +91,16 @@ export function streamFile(
             const chunk = kept[index];
             if (!peek) kept[index] = NO_BYTES;
             index++;
-            rest = chunk.subarray(offset);
-            offset -= chunk.length - rest.length;
+            bytes = chunk.subarray(offset);
+            offset -= chunk.length - bytes.length;
           } else if (ended) break;
           else {
             if (!peek) kept.length = index = 0;
             await (pulling ??= pull());
           }
         }
-        const piece = rest.subarray(0, length);
-        rest = rest.subarray(piece.length);
-        return piece;
-      },
+        return bytes;
+      }),
       close() {
         closed = true;
         if (!peek && !refused) {
