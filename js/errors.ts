@@ -1,3 +1,5 @@
+import type { Reason } from "./reasons.js";
+
 export type ErrorCode =
   | "unknown-format"
   | "truncated"
@@ -22,34 +24,63 @@ export interface Place {
   field?: string;
 }
 
+/** What an error or a warning tells a program, beside its message. */
+export interface Details extends Place {
+  reason?: Reason;
+  /**
+   * The last sentences of the message, which give the remedy in terms of the library's options. An application can
+   * cut them off, and give its own remedy for the `reason`.
+   */
+  advice?: string;
+  /** The paths or patterns that could be opened instead. */
+  choices?: string[];
+}
+
 /** An error as plain data. */
-export interface Problem extends Place {
+export interface Problem extends Details {
   code: ErrorCode;
   message: string;
 }
 
-/** All that the package throws. The message names the place, the cause and the way out. */
+/** Something that a user should know, although the data can be read. */
+export interface Warning extends Details {
+  reason: Reason;
+  message: string;
+}
+
+/** The only kind of error that the package throws. The message names the place, the cause and the remedy. */
 export class TfDataError extends Error implements Problem {
   override readonly name = "TfDataError";
   readonly code: ErrorCode;
+  declare readonly reason?: Reason;
+  declare readonly advice?: string;
+  declare readonly choices?: string[];
   declare readonly path?: string;
   declare readonly offset?: number;
   declare readonly record?: number;
   declare readonly field?: string;
 
-  constructor(code: ErrorCode, message: string, details: Place & ErrorOptions = {}) {
-    super(message, details.cause === undefined ? undefined : { cause: details.cause });
+  /** `details.advice` is appended to `message`, unless that ends with it already. */
+  constructor(code: ErrorCode, message: string, details: Details & ErrorOptions = {}) {
+    const { advice, cause } = details;
+    super(
+      advice && !message.endsWith(advice) ? `${message}. ${advice}` : message,
+      cause === undefined ? undefined : { cause },
+    );
     this.code = code;
-    Object.assign(this, knownPlace(details));
+    Object.assign(this, definedDetails(details));
   }
 }
 
-export function knownPlace({ path, offset, record, field }: Place): Place {
-  return Object.fromEntries(Object.entries({ path, offset, record, field }).filter(([, value]) => value !== undefined));
+/** Copies the details that are set, and nothing else. */
+export function definedDetails({ reason, advice, choices, path, offset, record, field }: Details): Details {
+  const details = { reason, advice, choices, path, offset, record, field };
+  return Object.fromEntries(Object.entries(details).filter(([, value]) => value !== undefined));
 }
 
-export function invalidArgument(cause: string, field?: string): TfDataError {
-  return new TfDataError("invalid-argument", field ? `${field}: ${cause}` : cause, { field: field || undefined });
+export function invalidArgument(cause: string, field?: string, details: Details = {}): TfDataError {
+  const message = field ? `${field}: ${cause}` : cause;
+  return new TfDataError("invalid-argument", message, { ...details, field: field || undefined });
 }
 
 /** Wraps what a file system, a network or a user's stream threw. */

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-const OUT_OF_MEMORY: &str = "the data does not fit in WebAssembly's memory. Work with smaller batches or elements";
+pub use crate::reason::Reason;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -28,8 +28,13 @@ pub struct Error(Box<Detail>);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Detail {
     pub code: Code,
-    /// What is wrong and the way out. The place is kept apart, in the fields below.
+    pub reason: Option<Reason>,
+    /// What is wrong. The remedy and the place are kept apart, in the fields below.
     pub cause: String,
+    /// The remedy, in terms of the library's options. The command and the viewer replace it with their own.
+    pub advice: Option<String>,
+    /// The paths or patterns that could be opened instead.
+    pub choices: Option<Vec<String>>,
     pub path: Option<String>,
     pub offset: Option<u64>,
     pub record: Option<u64>,
@@ -56,16 +61,28 @@ impl Error {
     #[cold]
     #[inline(never)]
     pub fn new(code: Code, cause: fmt::Arguments) -> Self {
-        Self(Box::new(Detail { code, cause: fmt::format(cause), path: None, offset: None, record: None, field: None }))
+        Self(Box::new(Detail {
+            code,
+            reason: None,
+            cause: fmt::format(cause),
+            advice: None,
+            choices: None,
+            path: None,
+            offset: None,
+            record: None,
+            field: None,
+        }))
     }
 
     pub fn out_of_memory() -> Self {
-        error!(Limit, "{OUT_OF_MEMORY}")
+        error!(Limit, "the data does not fit in WebAssembly's memory")
+            .with_reason(Reason::OutOfMemory)
+            .with_advice("Work with smaller batches or elements")
     }
 
     /// Such an error says nothing of the file, so it is never skipped as damage.
     pub fn is_out_of_memory(&self) -> bool {
-        self.cause == OUT_OF_MEMORY
+        self.reason == Some(Reason::OutOfMemory)
     }
 
     pub fn in_file(mut self, path: &str) -> Self {
@@ -94,9 +111,20 @@ impl Error {
         self
     }
 
-    /// Adds a sentence to the cause.
-    pub fn advising(mut self, advice: &str) -> Self {
-        self.0.cause = format!("{}. {advice}", self.0.cause);
+    pub fn with_reason(mut self, reason: Reason) -> Self {
+        self.0.reason = Some(reason);
+        self
+    }
+
+    /// Adds a sentence, without its full stop, to the advice.
+    pub fn with_advice(mut self, advice: &str) -> Self {
+        self.0.advice =
+            Some(self.0.advice.take().map_or_else(|| advice.to_owned(), |first| format!("{first}. {advice}")));
+        self
+    }
+
+    pub fn with_choices(mut self, choices: Vec<String>) -> Self {
+        self.0.choices = Some(choices);
         self
     }
 }
@@ -123,7 +151,8 @@ impl fmt::Display for Error {
         if let Some(field) = &self.field {
             write!(f, "{field}: ")?;
         }
-        f.write_str(&self.cause)
+        f.write_str(&self.cause)?;
+        self.advice.iter().try_for_each(|advice| write!(f, ". {advice}"))
     }
 }
 

@@ -6,13 +6,15 @@ pub mod dataset;
 
 pub mod error;
 
+pub mod codec;
 pub mod host;
-mod lanes;
+mod simd;
 
 pub mod message;
 
 mod numbering;
 
+mod reason;
 pub mod record;
 
 mod small;
@@ -24,6 +26,6 @@ mod wasm;
 
 pub mod window;
 
-pub mod wire;
+pub mod protobuf;
 
 pub mod write;

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { crc32 } from "node:zlib";
 import { readElements } from "./npm-parts.js";
 
-/** @typedef {import("../../js/api.js").Tensor} Tensor */
-/** @typedef {Tensor | import("../../js/api.js").Ragged} Column */
+/** @typedef {import("../../js/entries/api.js").Tensor} Tensor */
+/** @typedef {Tensor | import("../../js/entries/api.js").Ragged} Column */
 
 /** A running checksum of each column's bytes. */
 class Digests {

@@ -1,13 +1,13 @@
 // The package's passes over a workload. This file runs in a browser too. Each gives the number of elements.
 
-/** @typedef {typeof import("../../js/api.js")} Package */
-/** @typedef {import("../../js/api.js").Source} Source */
+/** @typedef {typeof import("../../js/entries/api.js")} Package */
+/** @typedef {import("../../js/entries/api.js").Source} Source */
 
 /**
  * @param {Package} tfdata
  * @param {Source} source
  * @param {number} size
- * @param {import("../../js/api.js").OpenOptions} [options]
+ * @param {import("../../js/entries/api.js").OpenOptions} [options]
  */
 export async function batches({ open }, source, size, options) {
   let count = 0;

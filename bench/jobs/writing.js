@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 
 /** @typedef {import("./ours.js").Package} Package */
-/** @typedef {import("../../js/api.js").Compression} Compression */
+/** @typedef {import("../../js/entries/api.js").Compression} Compression */
 
 let pass = 0;
 /** @type {((target: string) => Promise<{ count: number }>) | undefined} */
@@ -40,7 +40,7 @@ async function load({ open, saveDataset, toPlain, writeTfRecord }, source) {
       elements.push(Object.fromEntries(Object.entries(plain).map(([name, rows]) => [name, rows[row][0]])));
     }
   }
-  /** @type {Record<string, import("../../js/api.js").FeatureKind>} */
+  /** @type {Record<string, import("../../js/entries/api.js").FeatureKind>} */
   const features = {};
   for (const name of Object.keys(/** @type {object} */ (elements[0]))) {
     features[name] = name.startsWith("int") ? "int64" : name.startsWith("float") ? "float32" : "string";

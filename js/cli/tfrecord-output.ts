@@ -5,7 +5,7 @@ import { PassThrough } from "node:stream";
 import { type Dataset, type TfRecordOptions, type Value, writeTfRecord } from "tfdata-wasm";
 import { BAD_INPUT, Failure } from "./exit.js";
 import { shapeText } from "./format.js";
-import { type Target, writeFolderWhole } from "./staging.js";
+import { type Target, writeFolderWhole } from "./atomic-output.js";
 
 /** The elements of a saved dataset or a snapshot, stopping at one that an `Example` would not keep whole. */
 export async function* asRecords(dataset: Dataset, flatten: boolean): AsyncGenerator<Value> {

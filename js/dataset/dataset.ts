@@ -1,5 +1,5 @@
 // The object that `open()` gives.
-import { type Problem, invalidArgument } from "../errors.js";
+import { type Problem, type Warning, invalidArgument } from "../errors.js";
 import type { CoreDataset, Job } from "../generated/core.js";
 import { summarize } from "../summary/summarize.js";
 import { giveOwnBuffers } from "../values/owned.js";
@@ -35,6 +35,7 @@ export class Dataset implements Public.Dataset<unknown>, Chunked {
   readonly location: string;
   readonly files: { path: string; size: number | null }[];
   readonly warnings: string[];
+  readonly warningDetails: Warning[] = [];
   readonly problems: Problem[] = [];
 
   readonly #opened: Opened;

@@ -1,5 +1,5 @@
 // Steps a Rust job, and answers what it asks.
-import { breathe, needsBreath } from "../breathe.js";
+import { yieldToEventLoop, shouldYield } from "../event-loop.js";
 import { type Problem, ioError } from "../errors.js";
 import { type Job, Stop } from "../generated/core.js";
 import { readTape } from "../values/tape.js";
@@ -49,7 +49,7 @@ export async function* drive<Result>(driving: Driving<Result>): AsyncGenerator<C
 
   try {
     for (;;) {
-      if (needsBreath()) await breathe();
+      if (shouldYield()) await yieldToEventLoop();
       signal?.throwIfAborted();
       const stop = job.use((core) => core.step());
       if (stop === Stop.Part) {

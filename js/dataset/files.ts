@@ -6,7 +6,7 @@ import type {
   SourceEntry,
   SourceFile,
   SourceFolder,
-} from "../sources/types.js";
+} from "../io/sources/types.js";
 
 /** Rust's `Entry`. */
 interface CoreEntry {

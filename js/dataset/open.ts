@@ -1,6 +1,6 @@
-import { resolveSource } from "../sources/resolve.js";
-import { cancelStreams } from "../sources/stream.js";
-import type { Source } from "../sources/types.js";
+import { resolveSource } from "../io/sources/resolve.js";
+import { cancelStreams } from "../io/sources/stream.js";
+import type { Source } from "../io/sources/types.js";
 import { Dataset, type Description } from "./dataset.js";
 import { Files } from "./files.js";
 import { Opened } from "./opened.js";

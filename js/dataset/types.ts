@@ -1,4 +1,4 @@
-import type { Problem } from "../errors.js";
+import type { Problem, Warning } from "../errors.js";
 import type { DType, Spec, SpecShape, Value } from "../values/types.js";
 
 export type DatasetKind = "saved-dataset" | "snapshot" | "distributed-snapshot" | "tfrecord" | "compressed-element";
@@ -97,6 +97,8 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
   readonly files: readonly { path: string; size: number | null }[];
   /** What a user should know, such as stale runs or an unfinished write. */
   readonly warnings: readonly string[];
+  /** The same warnings, each with its `reason` and place. Some appear only once the elements have been read. */
+  readonly warningDetails: readonly Warning[];
   /** The damage skipped so far. */
   readonly problems: readonly Problem[];
   /** The fast way to read. Only the last batch is short. */

@@ -1,7 +1,7 @@
 // Messages in a row, each behind its length as a varint.
 import { type ErrorCode, TfDataError, invalidArgument } from "../errors.js";
-import { classOf } from "../sources/memory.js";
-import { type ByteStream, isStream, streamFile } from "../sources/stream.js";
+import { classOf } from "../io/sources/memory.js";
+import { type ByteStream, isStream, streamFile } from "../io/sources/stream.js";
 import type { Decoder } from "./crossing.js";
 
 const MAX_VARINT_BYTES = 10;

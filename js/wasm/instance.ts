@@ -1,5 +1,5 @@
 // Starts a WebAssembly module on first use, and again after a trap.
-import { type Problem, TfDataError, knownPlace } from "../errors.js";
+import { type Problem, TfDataError, definedDetails } from "../errors.js";
 
 export type ModuleSource = () => BufferSource | WebAssembly.Module;
 
@@ -66,5 +66,5 @@ export class Instance {
 /** Reads an error that Rust threw or reported. */
 export function toProblem(fromRust: unknown): Problem {
   const { code, message, ...place } = fromRust as Problem;
-  return { code, message, ...knownPlace(place) };
+  return { code, message, ...definedDetails(place) };
 }

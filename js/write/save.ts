@@ -9,9 +9,9 @@ import type { Spec } from "../values/types.js";
 import { callWasm } from "../wasm/runtime.js";
 import { columnWriter, leavesOf, putComponents } from "./components.js";
 import { widened, widenedByColumn } from "./infer.js";
-import { type Elements, type Encoder, checkSource, checkedCompression, pour } from "./pieces.js";
+import { type Elements, type Encoder, checkSource, checkedCompression, pour } from "./write-chunks.js";
 import type { Tape } from "./tape.js";
-import { type FolderTarget, type TargetOptions, committing, openFolder } from "./targets.js";
+import { type FolderTarget, type TargetOptions, committing, openFolder } from "../io/destinations/targets.js";
 
 export interface SaveOptions extends TargetOptions {
   /** By default the dataset's, or else inferred from the tensors. With one, a leaf may be a plain value. */

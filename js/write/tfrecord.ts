@@ -2,14 +2,22 @@
 import { type Chunk, isChunked } from "../dataset/chunk.js";
 import type { Compression, Dataset, RecordKind } from "../dataset/types.js";
 import { invalidArgument } from "../errors.js";
-import { ignore } from "../sources/readers.js";
+import { ignore } from "../io/sources/readers.js";
 import { checkTensor } from "../values/check.js";
 import { describe, isRecord, leafKind } from "../values/describe.js";
 import { bytesOf } from "../values/tensor.js";
 import { type FeatureKind, FeatureWriter, isSequenceRow } from "./features.js";
-import { type Elements, type Encoder, type Job, checkSource, checkedCompression, piecesOf, pour } from "./pieces.js";
+import {
+  type Elements,
+  type Encoder,
+  type Job,
+  checkSource,
+  checkedCompression,
+  piecesOf,
+  pour,
+} from "./write-chunks.js";
 import type { Tape } from "./tape.js";
-import { type FileTarget, type TargetOptions, committing, openFile } from "./targets.js";
+import { type FileTarget, type TargetOptions, committing, openFile } from "../io/destinations/targets.js";
 
 /** The part of a message type that writing its records needs. */
 interface EncodingType {

@@ -18,11 +18,11 @@ export const wasmModules = [
 
 /** Each becomes dist/NAME.js, and needs its line under `exports` in package.json. */
 export const entries = {
-  index: "js/index.ts",
-  node: "js/node.ts",
-  slim: "js/slim.ts",
-  "slim-node": "js/slim-node.ts",
-  text: "js/text.ts",
+  index: "js/entries/index.ts",
+  node: "js/entries/node.ts",
+  slim: "js/entries/slim.ts",
+  "slim-node": "js/entries/slim-node.ts",
+  text: "js/entries/text.ts",
 };
 
 /** Becomes dist/cli.js. */

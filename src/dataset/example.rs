@@ -1,8 +1,8 @@
 //! Reads the parts of `Example` and `SequenceExample` in place, by protobuf's rules for what is given twice.
 
 use crate::error::{Error, Result};
+use crate::protobuf::reader::{Fields, Payload};
 use crate::tensor::{DType, Items};
-use crate::wire::{Fields, Payload};
 use crate::{bail, error};
 
 /// The dtypes of `bytes_list`, `float_list` and `int64_list`. A kind is an index into this.

@@ -1,6 +1,6 @@
 //! What passes learn of a file, so that `get` can start near an element.
 
-use crate::record::Compression;
+use crate::codec::Compression;
 use crate::record::stream::{Restart, Stream};
 
 /// How far apart marks are in the uncompressed stream.

@@ -1,9 +1,9 @@
 //! Turns stored components into values, by the spec where there is one, and holds them against it.
 
-use super::spec::{Shape, Spec};
 use crate::error::{Error, Result};
 use crate::tensor::budget::Budget;
 use crate::tensor::proto::count_of;
+use crate::tensor::spec::{Shape, Spec};
 use crate::tensor::stored::{Stored, Variant, unwrapped};
 use crate::tensor::{DType, Items, Tensor, Value, ragged, sparse};
 use crate::{bail, error};

@@ -9,8 +9,6 @@ pub mod open;
 pub mod pass;
 pub mod plan;
 pub mod seek;
-pub mod spec;
-mod spec_proto;
 
 use std::cell::RefCell;
 

@@ -9,10 +9,10 @@ use super::columns::Columns;
 use super::elements::{ElementReader, Reading};
 use super::index::Mark;
 use super::plan::Total;
+use crate::codec::Compression;
 use crate::error;
 use crate::error::{Error, Result};
 use crate::host::{Ask, Host};
-use crate::record::Compression;
 use crate::record::stream::Allowance;
 
 /// What all the lanes together read at a time, and the bounds for one.

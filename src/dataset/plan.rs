@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::spec::{Component, Spec};
+use crate::codec::Compression;
 use crate::error::Error;
 use crate::host::Entry;
 use crate::message::Validator;
-use crate::record::Compression;
 use crate::tensor::DType;
+use crate::tensor::spec::{Component, Spec};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

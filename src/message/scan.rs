@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::TYPES;
 use super::descriptor::{Field, Kind, MessageType, Shape};
 use crate::error::{Error, Result};
-use crate::wire::{Fields, MAX_DEPTH};
+use crate::protobuf::reader::{Fields, MAX_DEPTH};
 use crate::{bail, error};
 
 pub const VARINT: u32 = 0;

@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 
 use crate::bail;
 use crate::error::Result;
-use crate::wire::MAX_DEPTH;
+use crate::protobuf::reader::MAX_DEPTH;
 
 pub const END_OF_MESSAGE: u32 = 0;
 

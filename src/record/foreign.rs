@@ -1,7 +1,7 @@
 //! Names the files that people mistake for TFRecord files.
 
 use super::framing::Header;
-use super::snappy;
+use crate::codec::snappy_framing;
 use crate::error;
 use crate::error::Error;
 
@@ -48,12 +48,12 @@ pub fn identify(head: &[u8], name: &str, wrapper: &str) -> Option<Error> {
     let signed = SIGNATURES.iter().find(|(at, magic, ..)| head.get(*at..).is_some_and(|rest| rest.starts_with(magic)));
     let (what, advice) = signed.map(|(_, _, what, advice)| (*what, *advice)).or_else(|| by_likeness(head, name))?;
     let error = error!(UnknownFormat, "this is {wrapper}{what}, not a tf.data file");
-    Some(if advice.is_empty() { error } else { error.advising(advice) })
+    Some(if advice.is_empty() { error } else { error.with_advice(advice) })
 }
 
 fn other_snappy_framing(head: &[u8]) -> Option<&'static str> {
     // Hadoop puts the unpacked length in front of what is otherwise TensorFlow's block.
-    let as_hadoop = snappy::peek(head.get(4..)?, 12);
+    let as_hadoop = snappy_framing::peek(head.get(4..)?, 12);
     if Header::at_start_of(&as_hadoop).is_some_and(Header::is_sound) {
         return Some("Hadoop's snappy framing");
     }

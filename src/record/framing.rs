@@ -1,7 +1,7 @@
 //! A record's frame: `u64 length | masked CRC of the length | data | masked CRC of the data`.
 
-use super::checksum::masked_crc;
 use super::{FOOTER_BYTES, HEADER_BYTES};
+use crate::codec::checksum::masked_crc;
 
 pub const FRAME_BYTES: usize = HEADER_BYTES + FOOTER_BYTES;
 

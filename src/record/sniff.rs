@@ -1,9 +1,10 @@
 //! Tells a TFRecord file's compression from its content.
 
 use super::framing::{FRAME_BYTES, Header, data_is_sound, find_header};
-use super::inflate::{Inflater, is_zlib_header};
-use super::unpack::Unpacked;
-use super::{Compression, HEADER_BYTES, foreign, snappy};
+use super::{HEADER_BYTES, foreign};
+use crate::codec::decompress::Progress;
+use crate::codec::inflate::{Inflater, is_zlib_header};
+use crate::codec::{Compression, snappy_framing};
 use crate::error;
 use crate::error::{Error, Result};
 use crate::host::{Entry, Host};
@@ -54,12 +55,12 @@ fn sound_compression(head: &[u8], whole: bool) -> Result<Option<Compression>> {
     }
     if let Some(compression) = deflate_wrapper(head) {
         let (plain, outcome) = inflate(head, compression, whole, HEADER_BYTES)?;
-        if starts_soundly(&plain) || (plain.is_empty() && matches!(outcome, Ok(Unpacked::End))) {
+        if starts_soundly(&plain) || (plain.is_empty() && matches!(outcome, Ok(Progress::End))) {
             return Ok(Some(compression));
         }
     }
     let only_empty_blocks = whole && head.chunks(5).all(|block| block == [0, 0, 0, 1, 0]);
-    Ok((only_empty_blocks || starts_soundly(&snappy::peek(head, HEADER_BYTES))).then_some(Compression::Snappy))
+    Ok((only_empty_blocks || starts_soundly(&snappy_framing::peek(head, HEADER_BYTES))).then_some(Compression::Snappy))
 }
 
 fn diagnose(head: &[u8], name: &str) -> Result<Sniffed> {
@@ -97,7 +98,7 @@ fn starts_soundly(plain: &[u8]) -> bool {
 
 /// Whether it is a snappy block that was cut inside the first header, or whose first header is damaged.
 fn starts_like_snappy(head: &[u8]) -> bool {
-    let plain = snappy::peek(head, HEADER_BYTES);
+    let plain = snappy_framing::peek(head, HEADER_BYTES);
     match Header::at_start_of(&plain) {
         Some(header) => header.mended_length().is_some(),
         None => head.len() < 2 * HEADER_BYTES && head[0] == 0 && looks_like_records(&plain),
@@ -132,12 +133,12 @@ fn deflate_wrapper(head: &[u8]) -> Option<Compression> {
 }
 
 /// The first `length` bytes or so that `head` unpacks to, and how the unpacking ended.
-fn inflate(head: &[u8], compression: Compression, whole: bool, length: usize) -> Result<(Window, Result<Unpacked>)> {
+fn inflate(head: &[u8], compression: Compression, whole: bool, length: usize) -> Result<(Window, Result<Progress>)> {
     let (mut inflater, mut packed, mut plain) = (Inflater::new(compression), Window::default(), Window::default());
     packed.extend(head)?;
     loop {
         let outcome = inflater.unpack(&mut packed, whole, &mut plain, length);
-        if plain.len() >= length || !matches!(outcome, Ok(Unpacked::Some)) {
+        if plain.len() >= length || !matches!(outcome, Ok(Progress::Advanced)) {
             return Ok((plain, outcome));
         }
     }

@@ -1,7 +1,7 @@
 //! A file's uncompressed bytes, a window at a time.
 
-use super::unpack::{Unpacked, Unpacker};
-use super::{Compression, SNAPPY_BLOCK_BYTES};
+use crate::codec::decompress::{Decompressor, Progress};
+use crate::codec::{Compression, SNAPPY_BLOCK_BYTES};
 use crate::error::{Error, Result};
 use crate::host::{Ask, Entry, Host};
 use crate::window::Window;
@@ -30,7 +30,7 @@ pub struct Position {
 /// A place in a compressed file from which unpacking can go on.
 pub struct Restart {
     pub position: Position,
-    unpacker: Unpacker,
+    unpacker: Decompressor,
 }
 
 pub struct Stream {
@@ -42,7 +42,7 @@ pub struct Stream {
     allowance: Allowance,
     /// Above this capacity, the window is cut back.
     slack: usize,
-    unpacker: Option<Unpacker>,
+    unpacker: Option<Decompressor>,
     packed: Window,
     /// The next byte to read, and the next to unpack.
     next: Position,
@@ -56,7 +56,7 @@ pub struct Stream {
 impl Stream {
     /// `head` is the start of the file, which was read to tell its compression.
     pub fn new(file: Entry, compression: Compression, head: Window, allowance: Allowance, limit: u64) -> Self {
-        let unpacker = Unpacker::new(compression, limit);
+        let unpacker = Decompressor::new(compression, limit);
         let read = head.len() as u64;
         let (window, packed) = if unpacker.is_some() { (Window::default(), head) } else { (head, Window::default()) };
         Self {
@@ -120,9 +120,9 @@ impl Stream {
         let outcome = unpacker.unpack(&mut self.packed, self.file_ended, &mut self.window, length);
         self.produced(self.window.len() - before);
         match outcome {
-            Ok(Unpacked::Needs(needed)) => return Ok(Some(needed)),
-            Ok(Unpacked::Some) => self.block = (start, self.next.plain),
-            Ok(Unpacked::End) => self.end = Some(Ok(())),
+            Ok(Progress::Needs(needed)) => return Ok(Some(needed)),
+            Ok(Progress::Advanced) => self.block = (start, self.next.plain),
+            Ok(Progress::End) => self.end = Some(Ok(())),
             Err(error) if error.is_out_of_memory() => return Err(error),
             Err(error) => self.end = Some(Err(error)),
         }

@@ -1,7 +1,7 @@
 //! Bounds what one element may grow to, since a few bytes can claim terabytes.
 
 use crate::error::{Error, Result};
-use crate::wire::MAX_DEPTH;
+use crate::protobuf::reader::MAX_DEPTH;
 use crate::{bail, error};
 
 /// What a string or a variant costs beyond its bytes: each becomes an object in JavaScript.

@@ -5,10 +5,10 @@ use super::proto::{append_raw, count_of, merge_shape};
 use super::stored::Stored;
 use super::{DType, Items, Tensor};
 use crate::bail;
+use crate::codec::snappy::decompress_block;
+use crate::codec::snappy_framing::unpacked_length;
 use crate::error::Result;
-use crate::record::snappy::unpacked_length;
-use crate::record::unsnap::unsnap;
-use crate::wire::{Fields, Payload};
+use crate::protobuf::reader::{Fields, Payload};
 
 pub struct Element<'a> {
     data: &'a [u8],
@@ -71,7 +71,7 @@ impl<'a> Element<'a> {
         let mut plain = Vec::new();
         plain.try_reserve_exact(length)?;
         plain.resize(length, 0);
-        if unsnap(self.data, &mut plain) != (length, true) {
+        if decompress_block(self.data, &mut plain) != (length, true) {
             bail!(Malformed, "the snappy data of a CompressedElement is damaged");
         }
         let mut rest = Fields(&plain);

@@ -5,6 +5,8 @@ pub mod compressed;
 pub mod proto;
 pub mod ragged;
 pub mod sparse;
+pub mod spec;
+mod spec_proto;
 pub mod stored;
 
 mod dtype;

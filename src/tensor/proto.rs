@@ -4,7 +4,7 @@ use super::budget::{Budget, OBJECT_BYTES};
 use super::{DType, Encoding, Items};
 use crate::bail;
 use crate::error::Result;
-use crate::wire::{Fields, Payload};
+use crate::protobuf::reader::{Fields, Payload};
 
 /// The largest size that a JavaScript number holds exactly.
 pub const MAX_SIZE: u64 = (1 << 53) - 1;

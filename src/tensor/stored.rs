@@ -5,7 +5,7 @@ use super::proto::TensorView;
 use super::{DType, Items, Tensor, compressed};
 use crate::bail;
 use crate::error::Result;
-use crate::wire::{Fields, Payload};
+use crate::protobuf::reader::{Fields, Payload};
 
 pub enum Stored {
     Dense(Tensor),

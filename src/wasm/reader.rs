@@ -6,14 +6,14 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use super::convert::{from_js, to_js, to_tape};
+use crate::codec::Compression;
 use crate::dataset::pass::{self, Purpose};
 use crate::dataset::plan::{Content, Kind};
-use crate::dataset::spec::Spec;
 use crate::dataset::{Dataset, interpret, open, seek};
 use crate::error::Result;
 use crate::host::{Ask, Step, Task};
-use crate::record::Compression;
 use crate::tensor::budget::Budget;
+use crate::tensor::spec::Spec;
 use crate::tensor::stored::Stored;
 use crate::tensor::{DType, compressed};
 

@@ -11,10 +11,10 @@
 //! | empty optional | nothing |
 //! | stack | a shape, then an optional or a compressed component for each place in it |
 
-use super::buffer::Buffer;
-use super::packer::snappy_block;
 use super::tape::{ItemsView, ShapeView, Tape, TensorView};
+use crate::codec::compress::snappy_block;
 use crate::error::Result;
+use crate::protobuf::writer::Buffer;
 use crate::tensor::DType;
 
 const DENSE: u32 = 0;

@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use super::buffer::Buffer;
 use super::tape::{ItemsView, Tape};
 use crate::error::Result;
+use crate::protobuf::writer::Buffer;
 use crate::tensor::DType;
 
 /// `None` is a feature with no kind.

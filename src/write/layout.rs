@@ -1,11 +1,11 @@
 //! The files of a saved dataset: their names, and the two that describe the rest.
 
 use crate::bail;
-use crate::dataset::spec::Spec;
 use crate::error::Result;
 use crate::message::Message;
 use crate::message::tensorflow::data::experimental::SnapshotMetadataRecord;
 use crate::tensor::DType;
+use crate::tensor::spec::Spec;
 
 /// TFRecord framing. With no version, TensorFlow takes another format, and dies or hangs.
 const FILE_FORMAT_VERSION: i64 = 2;

@@ -2,12 +2,9 @@
 //!
 //! The values have been checked against their spec before they come here, where the users' own are still at hand.
 
-mod buffer;
 pub mod component;
-mod deflate;
 pub mod example;
 pub mod layout;
-mod packer;
 pub mod shards;
 pub mod spec;
 pub mod tape;

@@ -2,14 +2,15 @@
 
 use serde::Deserialize;
 
-use super::buffer::Buffer;
 use super::component::put_component;
 use super::example::Rows;
-use super::packer::{Packer, Stream};
 use super::tape::Tape;
+use crate::codec::Compression;
+use crate::codec::checksum::masked_crc;
+use crate::codec::compress::{Compressor, Stream};
 use crate::error::Result;
-use crate::record::checksum::masked_crc;
-use crate::record::{Compression, HEADER_BYTES};
+use crate::protobuf::writer::Buffer;
+use crate::record::HEADER_BYTES;
 
 /// What an element is on the tape, and so in the file.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -31,7 +32,7 @@ struct Shard {
 }
 
 pub struct ShardWriter {
-    packer: Packer,
+    packer: Compressor,
     /// The first, and each other that has had an element.
     shards: Vec<Shard>,
     shard_count: usize,
@@ -44,7 +45,7 @@ impl ShardWriter {
     pub fn new(compression: Compression, shard_count: usize) -> Self {
         let shards = vec![Shard::default()];
         Self {
-            packer: Packer::new(compression),
+            packer: Compressor::new(compression),
             shards,
             shard_count,
             next_shard: 0,

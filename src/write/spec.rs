@@ -1,7 +1,6 @@
 //! A spec as the `StructuredValue` that `Dataset.load` takes.
 
 use crate::bail;
-use crate::dataset::spec::{Shape, Spec};
 use crate::error::Result;
 use crate::message::tensorflow::structured_value::Kind;
 use crate::message::tensorflow::tensor_shape_proto::Dim;
@@ -12,6 +11,7 @@ use crate::message::tensorflow::{
 };
 use crate::message::{self, Message};
 use crate::tensor::DType;
+use crate::tensor::spec::{Shape, Spec};
 
 /// Python's `namedtuple` takes none of these as a name.
 const PYTHON_KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else \

@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use tfdata_wasm::codec::Compression;
+use tfdata_wasm::codec::decompress::Progress;
+use tfdata_wasm::codec::inflate::Inflater;
+use tfdata_wasm::codec::snappy::decompress_block;
 use tfdata_wasm::dataset::interpret;
 use tfdata_wasm::dataset::open::text_metadata;
 use tfdata_wasm::dataset::pass::Purpose;
 use tfdata_wasm::dataset::plan::Options;
-use tfdata_wasm::dataset::spec::Spec;
 use tfdata_wasm::message::tape::TapeWriter;
 use tfdata_wasm::message::tensorflow::feature::Kind;
 use tfdata_wasm::message::{self, Example, TYPES, TensorProto};
-use tfdata_wasm::record::Compression;
-use tfdata_wasm::record::inflate::Inflater;
-use tfdata_wasm::record::unpack::Unpacked;
-use tfdata_wasm::record::unsnap::unsnap;
 use tfdata_wasm::tensor::budget::Budget;
+use tfdata_wasm::tensor::spec::Spec;
 use tfdata_wasm::tensor::stored::Stored;
 use tfdata_wasm::tensor::{DType, Items, Tensor, Value, compressed};
 use tfdata_wasm::window::Window;
@@ -65,7 +65,7 @@ pub fn detection(bytes: &[u8]) {
 pub fn snappy(bytes: &[u8]) {
     let Ok(length @ 1..=0xfffff) = snap::raw::decompress_len(bytes) else { return };
     let mut ours = vec![0; length];
-    let taken = unsnap(bytes, &mut ours) == (length, true);
+    let taken = decompress_block(bytes, &mut ours) == (length, true);
     assert_eq!(taken.then_some(ours), snap::raw::Decoder::new().decompress_vec(bytes).ok());
 }
 
@@ -91,8 +91,8 @@ pub fn inflate(bytes: &[u8]) {
         let (mut pieces, mut last) = (bytes.chunks(piece), false);
         let taken = loop {
             match inflater.unpack(&mut packed, last, &mut ours, length) {
-                Ok(Unpacked::Some) => {}
-                Ok(Unpacked::Needs(_)) => {
+                Ok(Progress::Advanced) => {}
+                Ok(Progress::Needs(_)) => {
                     pieces.next().map_or_else(|| last = true, |piece| packed.extend(piece).unwrap())
                 }
                 outcome => break outcome.is_ok(),

@@ -10,8 +10,8 @@ use std::path::Path;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tfdata_wasm::record::checksum::{gzip_crc, masked_crc};
-use tfdata_wasm::record::unsnap::unsnap;
+use tfdata_wasm::codec::checksum::{gzip_crc, masked_crc};
+use tfdata_wasm::codec::snappy::decompress_block;
 
 fn varint(value: u64) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -121,7 +121,7 @@ proptest! {
     fn a_cut_snappy_block_gives_a_start_of_its_content(plain in vec(0..3_u8, 1..400), cut in 0..40_usize) {
         let block = snap::raw::Encoder::new().compress_vec(&plain).unwrap();
         let mut saved = vec![0; plain.len()];
-        let (filled, _) = unsnap(&block[..block.len().saturating_sub(cut)], &mut saved);
+        let (filled, _) = decompress_block(&block[..block.len().saturating_sub(cut)], &mut saved);
         prop_assert!(plain.starts_with(&saved[..filled]) && (filled == plain.len()) == (cut == 0));
     }
 }

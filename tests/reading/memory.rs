@@ -3,14 +3,14 @@
 use std::io::Write;
 use std::rc::Rc;
 
+use tfdata_wasm::codec::Compression;
+use tfdata_wasm::codec::checksum::masked_crc;
 use tfdata_wasm::dataset::open::{Source, open};
 use tfdata_wasm::dataset::pass::{self, Purpose};
 use tfdata_wasm::dataset::plan::Options;
 use tfdata_wasm::dataset::{Dataset, seek};
 use tfdata_wasm::error::{Error, Result};
 use tfdata_wasm::host::{Ask, Entry, Step, Task};
-use tfdata_wasm::record::Compression;
-use tfdata_wasm::record::checksum::masked_crc;
 use tfdata_wasm::tensor::Value;
 
 /// One file, which is handed over at most `piece` bytes at a time.

@@ -23,7 +23,7 @@ import { writeNpyFolder } from "../npy-folder.js";
 import { compressionOption, examples, splitOut, wholeNumber, withOut } from "../options.js";
 import { printChunks, printText, refuseTerminal } from "../output.js";
 import { progressBar } from "../progress.js";
-import { type Target, writeFileWhole, writeFolderWhole } from "../staging.js";
+import { type Target, writeFileWhole, writeFolderWhole } from "../atomic-output.js";
 import { tell } from "../terminal.js";
 import { MOST_TFRECORD_SHARDS, asRecords, writeShards } from "../tfrecord-output.js";
 

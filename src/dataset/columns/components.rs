@@ -6,12 +6,12 @@ use super::{Records, Refusal, int32s, take_items};
 use crate::bail;
 use crate::dataset::interpret::{self, check_dense};
 use crate::dataset::plan::{Content, Plan};
-use crate::dataset::spec::{Component, Shape, Spec};
 use crate::error::Result;
 use crate::host::Ask;
 use crate::small;
 use crate::tensor::budget::Budget;
 use crate::tensor::proto::{TensorView, count_of, is_taken_as_it_stands};
+use crate::tensor::spec::{Component, Shape, Spec};
 use crate::tensor::stored::Stored;
 use crate::tensor::{DType, Items, Tensor, Value, compressed};
 

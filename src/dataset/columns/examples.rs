@@ -5,8 +5,8 @@ use crate::dataset::example::{KINDS, OpenFeature, Strictness, name_of, sole_fiel
 use crate::error;
 use crate::error::{Code, Error, Result};
 use crate::numbering::Numbering;
+use crate::protobuf::reader::Fields;
 use crate::tensor::{Items, Tensor, Value};
-use crate::wire::Fields;
 
 pub struct Examples {
     features: Features,

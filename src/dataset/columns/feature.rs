@@ -3,9 +3,9 @@
 use super::{int32s, take_items};
 use crate::dataset::example::{KINDS, OpenFeature, Strictness, append_short};
 use crate::error::Result;
+use crate::protobuf::reader::Fields;
 use crate::small;
 use crate::tensor::{Items, Tensor, Value};
-use crate::wire::Fields;
 
 /// After the three kinds, the place of a feature that has none.
 const KINDLESS: usize = 3;

@@ -3,20 +3,20 @@
 use super::feature::Feature;
 use crate::dataset::example::{Strictness, name_of, short_field, sole_field};
 use crate::error::Result;
-use crate::lanes::Lanes;
 use crate::numbering::Numbering;
+use crate::protobuf::reader::Fields;
+use crate::simd::Simd128;
 use crate::small;
 use crate::tensor::Value;
-use crate::wire::Fields;
 
 /// A feature, and how a short entry of it starts, in a form that compares at once.
 #[derive(Clone, Copy)]
 struct Expected {
     /// The entry's tag and the key's field, as far as they fit, and the bits of that which count.
-    start: Lanes,
-    mask: Lanes,
+    start: Simd128,
+    mask: Simd128,
     /// For a key that does not fit, the sixteen bytes that end with the tag after it.
-    end: Lanes,
+    end: Simd128,
     key_bytes: u8,
     selected: bool,
     index: usize,
@@ -29,7 +29,7 @@ impl Expected {
     fn new(index: usize, feature: &Feature) -> Self {
         let key = feature.name.as_bytes();
         let head = [&[0x0a, 0, 0x0a, key.len() as u8], key, &[0x12]].concat();
-        let padded = |bytes: &[u8]| Lanes::new(std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)));
+        let padded = |bytes: &[u8]| Simd128::new(std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)));
         let mut mask = [0xff; 16];
         // Of the entry's length, only that it has one byte is fixed.
         mask[1] = 0x80;
@@ -49,10 +49,10 @@ impl Expected {
     fn take<'a>(&self, message: &'a [u8], features: &mut [Box<Feature>], row: u32) -> Option<&'a [u8]> {
         // The next entry waits for this length. Taken after the comparison, it would come late, out of that register.
         let (entry, rest) = message.split_at_checked(2 + usize::from(*message.get(1)?))?;
-        message.first_chunk().filter(|start| Lanes::new(**start).matches(self.start, self.mask))?;
+        message.first_chunk().filter(|start| Simd128::new(**start).matches(self.start, self.mask))?;
         let key_end = BEFORE_KEY + usize::from(self.key_bytes);
         let (&tag_and_length, feature) = entry.get(key_end..)?.split_first_chunk()?;
-        let is_other_key = |end: &[u8; 16]| !Lanes::new(*end).matches(self.end, Lanes::new([0xff; 16]));
+        let is_other_key = |end: &[u8; 16]| !Simd128::new(*end).matches(self.end, Simd128::new([0xff; 16]));
         if usize::from(u16::from_le_bytes(tag_and_length)) != 0x12 + (feature.len() << 8)
             || entry[2..=key_end].last_chunk().is_some_and(is_other_key)
         {

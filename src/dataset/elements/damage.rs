@@ -1,14 +1,15 @@
 //! Says what is wrong with a file and, where damage is skipped, finds the next whole element.
 
 use super::{ElementReader, Framing, Reading, State};
+use crate::codec::Compression;
 use crate::dataset::interpret::check_dense;
-use crate::dataset::spec::Spec;
 use crate::error;
 use crate::error::{Error, Result};
+use crate::record::HEADER_BYTES;
 use crate::record::framing::{FRAME_BYTES, Header};
 use crate::record::resync::Gap;
-use crate::record::{Compression, HEADER_BYTES};
 use crate::tensor::proto::TensorView;
+use crate::tensor::spec::Spec;
 
 const WHY_CUT: &str = "its writer was never closed, or a download or copy was cut";
 
@@ -42,7 +43,7 @@ impl ElementReader {
         };
         let error = self.here(self.describe(&damage, reading));
         let advice = "What follows damage in a gzip or zlib stream cannot be trusted, and is left out";
-        reading.meet(if ends_file && reading.skip_damage { error.advising(advice) } else { error }).await?;
+        reading.meet(if ends_file && reading.skip_damage { error.with_advice(advice) } else { error }).await?;
         if ends_file {
             self.state = State::Ended;
             return Ok(());

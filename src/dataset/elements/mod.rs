@@ -9,13 +9,14 @@ use super::Dataset;
 use super::columns::{Columns, Records};
 use super::index::{MARK_BYTES, MOST_RESTARTS, Mark};
 use super::plan::{Content, Kind};
+use crate::codec::Compression;
 use crate::error::{Error, Result};
 use crate::host::{Ask, Host};
+use crate::record::HEADER_BYTES;
 use crate::record::framing::{FRAME_BYTES, Header, data_is_sound};
 use crate::record::resync::Resync;
 use crate::record::sniff::{Sniffed, sniff};
 use crate::record::stream::{Allowance, Stream};
-use crate::record::{Compression, HEADER_BYTES};
 use crate::window::Window;
 
 /// What the readers of one pass share.

@@ -2,13 +2,13 @@
 
 use super::names::{self, find, listed};
 use super::{Opener, settle_dtypes, text_metadata};
+use crate::codec::Compression;
 use crate::dataset::plan::{DataFile, Kind, Plan};
-use crate::dataset::spec::Spec;
 use crate::error;
 use crate::error::Result;
 use crate::host::Entry;
 use crate::numbering::Numbering;
-use crate::record::Compression;
+use crate::tensor::spec::Spec;
 
 /// A name such as `chunk_0_3_1000`. Chunks are ordered by index, then by stream.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

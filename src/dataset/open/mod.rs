@@ -11,12 +11,12 @@ pub mod text_metadata;
 use serde::Deserialize;
 
 use super::plan::{Content, Kind, Options, Plan};
-use super::spec::Spec;
 use crate::bail;
 use crate::error::Result;
 use crate::host::{Entry, Host};
 use crate::record::foreign;
 use crate::tensor::DType;
+use crate::tensor::spec::Spec;
 use crate::window::Window;
 
 /// What the user gave: one folder, or files.

@@ -3,11 +3,11 @@
 use super::names::{self, SPEC, find, listed, numbered};
 use super::{Opener, settle_dtypes};
 use crate::dataset::plan::{DataFile, Kind, Plan, Total};
-use crate::dataset::spec::Spec;
 use crate::error::Result;
 use crate::host::Entry;
 use crate::message::{self, SnapshotMetadataRecord};
 use crate::tensor::DType;
+use crate::tensor::spec::Spec;
 use crate::{bail, error};
 
 impl Opener {

@@ -2,16 +2,16 @@
 
 use super::names::{self, METADATA, SPEC, Shard, listed};
 use super::{Opener, Source, settle_dtypes};
+use crate::codec::Compression;
 use crate::dataset::plan::{Content, DataFile, Kind, Plan};
 use crate::error;
 use crate::error::{Error, Result};
 use crate::host::Entry;
 use crate::numbering::Numbering;
-use crate::record::Compression;
+use crate::protobuf::reader::Fields;
 use crate::record::sniff::{Sniffed, sniff};
 use crate::tensor::{DType, compressed};
 use crate::window::Window;
-use crate::wire::Fields;
 
 /// How many missing shards are named one by one.
 const MOST_NAMED: usize = 20;
@@ -49,7 +49,7 @@ impl Opener {
                 if let Sniffed::Foreign(error) | Sniffed::Unknown(error) =
                     sniff(&self.host, file, &mut Window::default()).await?
                 {
-                    return Err(error.advising("Move it out of the folder, or open the shards by a pattern"));
+                    return Err(error.with_advice("Move it out of the folder, or open the shards by a pattern"));
                 }
             }
         }

@@ -19,7 +19,7 @@ pub use prost::*;
 
 use super::Schema;
 use super::scan::Cursor;
-use crate::wire::MAX_DEPTH;
+use crate::protobuf::reader::MAX_DEPTH;
 
 /// The number of each struct's `unknown`. No tag can hold it, and it sorts last.
 pub const UNKNOWN_FIELDS: u32 = 1 << 29;

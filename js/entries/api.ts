@@ -1,0 +1,33 @@
+// The public interface, which every entry point shares.
+
+export { type ErrorCode, type Problem, TfDataError, type Warning } from "../errors.js";
+export type { Reason } from "../reasons.js";
+
+export type { DType, Optional, Ragged, Sparse, Spec, Tensor, TypedArray, Value } from "../values/types.js";
+
+export { type Plain, type PlainOptions, toPlain } from "../values/plain.js";
+
+export * from "../generated/messages.js";
+export { type MessageGuess, guessMessageTypes, messageType } from "../messages/lookup.js";
+export type { AnyMessage, FieldDescriptor, FieldType, MessageDescriptor, MessageType } from "../messages/types.js";
+export { type ByteRange, type WireField, type WireType, type WireView, inspectWire } from "../messages/wire.js";
+
+export type { Source } from "../io/sources/types.js";
+
+export { open } from "../dataset/open.js";
+export type * from "../dataset/types.js";
+export { fromTensorProto, specFromProto, uncompressElement } from "../values/from-messages.js";
+
+export { type Exportable, type ExportOptions, exportDataset } from "../export/export.js";
+export { type JsonLinesOptions, fromJsonLines } from "../import/json-lines.js";
+export { type LoaderOptions, loaderCode } from "../loader-code/loader-code.js";
+export { toNpy } from "../export/npy.js";
+
+export { cast } from "../values/cast.js";
+export { type DenseOptions, toDense } from "../values/dense.js";
+export { type TensorOptions, type TensorValues, tensor } from "../values/tensor.js";
+export type { FeatureKind } from "../write/features.js";
+export { compressElement, specToProto, toTensorProto } from "../write/messages.js";
+export { type SaveOptions, saveDataset } from "../write/save.js";
+export type { FileTarget, FolderTarget, TargetOptions } from "../io/destinations/targets.js";
+export { type TfRecordOptions, toTfRecord, writeTfRecord } from "../write/tfrecord.js";

@@ -1,0 +1,10 @@
+// Hands the portable code what only Node can do.
+import { provideAllocator } from "../dataset/large-columns.js";
+import { resolvePath } from "../io/sources/node-paths.js";
+import { providePaths } from "../io/sources/resolve.js";
+import { pathTargets } from "../io/destinations/node-targets.js";
+import { providePathTargets } from "../io/destinations/targets.js";
+
+provideAllocator((length) => new Uint8Array(Buffer.allocUnsafeSlow(length).buffer));
+providePaths(resolvePath);
+providePathTargets(pathTargets);

@@ -1,0 +1,76 @@
+// The entry point for protobuf's text format and ProtoJSON. It has WebAssembly of its own, and speaks to the main
+// entry's message objects in bytes.
+import { TfDataError, invalidArgument } from "../errors.js";
+import { embeddedModule } from "../generated/text-bytes.js";
+import * as wasm from "../generated/text.js";
+import { show } from "../messages/refusal.js";
+import type { MessageType } from "../messages/types.js";
+import { type JsonObject, inOrderOf, stringify } from "../text/json.js";
+import { Instance } from "../wasm/instance.js";
+
+export type { JsonObject, JsonValue } from "../text/json.js";
+
+const instance = new Instance({ initSync: wasm.initSync, reset: wasm.__wbg_reset_state }, embeddedModule);
+
+/** A message in protobuf's text format. Unknown fields are left out, since no parser reads them back. */
+export function toText<Message, Init>(type: MessageType<Message, Init>, message: NoInfer<Init>): string {
+  const bytes = type.encode(knownPart(type, message));
+  return instance.call(() => wasm.bytesToText(type.typeName, bytes));
+}
+
+/** Reads protobuf's text format, as in a `.pbtxt` file. An error gives the line and column. */
+export function fromText<Message, Init>(type: MessageType<Message, Init>, text: string): Message {
+  checkType(type);
+  if (typeof text !== "string") throw invalidArgument(`expected the text as a string, got ${show(text)}`);
+  return parse(type, text, wasm.textToBytes);
+}
+
+/** A message as ProtoJSON, ready for `JSON.stringify`. The format has no place for unknown fields. */
+export function toJson<Message, Init>(type: MessageType<Message, Init>, message: NoInfer<Init>): JsonObject {
+  const known = knownPart(type, message);
+  const bytes = type.encode(known);
+  return inOrderOf(known, JSON.parse(instance.call(() => wasm.bytesToJson(type.typeName, bytes)))) as JsonObject;
+}
+
+/** Reads ProtoJSON: a value from `JSON.parse`, or the text itself, which keeps large integers exact. */
+export function fromJson<Message, Init>(type: MessageType<Message, Init>, json: unknown): Message {
+  checkType(type);
+  if (typeof json === "string") return parse(type, json, wasm.jsonToBytes);
+  try {
+    return parse(type, stringify(json), wasm.jsonToBytes);
+  } catch (thrown) {
+    // A value has no syntax to be malformed in.
+    const isMisfit = thrown instanceof TfDataError && thrown.code === "malformed";
+    throw isMisfit ? new TfDataError("invalid-argument", thrown.message, { field: thrown.field }) : thrown;
+  }
+}
+
+function checkType(type: { typeName?: unknown } | undefined): void {
+  if (typeof type?.typeName !== "string") {
+    throw invalidArgument(`expected a message type first, such as TensorSpecProto, got ${show(type)}`);
+  }
+}
+
+function parse<Message, Init>(type: MessageType<Message, Init>, source: string, toBytes: typeof wasm.textToBytes) {
+  if (!source.isWellFormed()) {
+    const lines = source.slice(0, source.search(/\p{Surrogate}/u)).split("\n");
+    const place = `line ${lines.length}, column ${[...lines.at(-1)!].length + 1}`;
+    throw new TfDataError("malformed", `${place}: a lone surrogate, which UTF-8 cannot hold`);
+  }
+  return type.decode(instance.call(() => toBytes(type.typeName, source)));
+}
+
+function knownPart<Message, Init>(type: MessageType<Message, Init>, init: Init): Init {
+  checkType(type);
+  const message = type.clone(init);
+  dropUnknown(message);
+  return message as unknown as Init;
+}
+
+function dropUnknown(value: unknown): void {
+  if (typeof value !== "object" || ArrayBuffer.isView(value)) return;
+  const holder = value as { $unknown?: unknown };
+  // In a map, this key would hold a message.
+  if (ArrayBuffer.isView(holder.$unknown)) delete holder.$unknown;
+  Object.values(holder).forEach(dropUnknown);
+}

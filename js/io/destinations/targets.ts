@@ -1,0 +1,220 @@
+// Where the writers' bytes go. Each target takes them aside, and shows them only on `commit`.
+import { TfDataError, invalidArgument, ioError } from "../../errors.js";
+import type { HostDirectoryHandle, HostFileHandle } from "../../host-types.js";
+import { isHandle } from "../sources/browser.js";
+import { classOf } from "../sources/memory.js";
+import { ignore } from "../sources/readers.js";
+import { describe } from "../../values/describe.js";
+import { checkReplaceable } from "./replace.js";
+
+/** A path or a `file:` URL works in Node only. */
+export type FileTarget = string | URL | HostFileHandle | WritableStream<Uint8Array<ArrayBuffer>>;
+/** A path or a `file:` URL works in Node only. A `Map` is filled with relative paths and their bytes. */
+export type FolderTarget = string | URL | HostDirectoryHandle | Map<string, Uint8Array>;
+
+export interface TargetOptions {
+  /** Lets a file or a dataset that is already there be replaced. It may be the source itself. */
+  overwrite?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface Sink {
+  /** It needs the bytes of one `append` only until the next has settled. Any other sink keeps them. */
+  readonly borrows?: boolean;
+  commit(): Promise<void>;
+  /** Never rejects. */
+  abort(reason?: unknown): Promise<void>;
+}
+
+/** Calls never overlap. */
+export interface FileSink extends Sink {
+  append(bytes: Uint8Array<ArrayBuffer>): Promise<void>;
+}
+
+export interface FolderSink extends Sink {
+  /** `path` is relative, with `/` between its parts. */
+  append(path: string, bytes: Uint8Array<ArrayBuffer>): Promise<void>;
+}
+
+export interface PathTargets {
+  file(path: string | URL, overwrite: boolean): Promise<FileSink>;
+  folder(path: string | URL, mayReplace: (path: string) => Promise<void>): Promise<FolderSink>;
+}
+
+let pathTargets: PathTargets | undefined;
+
+/** Node's entry point says how to write to paths. */
+export function providePathTargets(targets: PathTargets): void {
+  pathTargets = targets;
+}
+
+/** Commits what `fill` wrote, unless it fails or the signal aborts first. */
+export async function committing<S extends Sink, R>(
+  sink: S,
+  signal: AbortSignal | undefined,
+  fill: (sink: S) => Promise<R>,
+): Promise<R> {
+  try {
+    const result = await fill(sink);
+    signal?.throwIfAborted();
+    await sink.commit();
+    return result;
+  } catch (thrown) {
+    await sink.abort(thrown);
+    throw thrown;
+  }
+}
+
+export function existsError(path: string, cause = "already exists. Pass overwrite: true to replace it"): TfDataError {
+  return new TfDataError("exists", `${path || "the target"}: ${cause}`, { path: path || undefined });
+}
+
+export async function openFile(target: FileTarget, { overwrite = false, signal }: TargetOptions): Promise<FileSink> {
+  checkOptions(overwrite, signal);
+  if (isPath(target)) return paths(target).file(target, overwrite);
+  if (isHandle(target) && target.kind === "file") {
+    const stream = await asIo(target.name, async () => {
+      // A picker, or `create: true`, leaves an empty file.
+      if (!overwrite && (await target.getFile()).size > 0) throw existsError(target.name);
+      return target.createWritable();
+    });
+    return streamSink(stream, target.name);
+  }
+  if (typeof (target as WritableStream | null)?.getWriter === "function") {
+    if ((target as WritableStream).locked) throw invalidArgument("is a stream that another writer holds", "target");
+    return streamSink(target as WritableStream);
+  }
+  const advice = isHandle(target) || !("pipe" in Object(target)) ? "" : ". Writable.toWeb() converts a Node stream";
+  const cause = `must be a path, a FileSystemFileHandle or a WritableStream, but is ${describe(target)}${advice}`;
+  throw invalidArgument(cause, "target");
+}
+
+export async function openFolder(target: FolderTarget, options: TargetOptions): Promise<FolderSink> {
+  const { overwrite = false, signal } = options;
+  checkOptions(overwrite, signal);
+  if (isPath(target)) return paths(target).folder(target, (path) => checkReplaceable(path, overwrite));
+  const isMap = classOf(target) === "Map";
+  if (!isMap && !(isHandle(target) && target.kind === "directory")) {
+    throw invalidArgument(`must be a path, a FileSystemDirectoryHandle or a Map, but is ${describe(target)}`, "target");
+  }
+  await checkReplaceable(target, overwrite);
+  return isMap
+    ? mapSink(target as Map<string, Uint8Array>, overwrite)
+    : directorySink(target as FileSystemDirectoryHandle);
+}
+
+function checkOptions(overwrite: unknown, signal: AbortSignal | undefined): void {
+  if (typeof overwrite !== "boolean") throw invalidArgument("must be true or false", "overwrite");
+  if (signal && typeof signal.throwIfAborted !== "function") throw invalidArgument("must be an AbortSignal", "signal");
+  signal?.throwIfAborted();
+}
+
+function isPath(target: unknown): target is string | URL {
+  return typeof target === "string" || classOf(target) === "URL";
+}
+
+function paths(target: string | URL): PathTargets {
+  if (target === "") throw invalidArgument("is an empty string", "target");
+  // Two letters at least, since `C://data` is a path.
+  if (/^(?!file:)[a-z][a-z\d+.-]+:\/\//i.test(String(target))) {
+    throw invalidArgument(`${String(target)} cannot be written to. Write elsewhere, and upload that`, "target");
+  }
+  if (pathTargets) return pathTargets;
+  throw invalidArgument("a path can be written to only in Node. On a page, give a file system handle", "target");
+}
+
+async function asIo<T>(path: string | undefined, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (thrown) {
+    throw ioError(thrown, path);
+  }
+}
+
+function streamSink(stream: WritableStream<Uint8Array<ArrayBuffer>>, path?: string): FileSink {
+  const writer = stream.getWriter();
+  let isWriting = false;
+  return {
+    async append(bytes) {
+      isWriting = true;
+      await asIo(path, () => writer.write(bytes)).finally(() => (isWriting = false));
+    },
+    commit: () => asIo(path, () => writer.close()).then(() => writer.releaseLock()),
+    async abort(reason) {
+      const aborted = writer
+        .abort(reason)
+        .catch(ignore)
+        .finally(() => writer.releaseLock());
+      // A stream's abort waits for the write in hand, which may never end.
+      if (!isWriting) await aborted;
+    },
+  };
+}
+
+function mapSink(map: Map<string, Uint8Array>, overwrite: boolean): FolderSink {
+  const files = new Map<string, Uint8Array[]>();
+  return {
+    append(path, bytes) {
+      if (!files.get(path)?.push(bytes)) files.set(path, [bytes]);
+      return Promise.resolve();
+    },
+    async commit() {
+      await checkReplaceable(map, overwrite);
+      const whole = await asIo(undefined, () => Promise.resolve(Array.from(files.values(), joined)));
+      map.clear();
+      Array.from(files.keys()).forEach((path, at) => map.set(path, whole[at]));
+    },
+    abort: () => Promise.resolve(),
+  };
+}
+
+/** Empties `pieces`, so that no more than one file is in memory twice. */
+function joined(pieces: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
+  pieces.splice(0).reduce((at, piece) => (whole.set(piece, at), at + piece.length), 0);
+  return whole;
+}
+
+/**
+ * A handle cannot be renamed everywhere, but a file changes only when its stream is closed. So the new run goes beside
+ * the old one, the files are closed in the order in which they began, and only then is the old data removed.
+ */
+async function directorySink(root: FileSystemDirectoryHandle): Promise<FolderSink> {
+  const old = new Set<string>();
+  await asIo(root.name, async () => {
+    for await (const entry of root.values()) old.add(entry.name);
+  });
+  const written = new Set<string>();
+  const files = new Map<string, FileSink>();
+  let isInPlace = false;
+  const create = async (path: string) => {
+    const names = path.split("/");
+    written.add(names[0]);
+    let folder = root;
+    for (const name of names.slice(0, -1)) folder = await folder.getDirectoryHandle(name, { create: true });
+    const file = await folder.getFileHandle(names[names.length - 1], { create: true });
+    return streamSink(await file.createWritable(), path);
+  };
+  const remove = async (names: Set<string>, but: Set<string>) => {
+    for (const name of names) if (!but.has(name)) await root.removeEntry(name, { recursive: true });
+  };
+  let appending = Promise.resolve();
+  return {
+    append: (path, bytes) =>
+      (appending = asIo(path, async () => {
+        if (!files.has(path)) files.set(path, await create(path));
+        await files.get(path)?.append(bytes);
+      })),
+    async commit() {
+      for (const file of files.values()) await file.commit();
+      isInPlace = true;
+      await asIo(root.name, () => remove(old, written));
+    },
+    async abort(reason) {
+      if (isInPlace) return;
+      await appending.catch(ignore);
+      for (const file of files.values()) await file.abort(reason);
+      await remove(written, old).catch(ignore);
+    },
+  };
+}

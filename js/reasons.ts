@@ -1,0 +1,77 @@
+/**
+ * The cause of an error or a warning, for a program to act on. It is more specific than an error's `code`, and unlike
+ * the message it is never reworded. Later versions may add reasons.
+ */
+export type Reason =
+  /** WebAssembly's memory is full. */
+  | "out-of-memory"
+  /** A record is larger than `limits.recordBytes`. */
+  | "record-limit"
+  /** A decoded element is larger than `limits.elementBytes`. */
+  | "element-limit"
+  /** The file or folder is in a known format that is not a tf.data format, such as a SavedModel. */
+  | "other-format"
+  /** The file is JSON text. */
+  | "json-text"
+  /** The file is some other text. */
+  | "text-file"
+  /** The file's format could not be identified. */
+  | "unrecognized-file"
+  /** A data file has no bytes. */
+  | "empty-file"
+  /** The folder holds no data files. */
+  | "empty-folder"
+  /** The folder holds more than one dataset. `choices` lists the paths or patterns to open instead. */
+  | "several-datasets"
+  /** What was opened is only one file or subfolder of a saved dataset or snapshot. */
+  | "part-of-dataset"
+  /** A saved dataset's folder lacks `snapshot.metadata`. */
+  | "missing-metadata"
+  /** A shard, a chunk or a run folder is missing. */
+  | "missing-data"
+  /** The number of elements differs from the number that the metadata records. */
+  | "count-mismatch"
+  /** Some files or folders beside the data are not read. */
+  | "ignored-files"
+  /** Files with unrelated names are read as one dataset. */
+  | "mixed-names"
+  /** The writer of a saved dataset or snapshot has not finished. */
+  | "unfinished-write"
+  /** A distributed snapshot has an `ERROR` file. */
+  | "snapshot-failed"
+  /** The files hold no spec. */
+  | "no-spec"
+  /** The spec holds a class, such as an `ExtensionType`, that only Python can rebuild. */
+  | "unsupported-spec"
+  /** The `spec` option does not fit the data. */
+  | "wrong-spec"
+  /** The `compression` option may not be the file's compression. */
+  | "wrong-compression"
+  /** An intact record is not of the kind that was chosen or detected. */
+  | "wrong-record-kind"
+  /** The records are `ExampleListWithContext` messages, and are read as bytes. */
+  | "ranking-list"
+  /** `select` names a key or feature that no element has. `field` is that name. */
+  | "unknown-selection"
+  /** An `Example` has the same feature name twice. */
+  | "duplicate-feature"
+  /** Zeros follow the end of a compressed stream. */
+  | "zero-padding"
+  /** One feature name has two kinds in a batch. */
+  | "mixed-feature-kinds"
+  /** A value does not show whether it is an integer or a float. `field` is the feature's name. */
+  | "feature-kind-needed"
+  /** The elements cannot be read or written without their spec. */
+  | "spec-needed"
+  /** The output exists, and `overwrite` would replace it. */
+  | "output-exists"
+  /** There is no element at the index. */
+  | "index-out-of-range"
+  /** A URL may name a folder, which cannot be listed. */
+  | "folder-at-url"
+  /** An HTTP request got no answer. In a browser, CORS may be the cause. */
+  | "request-failed"
+  /** A server answered with a status that does not deliver the file. */
+  | "http-status"
+  /** A file changed while it was being read. */
+  | "file-changed";

@@ -1,0 +1,34 @@
+//! Compression and checksums. Nothing here knows about records or datasets.
+
+pub mod checksum;
+pub mod compress;
+pub mod decompress;
+mod deflate;
+pub mod inflate;
+pub mod snappy;
+pub mod snappy_framing;
+
+use serde::{Deserialize, Serialize};
+
+/// The most that a snappy block may unpack to, for `Dataset.load` to read it.
+pub const SNAPPY_BLOCK_BYTES: usize = 256 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Compression {
+    None,
+    Gzip,
+    Zlib,
+    Snappy,
+}
+
+impl std::fmt::Display for Compression {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::None => "none",
+            Self::Gzip => "gzip",
+            Self::Zlib => "zlib",
+            Self::Snappy => "snappy",
+        })
+    }
+}

@@ -1,0 +1,35 @@
+//! The causes of errors and warnings that a program may act on. `js/reasons.ts` describes each one.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reason {
+    OutOfMemory,
+    RecordLimit,
+    ElementLimit,
+    OtherFormat,
+    JsonText,
+    TextFile,
+    UnrecognizedFile,
+    EmptyFile,
+    EmptyFolder,
+    SeveralDatasets,
+    PartOfDataset,
+    MissingMetadata,
+    MissingData,
+    CountMismatch,
+    IgnoredFiles,
+    MixedNames,
+    UnfinishedWrite,
+    SnapshotFailed,
+    NoSpec,
+    UnsupportedSpec,
+    WrongSpec,
+    WrongCompression,
+    WrongRecordKind,
+    RankingList,
+    UnknownSelection,
+    DuplicateFeature,
+    ZeroPadding,
+}
