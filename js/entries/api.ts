@@ -12,6 +12,7 @@ export { type MessageGuess, guessMessageTypes, messageType } from "../messages/l
 export type { AnyMessage, FieldDescriptor, FieldType, MessageDescriptor, MessageType } from "../messages/types.js";
 export { type ByteRange, type WireField, type WireType, type WireView, inspectWire } from "../messages/wire.js";
 
+export { redactUrls } from "../io/redact.js";
 export type { Source } from "../io/sources/types.js";
 
 export { open } from "../dataset/open.js";
