@@ -1,7 +1,7 @@
 // The calls into `src/wasm/messages.rs`.
 import { TfDataError, invalidArgument } from "../errors.js";
 import { messageInput, releaseMessageBuffers, throwMessageError } from "../generated/core.js";
-import { classOf, viewOfBytes } from "../io/sources/memory.js";
+import { classOf, viewOfBytes } from "../type-checks.js";
 import { callWasm, toTfDataError, wasmBytes } from "../wasm/runtime.js";
 import { seek } from "./tape-reader.js";
 

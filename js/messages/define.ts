@@ -1,6 +1,6 @@
 // Makes the public object of a message type from what the generator knows of it.
 import { decodeMessage } from "../generated/core.js";
-import { viewOfBytes } from "../io/sources/memory.js";
+import { viewOfBytes } from "../type-checks.js";
 import { wasmBytes } from "../wasm/runtime.js";
 import { type Decoder, bytesArgument, exchange } from "./crossing.js";
 import { decodeAll, decodeAt, decodeStream, withLength } from "./delimited.js";

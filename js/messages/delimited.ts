@@ -1,6 +1,6 @@
 // Messages in a row, each behind its length as a varint.
 import { type ErrorCode, TfDataError, invalidArgument } from "../errors.js";
-import { classOf } from "../io/sources/memory.js";
+import { classOf } from "../type-checks.js";
 import { type ByteStream, isStream, streamFile } from "../io/sources/stream.js";
 import type { Decoder } from "./crossing.js";
 

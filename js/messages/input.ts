@@ -1,7 +1,7 @@
 // The parts of an input object that hold others: messages, oneofs, lists and maps. The generated writers call these.
 import { TfDataError } from "../errors.js";
 import { checkUnknownFields } from "../generated/core.js";
-import { classOf } from "../io/sources/memory.js";
+import { classOf } from "../type-checks.js";
 import { exchange } from "./crossing.js";
 import { Refusal, TooDeep, expected, from, show } from "./refusal.js";
 import { MAX_DEPTH, messageDescriptors, shortName } from "./schema.js";

@@ -1,6 +1,6 @@
 // Why an input is no message. It gathers its path on the way out, so that a sound input pays nothing for one.
 import { TfDataError, invalidArgument } from "../errors.js";
-import { classOf } from "../io/sources/memory.js";
+import { classOf } from "../type-checks.js";
 import { MAX_DEPTH } from "./schema.js";
 
 const SHOWN_CHARACTERS = 40;

@@ -1,6 +1,6 @@
 // Checks single values, and puts them on the tape that `src/message/tape.rs` reads.
 import { encodeMessage } from "../generated/core.js";
-import { viewOfBytes } from "../io/sources/memory.js";
+import { viewOfBytes } from "../type-checks.js";
 import { bigints, doubles, floats, halves } from "./bits.js";
 import { KEPT_BYTES, MAX_BYTES, exchange, tooLarge } from "./crossing.js";
 import { Refusal, expected, show } from "./refusal.js";

@@ -1,7 +1,7 @@
 // Carries JSON values to and from the text that WebAssembly reads and writes, losing nothing on the way.
 import { Refusal, TooDeep, expected, from } from "../messages/refusal.js";
 import { MAX_DEPTH } from "../messages/schema.js";
-import { classOf } from "../io/sources/memory.js";
+import { classOf } from "../type-checks.js";
 
 export type JsonValue = null | boolean | number | string | JsonValue[] | JsonObject;
 export type JsonObject = { [key: string]: JsonValue };

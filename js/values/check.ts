@@ -1,6 +1,6 @@
 // Checks that a user's tensor agrees with itself, before anything relies on it.
 import { TfDataError, invalidArgument } from "../errors.js";
-import { classOf } from "../io/sources/memory.js";
+import { classOf } from "../type-checks.js";
 import { describe, describeShape, fieldPath, leafKind, withArticle } from "./describe.js";
 import { ARRAY_TYPES, type TypedArrayConstructor, itemsPerValue } from "./dtypes.js";
 import { valuesByBits } from "./numbers.js";

@@ -1,5 +1,5 @@
 // Tells what a user's value is, and names it in error messages.
-import { classOf } from "../io/sources/memory.js";
+import { classOf } from "../type-checks.js";
 import type { SpecShape } from "./types.js";
 
 /** An object whose content is its own keys, which that of a `Map`, a `Date` or a promise is not. */

@@ -8,7 +8,7 @@ import {
   TensorProto,
   type TensorProtoInit,
 } from "../generated/messages.js";
-import { viewOfBytes } from "../io/sources/memory.js";
+import { viewOfBytes } from "../type-checks.js";
 import { callWasm } from "../wasm/runtime.js";
 import { giveOwnBuffers } from "./owned.js";
 import { type CoreSpec, fromCoreSpec, toCoreSpec } from "./spec.js";

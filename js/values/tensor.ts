@@ -1,6 +1,6 @@
 // Builds tensors from everyday JavaScript.
 import { invalidArgument } from "../errors.js";
-import { classOf, viewOfBytes } from "../io/sources/memory.js";
+import { classOf, viewOfBytes } from "../type-checks.js";
 import { castTensor, itemPath } from "./cast.js";
 import {
   MAX_BYTES,

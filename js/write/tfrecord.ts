@@ -2,7 +2,7 @@
 import { type Chunk, isChunked } from "../dataset/chunk.js";
 import type { Compression, Dataset, RecordKind } from "../dataset/types.js";
 import { invalidArgument } from "../errors.js";
-import { ignore } from "../io/sources/readers.js";
+import { ignore } from "../promises.js";
 import { checkTensor } from "../values/check.js";
 import { describe, isRecord, leafKind } from "../values/describe.js";
 import { bytesOf } from "../values/tensor.js";

@@ -5,7 +5,7 @@ import { COMPRESSIONS } from "../dataset/options.js";
 import type { Compression, RecordKind } from "../dataset/types.js";
 import { TfDataError, invalidArgument } from "../errors.js";
 import { Writer } from "../generated/core.js";
-import { ignore, untilAborted } from "../io/sources/readers.js";
+import { ignore, untilAborted } from "../promises.js";
 import { describe } from "../values/describe.js";
 import { Handle, wasmBytes } from "../wasm/runtime.js";
 import { Tape } from "./tape.js";

@@ -2,8 +2,8 @@
 import { TfDataError, invalidArgument, ioError } from "../../errors.js";
 import type { HostDirectoryHandle, HostFileHandle } from "../../host-types.js";
 import { isHandle } from "../sources/browser.js";
-import { classOf } from "../sources/memory.js";
-import { ignore } from "../sources/readers.js";
+import { classOf } from "../../type-checks.js";
+import { ignore } from "../../promises.js";
 import { describe } from "../../values/describe.js";
 import { checkReplaceable } from "./replace.js";
 

@@ -1,5 +1,6 @@
 // A Blob as a file.
-import { IN_BROWSER, NO_BYTES, changedError, guarded, ignore, inPieces, readingAhead } from "./readers.js";
+import { ignore } from "../../promises.js";
+import { IN_BROWSER, NO_BYTES, changedError, guarded, inPieces, readingAhead } from "./readers.js";
 import type { ByteReader, SourceFile } from "./types.js";
 
 /** Less than this may be all that is wanted: one element, or one turn among many shards. */

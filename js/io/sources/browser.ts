@@ -1,7 +1,7 @@
 // What a page gets from a drop or a picker.
 import { invalidArgument, ioError } from "../../errors.js";
 import { blobFile } from "./blob.js";
-import { classOf, isBlob } from "./memory.js";
+import { classOf, isBlob } from "../../type-checks.js";
 import { unreadableFile } from "./readers.js";
 import { type MakeEntry, folderOf, splitPath } from "./tree.js";
 import type { SourceFile } from "./types.js";

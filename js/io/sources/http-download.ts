@@ -1,6 +1,7 @@
 // Fetches part of a file over HTTP: tries again where that is safe, and never joins two versions of the file.
 import { TfDataError } from "../../errors.js";
-import { IN_BROWSER, changedError, ignore, untilAborted } from "./readers.js";
+import { ignore, untilAborted } from "../../promises.js";
+import { IN_BROWSER, changedError } from "./readers.js";
 
 /** What the first response told of a file. */
 export interface Remote {

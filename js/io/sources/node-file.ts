@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import util from "node:util";
 import { type TfDataError, ioError } from "../../errors.js";
-import { NO_BYTES, changedError, guarded, ignore, readingAhead } from "./readers.js";
+import { ignore } from "../../promises.js";
+import { NO_BYTES, changedError, guarded, readingAhead } from "./readers.js";
 import type { ByteReader, SourceFile } from "./types.js";
 
 const read = util.promisify(fs.read);

@@ -6,7 +6,8 @@ import { TfDataError, ioError } from "../../errors.js";
 import { whereLeftAside } from "../destinations/atomic-write.js";
 import { type DiskPath, diskError, diskFile } from "./node-file.js";
 import { type NamePattern, namePattern } from "./pattern.js";
-import { mapConcurrently, unreadableFile } from "./readers.js";
+import { mapConcurrently } from "../../promises.js";
+import { unreadableFile } from "./readers.js";
 import { streamFile } from "./stream.js";
 import type { ResolvedSource, SourceEntry, SourceFile } from "./types.js";
 

@@ -1,23 +1,11 @@
 // What all kinds of file share: stopping on a signal, wrapping errors, and reading ahead.
 import { type TfDataError, ioError } from "../../errors.js";
+import { ignore, untilAborted } from "../../promises.js";
 import type { ByteReader, SourceFile } from "./types.js";
 
 export const NO_BYTES: Uint8Array = new Uint8Array(0);
 
 export const IN_BROWSER = "origin" in globalThis;
-
-export function ignore(): void {}
-
-/** Settles as `work` does, or with the signal's reason as soon as it aborts. */
-export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason as Error);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort, { once: true });
-    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
-}
 
 /** Holds a reader to its contract: an abort interrupts it, it throws only `TfDataError`s, and it closes once. */
 export function guarded(reader: ByteReader, path: string, signal: AbortSignal | undefined): ByteReader {
@@ -80,30 +68,4 @@ export function changedError(path: string, how: string): TfDataError {
 export function unreadableFile(name: string, path: string, cause: unknown): SourceFile {
   const open = () => ({ read: () => Promise.reject(ioError(cause, path)), close: () => Promise.resolve() });
   return { kind: "file", name, path, size: null, open };
-}
-
-/** Enough to hide latency, and few enough for a server or a low limit on open files. */
-const CONCURRENCY = 8;
-
-/** Like `Promise.all` over `items.map`, a few at a time. */
-export async function mapConcurrently<T, R>(
-  items: readonly T[],
-  convert: (item: T, index: number) => R | Promise<R>,
-  signal: AbortSignal | undefined,
-): Promise<R[]> {
-  const results = new Array<R>(items.length);
-  let next = 0;
-  const work = async () => {
-    while (next < items.length) {
-      signal?.throwIfAborted();
-      const index = next++;
-      results[index] = await convert(items[index], index);
-    }
-  };
-  try {
-    await untilAborted(Promise.all(Array.from({ length: CONCURRENCY }, work)), signal);
-  } finally {
-    next = items.length;
-  }
-  return results;
 }

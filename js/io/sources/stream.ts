@@ -1,7 +1,8 @@
 // A stream as a file that gives one pass, after any peeks.
 import { TfDataError, ioError } from "../../errors.js";
-import { classOf, viewOfBytes } from "./memory.js";
-import { NO_BYTES, guarded, ignore, inPieces } from "./readers.js";
+import { classOf, viewOfBytes } from "../../type-checks.js";
+import { ignore } from "../../promises.js";
+import { NO_BYTES, guarded, inPieces } from "./readers.js";
 import type { ByteReader, ResolvedSource, SourceFile } from "./types.js";
 
 export type ByteStream = ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;

@@ -1,6 +1,6 @@
 // A folder made of files that come with relative paths.
 import { invalidArgument } from "../../errors.js";
-import { mapConcurrently } from "./readers.js";
+import { mapConcurrently } from "../../promises.js";
 import type { SourceEntry, SourceFolder } from "./types.js";
 
 /** Makes an entry once its folder is listed, since a URL's size takes a request. */

@@ -1,0 +1,40 @@
+// Helpers for promises and abort signals.
+
+export function ignore(): void {}
+
+/** Settles as `work` does, or with the signal's reason as soon as it aborts. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return work;
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason as Error);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort, { once: true });
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}
+
+/** This many calls hide latency, and are few enough for a server or a low limit on open files. */
+const CONCURRENCY = 8;
+
+/** Works like `Promise.all(items.map(convert))`, but runs only a few calls at a time. */
+export async function mapConcurrently<T, R>(
+  items: readonly T[],
+  convert: (item: T, index: number) => R | Promise<R>,
+  signal: AbortSignal | undefined,
+): Promise<R[]> {
+  const results = new Array<R>(items.length);
+  let next = 0;
+  const work = async () => {
+    while (next < items.length) {
+      signal?.throwIfAborted();
+      const index = next++;
+      results[index] = await convert(items[index], index);
+    }
+  };
+  try {
+    await untilAborted(Promise.all(Array.from({ length: CONCURRENCY }, work)), signal);
+  } finally {
+    next = items.length;
+  }
+  return results;
+}
