@@ -1,6 +1,6 @@
 // npm test [-- SUITE…]
 import { readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { buildPackage } from "./build/package.js";
 import { ScriptError, main, root, run } from "./shell.js";
 import { runSteps } from "./steps.js";
@@ -22,11 +22,6 @@ function nodeTests(name, { env, flags = [] } = {}) {
   run([process.execPath, "--test", "--test-reporter=spec", ...flags, ...files.sort()], { env });
 }
 
-const oracleEnvironment = () => ({
-  TF_PYTHON: ensureTensorFlow(),
-  SHARED: resolve(root, process.env.SHARED ?? "../shared"),
-});
-
 const suites = {
   rust: () => run(["cargo", "test", "--workspace", "--no-fail-fast"]),
   node: () => nodeTests("node"),
@@ -37,9 +32,9 @@ const suites = {
     const browser = ["--headless", "--chrome", "--chromedriver", ensureChromedriver()];
     run(["wasm-pack", "test", "--mode", "no-install", ...browser], { env });
   },
-  oracle: () => nodeTests("oracle", { env: oracleEnvironment() }),
+  oracle: () => nodeTests("oracle", { env: { TF_PYTHON: ensureTensorFlow() } }),
   slow: () =>
-    nodeTests("slow", { env: { CHROMIUM: ensureChromium(), FIREFOX: ensureFirefox(), ...oracleEnvironment() } }),
+    nodeTests("slow", { env: { CHROMIUM: ensureChromium(), FIREFOX: ensureFirefox(), TF_PYTHON: ensureTensorFlow() } }),
   // One at a time: they share an installation, and each bundler takes all the cores.
   consumers: () => nodeTests("consumers", { env: { CHROMIUM: ensureChromium() }, flags: ["--test-concurrency=1"] }),
 };

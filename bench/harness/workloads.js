@@ -15,12 +15,8 @@ export const WORKLOADS = [
 
 const FOLDER = cachePath("workloads");
 
-/** @param {string} name */
-function tensorFlowTool(name) {
-  const path = resolve(root, process.env.SHARED ?? "../shared", "tools", name);
-  if (!existsSync(path)) throw new ScriptError(`${path} is missing. Set SHARED to the folder that holds tools/.`);
-  return [ensureTensorFlow(), path];
-}
+/** @param {string} script A path relative to bench/. */
+const tensorFlowTool = (script) => [ensureTensorFlow(), resolve(root, "bench", script)];
 
 /**
  * @param {string} name
@@ -31,7 +27,8 @@ export function workloadAt(name) {
     say(`Writing the workloads into ${FOLDER}`);
     const unfinished = `${FOLDER}.partial`;
     rmSync(unfinished, { recursive: true, force: true });
-    if (!attempt([...tensorFlowTool("make_workloads.py"), unfinished])) throw new ScriptError("writing them failed");
+    if (!attempt([...tensorFlowTool("harness/make_workloads.py"), unfinished]))
+      throw new ScriptError("writing them failed");
     renameSync(unfinished, FOLDER);
   }
   return { name, path: resolve(FOLDER, name), batchSize: name.startsWith("images") ? 32 : 1024 };
@@ -43,7 +40,7 @@ export function workloadAt(name) {
  * @returns {Record<string, number>}
  */
 export function timeTensorFlow(workloads) {
-  const command = [...tensorFlowTool("tf_bench.py"), FOLDER, ...workloads.map(({ name }) => name)];
+  const command = [...tensorFlowTool("jobs/tf_reading.py"), FOLDER, ...workloads.map(({ name }) => name)];
   const output = outputOf(command);
   if (!output) throw new ScriptError(`failed: ${command.join(" ")}`);
   return JSON.parse(output);

@@ -1,18 +1,13 @@
 """Answer a JSON request with ml_dtypes' rounding and TensorFlow's padding, in the corpus's JSON form."""
 
 import json
-import os
 import sys
-from pathlib import Path
 from typing import Any
 
-sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(os.environ["SHARED"]) / "tools"))
-
-import tf_dump  # noqa: E402
-import ml_dtypes  # noqa: E402
-import numpy as np  # noqa: E402
-import tensorflow as tf  # noqa: E402
+import tf_dump
+import ml_dtypes
+import numpy as np
+import tensorflow as tf
 
 
 def tensor(stored: dict[str, Any]) -> tf.Tensor:
@@ -37,5 +32,8 @@ def padded(value: dict[str, Any], fill: dict[str, Any], shape: list[int] | None)
 
 
 request = json.load(sys.stdin)
-answer = {"rounded": [rounded(**each) for each in request["round"]], "padded": [padded(**each) for each in request["pad"]]}
+answer = {
+    "rounded": [rounded(**each) for each in request["round"]],
+    "padded": [padded(**each) for each in request["pad"]],
+}
 print(json.dumps(answer))

@@ -12,12 +12,13 @@ import {
   datasetCases,
   digestOf,
   expectedDigest,
+  extraDatasetCases,
   jsonLine,
   toCorpusJson,
 } from "../support/corpus.js";
 
-const { TF_PYTHON, SHARED } = process.env;
-assert.ok(TF_PYTHON && SHARED, "TF_PYTHON and SHARED must be set");
+const { TF_PYTHON } = process.env;
+assert.ok(TF_PYTHON, "TF_PYTHON must be set");
 
 const scratch = scratchFolder();
 const HOSTILE = `"); raise SystemExit #'\\{0}%d\n\r\x1b\u2028\u202e😀`;
@@ -44,9 +45,7 @@ async function oddCases() {
   ];
 }
 
-const cases = [...datasetCases(), ...datasetCases(join(SHARED, "public")), ...(await oddCases())].filter(
-  ({ error }) => !error,
-);
+const cases = [...datasetCases(), ...extraDatasetCases(), ...(await oddCases())].filter(({ error }) => !error);
 const codes = {};
 for (const { name, path } of cases) codes[name] = await loaderCode(await open(path));
 const results = JSON.parse(

@@ -6,10 +6,10 @@ import * as tfdata from "tfdata-wasm";
 import { toJson, toText } from "tfdata-wasm/text";
 import { checkBinary, checkText, parseCase, seeded, toHex, withoutUnknown } from "../support/messages.js";
 
-const { TF_PYTHON, SHARED } = process.env;
-assert.ok(TF_PYTHON && SHARED, "TF_PYTHON must name a Python with TensorFlow, and SHARED the folder of the corpus");
+const { TF_PYTHON } = process.env;
+assert.ok(TF_PYTHON, "TF_PYTHON must name a Python with TensorFlow");
 
-const maker = join(SHARED, "tools/make_messages.py");
+const maker = join(import.meta.dirname, "make_messages.py");
 const python = (args, input) =>
   execFileSync(TF_PYTHON, args, { input, encoding: "utf8", maxBuffer: Infinity }).trim().split("\n");
 
@@ -41,7 +41,7 @@ test("Google's parsers read our text and JSON as the message that we encode", ()
     json: JSON.stringify(toJson(type, value), keepMinusZero),
   }));
   const input = written.map((sample) => JSON.stringify(sample)).join("\n");
-  const read = python([join(import.meta.dirname, "read_messages.py"), maker], input).map((line) => JSON.parse(line));
+  const read = python([join(import.meta.dirname, "read_messages.py")], input).map((line) => JSON.parse(line));
   assert.equal(read.length, written.length);
   for (const [index, { hex, text, json }] of read.entries()) {
     const sample = written[index];

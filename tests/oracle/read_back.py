@@ -1,16 +1,11 @@
 """Read what the package wrote with TensorFlow: a JSON list of tf_dump's arguments in, a list of results out."""
 
 import json
-import os
 import sys
-from pathlib import Path
 from typing import Any
 
-sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(os.environ["SHARED"]) / "tools"))
-
-import tf_dump  # noqa: E402
-import tensorflow as tf  # noqa: E402
+import tf_dump
+import tensorflow as tf
 
 
 def read_back(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -5,12 +5,12 @@ of standard output gives Google's deterministic encoding of what it read from th
 """
 
 import json
-import runpy
 import sys
 from collections.abc import Callable
 
 from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory, text_format
 from google.protobuf.message import Message
+from make_messages import proto_files
 
 # TensorFlow's wheel has no descriptors for the tf.data service's worker.
 WORKER_PROTO = """
@@ -43,8 +43,8 @@ def reading(type_name: str, form: str, source: str) -> str:
     return message.SerializeToString(deterministic=True).hex()
 
 
-def main(make_messages: str) -> None:
-    runpy.run_path(make_messages)["proto_files"]()
+def main() -> None:
+    proto_files()
     descriptor_pool.Default().Add(text_format.Parse(WORKER_PROTO, descriptor_pb2.FileDescriptorProto()))
     for line in sys.stdin.buffer:
         case = json.loads(line)
@@ -52,4 +52,4 @@ def main(make_messages: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

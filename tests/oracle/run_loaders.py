@@ -1,13 +1,10 @@
 """Runs loader code in TensorFlow: reads {name: code} as JSON, and prints what each dataset yields, or its error."""
 
 import json
-import os
 import sys
-from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(os.environ["SHARED"]) / "tools"))
-from tf_dump import value_json  # noqa: E402
+from tf_dump import value_json
 
 
 def run(code: str) -> dict[str, Any]:

@@ -2,17 +2,15 @@
 
 import collections
 import json
-import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(os.environ["SHARED"]) / "tools"))
-from tf_dump import dump  # noqa: E402
+from tf_dump import dump
 
-import tensorflow as tf  # noqa: E402
-from tensorflow.python.data.experimental.ops import snapshot  # noqa: E402
+import tensorflow as tf
+from tensorflow.python.data.experimental.ops import snapshot
 
 Dataset = tf.data.Dataset
 Optional = tf.experimental.Optional

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { CompressedElement, compressElement, open, saveDataset, tensor, writeTfRecord } from "tfdata-wasm";
-import { datasetCases, digestOf, expectedDigest, lineOf } from "../support/corpus.js";
+import { datasetCases, digestOf, expectedDigest, extraDatasetCases, lineOf } from "../support/corpus.js";
 import { COMPRESSIONS, Random, randomDataset, randomRows } from "../support/random-datasets.js";
 import { askPython, scratchFolder } from "../support/writing.js";
 
@@ -34,9 +33,9 @@ async function written(name, { elements, options }) {
   return { read: { kind: "saved-dataset", path, compression }, expected: saved };
 }
 
-test("TensorFlow reads every corpus case and public file, written again in each compression", async () => {
+test("TensorFlow reads every fixture and extra dataset, written again in each compression", async () => {
   const cases = [];
-  const sources = [...datasetCases(), ...datasetCases(join(process.env.SHARED, "public"))];
+  const sources = [...datasetCases(), ...extraDatasetCases()];
   for (const source of sources.filter(({ error }) => !error)) {
     const { name, records, spec, count } = source;
     for (const [index, compression] of COMPRESSIONS.entries()) {

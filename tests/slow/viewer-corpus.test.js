@@ -1,11 +1,10 @@
-// The viewer on the whole corpus, and on real files from public repositories.
-import { join } from "node:path";
-import { datasetCases } from "../support/corpus.js";
+// The viewer on every fixture and every extra dataset.
+import { datasetCases, extraDatasetCases } from "../support/corpus.js";
 import { checkCase, sees, viewerTests } from "../support/viewer.js";
 
 const viewerTest = viewerTests("chromium");
 
-for (const found of [...datasetCases(), ...datasetCases(join(process.env.SHARED, "public"))]) {
+for (const found of [...datasetCases(), ...extraDatasetCases()]) {
   viewerTest(`shows ${found.name}`, async (viewer) => {
     await checkCase(viewer, found);
     if (found.error || found.kind === "compressed-element") return;

@@ -17,6 +17,11 @@ export function datasetCases(folder = DATASETS) {
   return cases.map(({ name }) => datasetCase(name, folder));
 }
 
+/** The cases in the folder that `EXTRA_DATASETS` names, if it is set: real files that may not be redistributed here. */
+export function extraDatasetCases() {
+  return process.env.EXTRA_DATASETS ? datasetCases(process.env.EXTRA_DATASETS) : [];
+}
+
 /** A folder as a Map of relative path to bytes, or a file as its bytes. */
 export function inMemory(path) {
   const read = (file) => new Uint8Array(readFileSync(file));

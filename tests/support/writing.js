@@ -38,7 +38,7 @@ export function refusal(message, more) {
 
 /** Runs a script under TensorFlow's Python, with JSON in and out. For tests/oracle only. */
 export function askPython(scriptUrl, request) {
-  assert.ok(process.env.TF_PYTHON && process.env.SHARED, "TF_PYTHON and SHARED must be set");
+  assert.ok(process.env.TF_PYTHON, "TF_PYTHON must be set");
   const options = { input: JSON.stringify(request), maxBuffer: 2 ** 28, stdio: "pipe" };
   return JSON.parse(execFileSync(process.env.TF_PYTHON, [fileURLToPath(scriptUrl)], options));
 }
