@@ -5,6 +5,8 @@ export type { Reason } from "../reasons.js";
 
 export type { DType, Optional, Ragged, Sparse, Spec, Tensor, TypedArray, Value } from "../values/types.js";
 
+export { type TensorData, type TypedTensor, isTensor } from "../values/is-tensor.js";
+export { type SpecLeaf, flattenSpec, formatFieldPath } from "../values/spec.js";
 export { type Plain, type PlainOptions, toPlain } from "../values/plain.js";
 
 export * from "../generated/messages.js";

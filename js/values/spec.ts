@@ -1,8 +1,41 @@
-// Leads between the public `Spec` and the form that Rust's `Spec` takes through serde.
+// Lists the leaves of a `Spec`, and converts it to and from the form that the Rust core uses.
 import { invalidArgument } from "../errors.js";
 import { byCodePoint } from "../objects.js";
+import { fieldPath } from "./describe.js";
 import { ARRAY_TYPES } from "./dtypes.js";
 import type { DType, Spec, SpecShape } from "./types.js";
+
+/** A part of a spec that is neither a tuple nor a dict. */
+export interface SpecLeaf {
+  /** The dict keys and tuple indexes that lead to the leaf. It is empty if the whole spec is one leaf. */
+  keys: (string | number)[];
+  /** The same keys as text, such as `meta[1].weight`. */
+  path: string;
+  spec: Exclude<Spec, { kind: "tuple" | "dict" }>;
+}
+
+/**
+ * Lists a spec's leaves in TensorFlow's flat order: depth first, with a dict's keys sorted and a named tuple's fields
+ * in their own order. Each leaf is one stored component, except those of kind `none`, for which nothing is stored.
+ *
+ * An optional is one leaf. To list what it holds, call `flattenSpec(leaf.spec.value, leaf.keys)`.
+ */
+export function flattenSpec(spec: Spec, parentKeys: readonly (string | number)[] = []): SpecLeaf[] {
+  if (parentKeys.length > MAX_DEPTH) throw invalidArgument(TOO_DEEP, "spec");
+  const flattenChild = (child: Spec, key: string | number) => flattenSpec(child, [...parentKeys, key]);
+  if (spec.kind === "tuple") return spec.items.flatMap(flattenChild);
+  if (spec.kind === "dict") return keysInFlatOrder(spec).flatMap((key) => flattenChild(spec.fields[key], key));
+  return [{ keys: [...parentKeys], path: formatFieldPath(parentKeys), spec }];
+}
+
+/** Formats dict keys and tuple indexes as the path that errors and summaries use, such as `meta[1].weight`. */
+export function formatFieldPath(keys: readonly (string | number)[]): string {
+  return keys.reduce<string>(fieldPath, "");
+}
+
+function keysInFlatOrder({ fields, name }: Extract<Spec, { kind: "dict" }>): string[] {
+  return name === undefined ? Object.keys(fields).sort(byCodePoint) : Object.keys(fields);
+}
 
 export type CoreShape = (number | null | undefined)[] | null | undefined;
 
@@ -18,6 +51,7 @@ export type CoreSpec =
 
 /** Protobuf nests 100 messages deep, and a level of a spec takes up to three. */
 export const MAX_DEPTH = 50;
+const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep, or contains itself`;
 
 export function fromCoreSpec(spec: CoreSpec): Spec {
   if (spec === "none") return { kind: "none" };
@@ -41,7 +75,7 @@ export function fromCoreSpec(spec: CoreSpec): Spec {
 
 /** Checks a user's spec on the way. */
 export function toCoreSpec(spec: Spec, path = "spec", depth = 0): CoreSpec {
-  if (depth > MAX_DEPTH) throw invalidArgument(`is nested more than ${MAX_DEPTH} deep, or holds itself`, path);
+  if (depth > MAX_DEPTH) throw invalidArgument(TOO_DEEP, path);
   const inner = (child: Spec, step: string): CoreSpec => toCoreSpec(child, `${path}.${step}`, depth + 1);
   switch (spec?.kind) {
     case "none":
@@ -53,8 +87,7 @@ export function toCoreSpec(spec: Spec, path = "spec", depth = 0): CoreSpec {
       return { tuple: spec.items.map((item, index) => inner(item, `items[${index}]`)) };
     case "dict": {
       if (typeof spec.fields !== "object" || !spec.fields) throw invalidArgument("must be an object", `${path}.fields`);
-      const keys = Object.keys(spec.fields);
-      if (spec.name === undefined) keys.sort(byCodePoint);
+      const keys = keysInFlatOrder(spec);
       if (!keys.every((key) => key.isWellFormed())) throw invalidArgument("a key holds a lone surrogate", path);
       return { dict: [spec.name, keys.map((key) => [key, inner(spec.fields[key], `fields.${key}`)])] };
     }
