@@ -1,4 +1,4 @@
-// In one file, so that all share one browser.
+// The tests are imported into one process so that they share one browser. tests/slow runs them in Firefox too.
 import "./viewer/opening.js";
 import "./viewer/browsing.js";
 import "./viewer/values.js";

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Problem } from "tfdata-wasm";
+import { describeProblem } from "../values/problem.js";
 import { Icon } from "./icon.js";
 
 interface NoticeProps {
@@ -21,17 +22,21 @@ export function Notice({ tone, title, children }: NoticeProps) {
 }
 
 export function ProblemText({ problem }: { problem: Problem }) {
+  // These codes would mislead: the person passed no argument, and a record of another kind is not malformed.
+  const showsCode = !["io", "invalid-argument"].includes(problem.code) && problem.reason !== "wrong-record-kind";
   return (
     <p>
-      {problem.code !== "io" && <code class="tag">{problem.code}</code>} {problem.message}
+      {showsCode && <code class="tag">{problem.code}</code>} {describeProblem(problem)}
     </p>
   );
 }
 
-export function Failure({ problem, title }: { problem: Problem; title?: string }) {
+/** Shows an error, with a button to try again if `retry` is given. */
+export function Failure({ problem, title, retry }: { problem: Problem; title?: string; retry?: () => void }) {
   return (
     <Notice tone="danger" title={title}>
       <ProblemText problem={problem} />
+      {retry && <button onClick={retry}>Try again</button>}
     </Notice>
   );
 }

@@ -1,8 +1,54 @@
-import { type Problem, TfDataError } from "tfdata-wasm";
+// Converts the library's errors and warnings to what the page says about them.
+import { type Problem, type Reason, TfDataError, type Warning } from "tfdata-wasm";
 
-/** Anything thrown, as plain data that keeps its code and place on the way out of a worker. */
-export function toProblem(thrown: unknown): Problem {
-  if (thrown instanceof Error && !(thrown instanceof TfDataError)) return { code: "io", message: thrown.message };
-  const { code, message, path, offset, record, field } = thrown as Problem;
-  return { code, message, path, offset, record, field };
+/** Converts anything that was thrown to plain data, because an `Error` loses its details when it leaves a worker. */
+export function toProblem(error: unknown): Problem {
+  if (error instanceof Error && !(error instanceof TfDataError)) return { code: "io", message: error.message };
+  const { code, message, reason, advice, choices, path, offset, record, field } = error as Problem;
+  return { code, message, reason, advice, choices, path, offset, record, field };
+}
+
+const OPEN_WHOLE_FOLDER = "Use Open folder, and choose the whole folder that TensorFlow wrote.";
+const WHAT_OPENS = "The viewer opens TFRecord files, saved datasets, snapshots and binary protobuf messages.";
+const TOO_LARGE = "The viewer cannot show data of this size. Use the tfdata command instead.";
+
+/** What a person can do on this page. These replace the library's advice, which is written for programmers. */
+const REMEDIES: Partial<Record<Reason, string>> = {
+  "out-of-memory": TOO_LARGE,
+  "record-limit": TOO_LARGE,
+  "element-limit": TOO_LARGE,
+  "json-text": "To turn JSON lines into a TFRecord file, run tfdata convert.",
+  "text-file": WHAT_OPENS,
+  "unrecognized-file": WHAT_OPENS,
+  "empty-file": "Check that the program that wrote it finished and closed it, or copy or download it again.",
+  "empty-folder": OPEN_WHOLE_FOLDER,
+  "several-datasets": "Choose the one to open.",
+  "part-of-dataset": OPEN_WHOLE_FOLDER,
+  "missing-metadata": "Copy the whole folder again, or use Open files to read the records of one .snapshot file.",
+  "wrong-compression": "Open the file again to have its compression detected.",
+  "wrong-record-kind": "Choose another kind under Records. Every record can be read as bytes.",
+  "ranking-list": "Open an element and choose Inspect as a message to see its fields.",
+  "folder-at-url": "Give the URL of one file, or download the folder and use Open folder.",
+  "request-failed": "If the site does not allow other pages to read it (CORS), download the file and use Open files.",
+  "http-status": "Check the address, and that the link has not expired.",
+  "file-changed": "Open it again.",
+};
+
+/** Returns the page's wording of an error or a warning: its cause, followed by a remedy that exists on the page. */
+export function describeProblem({ message, reason, advice }: Problem | Warning): string {
+  // The advice about another format, such as to extract an archive, suits everyone.
+  const hasAdvice = advice && reason !== "other-format" && message.endsWith(advice);
+  const cause = redactUrls(hasAdvice ? message.slice(0, -advice.length) : message).trimEnd();
+  const remedy = reason && REMEDIES[reason];
+  return remedy ? `${cause.replace(/\.$/, "")}. ${remedy}` : cause;
+}
+
+/** Removes the password and the query string, which may hold an access token, from each URL in `text`. */
+export function redactUrls(text: string): string {
+  return text.replace(/(https?:\/\/)(?:[^\s/?#]*@)?([^\s?#]*)(?:[?#]\S*?(?=[:,.]?(?:\s|$)))?/gi, "$1$2");
+}
+
+/** Returns false for data that is intact but unsupported, too large, or not of the chosen kind of record. */
+export function isDamage({ code, reason }: Problem): boolean {
+  return ["truncated", "checksum", "malformed", "incomplete"].includes(code) && reason !== "wrong-record-kind";
 }

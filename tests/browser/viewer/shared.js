@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { saveDataset, toTfRecord } from "tfdata-wasm";
 import { viewerTests } from "../../support/viewer.js";
 
-export const viewerTest = viewerTests("chromium");
+export const browserName = process.env.VIEWER_BROWSER ?? "chromium";
+export const viewerTest = viewerTests(browserName);
 
 export async function tfRecordFile(rows, name = "data.tfrecord") {
   return { name, buffer: Buffer.from(await new Response(toTfRecord(rows)).arrayBuffer()) };
