@@ -1,8 +1,10 @@
+import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { before } from "node:test";
+import { before, test } from "node:test";
 import { launchBrowser, serveFolder } from "../support/browser.js";
-import { assertPrinted, testExamples } from "../support/examples.js";
+import { typeErrorsIn } from "../support/example-types.js";
+import { PAGES, assertPrinted, testExamples } from "../support/examples.js";
 import { FIXTURE, apps, install, installation, installed, runInWorkerd } from "./installation.js";
 
 before(install);
@@ -29,6 +31,10 @@ function inWorkerd({ code }) {
   writeFileSync(join(apps, "workerd/slim.js"), `${code}\nexport default { test() {} };`);
   assertPrinted(code, runInWorkerd("slim"));
 }
+
+test("every example compiles under strict TypeScript against the installed package", () => {
+  assert.deepEqual(typeErrorsIn(PAGES, installation), []);
+});
 
 testExamples("docs/recipes.md", { packages, files: { "train.tfrecord.gz": FIXTURE } });
 testExamples("docs/packaging.md", { packages, runners: { html: inPage, workerd: inWorkerd } });

@@ -9,10 +9,12 @@
 //   console   each `$ command`, whose output (both streams) must match the lines below it.
 //
 // Matching ignores the amount of white space, and `…` stands for any text. Fences of data (see DATA) are not run.
-// Any other fails, unless `runners` has its language or the line above it is `<!-- tested in PATH -->`.
+// Any other fence fails, unless `runners` has its language or the line above it is `<!-- tested in PATH -->`.
+//
+// The js and ts examples must also compile under strict TypeScript: see example-types.js.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { after, before, describe, test } from "node:test";
@@ -24,7 +26,19 @@ const DATA = new Set(["", "text", "json", "jsonl", "csv", "proto", "textproto", 
 const FENCE = /^(?:<!-- tested in (?<testedIn>\S+) -->\n+)?(?<indent> *)```(?<info>.*)\n(?<code>[^]*?)^ *```$/gm;
 const TIMEOUT_MS = 300_000;
 
-/** A page's fences, each `{ language, tags, code, line, heading, testedIn }`; tags are the words after the language. */
+/** Every page of the manual, as a path from the root of the checkout. */
+export const PAGES = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(root, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
+
+/**
+ * Returns a page's code fences, each as `{ language, tags, code, line, heading, testedIn }`.
+ * The tags are the words after the language.
+ */
 export function examplesOf(page) {
   const text = readFileSync(resolve(root, page), "utf8");
   return [...text.matchAll(FENCE)].map(({ groups: { testedIn, indent, info, code }, index }) => {
@@ -38,17 +52,17 @@ export function examplesOf(page) {
 
 export const isCode = ({ language }) => !DATA.has(language);
 
-const squeeze = (text) => text.replace(/\s+/g, " ").trim();
+const normalizeSpace = (text) => text.replace(/\s+/g, " ").trim();
 
 function patternOf(expected) {
   const literal = (text) => text.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return squeeze(expected).split("…").map(literal).join(".*?");
+  return normalizeSpace(expected).split("…").map(literal).join(".*?");
 }
 
-/** Holds what an example printed against its `=>` comments. */
+/** Checks what an example printed against its `=>` comments. */
 export function assertPrinted(code, output) {
   const claims = [...code.matchAll(/(?:\/\/|#) => (.*)/g)].map(([, claim]) => `(?<!\\w)${patternOf(claim)}(?!\\w)`);
-  assert.match(squeeze(output), new RegExp(claims.join(".*?")));
+  assert.match(normalizeSpace(output), new RegExp(claims.join(".*?")));
 }
 
 async function execute(program, args, { folder, env }) {
@@ -75,7 +89,7 @@ async function runTranscript({ code }, context) {
     const [command, ...shown] = exchange.split(/(?<!\\)\n/);
     // An example may show a failure, so it is the output that counts.
     const output = await execute("bash", ["-c", `exec 2>&1\n${command}\nexit 0`], context);
-    assert.match(squeeze(output), new RegExp(`^${patternOf(shown.join("\n"))}$`));
+    assert.match(normalizeSpace(output), new RegExp(`^${patternOf(shown.join("\n"))}$`));
   }
 }
 
@@ -89,7 +103,7 @@ function link(target, path) {
  *
  * - `files`: what the examples read, as names in the scratch folder mapped to paths in the checkout.
  * - `setUp(folder)`: makes anything else that they need.
- * - `prelude`: code put before each module, or a function that gives it.
+ * - `prelude`: code put before each module, or a function that returns it.
  * - `packages`: more installed packages, as names mapped to folders.
  * - `env`: more environment variables.
  * - `runners`: `{ [language or tag]: (example, { folder }) => … }`, for what runs elsewhere, such as `js browser`.
