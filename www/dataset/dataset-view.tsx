@@ -4,7 +4,7 @@ import { Inspector } from "../inspect/inspector.js";
 import type { Open } from "../open/use-drop.js";
 import { Failure, Notice } from "../ui/notice.js";
 import { Tabs } from "../ui/tabs.js";
-import { download } from "../ui/take-away.js";
+import { download } from "../ui/download.js";
 import type { Count, Facts } from "../worker/browse.js";
 import { type Reader, startReader } from "../worker/connect.js";
 import type { Input } from "../worker/input.js";

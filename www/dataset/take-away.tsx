@@ -1,6 +1,6 @@
 // The Code and Export tabs.
 import { Icon } from "../ui/icon.js";
-import { CopyButton } from "../ui/take-away.js";
+import { CopyButton } from "../ui/download.js";
 import { formatSize, plural } from "../values/format.js";
 import type { Facts } from "../worker/browse.js";
 import type { Input } from "../worker/input.js";

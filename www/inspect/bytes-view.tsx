@@ -4,7 +4,7 @@ import { useContext, useEffect, useMemo, useState } from "preact/hooks";
 import { HexView } from "../ui/hex-view.js";
 import { Frame } from "../ui/picture.js";
 import { Switch } from "../ui/tabs.js";
-import { CopyButton, DownloadButton } from "../ui/take-away.js";
+import { CopyButton, DownloadButton } from "../ui/download.js";
 import { asFractions } from "../values/boxes.js";
 import { type PictureFormat, contentOf, pictureBlob } from "../values/content.js";
 import { clip, formatSize, typeText } from "../values/format.js";

@@ -5,7 +5,7 @@ import { usePage } from "../ui/paged.js";
 import { Pixels } from "../ui/picture.js";
 import { LinePlot } from "../ui/plots.js";
 import { Switch } from "../ui/tabs.js";
-import { DownloadButton } from "../ui/take-away.js";
+import { DownloadButton } from "../ui/download.js";
 import { asFractions } from "../values/boxes.js";
 import { formatItem, formatRounded, nestedText } from "../values/format.js";
 import { HEAT_STOPS, looksLikePicture, pictureRank, pixelRange, prefersHeat, toPixels } from "../values/pixels.js";

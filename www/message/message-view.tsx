@@ -5,7 +5,7 @@ import { FieldList } from "../inspect/value-view.js";
 import { Failure, Notice } from "../ui/notice.js";
 import { SpecTree } from "../ui/spec-tree.js";
 import { Tabs } from "../ui/tabs.js";
-import { CopyButton, DownloadButton } from "../ui/take-away.js";
+import { CopyButton, DownloadButton } from "../ui/download.js";
 import { Tree } from "../ui/tree.js";
 import { useAsync } from "../ui/use-async.js";
 import { fieldsOf } from "../values/fields.js";
