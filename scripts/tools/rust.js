@@ -10,13 +10,26 @@ const WASM_PACK = "0.14.0";
 // Without a network, rustup waits for ever.
 const RUSTUP_TIMEOUT_MS = 180_000;
 
-function hasWasmTarget(rustc = "rustc") {
+/** Returns the `rust-version` that Cargo.toml states. */
+function minimumRustVersion() {
+  const match = /^rust-version = "(.+)"/m.exec(readFileSync(join(root, "Cargo.toml"), "utf8"));
+  if (!match) throw new ScriptError("Cargo.toml does not state rust-version.");
+  return match[1];
+}
+
+/** Returns the version of a compiler that is too old, and `undefined` if it is recent enough or missing. */
+function outdatedVersion(rustc = "rustc") {
+  const version = outputOf([rustc, "--version"])?.split(" ")[1];
+  return version && version.localeCompare(minimumRustVersion(), "en", { numeric: true }) < 0 ? version : undefined;
+}
+
+function canBuild(rustc = "rustc") {
   const libraries = outputOf([rustc, "--print", "target-libdir", "--target", WASM_TARGET]);
-  return libraries !== undefined && existsSync(libraries);
+  return libraries !== undefined && existsSync(libraries) && !outdatedVersion(rustc);
 }
 
 function useCachedRust() {
-  if (!hasWasmTarget(cachePath("rust/bin/rustc"))) return false;
+  if (!canBuild(cachePath("rust/bin/rustc"))) return false;
   putOnPath(cachePath("rust/bin"));
   return true;
 }
@@ -28,15 +41,22 @@ function rustup(...args) {
   return attempt(["rustup", ...args], { timeout: RUSTUP_TIMEOUT_MS });
 }
 
-/** A cargo that can compile to WebAssembly. */
+/** Makes sure that the Rust on PATH is recent enough and can compile to WebAssembly. */
 export function ensureRust() {
-  if (hasWasmTarget() || useCachedRust()) return;
+  if (canBuild() || useCachedRust()) return;
   const packages = [`rust=${CONDA_RUST}`, `rust-std-${WASM_TARGET}=${CONDA_RUST}`, "wasm-pack"];
   if (installFromCondaForge("rust", packages) && useCachedRust()) return;
-  if (rustup("target", "add", WASM_TARGET) && hasWasmTarget()) return;
+  // Updating the user's toolchain would affect their other projects, so that is left to them.
+  const outdated = outdatedVersion();
+  if (outdated) {
+    throw new ScriptError(
+      `The build needs Rust ${minimumRustVersion()} or later, but found ${outdated}. Run "rustup update".`,
+    );
+  }
+  if (rustup("target", "add", WASM_TARGET) && canBuild()) return;
   throw new ScriptError(
     `Rust's ${WASM_TARGET} target is missing and could not be installed. ` +
-      `Get Rust from https://rustup.rs, then run "rustup target add ${WASM_TARGET}".`,
+      `Get Rust ${minimumRustVersion()} or later from https://rustup.rs, then run "rustup target add ${WASM_TARGET}".`,
   );
 }
 
