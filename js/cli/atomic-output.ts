@@ -1,7 +1,7 @@
 // All-or-nothing output for what the library's writers do not write themselves.
 import { readdir, stat } from "node:fs/promises";
 import { type Failures, stageFile, stageFolder } from "../io/destinations/atomic-write.js";
-import { Failure, WRONG_USAGE, systemFailure } from "./exit.js";
+import { CommandError, WRONG_USAGE, fromSystemError } from "./exit.js";
 
 export interface Target {
   out: string;
@@ -10,8 +10,9 @@ export interface Target {
 }
 
 const failures: Failures = {
-  exists: (path, cause = "already exists. Pass --force to replace it") => new Failure(WRONG_USAGE, `${path}: ${cause}`),
-  io: systemFailure,
+  exists: (path, cause = "already exists. Pass --force to replace it") =>
+    new CommandError(WRONG_USAGE, `${path}: ${cause}`),
+  io: fromSystemError,
 };
 
 /** `work` must end when the target's signal aborts. */
@@ -55,6 +56,6 @@ export async function writeFolderWhole<T>(
   };
   const folder = await stageFolder(out, mayReplace, failures);
   return committing(folder, signal, () =>
-    fill(folder.aside).catch((error) => Promise.reject(systemFailure(error, out))),
+    fill(folder.aside).catch((error) => Promise.reject(fromSystemError(error, out))),
   );
 }

@@ -1,12 +1,12 @@
 // Opens what the reading commands are given.
 import { type Command, Option } from "commander";
 import { type Compression, type Dataset, type OpenOptions, type Problem, type Source, open } from "tfdata-wasm";
-import { Failure, WRONG_USAGE, blameArguments } from "./exit.js";
-import { counted } from "./format.js";
+import { CommandError, WRONG_USAGE, rethrowAsUsageError } from "./exit.js";
+import { pluralize } from "./display.js";
 import { messageTypeNamed } from "./message-types.js";
 import { compressionOption } from "./options.js";
 import { progressBar } from "./progress.js";
-import { tell } from "./terminal.js";
+import { log } from "./terminal.js";
 import { inCommandTerms } from "./wording.js";
 
 const RECORD_KINDS = ["example", "sequence-example", "bytes"];
@@ -37,7 +37,7 @@ export function selectOption(): Option {
 
 export function sourceOf(paths: string[]): Source {
   if (!paths.includes("-")) return paths.length === 1 ? paths[0] : paths;
-  if (paths.length > 1) throw new Failure(WRONG_USAGE, "standard input (-) cannot be joined with other paths");
+  if (paths.length > 1) throw new CommandError(WRONG_USAGE, "standard input (-) cannot be joined with other paths");
   return process.stdin;
 }
 
@@ -53,7 +53,7 @@ export async function openDataset(source: Source, flags: ReadingFlags, more: Ope
     onProgress: progressBar(),
     ...more,
   };
-  const dataset = await open(source, options as OpenOptions).catch(blameArguments);
+  const dataset = await open(source, options as OpenOptions).catch(rethrowAsUsageError);
   if (select && dataset.records && !isStream(dataset)) await tellUnseen(dataset, select);
   return dataset;
 }
@@ -64,7 +64,7 @@ export async function openForCopying(source: Source, flags: ReadingFlags, more: 
     return await openDataset(source, { ...flags, records: flags.records ?? "bytes" }, more);
   } catch (error) {
     // Other datasets have no records, and refuse the option.
-    if (!(error instanceof Failure) || Symbol.asyncIterator in Object(source)) throw error;
+    if (!(error instanceof CommandError) || Symbol.asyncIterator in Object(source)) throw error;
     return openDataset(source, flags, more);
   }
 }
@@ -81,7 +81,7 @@ async function tellUnseen(dataset: Dataset, names: string[]): Promise<void> {
   const prefixes = dataset.records === "example" ? [""] : ["context.", "featureLists."];
   for (const name of names) {
     if (summary.fields.some(({ path }) => prefixes.some((prefix) => path === prefix + name))) continue;
-    tell("warning", `there is no feature "${name}" in the first ${counted(summary.count, "element")}`);
+    log("warning", `there is no feature "${name}" in the first ${pluralize(summary.count, "element")}`);
   }
 }
 
@@ -89,7 +89,7 @@ async function tellUnseen(dataset: Dataset, names: string[]): Promise<void> {
 export async function telling<T>(dataset: Dataset, work: () => Promise<T>): Promise<T> {
   let told = 0;
   const tellWarnings = (): void => {
-    for (const warning of dataset.warnings.slice(told)) tell("warning", inCommandTerms(warning));
+    for (const warning of dataset.warnings.slice(told)) log("warning", inCommandTerms(warning));
     told = dataset.warnings.length;
   };
   tellWarnings();
@@ -112,8 +112,8 @@ export async function withDataset(
 }
 
 function tellSkipped(problems: readonly Problem[]): void {
-  for (const { message } of problems.slice(0, PROBLEMS_TOLD)) tell("warning", `skipped: ${inCommandTerms(message)}`);
+  for (const { message } of problems.slice(0, PROBLEMS_TOLD)) log("warning", `skipped: ${inCommandTerms(message)}`);
   if (problems.length > PROBLEMS_TOLD) {
-    tell("warning", `and ${counted(problems.length - PROBLEMS_TOLD, "more problem")}: tfdata verify lists them all`);
+    log("warning", `and ${pluralize(problems.length - PROBLEMS_TOLD, "more problem")}: tfdata verify lists them all`);
   }
 }

@@ -2,7 +2,7 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import type { Source } from "tfdata-wasm";
-import { systemFailure } from "./exit.js";
+import { fromSystemError } from "./exit.js";
 import { sourceOf } from "./input.js";
 
 /** Every record's header, and every compressed stream's, has a control character within its first bytes. */
@@ -21,7 +21,7 @@ export async function sniff(paths: string[]): Promise<{ source: Source; isJsonLi
   if (isPipe && paths.length > 1) return { source, isJsonLines: JSON_NAME.test(path) };
   const stream = path === "-" || path === "/dev/stdin" ? process.stdin : createReadStream(path);
   const chunks = stream[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>;
-  const head = await readHead(chunks).catch((error) => Promise.reject(systemFailure(error, path)));
+  const head = await readHead(chunks).catch((error) => Promise.reject(fromSystemError(error, path)));
   const start = head.toString("latin1", 0, HEAD_BYTES);
   // A file of text under such a name is meant as JSON lines, and is best told what is wrong with it as such.
   const isText = !start.includes("\0\0");

@@ -8,10 +8,10 @@ import { addRepair } from "./commands/repair.js";
 import { addStats } from "./commands/stats.js";
 import { addVerify } from "./commands/verify.js";
 import { addView } from "./commands/view.js";
-import { endQuietlyOnClosedPipe, report } from "./exit.js";
+import { exitQuietlyOnClosedPipe, reportError } from "./exit.js";
 import { examples } from "./options.js";
 import { packageVersion } from "./package.js";
-import { tell } from "./terminal.js";
+import { log } from "./terminal.js";
 
 const ABOUT_PATHS = `
 A path is a file, a folder, a pattern ('train-*', train@4), a URL, or - for
@@ -22,7 +22,7 @@ const program = new Command("tfdata")
   .description("Opens, checks and converts TensorFlow's tf.data files and messages, with no TensorFlow.")
   .version(packageVersion())
   .configureHelp({ subcommandTerm: (command) => command.name() })
-  .configureOutput({ outputError: (text) => tell("error", text.replace(/^error: /, "").trim()) })
+  .configureOutput({ outputError: (text) => log("error", text.replace(/^error: /, "").trim()) })
   .addHelpText("after", ABOUT_PATHS)
   .addHelpText("after", examples("tfdata info runs/train", "tfdata head -n 3 train.tfrecord", "tfdata convert --help"))
   .exitOverride();
@@ -30,7 +30,7 @@ const program = new Command("tfdata")
 const commands = [addInfo, addHead, addCat, addCount, addStats, addVerify, addRepair, addConvert];
 for (const add of [...commands, addDecode, addEncode, addView]) add(program);
 
-endQuietlyOnClosedPipe();
+exitQuietlyOnClosedPipe();
 program.parseAsync().catch((error: unknown) => {
-  process.exitCode = report(error);
+  process.exitCode = reportError(error);
 });

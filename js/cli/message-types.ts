@@ -1,7 +1,7 @@
 // Message types by the names that people type.
 import { closest } from "fastest-levenshtein";
 import { messageTypes } from "tfdata-wasm";
-import { Failure, WRONG_USAGE } from "./exit.js";
+import { CommandError, WRONG_USAGE } from "./exit.js";
 
 export type AnyMessageType = (typeof messageTypes)[number];
 
@@ -20,5 +20,5 @@ export function messageTypeNamed(name: string, alternatives: string[] = []): Any
   const begun = lowerCase.find((known) => known.startsWith(wanted.toLowerCase()));
   const nearest = names[lowerCase.indexOf(begun ?? closest(wanted.toLowerCase(), lowerCase))];
   const what = [...alternatives, "a known message type"].join(" or ");
-  throw new Failure(WRONG_USAGE, `"${name}" is not ${what}. Did you mean ${nearest}?`);
+  throw new CommandError(WRONG_USAGE, `"${name}" is not ${what}. Did you mean ${nearest}?`);
 }

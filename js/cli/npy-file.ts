@@ -1,7 +1,7 @@
 // A .npy file that grows by rows.
 import { appendFile, open, rename, writeFile } from "node:fs/promises";
 import { type Tensor, toNpy } from "tfdata-wasm";
-import { BAD_INPUT, Failure, isProblem } from "./exit.js";
+import { BAD_INPUT, CommandError, isTfDataError } from "./exit.js";
 
 /** The magic, the version and the header's length. */
 const PREFIX_BYTES = 10;
@@ -74,8 +74,11 @@ export class NpyFile {
     try {
       return toNpy({ kind: "tensor", dtype, shape: [rows.length, ...shape], data });
     } catch (error) {
-      if (!isProblem(error)) throw error;
-      throw new Failure(BAD_INPUT, `${this.#field}: ${error.message}. Leave it out with --select, or convert to jsonl`);
+      if (!isTfDataError(error)) throw error;
+      throw new CommandError(
+        BAD_INPUT,
+        `${this.#field}: ${error.message}. Leave it out with --select, or convert to jsonl`,
+      );
     }
   }
 

@@ -1,8 +1,8 @@
 // A folder of .npy files, one for each field, with a row for each element.
 import { join } from "node:path";
 import type { Tensor, Value } from "tfdata-wasm";
-import { BAD_INPUT, Failure } from "./exit.js";
-import { fieldName, shapeText } from "./format.js";
+import { BAD_INPUT, CommandError } from "./exit.js";
+import { fieldName, formatShape } from "./display.js";
 import { NpyFile } from "./npy-file.js";
 
 type Leaf = Extract<Value, { kind: string }>;
@@ -23,8 +23,8 @@ export async function writeNpyFolder(folder: string, elements: AsyncIterable<Val
   const columns = new Map<string, Column>();
   const names = new Set<string>();
   let count = 0;
-  const stop = (path: string, cause: string): Failure =>
-    new Failure(
+  const stop = (path: string, cause: string): CommandError =>
+    new CommandError(
       BAD_INPUT,
       `element ${count}, ${fieldName(path)}: ${cause}, which one .npy array cannot hold. ` +
         "Leave the field out with --select, or convert to jsonl",
@@ -51,7 +51,7 @@ export async function writeNpyFolder(folder: string, elements: AsyncIterable<Val
     count++;
     if (held > HELD_BYTES) for (const { file } of columns.values()) await file.flush();
   }
-  if (columns.size === 0) throw new Failure(BAD_INPUT, "there are no values, and so no arrays to write");
+  if (columns.size === 0) throw new CommandError(BAD_INPUT, "there are no values, and so no arrays to write");
   for (const { file } of columns.values()) await file.finish();
   return { count };
 }
@@ -72,7 +72,7 @@ function isAlike(a: Tensor, b: Tensor): boolean {
 }
 
 function typeText({ dtype, shape }: Tensor): string {
-  return `${dtype} ${shapeText(shape)}`;
+  return `${dtype} ${formatShape(shape)}`;
 }
 
 /** A name from a file must not lead out of the folder, hide, or clash on a disk that ignores case. */

@@ -1,6 +1,6 @@
 // Arguments and help that several commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { Failure, WRONG_USAGE } from "./exit.js";
+import { CommandError, WRONG_USAGE } from "./exit.js";
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
@@ -36,6 +36,6 @@ export function withOut(command: Command, required = ""): Command {
 }
 
 export function splitOut(args: string[]): { paths: string[]; out: string } {
-  if (args.length < 2) throw new Failure(WRONG_USAGE, "missing required argument 'out'");
+  if (args.length < 2) throw new CommandError(WRONG_USAGE, "missing required argument 'out'");
   return { paths: args.slice(0, -1), out: args[args.length - 1] };
 }

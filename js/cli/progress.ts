@@ -1,7 +1,7 @@
 // The progress bar.
 import prettyBytes from "pretty-bytes";
 import type { Progress } from "tfdata-wasm";
-import { counted } from "./format.js";
+import { pluralize } from "./display.js";
 import { isTerminal, showStatus } from "./terminal.js";
 
 const QUIET_MS = 500;
@@ -26,11 +26,11 @@ export function progressBar(): ((progress: Progress) => void) | undefined {
 
 function describe({ bytes, totalBytes, elements }: Progress, seconds: number): string {
   const rate = `${prettyBytes(bytes / seconds)}/s`;
-  if (!totalBytes || !bytes) return [prettyBytes(bytes), rate, counted(elements, "element")].join("  ");
+  if (!totalBytes || !bytes) return [prettyBytes(bytes), rate, pluralize(elements, "element")].join("  ");
   const share = Math.min(bytes / totalBytes, 1);
   const bar = "█".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
   const left = `${clock(seconds / share - seconds)} left`;
-  return [`${bar} ${Math.floor(share * 100)}%`, rate, left, counted(elements, "element")].join("  ");
+  return [`${bar} ${Math.floor(share * 100)}%`, rate, left, pluralize(elements, "element")].join("  ");
 }
 
 function clock(seconds: number): string {

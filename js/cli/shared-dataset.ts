@@ -2,7 +2,7 @@
 import { stat } from "node:fs/promises";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { type Dataset, open } from "tfdata-wasm";
-import { Failure, WRONG_USAGE } from "./exit.js";
+import { CommandError, WRONG_USAGE } from "./exit.js";
 import { isStream } from "./input.js";
 import type { SharedDataset } from "./server.js";
 
@@ -18,7 +18,10 @@ async function isFile(path: string): Promise<boolean> {
 /** Only what the reader itself would take: nothing else that lies in the folder. */
 export async function sharedDataset(path: string): Promise<SharedDataset> {
   if (path === "-" || /^https?:/i.test(path)) {
-    throw new Failure(WRONG_USAGE, "view takes a path on disk. For a URL, run tfdata view and give it on the page");
+    throw new CommandError(
+      WRONG_USAGE,
+      "view takes a path on disk. For a URL, run tfdata view and give it on the page",
+    );
   }
   const name = basename(resolve(path));
   let dataset: Dataset;
@@ -30,7 +33,7 @@ export async function sharedDataset(path: string): Promise<SharedDataset> {
     throw error;
   }
   if (isStream(dataset)) {
-    throw new Failure(WRONG_USAGE, `${path} can be read only once: save it to a file first`);
+    throw new CommandError(WRONG_USAGE, `${path} can be read only once: save it to a file first`);
   }
   const paths = dataset.files.map((file) => file.path);
   let root = commonFolder(paths);

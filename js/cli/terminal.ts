@@ -21,7 +21,7 @@ export function isTerminal(stream: NodeJS.WriteStream): boolean {
   return Boolean(stream.isTTY) && process.env.TERM !== "dumb";
 }
 
-export function coloursFor(stream: NodeJS.WriteStream): ReturnType<typeof picocolors.createColors> {
+export function colorsFor(stream: NodeJS.WriteStream): ReturnType<typeof picocolors.createColors> {
   return picocolors.createColors(isTerminal(stream) && !process.env.NO_COLOR);
 }
 
@@ -37,8 +37,8 @@ export function clearStatus(): void {
 }
 
 /** One line on standard error. */
-export function tell(label: "error" | "warning" | "note", message: string): void {
-  const { red, yellow, cyan } = coloursFor(process.stderr);
+export function log(label: "error" | "warning" | "note", message: string): void {
+  const { red, yellow, cyan } = colorsFor(process.stderr);
   const paint = { error: red, warning: yellow, note: cyan }[label];
   clearStatus();
   process.stderr.write(`${paint(`${label}:`)} ${printable(message.replace(/\n\s*/g, " "))}\n`);

@@ -3,8 +3,8 @@ import { once, setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import { type Dataset, type TfRecordOptions, type Value, writeTfRecord } from "tfdata-wasm";
-import { BAD_INPUT, Failure } from "./exit.js";
-import { shapeText } from "./format.js";
+import { BAD_INPUT, CommandError } from "./exit.js";
+import { formatShape } from "./display.js";
 import { type Target, writeFolderWhole } from "./atomic-output.js";
 
 /** The elements of a saved dataset or a snapshot, stopping at one that an `Example` would not keep whole. */
@@ -12,7 +12,7 @@ export async function* asRecords(dataset: Dataset, flatten: boolean): AsyncGener
   let index = 0;
   for await (const element of dataset) {
     const loss = lossIn(element, flatten);
-    if (loss) throw new Failure(BAD_INPUT, `element ${index}: ${loss}`);
+    if (loss) throw new CommandError(BAD_INPUT, `element ${index}: ${loss}`);
     yield element;
     index++;
   }
@@ -32,7 +32,7 @@ function lossIn(element: Value, flatten: boolean): string | undefined {
     }
     const shape = value.shape as number[];
     if (shape.length > 1 && !flatten) {
-      return `${name} has the shape ${shapeText(shape)}, which a feature's flat list would lose. --flatten allows that`;
+      return `${name} has the shape ${formatShape(shape)}, which a feature's flat list would lose. --flatten allows that`;
     }
   }
   return undefined;

@@ -15,16 +15,16 @@ import {
   toTfRecord,
   writeTfRecord,
 } from "tfdata-wasm";
-import { Failure, WRONG_USAGE, blameArguments, interruptible } from "../exit.js";
-import { counted } from "../format.js";
+import { CommandError, WRONG_USAGE, rethrowAsUsageError, interruptible } from "../exit.js";
+import { pluralize } from "../display.js";
 import { type ReadingFlags, openDataset, openForCopying, selectOption, telling, withReadingOptions } from "../input.js";
 import { sniff } from "../json-input.js";
 import { writeNpyFolder } from "../npy-folder.js";
 import { compressionOption, examples, splitOut, wholeNumber, withOut } from "../options.js";
-import { printChunks, printText, refuseTerminal } from "../output.js";
+import { printChunks, printText, checkOutputIsNotTerminal } from "../stdout.js";
 import { progressBar } from "../progress.js";
 import { type Target, writeFileWhole, writeFolderWhole } from "../atomic-output.js";
-import { tell } from "../terminal.js";
+import { log } from "../terminal.js";
 import { MOST_TFRECORD_SHARDS, asRecords, writeShards } from "../tfrecord-output.js";
 
 const FORMATS = ["saved-dataset", "tfrecord", "jsonl", "csv", "npy"] as const;
@@ -104,8 +104,7 @@ async function* tellingMixedKinds(examples: Dataset): AsyncGenerator<Value> {
     for (const [name, feature] of Object.entries(example as Record<string, Tensor | null>)) {
       const kind = kinds.get(name);
       if (!feature || kind === feature.dtype || kind === null) continue;
-      if (kind)
-        tell("warning", `${name} is both ${kind} and ${feature.dtype}, which JSON lines do not convert back to`);
+      if (kind) log("warning", `${name} is both ${kind} and ${feature.dtype}, which JSON lines do not convert back to`);
       if (kind || kinds.size < MOST_WATCHED) kinds.set(name, kind ? null : feature.dtype);
     }
     yield example;
@@ -113,7 +112,7 @@ async function* tellingMixedKinds(examples: Dataset): AsyncGenerator<Value> {
 }
 
 function refuse(cause: string): never {
-  throw new Failure(WRONG_USAGE, cause);
+  throw new CommandError(WRONG_USAGE, cause);
 }
 
 function checkFlags({ to, outCompression = "none", shards = 1 }: Flags, out: string): void {
@@ -127,7 +126,7 @@ function checkFlags({ to, outCompression = "none", shards = 1 }: Flags, out: str
   if (out === "-" && (to === "saved-dataset" || to === "npy" || shards > 1)) {
     refuse("the output is a folder, so it cannot go to standard output");
   }
-  if (out === "-" && to === "tfrecord") refuseTerminal();
+  if (out === "-" && to === "tfrecord") checkOutputIsNotTerminal();
 }
 
 async function jsonRows(source: Source, flags: Flags, signal: AbortSignal): Promise<Elements> {
@@ -139,7 +138,7 @@ async function jsonRows(source: Source, flags: Flags, signal: AbortSignal): Prom
     const rows = fromJsonLines(source, { features: flags.features, to, spec, signal, onProgress: progressBar() });
     return Object.assign(rows, spec && { spec, records: null });
   } catch (error) {
-    blameArguments(error);
+    rethrowAsUsageError(error);
   }
 }
 
@@ -164,5 +163,5 @@ async function write(elements: Elements, target: Target, flags: Flags): Promise<
     if (shards > 1) written = await writeShards(target, elements, shards, options);
     else written = await writeTfRecord(out, elements, { ...options, overwrite, signal });
   }
-  tell("note", `wrote ${counted(written.count, "element")} to ${out}`);
+  log("note", `wrote ${pluralize(written.count, "element")} to ${out}`);
 }

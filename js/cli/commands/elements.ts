@@ -1,15 +1,15 @@
 // head, cat and count.
 import { type Command, Option } from "commander";
 import { type Dataset, type Value, exportDataset } from "tfdata-wasm";
-import { Failure, WRONG_USAGE, blameArguments, isProblem } from "../exit.js";
-import { counted } from "../format.js";
+import { CommandError, WRONG_USAGE, rethrowAsUsageError, isTfDataError } from "../exit.js";
+import { pluralize } from "../display.js";
 import { type ReadingFlags, isStream, selectOption, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
-import { print, printText } from "../output.js";
+import { print, printText } from "../stdout.js";
 
 type Flags = ReadingFlags & { format: "jsonl" | "csv" };
 
-const USUAL_HEAD = 10;
+const DEFAULT_LINES = 10;
 
 function printingCommand(command: Command): Command {
   const format = new Option("--format <f>", "how to print").choices(["jsonl", "csv"]).default("jsonl");
@@ -25,13 +25,13 @@ export function addHead(program: Command): void {
   const command = program
     .command("head")
     .description("print the first elements, or those at an index")
-    .option("-n, --lines <n>", `how many (default: ${USUAL_HEAD}, or 1 with --at)`, wholeNumber(0))
+    .option("-n, --lines <n>", `how many (default: ${DEFAULT_LINES}, or 1 with --at)`, wholeNumber(0))
     .option("--at <index>", "start here; a negative index counts from the end", wholeNumber(Number.MIN_SAFE_INTEGER));
   printingCommand(command)
     .addHelpText("after", examples("tfdata head -n 3 train.tfrecord", "tfdata head --at -1 runs/train"))
     .action((paths: string[], flags: Flags & { lines?: number; at?: number }) =>
       withDataset(paths, flags, (dataset) => {
-        const { at, lines = at === undefined ? USUAL_HEAD : 1 } = flags;
+        const { at, lines = at === undefined ? DEFAULT_LINES : 1 } = flags;
         const { records, spec } = dataset;
         const elements =
           at === undefined || isStream(dataset) ? byReading(dataset, at, lines) : byIndex(dataset, at, lines);
@@ -45,8 +45,8 @@ async function* byIndex(dataset: Dataset, at: number, count: number): AsyncGener
     try {
       yield await dataset.get(index);
     } catch (error) {
-      if (index > at && isProblem(error) && error.code === "invalid-argument") return;
-      blameArguments(error);
+      if (index > at && isTfDataError(error) && error.code === "invalid-argument") return;
+      rethrowAsUsageError(error);
     }
   }
 }
@@ -62,7 +62,7 @@ async function* byReading(dataset: Dataset, at: number | undefined, count: numbe
     if (++index === start + count && start >= 0) return;
   }
   if (at !== undefined && (at >= index || -at > index)) {
-    throw new Failure(WRONG_USAGE, `--at ${at} is out of range: there are ${counted(index, "element")}`);
+    throw new CommandError(WRONG_USAGE, `--at ${at} is out of range: there are ${pluralize(index, "element")}`);
   }
   for (let offset = 0; offset < Math.min(count, -start); offset++) yield last[(index + offset) % -start];
 }

@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import prettyBytes from "pretty-bytes";
 import { type Dataset, type FieldSummary, type Summary, loaderCode } from "tfdata-wasm";
-import { counted, fieldName, shapeText, specRows, table } from "../format.js";
+import { pluralize, fieldName, formatShape, specRows, table } from "../display.js";
 import { type ReadingFlags, isStream, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples } from "../options.js";
-import { print, printJson } from "../output.js";
-import { coloursFor, printable } from "../terminal.js";
+import { print, printJson } from "../stdout.js";
+import { colorsFor, printable } from "../terminal.js";
 
 export function addInfo(program: Command): void {
   const command = program
@@ -41,7 +41,7 @@ async function printAsJson(dataset: Dataset): Promise<void> {
 }
 
 async function printForPeople(dataset: Dataset): Promise<void> {
-  const { bold } = coloursFor(process.stdout);
+  const { bold } = colorsFor(process.stdout);
   const fact = (name: string, value: string): void => print(`${bold(name.padEnd(12))} ${printable(value)}`);
   // These come first, since counting may take a while or meet damage.
   const records = recordsName(dataset);
@@ -64,6 +64,6 @@ function filesText(dataset: Dataset): string {
 }
 
 function fieldRow({ path, dtype, shape, present, content }: FieldSummary, count: number): string[] {
-  const remarks = [content, present < count && `in ${counted(present, "element")}`].filter(Boolean).join(", ");
-  return [fieldName(path), dtype ?? "no kind", dtype ? shapeText(shape) : "", remarks];
+  const remarks = [content, present < count && `in ${pluralize(present, "element")}`].filter(Boolean).join(", ");
+  return [fieldName(path), dtype ?? "no kind", dtype ? formatShape(shape) : "", remarks];
 }

@@ -3,17 +3,17 @@ import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { guessMessageTypes, inspectWire } from "tfdata-wasm";
-import { BAD_INPUT, Failure, systemFailure } from "../exit.js";
-import { counted } from "../format.js";
+import { BAD_INPUT, CommandError, fromSystemError } from "../exit.js";
+import { pluralize } from "../display.js";
 import { type AnyMessageType, messageTypeNamed } from "../message-types.js";
 import { examples } from "../options.js";
-import { print, printChunks, printJson, refuseTerminal } from "../output.js";
-import { printableLines, tell } from "../terminal.js";
+import { print, printChunks, printJson, checkOutputIsNotTerminal } from "../stdout.js";
+import { printableLines, log } from "../terminal.js";
 import { wireLines } from "../wire-text.js";
 
 const TYPE = ["--type <t>", "a short or a full name, such as TensorSpecProto"] as const;
 const PATH = ["[path]", "a file, or - for standard input", "-"] as const;
-const RIVALS_TOLD = 3;
+const MAX_ALTERNATIVES = 3;
 
 export function addDecode(program: Command): void {
   program
@@ -40,24 +40,26 @@ async function decode(path: string, flags: { type?: string; format: "text" | "js
   const type = named ?? guessType(bytes);
   const message = type.decode(bytes);
   const { toJson, toText } = await import("tfdata-wasm/text");
-  if (holdsUnknownFields(message)) tell("warning", "unknown fields are left out: --format wire shows them");
+  if (holdsUnknownFields(message)) log("warning", "unknown fields are left out: --format wire shows them");
   if (flags.format === "json") printJson(toJson(type, message));
   else await printChunks([printableLines(toText(type, message))]);
 }
 
 function guessType(bytes: Uint8Array): AnyMessageType {
-  if (bytes.length === 0) throw new Failure(BAD_INPUT, "the input is empty, which fits every type: give --type");
+  if (bytes.length === 0) throw new CommandError(BAD_INPUT, "the input is empty, which fits every type: give --type");
   const [best, ...others] = guessMessageTypes(bytes);
   if (!best) {
     const advice = "Try --format wire, or tfdata info if it is a dataset";
-    throw new Failure(BAD_INPUT, `no known message type fits these bytes. ${advice}`);
+    throw new CommandError(BAD_INPUT, `no known message type fits these bytes. ${advice}`);
   }
-  const rivals = others.filter(({ unknownBytes }) => unknownBytes === best.unknownBytes).slice(0, RIVALS_TOLD);
+  const alternatives = others
+    .filter(({ unknownBytes }) => unknownBytes === best.unknownBytes)
+    .slice(0, MAX_ALTERNATIVES);
   const doubts = [
-    best.unknownBytes > 0 ? `, with ${counted(best.unknownBytes, "byte")} of unknown fields` : "",
-    rivals.length > 0 ? ` (also possible: ${rivals.map(({ typeName }) => typeName).join(", ")})` : "",
+    best.unknownBytes > 0 ? `, with ${pluralize(best.unknownBytes, "byte")} of unknown fields` : "",
+    alternatives.length > 0 ? ` (also possible: ${alternatives.map(({ typeName }) => typeName).join(", ")})` : "",
   ];
-  tell("note", `guessed ${best.typeName}${doubts.join("")}; --type chooses another`);
+  log("note", `guessed ${best.typeName}${doubts.join("")}; --type chooses another`);
   return messageTypeNamed(best.typeName);
 }
 
@@ -71,7 +73,7 @@ function holdsUnknownFields(part: unknown): boolean {
 function printWire(bytes: Uint8Array): void {
   const { fields, problem } = inspectWire(bytes);
   if (fields.length > 0) print(printableLines(wireLines(fields).join("\n")));
-  if (problem) throw new Failure(BAD_INPUT, problem.message);
+  if (problem) throw new CommandError(BAD_INPUT, problem.message);
 }
 
 export function addEncode(program: Command): void {
@@ -93,7 +95,7 @@ export function addEncode(program: Command): void {
 
 async function encode(path: string, flags: { type: string; format: "text" | "json" }): Promise<void> {
   const type = messageTypeNamed(flags.type);
-  refuseTerminal();
+  checkOutputIsNotTerminal();
   const text = new TextDecoder("utf-8", { fatal: true }).decode(await readWhole(path));
   const { fromJson, fromText } = await import("tfdata-wasm/text");
   await printChunks([type.encode(flags.format === "text" ? fromText(type, text) : fromJson(type, text))]);
@@ -101,6 +103,6 @@ async function encode(path: string, flags: { type: string; format: "text" | "jso
 
 function readWhole(path: string): Promise<Uint8Array> {
   return (path === "-" ? buffer(process.stdin) : readFile(path)).catch((error) =>
-    Promise.reject(systemFailure(error, path)),
+    Promise.reject(fromSystemError(error, path)),
   );
 }

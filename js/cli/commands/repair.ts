@@ -1,11 +1,11 @@
 import { realpath } from "node:fs/promises";
 import type { Command } from "commander";
 import { saveDataset, writeTfRecord } from "tfdata-wasm";
-import { Failure, WRONG_USAGE, interruptible } from "../exit.js";
-import { counted } from "../format.js";
+import { CommandError, WRONG_USAGE, interruptible } from "../exit.js";
+import { pluralize } from "../display.js";
 import { type ReadingFlags, openForCopying, sourceOf, telling, withReadingOptions } from "../input.js";
 import { examples, splitOut, withOut } from "../options.js";
-import { tell } from "../terminal.js";
+import { log } from "../terminal.js";
 
 export function addRepair(program: Command): void {
   withReadingOptions(withOut(program.command("repair").description("write all that is intact to a new place")))
@@ -15,7 +15,7 @@ export function addRepair(program: Command): void {
 
 async function repair(args: string[], flags: ReadingFlags & { force?: boolean }): Promise<void> {
   const { paths, out } = splitOut(args);
-  if (out === "-") throw new Failure(WRONG_USAGE, "OUT must be a path. For a pipe, use convert --skip-damage");
+  if (out === "-") throw new CommandError(WRONG_USAGE, "OUT must be a path. For a pipe, use convert --skip-damage");
   await interruptible(async (signal) => {
     const dataset = await openForCopying(sourceOf(paths), { ...flags, skipDamage: true }, { signal });
     await refuseInPlace([dataset.location, ...dataset.files.map((file) => file.path)], out);
@@ -23,8 +23,8 @@ async function repair(args: string[], flags: ReadingFlags & { force?: boolean })
     const options = { compression: dataset.compression, overwrite: flags.force, signal };
     const { count } = await telling(dataset, () => write(out, dataset, options));
     const { length } = dataset.problems;
-    const found = length > 0 ? `skipped ${counted(length, "problem")}` : "found no damage";
-    tell("note", `${found}, and wrote ${counted(count, "element")} to ${out}`);
+    const found = length > 0 ? `skipped ${pluralize(length, "problem")}` : "found no damage";
+    log("note", `${found}, and wrote ${pluralize(count, "element")} to ${out}`);
   });
 }
 
@@ -34,6 +34,7 @@ async function refuseInPlace(inputs: string[], out: string): Promise<void> {
   const target = await real(out);
   if (target === undefined) return;
   for (const input of inputs) {
-    if ((await real(input)) === target) throw new Failure(WRONG_USAGE, `${out} is the input: repair to a new place`);
+    if ((await real(input)) === target)
+      throw new CommandError(WRONG_USAGE, `${out} is the input: repair to a new place`);
   }
 }

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { type FieldSummary, exportDataset } from "tfdata-wasm";
-import { counted, fieldName, shapeText, table } from "../format.js";
+import { pluralize, fieldName, formatShape, table } from "../display.js";
 import { type ReadingFlags, selectOption, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
-import { print, printText } from "../output.js";
-import { tell } from "../terminal.js";
+import { print, printText } from "../stdout.js";
+import { log } from "../terminal.js";
 
 const HEADING = ["field", "dtype", "shape", "present", "min", "max", "mean", "NaN", "content"];
 
@@ -21,17 +21,17 @@ export function addStats(program: Command): void {
     .action((paths: string[], flags: ReadingFlags & { json?: boolean; limit?: number }) =>
       withDataset(paths, flags, async (dataset) => {
         const summary = await dataset.summary({ limit: flags.limit });
-        if (summary.moreFields) tell("warning", `only ${counted(summary.fields.length, "field")} are described`);
+        if (summary.moreFields) log("warning", `only ${pluralize(summary.fields.length, "field")} are described`);
         // As a JSON line, since that keeps 64-bit integers exact.
         if (flags.json) return printText(exportDataset([summary]));
-        print(counted(summary.count, "element"));
+        print(pluralize(summary.count, "element"));
         if (summary.fields.length > 0) print(`\n${table(HEADING, summary.fields.map(row))}`);
       }),
     );
 }
 
 function row({ path, dtype, shape, present, min, max, mean, nan, content = "" }: FieldSummary): string[] {
-  const type = dtype ? [dtype, shapeText(shape)] : ["no kind", ""];
+  const type = dtype ? [dtype, formatShape(shape)] : ["no kind", ""];
   return [fieldName(path), ...type, String(present), ...[min, max, mean, nan || null].map(rounded), content];
 }
 

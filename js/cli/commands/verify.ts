@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import type { ErrorCode, Verification } from "tfdata-wasm";
-import { BAD_INPUT, isProblem } from "../exit.js";
-import { counted } from "../format.js";
+import { BAD_INPUT, isTfDataError } from "../exit.js";
+import { pluralize } from "../display.js";
 import { type ReadingFlags, openDataset, sourceOf, withReadingOptions } from "../input.js";
 import { PATHS, examples } from "../options.js";
-import { print, printJson } from "../output.js";
-import { coloursFor, printable, tell } from "../terminal.js";
+import { print, printJson } from "../stdout.js";
+import { colorsFor, printable, log } from "../terminal.js";
 import { inCommandTerms } from "../wording.js";
 
 const DAMAGE: ErrorCode[] = ["truncated", "checksum", "malformed", "incomplete"];
@@ -30,20 +30,20 @@ async function verify(paths: string[], flags: ReadingFlags): Promise<Verificatio
   try {
     const dataset = await openDataset(sourceOf(paths), { ...flags, skipDamage: true });
     const result = await dataset.verify();
-    for (const warning of dataset.warnings) tell("warning", inCommandTerms(warning));
+    for (const warning of dataset.warnings) log("warning", inCommandTerms(warning));
     return result;
   } catch (error) {
     // Damage that keeps a dataset from opening is a finding like any other.
-    if (!isProblem(error) || !DAMAGE.includes(error.code)) throw error;
+    if (!isTfDataError(error) || !DAMAGE.includes(error.code)) throw error;
     const { code, message, path, offset, record } = error;
     return { ok: false, count: 0, problems: [{ code, message, path, offset, record }] };
   }
 }
 
 function printReport({ ok, count, problems }: Verification): void {
-  const { green, red } = coloursFor(process.stdout);
+  const { green, red } = colorsFor(process.stdout);
   for (const { code, message } of problems) print(`${red(`${code}:`)} ${printable(inCommandTerms(message))}`);
-  if (ok) return print(`${green("ok:")} ${counted(count, "element")}`);
-  print(`${red("damaged:")} ${counted(problems.length, "problem")}, ${counted(count, "intact element")}`);
-  if (count > 0) tell("note", "tfdata repair PATH OUT saves what is intact");
+  if (ok) return print(`${green("ok:")} ${pluralize(count, "element")}`);
+  print(`${red("damaged:")} ${pluralize(problems.length, "problem")}, ${pluralize(count, "intact element")}`);
+  if (count > 0) log("note", "tfdata repair PATH OUT saves what is intact");
 }

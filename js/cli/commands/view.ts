@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { BAD_INPUT, Failure } from "../exit.js";
+import { BAD_INPUT, CommandError } from "../exit.js";
 import { examples, wholeNumber } from "../options.js";
 import { sharedDataset } from "../shared-dataset.js";
-import { tell } from "../terminal.js";
+import { log } from "../terminal.js";
 
 const USUAL_PORT = 8733;
 
@@ -23,15 +23,15 @@ async function view(path: string | undefined, options: { port?: number; open: bo
   const url = await serveViewer(options.port ?? USUAL_PORT, dataset).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "EADDRINUSE") throw error;
     if (options.port === undefined) return serveViewer(0, dataset);
-    throw new Failure(BAD_INPUT, `port ${options.port} is in use: choose another, or --port 0 for any free one`);
+    throw new CommandError(BAD_INPUT, `port ${options.port} is in use: choose another, or --port 0 for any free one`);
   });
   process.stdout.write(`${url}\n`);
-  tell("note", "the viewer is served to this machine only; Ctrl-C stops it");
+  log("note", "the viewer is served to this machine only; Ctrl-C stops it");
   if (options.open) await openBrowser(url);
 }
 
 async function openBrowser(url: string): Promise<void> {
-  const failed = (): void => tell("warning", "no browser could be started: open the URL yourself");
+  const failed = (): void => log("warning", "no browser could be started: open the URL yourself");
   const { default: open } = await import("open");
   await open(url).then((browser) => browser.on("error", failed), failed);
 }

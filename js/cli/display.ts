@@ -1,14 +1,14 @@
 // Numbers, specs and tables, for people.
 import type { Spec } from "tfdata-wasm";
-import { coloursFor, printable } from "./terminal.js";
+import { colorsFor, printable } from "./terminal.js";
 
-const WIDEST_PADDING = 48;
+const MAX_COLUMN_WIDTH = 48;
 
-export function counted(count: number, noun: string): string {
+export function pluralize(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function shapeText(shape: readonly (number | null)[] | null): string {
+export function formatShape(shape: readonly (number | null)[] | null): string {
   return shape ? `[${shape.map((size) => size ?? "?").join(", ")}]` : "any shape";
 }
 
@@ -21,7 +21,7 @@ export function specRows(spec: Spec, path = "", remark = ""): string[][] {
   }
   if (spec.kind === "none") return [[fieldName(path), "None", "", remark]];
   const kind = spec.kind === "tensor" ? "" : spec.kind;
-  return [[fieldName(path), spec.dtype, shapeText(spec.shape), `${remark} ${kind}`.trim()]];
+  return [[fieldName(path), spec.dtype, formatShape(spec.shape), `${remark} ${kind}`.trim()]];
 }
 
 export function fieldName(path: string): string {
@@ -35,9 +35,9 @@ export function table(heading: string[], rows: string[][]): string {
   const widths = shown.map((_, column) => cells.reduce((width, row) => Math.max(width, row[column].length), 0));
   const [first, ...rest] = cells.map((row) =>
     row
-      .map((cell, column) => cell.padEnd(Math.min(widths[column], WIDEST_PADDING)))
+      .map((cell, column) => cell.padEnd(Math.min(widths[column], MAX_COLUMN_WIDTH)))
       .join("  ")
       .trimEnd(),
   );
-  return [coloursFor(process.stdout).bold(first), ...rest].join("\n");
+  return [colorsFor(process.stdout).bold(first), ...rest].join("\n");
 }

@@ -1,6 +1,6 @@
 // Standard output.
 import { once } from "node:events";
-import { Failure, WRONG_USAGE } from "./exit.js";
+import { CommandError, WRONG_USAGE } from "./exit.js";
 import { clearStatus, printableLines } from "./terminal.js";
 
 export function print(text: string): void {
@@ -31,6 +31,6 @@ export async function printText(utf8: ReadableStream<Uint8Array>): Promise<void>
   await printChunks(process.stdout.isTTY ? safely() : utf8);
 }
 
-export function refuseTerminal(): void {
-  if (process.stdout.isTTY) throw new Failure(WRONG_USAGE, "the output is binary: send it to a file or a pipe");
+export function checkOutputIsNotTerminal(): void {
+  if (process.stdout.isTTY) throw new CommandError(WRONG_USAGE, "the output is binary: send it to a file or a pipe");
 }
