@@ -13,6 +13,13 @@ export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefine
   });
 }
 
+/** Resolves after a delay. An abort rejects it at once and clears the timer, so that Node can exit. */
+export function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
+  let timer: ReturnType<typeof setTimeout>;
+  const delay = new Promise<void>((resolve) => (timer = setTimeout(resolve, milliseconds)));
+  return untilAborted(delay, signal).finally(() => clearTimeout(timer));
+}
+
 /** This many calls hide latency, and are few enough for a server or a low limit on open files. */
 const CONCURRENCY = 8;
 

@@ -73,5 +73,17 @@ export type Reason =
   | "request-failed"
   /** A server answered with a status that does not deliver the file. */
   | "http-status"
+  /** A server still answered 408, 429, 500, 502, 503 or 504 after the retries, or asked for too long a wait. */
+  | "server-busy"
+  /** A download stopped part of the way, and could not be resumed. */
+  | "connection-lost"
+  /** A browser decompressed only the first member of a gzip file that was served with `Content-Encoding: gzip`. */
+  | "partly-decompressed"
+  /** The URL's scheme cannot be read here, such as `gs:`, or `file:` in a browser. */
+  | "unsupported-url"
+  /** The path does not exist, or no file matches the pattern. */
+  | "file-not-found"
+  /** A stream or a `Response` was needed a second time. */
+  | "stream-already-read"
   /** A file changed while it was being read. */
   | "file-changed";

@@ -53,8 +53,8 @@ export class Dataset implements Public.Dataset<unknown>, Chunked {
     this.records = isRecordType(records) ? records : (description.records ?? null);
     this.spec = description.spec === undefined ? null : fromCoreSpec(description.spec);
     this.dtypes = description.records ? null : description.dtypes;
-    this.location = description.location;
-    this.files = description.files.map((id) => opened.files.file(id)).map(({ path, size }) => ({ path, size }));
+    this.location = opened.files.unredacted(description.location);
+    this.files = description.files.map((id) => opened.files.describe(id));
     this.warnings = description.warnings;
     this.#opened = opened;
     this.#layout = description;

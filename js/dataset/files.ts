@@ -1,14 +1,8 @@
-// The files of one source, by the numbers under which Rust knows them.
-import type {
-  ByteReader,
-  ReadOptions,
-  ResolvedSource,
-  SourceEntry,
-  SourceFile,
-  SourceFolder,
-} from "../io/sources/types.js";
+// Connects the source stage to the Rust core, which refers to files and folders by number.
+import { type ReaderOptions, SequentialReader } from "../io/sources/reader.js";
+import type { ResolvedSource, SourceEntry, SourceFile, SourceFolder } from "../io/sources/types.js";
 
-/** Rust's `Entry`. */
+/** Rust's `Entry`. Its `path` is redacted, so that no error or warning from the core can show a secret. */
 interface CoreEntry {
   id: number;
   name: string;
@@ -18,16 +12,17 @@ interface CoreEntry {
   once: boolean;
 }
 
+/** Numbers the files and folders of one dataset. */
 export class Files {
-  readonly #entries: SourceEntry[] = [];
   /** Rust's `Source`. */
   readonly root: { entries: CoreEntry[]; pattern?: string };
+  readonly #entries: SourceEntry[] = [];
   readonly #listings = new Map<number, CoreEntry[]>();
 
   constructor(source: ResolvedSource) {
     const isShards = source.kind === "shards";
     this.root = {
-      entries: this.#number(isShards ? source.files : [source]),
+      entries: this.#register(isShards ? source.files : [source]),
       pattern: isShards ? source.pattern : undefined,
     };
   }
@@ -36,14 +31,26 @@ export class Files {
     return this.#entries[id] as SourceFile;
   }
 
-  /** A folder is listed once, so that opening again after a fault finds the same dataset. */
+  /** Returns a file's entry in `dataset.files`, with its path as the user gave it. */
+  describe(id: number): { path: string; size: number | null } {
+    const { path, unredactedPath = path, size } = this.file(id);
+    return { path: unredactedPath, size };
+  }
+
+  /** Converts a path that the core reports back to the path as the user gave it. */
+  unredacted(path: string): string {
+    const entry = this.root.entries.find((entry) => entry.path === path);
+    return entry ? this.describe(entry.id).path : path;
+  }
+
+  /** Each folder is listed only once, so that reopening after an internal error finds the same dataset. */
   async list(id: number, signal?: AbortSignal): Promise<CoreEntry[]> {
-    const listing = this.#listings.get(id) ?? this.#number(await (this.#entries[id] as SourceFolder).list(signal));
+    const listing = this.#listings.get(id) ?? this.#register(await (this.#entries[id] as SourceFolder).list(signal));
     this.#listings.set(id, listing);
     return listing;
   }
 
-  #number(entries: SourceEntry[]): CoreEntry[] {
+  #register(entries: SourceEntry[]): CoreEntry[] {
     return entries.map((entry) => {
       const file = entry.kind === "file" ? entry : undefined;
       const id = this.#entries.push(entry) - 1;
@@ -52,41 +59,46 @@ export class Files {
   }
 }
 
-const MOST_OPEN = 32;
+const MAX_OPEN_FILES = 32;
 
-/** The readers of one job: few at once, however many files it takes turns with. */
+/** The files that one job has open. Their number is limited, however many shards the job interleaves. */
 export class OpenFiles {
   readonly #files: Files;
-  readonly #options: ReadOptions;
-  readonly #open = new Map<number, { reader: ByteReader; offset: number }>();
+  readonly #options: ReaderOptions;
+  readonly #readers = new Map<number, SequentialReader>();
 
-  constructor(files: Files, options: ReadOptions) {
+  constructor(files: Files, options: ReaderOptions) {
     this.#files = files;
     this.#options = options;
   }
 
-  /** Hands `use` the bytes, which last no longer than that call. */
+  /** Passes up to `length` bytes to `use`, or none at the end of the file. They are valid only during that call. */
   async read(id: number, offset: number, length: number, use: (bytes: Uint8Array) => void): Promise<void> {
     const file = this.#files.file(id);
-    let open = this.#open.get(id);
-    if (open?.offset !== offset) {
+    let reader = this.#readers.get(id);
+    if (reader?.offset !== offset) {
       await this.#close(id);
-      if (this.#open.size === MOST_OPEN) await this.#close(this.#open.keys().next().value as number);
-      this.#open.set(id, (open = { reader: file.open(offset, this.#options), offset }));
+      if (this.#readers.size >= MAX_OPEN_FILES) await this.#closeOldest();
+      this.#readers.set(id, (reader = new SequentialReader(file, this.#options, offset)));
     }
-    const bytes = await open.reader.read(length);
+    const bytes = await reader.read(length);
     use(bytes);
-    open.offset += bytes.length;
-    if (bytes.length === 0 || open.offset === file.size) await this.#close(id);
+    if (bytes.length === 0 || reader.offset === file.size) await this.#close(id);
   }
 
   async closeAll(): Promise<void> {
-    await Promise.all(Array.from(this.#open.keys(), (id) => this.#close(id)));
+    await Promise.all(Array.from(this.#readers.keys(), (id) => this.#close(id)));
+  }
+
+  /** A stream is left open, because it could not be opened again. */
+  #closeOldest(): Promise<void> | undefined {
+    for (const id of this.#readers.keys()) if (!this.#files.file(id).once) return this.#close(id);
+    return undefined;
   }
 
   #close(id: number): Promise<void> | undefined {
-    const open = this.#open.get(id);
-    this.#open.delete(id);
-    return open?.reader.close();
+    const reader = this.#readers.get(id);
+    this.#readers.delete(id);
+    return reader?.close();
   }
 }

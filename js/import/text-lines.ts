@@ -1,6 +1,7 @@
 // The lines of files of UTF-8 text.
 import type { PassOptions } from "../dataset/types.js";
 import { type ErrorCode, TfDataError } from "../errors.js";
+import { SequentialReader } from "../io/sources/reader.js";
 import type { SourceFile } from "../io/sources/types.js";
 
 export interface Line {
@@ -32,7 +33,7 @@ export async function* textLines(files: SourceFile[], { signal, onProgress }: Pa
   let elements = 0;
   for (const file of files) {
     const splitter = new LineSplitter(file.path);
-    const reader = file.open(0, { signal });
+    const reader = new SequentialReader(file, { signal });
     try {
       for (let ended = false; !ended;) {
         const piece = await reader.read(READ_BYTES);

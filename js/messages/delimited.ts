@@ -1,6 +1,7 @@
 // Messages in a row, each behind its length as a varint.
 import { type ErrorCode, TfDataError, invalidArgument } from "../errors.js";
 import { classOf } from "../type-checks.js";
+import { SequentialReader } from "../io/sources/reader.js";
 import { type ByteStream, isStream, streamFile } from "../io/sources/stream.js";
 import type { Decoder } from "./crossing.js";
 
@@ -75,7 +76,7 @@ export function decodeStream<Message>(decode: Decoder<Message>, stream: unknown)
 }
 
 async function* messagesOf<Message>(decode: Decoder<Message>, stream: ByteStream): AsyncGenerator<Message> {
-  const reader = streamFile(() => stream, "", "").open(0, {});
+  const reader = new SequentialReader(streamFile(() => stream, "", ""));
   // Grows with what has arrived, never with what a length claims.
   let buffer = new Uint8Array(0);
   let filled = 0;

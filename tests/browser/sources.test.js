@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { openLibraryPage } from "../support/browser.js";
 import { serveFiles } from "../support/file-server.js";
 import { folderWith, numberedRecords, range } from "../support/numbered.js";
@@ -177,6 +178,20 @@ for (const [label, [habits, size]] of Object.entries(OTHER_ORIGINS)) {
     assert.deepEqual(await page.evaluate((url) => window.read(url), url), expected);
   });
 }
+
+test("a gzip file of several members with Content-Encoding: gzip is never cut silently", async (t) => {
+  const members = Buffer.concat([gzipSync(data.subarray(0, 1e6)), gzipSync(data.subarray(1e6))]);
+  const headers = { ...ANY_ORIGIN, "content-encoding": "gzip" };
+  const exposed = { ...headers, "access-control-expose-headers": "*" };
+  for (const behavior of [{ headers }, { headers, ranges: false }, { headers: exposed }]) {
+    const { url } = await serveFiles(t, { members }, behavior);
+    const readBothWays = async (url) => [await window.read(url), await window.read(await fetch(url))];
+    for (const { code, message } of await page.evaluate(readBothWays, `${url}members`)) {
+      assert.equal(code, "io");
+      assert.match(message, /gzip file of several members/);
+    }
+  }
+});
 
 test("an origin that does not allow the page is named as a likely cause", async (t) => {
   const { url } = await serveFiles(t, { data });

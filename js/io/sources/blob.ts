@@ -1,60 +1,60 @@
-// A Blob as a file.
+// Presents a Blob, or a `blob:` or `data:` URL, as a file.
 import { ignore } from "../../promises.js";
-import { IN_BROWSER, NO_BYTES, changedError, guarded, inPieces, readingAhead } from "./readers.js";
-import type { ByteReader, SourceFile } from "./types.js";
+import { IN_BROWSER } from "./environment.js";
+import { fileChangedError, fileError } from "./errors.js";
+import type { OpenFile, SourceFile, UrlResolver } from "./types.js";
 
-/** Less than this may be all that is wanted: one element, or one turn among many shards. */
-const SLICED_BYTES = 256 << 10;
-const PIECE_BYTES = 1 << 20;
+/** A browser's Blob is streamed after this many bytes. A shorter read is often for one element only. */
+const STREAM_AFTER_BYTES = 256 << 10;
+const STREAM_BUFFER_BYTES = 1 << 20;
 
 export function blobFile(blob: Blob, name: string, path: string): SourceFile {
-  const open: SourceFile["open"] = (offset, { signal }) => guarded(blobReader(blob, path, offset), path, signal);
-  return { kind: "file", name, path, size: blob.size, open };
-}
-
-function blobReader(blob: Blob, path: string, offset: number): ByteReader {
   const { size } = blob;
-  async function sliceAt(position: number, length: number): Promise<Uint8Array> {
-    const bytes = new Uint8Array(await blob.slice(position, position + length).arrayBuffer());
-    if (bytes.length !== length) throw changedError(path, `it no longer has ${size} bytes`);
+  async function readSlice(offset: number, length: number): Promise<Uint8Array> {
+    const bytes = new Uint8Array(await blob.slice(offset, offset + length).arrayBuffer());
+    if (bytes.length !== length) throw fileChangedError(path, `it no longer has ${size} bytes`);
     return bytes;
   }
-  // A browser keeps a Blob in another process, and sends a stream of it twice as fast as slices. Node's Blob is near,
-  // and its stream slow.
-  if (!IN_BROWSER) return { read: readingAhead(sliceAt, offset, size), close: () => Promise.resolve() };
+  const file = { kind: "file", name, path, size } as const;
+  if (IN_BROWSER) return { ...file, open: () => openAsStream(blob, readSlice) };
+  return { ...file, readAhead: 1, open: () => ({ read: readSlice }) };
+}
 
-  let position = offset;
+/** A browser keeps a Blob in another process, from which one stream arrives faster than a series of slices. */
+function openAsStream(blob: Blob, readSlice: OpenFile["read"]): OpenFile {
+  let start: number | undefined;
   let stream: ReadableStreamBYOBReader | undefined;
   let streamFailed = false;
   let buffer: ArrayBuffer | undefined;
 
-  async function streamed(): Promise<Uint8Array | undefined> {
-    stream ??= blob.slice(position).stream().getReader({ mode: "byob" });
-    const { value } = await stream.read(new Uint8Array(buffer ?? new ArrayBuffer(PIECE_BYTES)));
+  async function readStream(offset: number): Promise<Uint8Array | undefined> {
+    stream ??= blob.slice(offset).stream().getReader({ mode: "byob" });
+    const { value } = await stream.read(new Uint8Array(buffer ?? new ArrayBuffer(STREAM_BUFFER_BYTES)));
     buffer = value?.buffer;
     return value;
   }
 
-  async function next(length: number): Promise<Uint8Array> {
-    if (!streamFailed && position - offset >= SLICED_BYTES) {
-      const bytes = await streamed().catch(ignore);
-      if (bytes?.length) return bytes;
-      // A stream fails with no word of why, and some browsers cannot read one into a buffer. A slice tells, or goes on.
-      streamFailed = true;
-    }
-    return sliceAt(position, Math.min(length, size - position));
-  }
-
   return {
-    read: inPieces(async (length) => {
-      if (position >= size) return NO_BYTES;
-      const bytes = await next(length);
-      position += bytes.length;
-      return bytes;
-    }),
-    close() {
-      stream?.cancel().catch(ignore);
-      return Promise.resolve();
+    async read(offset, length) {
+      start ??= offset;
+      if (!streamFailed && offset - start >= STREAM_AFTER_BYTES) {
+        const bytes = await readStream(offset).catch(ignore);
+        if (bytes?.length) return bytes;
+        // A stream fails without giving the cause, and some browsers cannot read one into a buffer. Reading a slice
+        // either reports the cause or succeeds.
+        streamFailed = true;
+      }
+      return readSlice(offset, length);
     },
+    close: () => void stream?.cancel().catch(ignore),
   };
 }
+
+/** Resolves a `blob:` or `data:` URL, whose bytes are already on this machine. */
+export const resolveBlobUrl: UrlResolver = async (url, { signal }) => {
+  const response = await fetch(url, { signal }).catch(() => {
+    const problem = url.protocol === "blob:" ? "has been revoked, or belongs to another page" : "is malformed";
+    throw fileError("io", "", `this ${url.protocol} URL ${problem}`);
+  });
+  return blobFile(await response.blob(), "", "");
+};

@@ -1,20 +1,12 @@
-// Bytes as a file.
-import { changedError, guarded } from "./readers.js";
+// Presents bytes in memory as a file.
+import { fileChangedError } from "./errors.js";
 import type { SourceFile } from "./types.js";
 
 export function bytesFile(bytes: Uint8Array, name: string, path: string): SourceFile {
   const size = bytes.length;
-  return {
-    kind: "file",
-    name,
-    path,
-    size,
-    open(offset, { signal }) {
-      const read = (length: number) => {
-        if (bytes.length !== size) throw changedError(path, "its buffer was transferred or resized");
-        return Promise.resolve(bytes.subarray(offset, (offset += length)));
-      };
-      return guarded({ read, close: () => Promise.resolve() }, path, signal);
-    },
-  };
+  async function read(offset: number, length: number): Promise<Uint8Array> {
+    if (bytes.length !== size) throw fileChangedError(path, "its buffer was transferred or resized");
+    return bytes.subarray(offset, offset + length);
+  }
+  return { kind: "file", name, path, size, open: () => ({ read }) };
 }

@@ -1,112 +1,110 @@
-// Node only: a file on disk.
+// Presents a file on disk as a source file. Only Node's entry points import this module.
 import fs from "node:fs";
 import util from "node:util";
 import { type TfDataError, ioError } from "../../errors.js";
 import { ignore } from "../../promises.js";
-import { NO_BYTES, changedError, guarded, readingAhead } from "./readers.js";
-import type { ByteReader, SourceFile } from "./types.js";
+import { fileChangedError } from "./errors.js";
+import type { OpenFile, SourceFile } from "./types.js";
 
-const read = util.promisify(fs.read);
-// Bare descriptors, since a FileHandle that a dropped iterator leaves open makes Node warn or throw.
-const POOLED = {
+const readAsync = util.promisify(fs.read);
+/** These use descriptors, because Node warns or throws if an abandoned iterator leaves a `FileHandle` open. */
+const ASYNC_CALLS = {
   open: util.promisify(fs.open),
   fstat: util.promisify(fs.fstat),
-  read: async (descriptor: number, into: Uint8Array, at: number, length: number, position: number) =>
-    (await read(descriptor, into, at, length, position)).bytesRead,
+  read: async (descriptor: number, buffer: Uint8Array, start: number, length: number, position: number) =>
+    (await readAsync(descriptor, buffer, start, length, position)).bytesRead,
   close: util.promisify(fs.close),
 };
-const DIRECT = { open: fs.openSync, fstat: fs.fstatSync, read: fs.readSync, close: fs.closeSync };
+const SYNC_CALLS = { open: fs.openSync, fstat: fs.fstatSync, read: fs.readSync, close: fs.closeSync };
 /**
- * With thousands of shards, each is reopened for a few kilobytes or one snappy block. Such a file is in the system's
- * caches, and four trips to the thread pool would cost many times what the calls do.
+ * A file that has been opened before is read synchronously for this many bytes. When thousands of shards are
+ * interleaved, each is reopened for a few kilobytes or one snappy block. The operating system has cached such a file,
+ * so the four calls take much less time than passing them to the thread pool would.
  */
-const MAX_DIRECT_BYTES = 300_000;
-const abandoned = new FinalizationRegistry<number>((descriptor) => fs.close(descriptor, ignore));
+const MAX_SYNC_BYTES = 300_000;
 
-/** A place on disk: as the user gave it, and in a form that outlasts a change of the working directory. */
+/** Closes the files of iterators that were abandoned before their end. */
+const abandonedFiles = new FinalizationRegistry<number>((descriptor) => fs.close(descriptor, ignore));
+
 export interface DiskPath {
   name: string;
+  /** The path as the user gave it. */
   path: string;
+  /** The same path in a form that stays valid if the working directory changes. */
   absolute: string;
 }
 
-/** Node's message without its code and call: `ENOENT: no such file or directory, open 'x'`. */
+/** Converts Node's error. Its message, `ENOENT: no such file or directory, open 'x'`, loses the code and the call. */
 export function diskError(thrown: unknown, path: string): TfDataError {
-  const reason = thrown instanceof Error ? /^E[A-Z]+: ([^,]+)/.exec(thrown.message)?.[1] : undefined;
-  return ioError(reason ? Object.assign(new Error(reason), thrown) : thrown, path);
+  const problem = thrown instanceof Error ? /^E[A-Z]+: ([^,]+)/.exec(thrown.message)?.[1] : undefined;
+  return ioError(problem ? Object.assign(new Error(problem), thrown) : thrown, path);
 }
 
-export function diskFile(place: DiskPath, listed: fs.Stats): SourceFile {
-  let opens = 0;
-  return {
-    kind: "file",
-    name: place.name,
-    path: place.path,
-    size: listed.size,
-    open: (offset, { signal }) => guarded(diskReader(place, listed, offset, opens++ > 0), place.path, signal),
-  };
+/** `stats` describes the file as it was when the dataset was opened. */
+export function diskFile(location: DiskPath, stats: fs.Stats): SourceFile {
+  const { name, path } = location;
+  let timesOpened = 0;
+  const open = () => openDiskFile(location, stats, timesOpened++ > 0);
+  return { kind: "file", name, path, size: stats.size, readAhead: 1, open };
 }
 
 /**
- * A large allocation starts 16 bytes into a page. AMD's Zen 3 copies five times as slowly when the target lies so little
- * ahead of the source, which for a read is the start of a page.
+ * A large allocation starts 16 bytes into a page, and the operating system copies from the start of a page. AMD's Zen 3
+ * copies five times as slowly when the two offsets are so close, so the buffer starts further in.
  */
 function readBuffer(length: number): Uint8Array {
-  const lead = 112;
-  return new Uint8Array(Buffer.allocUnsafeSlow(lead + length).buffer, lead);
+  const padding = 112;
+  return new Uint8Array(Buffer.allocUnsafeSlow(padding + length).buffer, padding);
 }
 
-function diskReader({ path, absolute }: DiskPath, listed: fs.Stats, offset: number, reopened: boolean): ByteReader {
-  const { size } = listed;
-  /** Filled in turn: the caller holds one while the next piece arrives in the other. */
-  const buffers = [NO_BYTES, NO_BYTES];
+function openDiskFile({ path, absolute }: DiskPath, stats: fs.Stats, isReopened: boolean): OpenFile {
+  const { size } = stats;
+  /** The buffers are used alternately. The consumer has one while the read ahead fills the other. */
+  const buffers: Uint8Array[] = [new Uint8Array(0), new Uint8Array(0)];
   let descriptor: number | undefined;
-  let latest: Promise<unknown> = Promise.resolve();
-  let closed = false;
-  let calls: typeof POOLED | typeof DIRECT = POOLED;
+  let latestRead: Promise<unknown> = Promise.resolve();
+  let bytesRequested = 0;
+  let calls: typeof ASYNC_CALLS | typeof SYNC_CALLS = ASYNC_CALLS;
 
-  async function checkUnchanged(opened: number): Promise<void> {
-    const now = await calls.fstat(opened);
-    if (now.size !== size) throw changedError(path, `it had ${size} bytes, and now has ${now.size}`);
-    // Some network file systems renumber files, and `touch` changes no content: only both together tell.
-    if (now.ino !== listed.ino && now.mtimeMs !== listed.mtimeMs) throw changedError(path, "it was replaced");
+  async function checkUnchanged(descriptor: number): Promise<void> {
+    const now = await calls.fstat(descriptor);
+    if (now.size !== size) throw fileChangedError(path, `it had ${size} bytes, and now has ${now.size}`);
+    // Neither sign is enough alone: some network file systems renumber inodes, and `touch` changes no content.
+    if (now.ino !== stats.ino && now.mtimeMs !== stats.mtimeMs) throw fileChangedError(path, "it was replaced");
   }
 
-  async function fill(position: number, length: number): Promise<Uint8Array> {
-    if (closed) return NO_BYTES;
-    calls = reopened && position + length - offset <= MAX_DIRECT_BYTES ? DIRECT : POOLED;
+  async function read(offset: number, length: number): Promise<Uint8Array> {
+    bytesRequested += length;
+    calls = isReopened && bytesRequested <= MAX_SYNC_BYTES ? SYNC_CALLS : ASYNC_CALLS;
     if (descriptor === undefined) {
       descriptor = await calls.open(absolute, "r");
-      abandoned.register(buffers, descriptor, buffers);
+      abandonedFiles.register(buffers, descriptor, buffers);
       await checkUnchanged(descriptor);
     }
-    // Asking for a byte past the end shows whether the file has grown.
-    const wanted = position + length === size ? length + 1 : length;
+    // Asking for one byte past the end shows whether the file has grown.
+    const wanted = offset + length === size ? length + 1 : length;
     buffers.reverse();
     if (buffers[0].length < wanted) buffers[0] = readBuffer(wanted);
     let filled = 0;
     let bytesRead;
     do {
-      bytesRead = await calls.read(descriptor, buffers[0], filled, wanted - filled, position + filled);
+      bytesRead = await calls.read(descriptor, buffers[0], filled, wanted - filled, offset + filled);
       filled += bytesRead;
     } while (bytesRead > 0 && filled < length);
     if (filled !== length) {
       await checkUnchanged(descriptor);
-      throw changedError(path, `it does not end at byte ${size}`);
+      throw fileChangedError(path, `it does not end at byte ${size}`);
     }
     return buffers[0].subarray(0, length);
   }
 
-  const readAt = (position: number, length: number) =>
-    (latest = fill(position, length).catch((thrown) => Promise.reject(diskError(thrown, path))));
-
   return {
-    read: size === 0 ? () => readAt(0, 0) : readingAhead(readAt, offset, size),
+    read: (offset, length) =>
+      (latestRead = read(offset, length).catch((thrown) => Promise.reject(diskError(thrown, path)))),
     async close() {
-      closed = true;
-      // A read in flight must not find its descriptor given to another file.
-      await latest.catch(ignore);
-      abandoned.unregister(buffers);
+      // If the descriptor were closed during a read, the system could give its number to another file.
+      await latestRead.catch(ignore);
+      abandonedFiles.unregister(buffers);
       if (descriptor !== undefined) await calls.close(descriptor);
     },
   };

@@ -1,39 +1,61 @@
-// Patterns for one name in a path. `*` is the only wildcard, and `name@N` stands for N numbered shards.
+// Matches one name of a path against a pattern. `*` matches any text, `?` matches one character, and `name@N` matches
+// the N numbered shards of `name`.
 
 export interface NamePattern {
-  /** With `name@N` spelt out. */
+  /** The pattern, with `name@N` written out with wildcards. */
   text: string;
   matches: (name: string) => boolean;
 }
 
-/** `undefined` for a plain name. */
-export function namePattern(name: string, isLast: boolean): NamePattern | undefined {
-  const sharded = isLast ? /^(.+)@(\d+)(\..+)?$/s.exec(name) : null;
-  if (!sharded) return name.includes("*") ? { text: name, matches: (other) => fits(name, other) } : undefined;
+export interface PatternOptions {
+  /** `name@N` is a pattern only as the last name of a path. */
+  isLastName: boolean;
+  /** If false, `?` matches only itself. */
+  questionMarkIsWildcard: boolean;
+}
+
+/** Returns `undefined` if `text` is an ordinary name. */
+export function parseNamePattern(text: string, options: PatternOptions): NamePattern | undefined {
+  const wildcards = options.questionMarkIsWildcard ? ["*", "?"] : ["*"];
+  // As in a shell, a wildcard does not match the leading dot of a hidden file.
+  const matchesName = (pattern: string, name: string) =>
+    (pattern.startsWith(".") || !name.startsWith(".")) && matchesWildcards(pattern, name, wildcards);
+
+  const sharded = options.isLastName ? /^(.+)@(\d+)(\..+)?$/s.exec(text) : null;
+  if (!sharded) {
+    const hasWildcard = wildcards.some((wildcard) => text.includes(wildcard));
+    return hasWildcard ? { text, matches: (name) => matchesName(text, name) } : undefined;
+  }
   const [, stem, digits, extension = "*"] = sharded;
   const count = digits.padStart(5, "0");
-  const matches = (other: string) => {
-    // Stricter than the text, which would also take `train-extra-00000-of-00004` for a shard of `train@4`.
-    const parts = /^(.+)-\d+-of-(\d+)(.*)$/s.exec(other);
-    return (
-      parts !== null && Number(parts[2]) === Number(count) && fits(stem, parts[1]) && fits(extension, parts[3], true)
-    );
+  // This is stricter than the written-out pattern, which would match `train-extra-00000-of-00004` for `train@4`.
+  const matches = (name: string) => {
+    const parts = /^(.+)-\d+-of-(\d+)(.*)$/s.exec(name);
+    if (!parts || Number(parts[2]) !== Number(count)) return false;
+    return matchesName(stem, parts[1]) && matchesWildcards(extension, parts[3], wildcards);
   };
   return { text: `${stem}-*-of-${count}${extension}`, matches };
 }
 
-/** As in a shell, `*` passes over hidden files. An accent matches however the file system composes it. */
-function fits(pattern: string, candidate: string, dotsToo = false): boolean {
-  const name = candidate.normalize();
-  const [first, ...middle] = pattern.normalize().split("*");
+/** Both texts are normalized, because file systems differ in how they store accented letters. */
+function matchesWildcards(pattern: string, text: string, wildcards: string[]): boolean {
+  const characters = Array.from(text.normalize());
+  const [first, ...middle] = pattern
+    .normalize()
+    .split("*")
+    .map((part) => Array.from(part));
   const last = middle.pop();
-  if (last === undefined) return name === first;
-  if (!name.startsWith(first) || (first === "" && !dotsToo && name.startsWith("."))) return false;
-  let at = first.length;
+  const occursAt = (part: string[], start: number) =>
+    start + part.length <= characters.length &&
+    part.every((wanted, index) => wanted === characters[start + index] || wildcards.includes(wanted));
+
+  if (!occursAt(first, 0)) return false;
+  if (!last) return first.length === characters.length;
+  let position = first.length;
   for (const part of middle) {
-    const found = name.indexOf(part, at);
-    if (found < 0) return false;
-    at = found + part.length;
+    while (position <= characters.length && !occursAt(part, position)) position++;
+    position += part.length;
   }
-  return name.slice(at).endsWith(last);
+  const lastStart = characters.length - last.length;
+  return position <= lastStart && occursAt(last, lastStart);
 }

@@ -1,57 +1,72 @@
-// Turns whatever `open()` was given into files and folders.
-import { invalidArgument, ioError } from "../../errors.js";
+// Converts whatever was passed to `open()` to files and folders. Every kind of source is registered here.
+import { invalidArgument } from "../../errors.js";
 import { byCodePoint } from "../../objects.js";
-import { blobFile } from "./blob.js";
-import { fromDrop, fromPicked, impliesFolder, isHandle, relativePath } from "./browser.js";
-import { type Company, localUrlFile, responseFile, urlFile } from "./http.js";
-import { classOf, isBlob, viewOfBytes } from "../../type-checks.js";
-import { bytesFile } from "./memory.js";
 import { mapConcurrently, untilAborted } from "../../promises.js";
+import { classOf, isBlob, viewOfBytes } from "../../type-checks.js";
+import { redactUrls } from "../redact.js";
+import { blobFile, resolveBlobUrl } from "./blob.js";
+import { droppedEntries, impliesFolder, isHandle, pickedEntry, relativePath } from "./browser.js";
+import { sourceError } from "./errors.js";
+import { resolveHttpUrl, responseFile } from "./http/file.js";
+import { bytesFile } from "./memory.js";
 import { isStream, streamFile } from "./stream.js";
-import { type MakeEntry, folderOfPaths, pickedEntry } from "./tree.js";
-import type { ResolvedSource, Source, SourceFile } from "./types.js";
+import { type PendingEntry, folderFromPaths, resolveSelection } from "./tree.js";
+import type { ResolveOptions, ResolvedSource, Source, SourceFile, UrlResolver } from "./types.js";
 
-type ResolvePath = (path: string | URL, signal?: AbortSignal) => Promise<ResolvedSource>;
+/** The module that handles each URL scheme. */
+const URL_RESOLVERS: Record<string, UrlResolver | undefined> = {
+  "http:": resolveHttpUrl,
+  "https:": resolveHttpUrl,
+  "blob:": resolveBlobUrl,
+  "data:": resolveBlobUrl,
+  "file:": resolveFileUrl,
+};
 
-let resolvePath: ResolvePath | undefined;
+/** A scheme has at least two characters here, because `C://data` is a path. */
+const URL_START = /^\s*(?:[a-z][a-z\d+.-]+:\/\/|blob:|data:[^,]*,)/i;
 
-/** Node's entry point says how to open paths and `file:` URLs. */
-export function providePaths(resolver: ResolvePath): void {
+type PathResolver = (path: string | URL, options: ResolveOptions) => Promise<ResolvedSource>;
+
+let resolvePath: PathResolver | undefined;
+
+/** Node's entry points call this to add paths and `file:` URLs, so that no other entry point imports `node:fs`. */
+export function providePaths(resolver: PathResolver): void {
   resolvePath = resolver;
 }
 
-/** Call it before any `await`, so that a drop still holds its files. */
+/** Must be called before any `await`, because a browser empties a drop when the event handler returns. */
 export async function resolveSource(source: Source, signal?: AbortSignal): Promise<ResolvedSource> {
   signal?.throwIfAborted();
   try {
-    return await untilAborted(Promise.resolve(resolveAny(source, "alone", signal)), signal);
+    return await untilAborted(resolveValue(source, { role: "single", signal }), signal);
   } catch (thrown) {
     signal?.throwIfAborted();
-    throw ioError(thrown);
+    throw sourceError(thrown);
   }
 }
 
-function resolveAny(source: unknown, company: Company, signal?: AbortSignal): ResolvedSource | Promise<ResolvedSource> {
+async function resolveValue(source: unknown, options: ResolveOptions): Promise<ResolvedSource> {
+  const { signal } = options;
   const bytes = viewOfBytes(source);
   if (bytes) return bytesFile(bytes, "", "");
   if (isBlob(source)) return blobFile(source, (source as Partial<File>).name ?? "", relativePath(source));
-  if (typeof source === "string") return resolveText(source, company, signal);
-  if (Array.isArray(source)) return resolveArray(source, signal);
-  if (isHandle(source)) return pickedEntry([fromPicked(source)], signal);
+  if (typeof source === "string") return resolveString(source, options);
+  if (Array.isArray(source)) return resolveArray(source, options);
+  if (isHandle(source)) return resolveSelection([pickedEntry(source)], signal);
   if (isStream(source)) return streamFile(() => source, "", "");
   switch (classOf(source)) {
     case "URL":
-      return resolveUrl(source as URL, company, signal);
+      return resolveUrl(source as URL, options);
     case "Response":
       return responseFile(source as Response);
     case "Map":
-      return folderOfPaths(Array.from(source as Map<unknown, unknown>, fromMapEntry));
+      return folderFromPaths(Array.from(source as Map<unknown, unknown>, (entry) => mapEntry(entry, options)));
     case "FileList":
-      return pickedEntry(Array.from(source as FileList, fromPicked), signal);
+      return resolveSelection(Array.from(source as FileList, pickedEntry), signal);
     case "DataTransfer":
-      return pickedEntry(fromDrop(source as DataTransfer), signal);
+      return resolveSelection(droppedEntries(source as DataTransfer), signal);
     case "Promise":
-      throw invalidArgument("is a Promise: await it first", "source");
+      throw invalidArgument("is a Promise. Await it first", "source");
     default:
       throw invalidArgument(
         "must be a path, a URL, bytes, a Blob, a stream, a Response, a Map of paths, picked or dropped files, " +
@@ -61,63 +76,82 @@ function resolveAny(source: unknown, company: Company, signal?: AbortSignal): Re
   }
 }
 
-/** Two letters at least, since `C://data` is a path. */
-const URL_START = /^(?:[a-z][a-z\d+.-]+:\/\/|blob:|data:[^,]*,)/i;
-
-function resolveText(text: string, company: Company, signal?: AbortSignal): Promise<ResolvedSource> {
+function resolveString(text: string, options: ResolveOptions): Promise<ResolvedSource> {
   if (text === "") throw invalidArgument("is an empty string", "source");
-  const isUrl = URL_START.test(text);
-  if (!isUrl && resolvePath) return resolvePath(text, signal);
+  const looksLikeUrl = URL_START.test(text);
+  if (!looksLikeUrl && resolvePath) return resolvePath(text, options);
   const base =
     (globalThis.document as Document | undefined)?.baseURI ?? (globalThis.location as Location | undefined)?.href;
-  if (URL.canParse(text, base)) return resolveUrl(new URL(text, base), company, signal);
-  throw invalidArgument(`"${text}" is not a URL${isUrl ? "" : ", and paths can be opened only in Node"}`, "source");
+  if (URL.canParse(text, base)) return resolveUrl(new URL(text, base), options);
+  // The parts of a malformed URL cannot be told apart, so everything that could be a secret is hidden.
+  const shown = text.replace(/\?.*/s, "?REDACTED").replace(/\/\/.*@/s, "//REDACTED@");
+  const remark = looksLikeUrl ? "" : ", and paths can be opened only in Node";
+  throw invalidArgument(`"${shown}" is not a URL${remark}`, "source");
 }
 
-function resolveUrl(url: URL, company: Company, signal?: AbortSignal): Promise<ResolvedSource> {
-  if (url.protocol === "http:" || url.protocol === "https:") return urlFile(url, company, signal);
-  if (url.protocol === "blob:" || url.protocol === "data:") return localUrlFile(url, signal);
-  if (url.protocol !== "file:") {
-    throw invalidArgument(`${url.href} cannot be fetched. Use its https address, or download it first`, "source");
-  }
-  if (resolvePath) return resolvePath(url, signal);
-  throw invalidArgument(`${url.href} can be opened only in Node. On a page, let the user pick or drop it`, "source");
+function resolveUrl(url: URL, options: ResolveOptions): Promise<ResolvedSource> {
+  const resolver = URL_RESOLVERS[url.protocol];
+  if (resolver) return resolver(url, options);
+  const problem = `${redactUrls(url.href)} cannot be fetched. Use its https address, or download it first`;
+  throw invalidArgument(problem, "source", { reason: "unsupported-url" });
 }
 
-function fromMapEntry([key, content]: [unknown, unknown]): [string, MakeEntry] {
+function resolveFileUrl(url: URL, options: ResolveOptions): Promise<ResolvedSource> {
+  if (resolvePath) return resolvePath(url, options);
+  throw invalidArgument(`${redactUrls(url.href)} cannot be opened in a browser`, "source", {
+    reason: "unsupported-url",
+    advice: "Let the user pick or drop the file",
+  });
+}
+
+function mapEntry([key, value]: [unknown, unknown], options: ResolveOptions): PendingEntry {
   if (typeof key !== "string") throw invalidArgument("a Map's keys must be relative paths", "source");
-  const isUrl = classOf(content) === "URL" || (typeof content === "string" && URL_START.test(content));
-  if (!isUrl && !isBlob(content) && !viewOfBytes(content)) {
-    throw invalidArgument(`"${key}" must map to bytes, a Blob or a URL, not a ${classOf(content)}`, "source");
+  const isUrl = classOf(value) === "URL" || (typeof value === "string" && URL_START.test(value));
+  if (!isUrl && !isBlob(value) && !viewOfBytes(value)) {
+    throw invalidArgument(`"${key}" must map to bytes, a Blob or a URL, not a ${classOf(value)}`, "source");
   }
-  const makeEntry: MakeEntry = async (name, path, signal) => {
-    const bytes = viewOfBytes(content);
-    if (bytes) return bytesFile(bytes, name, path);
-    if (isBlob(content)) return blobFile(content, name, path);
-    const file = await resolveAny(content, "member", signal);
-    if (file.kind !== "file") throw invalidArgument(`"${key}" must map to one file`, "source");
-    return { ...file, name, path };
+  return {
+    path: key,
+    async create(name, path, signal) {
+      const bytes = viewOfBytes(value);
+      if (bytes) return bytesFile(bytes, name, path);
+      if (isBlob(value)) return blobFile(value, name, path);
+      const file = await resolveValue(value, { ...options, role: "map-value", signal });
+      if (file.kind !== "file") throw invalidArgument(`"${key}" must map to one file`, "source");
+      return { ...file, name, path, unredactedPath: undefined };
+    },
   };
-  return [key, makeEntry];
 }
 
-async function resolveArray(items: unknown[], signal?: AbortSignal): Promise<ResolvedSource> {
-  if (items.length === 0) throw invalidArgument("is an empty array: there is nothing to open", "source");
-  if (items.some(impliesFolder)) return pickedEntry(items.map(fromPicked), signal);
-  if (items.length === 1) return resolveAny(items[0], "alone", signal);
+async function resolveArray(items: unknown[], options: ResolveOptions): Promise<ResolvedSource> {
+  if (items.length === 0) throw invalidArgument("is an empty array, so there is nothing to open", "source");
+  if (items.some(impliesFolder)) return resolveSelection(items.map(pickedEntry), options.signal);
+  if (items.length === 1) return resolveValue(items[0], options);
   const filesOf = async (item: unknown, index: number): Promise<SourceFile[]> => {
-    const resolved = await resolveAny(item, "shard", signal);
-    if (resolved.kind === "file") return [resolved.path ? resolved : { ...resolved, path: `[${index}]` }];
+    const resolved = await resolveValue(item, { ...options, role: "shard" });
+    if (resolved.kind === "file") return [resolved];
     if (resolved.kind === "shards") return resolved.pattern ? inNaturalOrder(resolved.files) : resolved.files;
     throw invalidArgument(
       `${resolved.path || "this"} is a folder, and only files can be joined as shards. Open it by itself`,
       `source[${index}]`,
     );
   };
-  return { kind: "shards", files: (await mapConcurrently(items, filesOf, signal)).flat() };
+  const files = (await mapConcurrently(items, filesOf, options.signal)).flat();
+  return { kind: "shards", files: withDistinctPaths(files) };
 }
 
-/** An array fixes the order, so a pattern inside one must be given its own: `part-2` before `part-10`. */
+/** Adds a file's index to its path if it has none, or if only its hidden query string distinguishes it from another. */
+function withDistinctPaths(files: SourceFile[]): SourceFile[] {
+  const firstWithPath = new Map<string, SourceFile>();
+  return files.map((file, index) => {
+    if (file.path === "") return { ...file, path: `[${index}]`, unredactedPath: undefined };
+    const first = firstWithPath.get(file.path) ?? file;
+    firstWithPath.set(file.path, first);
+    return first.unredactedPath === file.unredactedPath ? file : { ...file, path: `${file.path} [${index}]` };
+  });
+}
+
+/** Sorts the matches of a pattern so that `part-2` comes before `part-10`. */
 export function inNaturalOrder(files: SourceFile[]): SourceFile[] {
   const key = (file: SourceFile) => file.path.replace(/\d+/g, (digits) => digits.padStart(20, "0"));
   return files.toSorted((a, b) => byCodePoint(key(a), key(b)) || byCodePoint(a.path, b.path));

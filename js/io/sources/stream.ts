@@ -1,132 +1,119 @@
-// A stream as a file that gives one pass, after any peeks.
-import { TfDataError, ioError } from "../../errors.js";
-import { classOf, viewOfBytes } from "../../type-checks.js";
+// Presents a stream as a file. The start may be peeked at any number of times, and then one pass reads it all.
+import type { TfDataError } from "../../errors.js";
 import { ignore } from "../../promises.js";
-import { NO_BYTES, guarded, inPieces } from "./readers.js";
-import type { ByteReader, ResolvedSource, SourceFile } from "./types.js";
+import { classOf, viewOfBytes } from "../../type-checks.js";
+import { fileError } from "./errors.js";
+import type { OpenFile, ResolvedSource, SourceFile } from "./types.js";
 
 export type ByteStream = ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
+
+/** The part of a `ReadableStream`'s reader that is needed here. */
+export interface ChunkReader {
+  read(): Promise<{ done?: boolean; value?: Uint8Array | void }>;
+  cancel(): Promise<unknown>;
+}
 
 export function isStream(value: unknown): value is ByteStream {
   return typeof value === "object" && value !== null && ("getReader" in value || Symbol.asyncIterator in value);
 }
 
-interface Chunks {
-  next(): Promise<{ done?: boolean; value?: unknown }>;
-  cancel(): Promise<unknown>;
+/** `getStream` is called at the first read. */
+export function streamFile(getStream: () => ByteStream, name: string, path: string): SourceFile {
+  return singlePassFile(() => chunkReaderOf(getStream(), path), name, path);
 }
 
-function misuse(cause: string, path: string): TfDataError {
-  return new TfDataError("invalid-argument", path ? `${path}: ${cause}` : cause, { path: path || undefined });
+export function alreadyReadError(path: string, problem: string): TfDataError {
+  return fileError("invalid-argument", path, problem, {
+    reason: "stream-already-read",
+    advice: "To read the data more than once, pass a path, a URL, a Blob or the bytes",
+  });
 }
 
-function chunksOf(stream: ByteStream, path: string): Chunks {
+function chunkReaderOf(stream: ByteStream, path: string): ChunkReader {
   const { locked, readableDidRead, readableEnded } = stream as Partial<Record<string, boolean>> & ByteStream;
   if (locked || (readableDidRead && readableEnded)) {
-    throw misuse("this stream has been read already, or something else is reading it. Pass a new one", path);
+    throw alreadyReadError(path, "this stream has been read already, or something else is reading it");
   }
-  if ("getReader" in stream) {
-    const reader = stream.getReader();
-    return { next: () => reader.read(), cancel: () => reader.cancel() };
-  }
+  if ("getReader" in stream) return stream.getReader();
   const iterator = stream[Symbol.asyncIterator]();
   return {
-    next: async () => iterator.next(),
+    read: () => iterator.next(),
     async cancel() {
-      // `return` waits its turn behind a pending read, which only destroying a Node stream ends.
+      // `return` waits for a read in progress. Destroying a Node stream ends that read.
       (stream as { destroy?(): void }).destroy?.();
       await iterator.return?.();
     },
   };
 }
 
-/** `start` is called at the first read. `explain` words what the stream throws. */
-export function streamFile(
-  start: () => ByteStream,
-  name: string,
-  path: string,
-  explain = (thrown: unknown): Error => ioError(thrown, path),
-): SourceFile {
-  let chunks: Chunks | undefined;
-  /** What has arrived and the pass has yet to take. Until the pass begins, that is all from byte 0. */
-  const kept: Uint8Array[] = [];
+/** Presents a series of chunks as a file. `getReader` is called at the first read. */
+export function singlePassFile(getReader: () => ChunkReader, name: string, path: string): SourceFile {
+  let reader: ChunkReader | undefined;
+  /** Holds the bytes from `bufferOffset` to `received`: all that was peeked at, or the latest chunk of the pass. */
+  let buffer: Uint8Array = new Uint8Array(0);
+  let bufferOffset = 0;
   let received = 0;
   let ended = false;
-  let passBegun = false;
-  /** Outlives an aborted read, so that no chunk is lost, and stays if it fails, so that no later read ends early. */
-  let pulling: Promise<void> | undefined;
+  let pass: "not-started" | "started" | "closed" = "not-started";
+  /** It is kept after an abort, so that no chunk is lost, and after a failure, so that later reads fail too. */
+  let pendingChunk: Promise<void> | undefined;
 
-  async function pull(): Promise<void> {
-    const { done, value } = await (chunks ??= chunksOf(start(), path))
-      .next()
-      .catch((thrown) => Promise.reject(explain(thrown)));
-    if (done) ended = true;
-    else {
-      const bytes = viewOfBytes(value);
-      if (!bytes) throw misuse(`the stream must give bytes, but gave a ${classOf(value)}. Set no encoding on it`, path);
-      received += bytes.length;
-      // A producer may fill the same buffer again.
-      kept.push(passBegun ? bytes : bytes.slice());
+  async function receiveChunk(peek: boolean): Promise<void> {
+    const { done, value } = await (reader ??= getReader()).read();
+    // A cancelled stream reports that it is done, although it has not reached its end.
+    if (pass === "closed") throw secondPassError();
+    const chunk = done ? new Uint8Array(0) : viewOfBytes(value);
+    if (!chunk) {
+      const problem = `the stream must give bytes, but gave a ${classOf(value)}`;
+      throw fileError("invalid-argument", path, problem, { advice: "Do not set an encoding on the stream" });
     }
-    pulling = undefined;
+    // Peeked bytes are copied, because the producer may fill the same buffer again.
+    if (peek) buffer = appended(buffer, received, chunk);
+    else [buffer, bufferOffset] = [chunk, received];
+    received += chunk.length;
+    ended = Boolean(done);
+    pendingChunk = undefined;
   }
 
-  function reader(offset: number, peek: boolean): ByteReader {
-    // Where the stream is known to end, there is nothing to read twice.
-    if (ended && offset >= received) return { read: () => Promise.resolve(NO_BYTES), close: () => Promise.resolve() };
-    const refused = passBegun;
-    passBegun ||= !peek;
-    let index = 0;
-    let closed = false;
+  const secondPassError = () => alreadyReadError(path, "a stream can be read only once");
+
+  function open(peek: boolean): OpenFile {
+    const isPass = !peek && pass === "not-started";
+    if (isPass) pass = "started";
     return {
-      read: inPieces(async () => {
-        let bytes = NO_BYTES;
-        while (bytes.length === 0) {
-          if (refused || closed || (peek && passBegun)) {
-            throw misuse(
-              "a stream can be read only once. To read it again, pass a path, a URL, a Blob or the bytes",
-              path,
-            );
-          }
-          if (index < kept.length) {
-            const chunk = kept[index];
-            if (!peek) kept[index] = NO_BYTES;
-            index++;
-            bytes = chunk.subarray(offset);
-            offset -= chunk.length - bytes.length;
-          } else if (ended) break;
-          else {
-            if (!peek) kept.length = index = 0;
-            await (pulling ??= pull());
-          }
-        }
-        return bytes;
-      }),
+      async read(offset) {
+        if (ended && offset >= received) return new Uint8Array(0);
+        if (!isPass && pass !== "not-started") throw secondPassError();
+        while (offset >= received && !ended) await (pendingChunk ??= receiveChunk(peek));
+        return buffer.subarray(offset - bufferOffset, received - bufferOffset);
+      },
       close() {
-        closed = true;
-        if (!peek && !refused) {
-          kept.length = 0;
-          // Not awaited: a stalled producer would never answer.
-          if (!ended) chunks?.cancel().catch(ignore);
-        }
-        return Promise.resolve();
+        if (!isPass) return;
+        pass = "closed";
+        buffer = new Uint8Array(0);
+        // This is not awaited, because a stalled producer would never answer.
+        if (!ended) reader?.cancel().catch(ignore);
       },
     };
   }
 
-  return {
-    kind: "file",
-    name,
-    path,
-    size: null,
-    once: true,
-    open: (offset, { signal, peek = false }) => guarded(reader(offset, peek), path, signal),
-  };
+  return { kind: "file", name, path, size: null, once: true, open };
 }
 
-/** Cancels the streams of a source that no pass will read, so that none holds a socket or a process open. */
+/** Writes `chunk` after the first `used` bytes of `buffer`, or of a larger copy, and returns the buffer it wrote to. */
+function appended(buffer: Uint8Array, used: number, chunk: Uint8Array): Uint8Array {
+  let target = buffer;
+  if (used + chunk.length > buffer.length) {
+    target = new Uint8Array(2 * used + chunk.length);
+    target.set(buffer.subarray(0, used));
+  }
+  target.set(chunk, used);
+  return target;
+}
+
+/** Cancels the streams of a source that will not be read, so that none keeps a socket or a process open. */
 export function cancelStreams(source: ResolvedSource): void {
   for (const file of source.kind === "shards" ? source.files : [source]) {
-    if (file.kind === "file" && file.once) void file.open(0, {}).close();
+    if (file.kind === "file" && file.once) void file.open(false).close?.();
   }
 }

@@ -1,57 +1,55 @@
-// A folder made of files that come with relative paths.
+// Builds folders from files that come with relative paths, such as the entries of a Map or a user's selection.
 import { invalidArgument } from "../../errors.js";
 import { mapConcurrently } from "../../promises.js";
 import type { SourceEntry, SourceFolder } from "./types.js";
 
-/** Makes an entry once its folder is listed, since a URL's size takes a request. */
-export type MakeEntry = (name: string, path: string, signal?: AbortSignal) => SourceEntry | Promise<SourceEntry>;
-
-type Tree = Map<string, Tree | MakeEntry>;
-
-function childPath(parent: string, name: string): string {
-  return parent ? `${parent}/${name}` : name;
+/** A file or folder that is not created until its parent is listed, because finding a URL's size takes a request. */
+export interface PendingEntry {
+  /** The path relative to the folder that is being built. */
+  path: string;
+  create(name: string, path: string, signal?: AbortSignal): SourceEntry | Promise<SourceEntry>;
 }
 
-/** The names along a relative path, with either kind of slash. */
+type Tree = Map<string, Tree | PendingEntry>;
+
+/** Splits a relative path into its names. Both kinds of slash are separators. */
 export function splitPath(path: string): string[] {
   return path.split(/[/\\]/).filter((name) => name !== "" && name !== ".");
 }
 
-/** A folder whose entries are made a few at a time. */
-export function folderOf(
-  name: string,
-  path: string,
-  children: () => [string, MakeEntry][] | Promise<[string, MakeEntry][]>,
-): SourceFolder {
-  const list = async (signal?: AbortSignal) =>
-    mapConcurrently(await children(), ([child, make]) => make(child, childPath(path, child), signal), signal);
+/** Returns a folder that creates its entries when it is listed. The path of each child must be a single name. */
+export function lazyFolder(name: string, path: string, getChildren: () => Promise<PendingEntry[]>): SourceFolder {
+  const list = async (signal?: AbortSignal) => {
+    const create = (child: PendingEntry) =>
+      child.create(child.path, path ? `${path}/${child.path}` : child.path, signal);
+    return mapConcurrently(await getChildren(), create, signal);
+  };
   return { kind: "folder", name, path, list };
 }
 
-function treeFolder(tree: Tree, name: string, path: string): SourceFolder {
-  return folderOf(name, path, () =>
-    Array.from(tree, ([child, node]): [string, MakeEntry] => [
-      child,
-      node instanceof Map ? (_, inner) => treeFolder(node, child, inner) : node,
-    ]),
-  );
+function folderFromTree(tree: Tree, name: string, path: string): SourceFolder {
+  const toChild = ([childName, node]: [string, Tree | PendingEntry]): PendingEntry => ({
+    path: childName,
+    create: node instanceof Map ? (_, childPath) => folderFromTree(node, childName, childPath) : node.create,
+  });
+  return lazyFolder(name, path, async () => Array.from(tree, toChild));
 }
 
-function buildTree(files: Iterable<[string, MakeEntry]>): Tree {
+function buildTree(entries: PendingEntry[]): Tree {
   const root: Tree = new Map();
-  for (const [path, makeEntry] of files) {
-    const names = splitPath(path);
+  for (const entry of entries) {
+    const names = splitPath(entry.path);
     if (names.length === 0 || names.includes("..")) {
-      throw invalidArgument(`"${path}" is not a path inside the folder`, "source");
+      throw invalidArgument(`"${entry.path}" is not a path inside the folder`, "source");
     }
     let tree = root;
     for (const [depth, name] of names.entries()) {
-      const known = tree.get(name);
-      const last = depth === names.length - 1;
-      if (known && (last || !(known instanceof Map))) {
-        throw invalidArgument(`holds "${names.slice(0, depth + 1).join("/")}" twice`, "source");
+      const existing = tree.get(name);
+      const isLast = depth === names.length - 1;
+      if (existing && (isLast || !(existing instanceof Map))) {
+        throw invalidArgument(`contains "${names.slice(0, depth + 1).join("/")}" twice`, "source");
       }
-      const node = known ?? (last ? makeEntry : (new Map() as Tree));
+      const node = existing ?? (isLast ? entry : (new Map() as Tree));
       tree.set(name, node);
       if (node instanceof Map) tree = node;
     }
@@ -59,15 +57,15 @@ function buildTree(files: Iterable<[string, MakeEntry]>): Tree {
   return root;
 }
 
-/** The nameless folder that holds these paths. */
-export function folderOfPaths(files: Iterable<[string, MakeEntry]>): SourceFolder {
-  return treeFolder(buildTree(files), "", "");
+/** Returns a folder with no name that contains these entries. */
+export function folderFromPaths(entries: PendingEntry[]): SourceFolder {
+  return folderFromTree(buildTree(entries), "", "");
 }
 
-/** What a user picked or dropped: one file or folder is itself, and several are the folder that holds them. */
-export async function pickedEntry(files: [string, MakeEntry][], signal?: AbortSignal): Promise<SourceEntry> {
-  if (files.length === 0) throw invalidArgument("holds no files", "source");
-  const tree = buildTree(files);
-  const folder = treeFolder(tree, "", "");
+/** Returns the one file or folder that a user picked or dropped, or a folder of them if there are several. */
+export async function resolveSelection(entries: PendingEntry[], signal?: AbortSignal): Promise<SourceEntry> {
+  if (entries.length === 0) throw invalidArgument("contains no files", "source");
+  const tree = buildTree(entries);
+  const folder = folderFromTree(tree, "", "");
   return tree.size === 1 ? (await folder.list(signal))[0] : folder;
 }

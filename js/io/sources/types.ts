@@ -1,56 +1,72 @@
-// What the reader knows of the outside: files that give bytes, and folders that list them.
+// The source stage answers one question: where are the bytes? This module holds its whole interface.
+//
+// `resolveSource` (resolve.ts) turns what the user passed into a `SourceFile`, a `SourceFolder` or `SourceShards`. A
+// file has a size and returns the bytes at an offset, and a folder lists its entries. `SequentialReader` (reader.ts)
+// is the only caller of a file's `read`. It handles abort signals, errors and reading ahead for every kind of file.
+//
+// To add a kind of source, write a module that returns these types, and add a line to `URL_RESOLVERS` in resolve.ts.
+// memory.ts is the smallest example.
 import type { HostDataTransfer, HostFileList, HostFileSystemHandle } from "../../host-types.js";
-
-/** Reads one file forward from where it was opened. */
-export interface ByteReader {
-  /**
-   * The next bytes: at least one and at most `length`, or none at the end of the file.
-   * They need stay valid only until the next call.
-   */
-  read(length: number): Promise<Uint8Array>;
-  /** Never rejects, and may be called at any time. */
-  close(): Promise<void>;
-}
-
-export interface ReadOptions {
-  signal?: AbortSignal;
-  /** These bytes will be asked for again, so a stream must keep them and stay open. */
-  peek?: boolean;
-}
 
 export interface SourceFile {
   kind: "file";
-  /** The last part of the path; empty for bare bytes and streams. */
+  /** The last part of the path. It is empty for bytes and streams, which have no name. */
   name: string;
-  /** What `files` and errors show. */
+  /** The path to show in errors and warnings. It never contains a query string or a password. */
   path: string;
-  /** `null` where only reading to the end tells. */
+  /** The path as the user gave it, if `path` hides a part of it. Only `dataset.files` and `location` show it. */
+  unredactedPath?: string;
+  /** The size in bytes, or `null` if it is not known until the file has been read. */
   size: number | null;
-  /** A stream: it gives one pass, after any peeks. */
+  /** True for a stream, which allows any number of peeks and then one pass. */
   once?: boolean;
-  /** Does no work until the first read. */
-  open(offset: number, options: ReadOptions): ByteReader;
+  /**
+   * Turns on reading ahead. The number is the largest size of a read ahead, as a multiple of the size that the
+   * consumer asks for. The bytes that `read` returns must then stay valid during the following `read` too.
+   */
+  readAhead?: number;
+  /** Does no I/O until the first read. `peek` says that these bytes will be read again, so a stream must keep them. */
+  open(peek: boolean): OpenFile;
+}
+
+export interface OpenFile {
+  /**
+   * Returns the bytes that start at `offset`, which stay valid until the next call. It may return more or fewer than
+   * `length`, but none only at the end of the file. Calls never overlap, and each starts where the last one ended.
+   */
+  read(offset: number, length: number): Promise<Uint8Array>;
+  /** Is called once, possibly while a read is in progress. */
+  close?(): Promise<void> | void;
 }
 
 export interface SourceFolder {
   kind: "folder";
   name: string;
   path: string;
-  /** What lies directly in it, in any order. */
+  /** Returns the files and folders directly inside it, in any order. */
   list(signal?: AbortSignal): Promise<SourceEntry[]>;
 }
 
 export type SourceEntry = SourceFile | SourceFolder;
 
-/** Files that the user named one by one (kept in that order), or by a pattern (in any order). */
+/** Files that the user listed, in that order, or that matched a pattern, in any order. */
 export interface SourceShards {
   kind: "shards";
   files: SourceFile[];
-  /** What the files' paths matched, with `*` as its only wildcard; `train@4` becomes `train-*-of-00004*`. */
+  /** The pattern that the paths matched, with the wildcards `*` and `?`. `train@4` becomes `train-*-of-00004*`. */
   pattern?: string;
 }
 
 export type ResolvedSource = SourceEntry | SourceShards;
+
+export interface ResolveOptions {
+  /** Whether the source was passed by itself, in an array of shards, or as a value of a Map. */
+  role: "single" | "shard" | "map-value";
+  signal?: AbortSignal;
+}
+
+/** Finds the files behind the URLs of one scheme. */
+export type UrlResolver = (url: URL, options: ResolveOptions) => Promise<ResolvedSource>;
 
 /** What `open()` takes. */
 export type Source =
@@ -66,4 +82,14 @@ export type Source =
   | HostDataTransfer
   | HostFileSystemHandle
   | ReadonlyMap<string, ArrayBufferView | ArrayBuffer | Blob | URL>
-  | readonly (string | URL | Blob | ArrayBufferView | ArrayBuffer | HostFileSystemHandle)[];
+  | readonly (
+      | string
+      | URL
+      | Response
+      | ReadableStream<Uint8Array>
+      | AsyncIterable<Uint8Array>
+      | ArrayBufferView
+      | ArrayBuffer
+      | Blob
+      | HostFileSystemHandle
+    )[];

@@ -90,12 +90,31 @@ impl<'a> Shard<'a> {
     }
 }
 
-/// Whether `text` matches a pattern whose only wildcard is `*`.
-pub fn matches(pattern: &str, text: &str) -> bool {
-    let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
-    inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+/// Whether `text` matches a pattern in which `*` stands for any text and `?` for one character.
+pub fn matches(pattern: &str, mut text: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let (first, last) = (parts.next().unwrap_or_default(), parts.next_back());
+    let Some(rest) = strip_matching_prefix(first, text) else { return false };
+    let Some(last) = last else { return rest.is_empty() };
+    text = rest;
+    for part in parts {
+        let Some(rest) = suffixes(text).find_map(|suffix| strip_matching_prefix(part, suffix)) else { return false };
+        text = rest;
+    }
+    suffixes(text).any(|suffix| strip_matching_prefix(last, suffix) == Some(""))
+}
+
+fn suffixes(text: &str) -> impl Iterator<Item = &str> {
+    (0..=text.len()).filter_map(|start| text.get(start..))
+}
+
+/// Like `str::strip_prefix`, but a `?` in `prefix` matches any character.
+fn strip_matching_prefix<'a>(prefix: &str, text: &'a str) -> Option<&'a str> {
+    let mut rest = text.chars();
+    prefix
+        .chars()
+        .all(|wanted| rest.next().is_some_and(|found| wanted == found || wanted == '?'))
+        .then_some(rest.as_str())
 }
 
 /// The first few, quoted, for a message.

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
 import { open } from "tfdata-wasm";
 import { listen, serveFolder } from "../../support/browser.js";
 import { serveFiles } from "../../support/file-server.js";
@@ -36,6 +37,12 @@ for (const [label, [habits, size]] of Object.entries(SERVERS)) {
     assert.deepEqual(await numbersIn(new URL("empty", url)), []);
   });
 }
+
+test("Node reads every member of a gzip file that is served with Content-Encoding: gzip", async (t) => {
+  const members = Buffer.concat([gzipSync(data.subarray(0, 1e6)), gzipSync(data.subarray(1e6))]);
+  const { url } = await serveFiles(t, { members }, { headers: { "content-encoding": "gzip" } });
+  assert.deepEqual(await numbersIn(`${url}members`), range(COUNT));
+});
 
 test("ranges are bounded, grow over a pass, and stay small for get()", async (t) => {
   const large = numberedRecords(4000, { recordBytes: 10_000 });
@@ -93,7 +100,7 @@ test("a drop that cannot be resumed is an error, though it falls between records
     await assert.rejects(numbersIn(`${url}data`, { onDamage: "skip" }), lost);
   }
   const { url } = await serveFiles(t, { data }, { dropAfter: () => 3e6 });
-  await assert.rejects(numbersIn(await fetch(`${url}data`)), { code: "io", message: /broke off/ });
+  await assert.rejects(numbersIn(await fetch(`${url}data`)), { code: "io", message: /connection was lost/ });
 });
 
 test("a file that changes on the server is an error", async (t) => {

@@ -85,7 +85,7 @@ test("what is no source is named", async () => {
     [{ path: "x" }, /Object/],
     ["", /empty/],
     [[], /empty/],
-    [Promise.resolve(bytes), /await/],
+    [Promise.resolve(bytes), /Await/],
     ["gs://bucket/train", /https/],
     ["http://", /not a URL/],
     [new Map([["../x", bytes]]), /inside the folder/],

@@ -42,6 +42,8 @@ test("patterns", async (t) => {
     "real*/x": one(40),
     "really/x": one(41),
     "real@1": one(42),
+    "why?": one(50),
+    whys: one(51),
   });
   const expected = {
     "[a] cafe\u0301/*": [2, 10],
@@ -54,18 +56,27 @@ test("patterns", async (t) => {
     "real*": [40],
     "real*/*": [40],
     "real@1": [42],
+    "train-?????-of-?????": [33],
+    "train-?????-of-?????.gz": [30, 31],
+    "day-?/log": [21, 22],
+    "[a] caf?/part-?": [2],
+    "why?": [50],
+    "why?*": [50],
+    "wh??": [50, 51],
   };
   for (const [pattern, numbers] of Object.entries(expected)) {
     assert.deepEqual(await numbersIn(join(folder, pattern)), numbers, pattern);
   }
   assert.deepEqual(await numbersIn([join(folder, "day-2/log"), join(folder, "[a]*/p*")]), [22, 2, 10]);
   await assert.rejects(open(join(folder, "train@3")), { code: "io", message: /matches .*train-\*-of-00003/ });
-  await assert.rejects(open(join(folder, "day-?/log")), { code: "io", message: /no such file/ });
+  await assert.rejects(open(join(folder, "day-??/log")), { code: "io", reason: "file-not-found" });
 });
 
-test("name@N with a shard missing names it", async (t) => {
+test("a missing shard of a pattern is named", async (t) => {
   const folder = folderWith(t, { "train-00000-of-00002": one(0) });
-  await assert.rejects(numbersIn(join(folder, "train@2")), { code: "incomplete", message: /train-00001-of-00002/ });
+  for (const pattern of ["train@2", "train-?????-of-?????"]) {
+    await assert.rejects(numbersIn(join(folder, pattern)), { code: "incomplete", message: /train-00001-of-00002/ });
+  }
 });
 
 test("links are followed, and a dangling one matters only if it is needed", async (t) => {

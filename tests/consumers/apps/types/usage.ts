@@ -11,6 +11,7 @@ export async function use(response: Response, signal: AbortSignal): Promise<void
   await init(response);
   const dataset: Dataset = await open(new Blob([]), { signal });
   for await (const element of dataset) toPlain(element);
+  await open([response, response]);
   await writeTfRecord("out.tfrecord", [{ id: tensor([1n]) }]);
 
   // Were a type to decay to `any`, these would pass.

@@ -1,0 +1,73 @@
+// Reads any kind of file from an offset onwards. This is the only step between a source and the code that uses it.
+import { ignore, untilAborted } from "../../promises.js";
+import { sourceError } from "./errors.js";
+import type { OpenFile, SourceFile } from "./types.js";
+
+/** Reading ahead starts after this many bytes. A shorter read is often for one element, or one turn among shards. */
+const READ_AHEAD_AFTER_BYTES = 64 * 1024;
+
+export interface ReaderOptions {
+  signal?: AbortSignal;
+  /** These bytes will be read again, so a stream must keep them and stay open. */
+  peek?: boolean;
+}
+
+export class SequentialReader {
+  /** The offset of the next byte that `read` returns. */
+  offset: number;
+  readonly #start: number;
+  readonly #file: SourceFile;
+  readonly #openFile: OpenFile;
+  readonly #options: ReaderOptions;
+  /** Bytes that the file has returned and the consumer has not yet taken. */
+  #buffered: Uint8Array = new Uint8Array(0);
+  /** The read in progress. A read that failed stays here, so that no later call mistakes it for the end of the file. */
+  #pending: Promise<Uint8Array> | undefined;
+  #readAheadFactor = 1;
+
+  constructor(file: SourceFile, options: ReaderOptions = {}, offset = 0) {
+    this.offset = this.#start = offset;
+    this.#file = file;
+    this.#openFile = file.open(options.peek ?? false);
+    this.#options = options;
+  }
+
+  /** Returns from 1 to `length` bytes, or none at the end of the file. They stay valid until the next read. */
+  async read(length: number): Promise<Uint8Array> {
+    const { signal } = this.#options;
+    signal?.throwIfAborted();
+    if (this.#buffered.length === 0) {
+      try {
+        this.#buffered = await untilAborted((this.#pending ??= this.#request(this.offset, length)), signal);
+      } catch (thrown) {
+        signal?.throwIfAborted();
+        throw sourceError(thrown, this.#file.path);
+      }
+      this.#pending = this.#readAhead(length);
+      this.#pending?.catch(ignore);
+    }
+    const bytes = this.#buffered.subarray(0, length);
+    this.#buffered = this.#buffered.subarray(bytes.length);
+    this.offset += bytes.length;
+    return bytes;
+  }
+
+  /** Must be called once. It never rejects, because a failure to close cannot affect bytes that were already read. */
+  async close(): Promise<void> {
+    await Promise.resolve(this.#openFile.close?.()).catch(ignore);
+  }
+
+  #request(offset: number, length: number): Promise<Uint8Array> {
+    return this.#openFile.read(offset, Math.min(length, (this.#file.size ?? Infinity) - offset));
+  }
+
+  /** Starts the next read, so that it runs while the consumer works on the buffered bytes. */
+  #readAhead(length: number): Promise<Uint8Array> | undefined {
+    const { readAhead, size } = this.#file;
+    const next = this.offset + this.#buffered.length;
+    if (!readAhead || next === size || this.offset - this.#start < READ_AHEAD_AFTER_BYTES) return undefined;
+    const factor = this.#readAheadFactor;
+    if (!this.#options.peek) this.#readAheadFactor = Math.min(2 * factor, readAhead);
+    return this.#request(next, length * factor);
+  }
+}
