@@ -4,7 +4,7 @@ import { setOwn } from "../objects.js";
 import { fieldPath } from "../values/describe.js";
 import { type CoreSpec, toCoreSpec } from "../values/spec.js";
 import type { Dict, Spec, Value } from "../values/types.js";
-import { fitDense, fitRagged, fitSparse } from "../write/leaves.js";
+import { toCheckedDense, toCheckedRagged, toCheckedSparse } from "../write/leaves.js";
 import { refusal } from "./json-column.js";
 import { EmptyFeature, type Json } from "./json-parser.js";
 import { type RowReader, mapValues } from "./json-rows.js";
@@ -30,15 +30,15 @@ function valueOf(json: Json | undefined, spec: CoreSpec, path: string): Value {
     return spec.tuple.map((item, index) => valueOf(json[index], item, fieldPath(path, index)));
   }
   if ("dict" in spec) return dictOf(json, spec.dict[1], path);
-  if ("sparse" in spec) return fitSparse(json instanceof Map ? mapValues(json, plain) : json, spec.sparse, path);
+  if ("sparse" in spec) return toCheckedSparse(json instanceof Map ? mapValues(json, plain) : json, spec.sparse, path);
   if ("ragged" in spec) {
-    const ragged = fitRagged(plain(json), spec.ragged, path);
+    const ragged = toCheckedRagged(plain(json), spec.ragged, path);
     return ragged.rowSplits.length > 0 ? ragged : ragged.values;
   }
   const [dtype, shape] = spec.tensor;
   if (dtype === "variant")
     throw new TfDataError("unsupported", `${path || "the element"} is a variant of unknown dtypes`);
-  return fitDense(plain(json), dtype, shape, path);
+  return toCheckedDense(plain(json), dtype, shape, path);
 }
 
 function dictOf(json: Json, fields: [string, CoreSpec][], path: string): Dict {

@@ -1,57 +1,56 @@
-// Puts an element on the tape as its flat components, refusing one that does not fit the spec.
-// `src/write/component.rs` reads them.
+// Checks an element against its spec and serializes its flat components, which `src/write/component.rs` reads.
 import type { ComponentColumn } from "../dataset/chunk.js";
 import { invalidArgument } from "../errors.js";
 import { getOwn } from "../objects.js";
 import { countOf } from "../values/check.js";
 import { describe, fieldPath, isRecord, leafKind } from "../values/describe.js";
-import type { CoreShape, CoreSpec } from "../values/spec.js";
+import { type CoreShape, type CoreSpec, flattenSpec, fromCoreSpec, toCoreSpec } from "../values/spec.js";
 import type { Optional, Ragged } from "../values/types.js";
-import { widened } from "./infer.js";
-import { checkDType, checkShape, fitDense, fitRagged, fitSparse } from "./leaves.js";
-import type { Tape } from "./tape.js";
+import { widenSpec } from "./infer.js";
+import { checkDType, checkShape, toCheckedDense, toCheckedRagged, toCheckedSparse } from "./leaves.js";
+import type { ValueWriter } from "./value-writer.js";
 
 const [DENSE, RAGGED, SPARSE, OPTIONAL, EMPTY_OPTIONAL, COMPRESSED, STACK] = [0, 1, 2, 3, 4, 5, 6];
 
-/** Gives the number of components. */
-export function putComponents(tape: Tape, spec: CoreSpec, value: unknown, path: string): number {
+/** Returns the number of components written. */
+export function writeComponents(out: ValueWriter, spec: CoreSpec, value: unknown, path: string): number {
   if (spec === "none") {
     if (value === null || value === undefined) return 0;
     throw invalidArgument(`must be null, as the spec says, but is ${describe(value)}`, path);
   }
-  if ("tuple" in spec) return putTuple(tape, spec.tuple, value, path);
-  if ("dict" in spec) return putDict(tape, spec.dict[1], value, path);
+  if ("tuple" in spec) return writeTuple(out, spec.tuple, value, path);
+  if ("dict" in spec) return writeDict(out, spec.dict[1], value, path);
   if ("optional" in spec) {
     const held = leafKind(value) === "optional" ? (value as Optional).value : value;
     const isEmpty = held === null || held === undefined;
-    tape.word(isEmpty ? EMPTY_OPTIONAL : OPTIONAL);
-    if (!isEmpty) tape.counted(() => putComponents(tape, spec.optional, held, path));
+    out.word(isEmpty ? EMPTY_OPTIONAL : OPTIONAL);
+    if (!isEmpty) out.withCountPrefix(() => writeComponents(out, spec.optional, held, path));
   } else if (value === undefined) {
     throw invalidArgument("is missing", path);
   } else if ("ragged" in spec) {
-    putRagged(tape, fitRagged(value, spec.ragged, path));
+    writeRagged(out, toCheckedRagged(value, spec.ragged, path));
   } else if ("sparse" in spec) {
-    const { indices, values, denseShape } = fitSparse(value, spec.sparse, path);
-    tape.word(SPARSE);
-    for (const part of [indices, values, denseShape]) tape.tensor(part);
+    const { indices, values, denseShape } = toCheckedSparse(value, spec.sparse, path);
+    out.word(SPARSE);
+    for (const part of [indices, values, denseShape]) out.tensor(part);
   } else if (spec.tensor[0] === "variant") {
-    putVariant(tape, spec.tensor[1], value, path);
+    writeVariant(out, spec.tensor[1], value, path);
   } else {
-    tape.word(DENSE);
-    tape.tensor(fitDense(value, spec.tensor[0], spec.tensor[1], path));
+    out.word(DENSE);
+    out.tensor(toCheckedDense(value, spec.tensor[0], spec.tensor[1], path));
   }
   return 1;
 }
 
-function putTuple(tape: Tape, items: CoreSpec[], value: unknown, path: string): number {
+function writeTuple(out: ValueWriter, items: CoreSpec[], value: unknown, path: string): number {
   if (!Array.isArray(value) || value.length !== items.length) {
     throw invalidArgument(`must be an array of ${items.length}, but is ${describe(value)}`, path);
   }
-  return items.reduce((count, item, at) => count + putComponents(tape, item, value[at], fieldPath(path, at)), 0);
+  return items.reduce((count, item, at) => count + writeComponents(out, item, value[at], fieldPath(path, at)), 0);
 }
 
-function putDict(tape: Tape, fields: [string, CoreSpec][], value: unknown, path: string): number {
-  // Plain values let a dict's own key `kind` hold any string.
+function writeDict(out: ValueWriter, fields: [string, CoreSpec][], value: unknown, path: string): number {
+  // A dict may have a field named `kind` whose plain value is a string such as "tensor".
   if (!isRecord(value) || (leafKind(value) && !fields.some(([key]) => key === "kind"))) {
     throw invalidArgument(`must be an object of fields, but is ${describe(value)}`, path);
   }
@@ -62,35 +61,35 @@ function putDict(tape: Tape, fields: [string, CoreSpec][], value: unknown, path:
     if (extra !== undefined) throw invalidArgument("is not in the spec, and would be lost", fieldPath(path, extra));
   }
   let count = 0;
-  for (const [key, field] of fields) count += putComponents(tape, field, getOwn(value, key), fieldPath(path, key));
+  for (const [key, field] of fields) count += writeComponents(out, field, getOwn(value, key), fieldPath(path, key));
   return count;
 }
 
-function putRagged(tape: Tape, { values, rowSplits }: Ragged): void {
-  tape.word(RAGGED);
-  tape.word(rowSplits.length + 1);
-  for (const part of [...rowSplits, values]) tape.tensor(part);
+function writeRagged(out: ValueWriter, { values, rowSplits }: Ragged): void {
+  out.word(RAGGED);
+  out.word(rowSplits.length + 1);
+  for (const part of [...rowSplits, values]) out.tensor(part);
 }
 
-/** A spec of `variant` says nothing of the content, so the value shows what it is, as when it was read. */
-function putVariant(tape: Tape, shape: CoreShape, value: unknown, path: string): void {
-  if (shape?.length && Array.isArray(value)) return putStack(tape, shape, value, path);
+/** A `variant` spec does not describe the content, so the content's spec is inferred from the value. */
+function writeVariant(out: ValueWriter, shape: CoreShape, value: unknown, path: string): void {
+  if (shape?.length && Array.isArray(value)) return writeStack(out, shape, value, path);
   const kind = leafKind(value);
   if (!kind && !Array.isArray(value)) {
     throw invalidArgument(`must be an array of tensors, to be compressed, but is ${describe(value)}`, path);
   }
-  const spec = widened(undefined, value, path, true);
+  const spec = widenSpec(undefined, value, path, true);
   checkShape(kind === "sparse" ? [3] : [], shape, path);
-  if (kind === "tensor") putRagged(tape, { kind: "ragged", values: value as Ragged["values"], rowSplits: [] });
-  else if (kind) putComponents(tape, spec, value, path);
+  if (kind === "tensor") writeRagged(out, { kind: "ragged", values: value as Ragged["values"], rowSplits: [] });
+  else if (kind) writeComponents(out, spec, value, path);
   else {
-    tape.word(COMPRESSED);
-    tape.counted(() => putComponents(tape, spec, value, path));
+    out.word(COMPRESSED);
+    out.withCountPrefix(() => writeComponents(out, spec, value, path));
   }
 }
 
-/** A batch of variants: arrays as deep as the spec's shape. */
-function putStack(tape: Tape, expected: NonNullable<CoreShape>, value: unknown[], path: string): void {
+/** Writes a batch of variants, given as nested arrays with one level for each dimension of the spec. */
+function writeStack(out: ValueWriter, expected: NonNullable<CoreShape>, value: unknown[], path: string): void {
   let items: unknown[] = [value];
   const shape = expected.map((size) => {
     const length = items.length ? (items[0] as unknown[] | null)?.length : (size ?? 0);
@@ -101,28 +100,31 @@ function putStack(tape: Tape, expected: NonNullable<CoreShape>, value: unknown[]
     return length as number;
   });
   checkShape(shape, expected, path);
-  tape.word(STACK);
-  tape.shape(shape);
-  for (const item of items) putVariant(tape, [], item, path);
+  out.word(STACK);
+  out.shape(shape);
+  for (const item of items) writeVariant(out, [], item, path);
 }
 
-/** The leaves of a spec with their paths, in flat order. */
-export function leavesOf(spec: CoreSpec, path = ""): [CoreSpec, string][] {
-  if (spec === "none") return [];
-  if ("tuple" in spec) return spec.tuple.flatMap((item, at) => leavesOf(item, fieldPath(path, at)));
-  if ("dict" in spec) return spec.dict[1].flatMap(([key, field]) => leavesOf(field, fieldPath(path, key)));
-  return [[spec, path]];
+/** Returns the spec and the path of each stored component, in flat order. */
+export function componentSpecs(spec: CoreSpec): [CoreSpec, string][] {
+  const stored = flattenSpec(fromCoreSpec(spec)).filter((leaf) => leaf.spec.kind !== "none");
+  return stored.map((leaf) => [toCoreSpec(leaf.spec), leaf.path]);
 }
 
-/** Gives what puts one row of a dataset's column on the tape, as `putComponents` would put its value. */
-export function columnWriter(tape: Tape, column: ComponentColumn, leaf: CoreSpec, path: string): (row: number) => void {
-  if (column.form === "values") return (row) => putComponents(tape, leaf, column.values[row], path);
+/** Returns a function that writes one row of a dataset's column, with the same result as `writeComponents`. */
+export function columnWriter(
+  out: ValueWriter,
+  column: ComponentColumn,
+  leaf: CoreSpec,
+  path: string,
+): (row: number) => void {
+  if (column.form === "values") return (row) => writeComponents(out, leaf, column.values[row], path);
   const { dtype, shape, splits } = column;
   const expected =
     leaf === "none" ? undefined : "tensor" in leaf ? leaf.tensor : "ragged" in leaf ? leaf.ragged : undefined;
-  if (!expected) throw invalidArgument("is a dense tensor, which the spec does not say", path);
+  if (!expected) throw invalidArgument("is a dense tensor, but the spec says otherwise", path);
   checkDType(dtype, expected[0], path);
-  const slice = tape.column(dtype, column.items);
+  const slice = out.column(dtype, column.items);
   const width = countOf(shape);
   const rowShape = splits ? [0, ...shape] : shape;
   // Ragged rank 0 is read as a dense tensor, but stored as a variant.
@@ -131,8 +133,8 @@ export function columnWriter(tape: Tape, column: ComponentColumn, leaf: CoreSpec
     const [from, to] = splits ? [splits[row], splits[row + 1]] : [row, row + 1];
     if (splits) rowShape[0] = to - from;
     checkShape(rowShape, expected[1], path);
-    for (const word of head) tape.word(word);
+    for (const word of head) out.word(word);
     slice(from * width, to * width);
-    tape.shape(rowShape);
+    out.shape(rowShape);
   };
 }

@@ -1,4 +1,4 @@
-// Puts the rows of `Example` and `SequenceExample` files on the tape. `src/write/example.rs` reads them.
+// Serializes the rows of `Example` and `SequenceExample` files, which `src/write/example.rs` reads.
 import type { FeatureColumn } from "../dataset/chunk.js";
 import { invalidArgument } from "../errors.js";
 import { castTensor, itemPath } from "../values/cast.js";
@@ -7,14 +7,14 @@ import { describe, fieldPath, isRecord, leafKind } from "../values/describe.js";
 import { holdsFloats, storeFor } from "../values/store.js";
 import { bytesOf, defaultDType, firstScalar, isTypedArray, tensorOf } from "../values/tensor.js";
 import type { DType, Tensor } from "../values/types.js";
-import type { Tape } from "./tape.js";
+import type { ValueWriter } from "./value-writer.js";
 
 /** The three kinds of list that a feature can be. */
 export type FeatureKind = "int64" | "float32" | "string";
 
 const KINDS: unknown[] = ["int64", "float32", "string"];
 const SEQUENCE_KEYS = ["context", "featureLists"];
-/** Names may differ in every row, so their bytes are not kept for ever. */
+/** Every row may have new names, so the cache of encoded names is bounded. */
 const MAX_CACHED_NAMES = 10_000;
 
 export function isSequenceRow(row: Record<string, unknown>): boolean {
@@ -33,54 +33,54 @@ export class FeatureWriter {
     }
   }
 
-  putExample(tape: Tape, features: unknown, path = ""): void {
+  writeExample(out: ValueWriter, features: unknown, path = ""): void {
     for (const name of namesIn(features, path)) {
       const value = (features as Record<string, unknown>)[name];
       if (value === undefined) continue;
-      this.#startEntry(tape, tape.count, name, path);
-      tape.word(0);
-      this.#putFeature(tape, name, value, fieldPath(path, name));
+      this.#startEntry(out, out.count, name, path);
+      out.word(0);
+      this.#writeFeature(out, name, value, fieldPath(path, name));
     }
   }
 
-  putSequenceExample(tape: Tape, row: unknown): void {
+  writeSequenceExample(out: ValueWriter, row: unknown): void {
     const extra = namesIn(row, "").find((key) => !SEQUENCE_KEYS.includes(key));
     if (extra !== undefined) throw invalidArgument("would be lost: a row has only context and featureLists", extra);
     const { context, featureLists } = row as Record<string, unknown>;
-    this.putExample(tape, context ?? {}, "context");
-    this.putLists(tape, tape.count, featureLists ?? {});
+    this.writeExample(out, context ?? {}, "context");
+    this.writeLists(out, out.count, featureLists ?? {});
   }
 
-  putLists(tape: Tape, row: number, lists: unknown): void {
+  writeLists(out: ValueWriter, row: number, lists: unknown): void {
     for (const name of namesIn(lists, "featureLists")) {
       const [steps, path] = [(lists as Record<string, unknown>)[name], fieldPath("featureLists", name)];
       if (steps === undefined) continue;
       if (!Array.isArray(steps)) throw invalidArgument(`must be an array of features, but is ${describe(steps)}`, path);
-      this.#startEntry(tape, row, name, "featureLists");
-      tape.word(1);
-      tape.word(steps.length);
-      for (let at = 0; at < steps.length; at++) this.#putFeature(tape, name, steps[at], fieldPath(path, at));
+      this.#startEntry(out, row, name, "featureLists");
+      out.word(1);
+      out.word(steps.length);
+      for (let at = 0; at < steps.length; at++) this.#writeFeature(out, name, steps[at], fieldPath(path, at));
     }
   }
 
-  /** One feature of a dataset's chunk, whose first row is the tape's next. */
-  putColumn(tape: Tape, { name, dtype, rows, splits, items }: FeatureColumn): void {
+  /** Writes one feature of a dataset's chunk. The chunk's first row must be the next element of `out`. */
+  writeColumn(out: ValueWriter, { name, dtype, rows, splits, items }: FeatureColumn): void {
     const nameBytes = this.#bytesOfName(name, "");
-    const nameStart = tape.store(nameBytes);
-    const slice = dtype && tape.column(dtype, items);
+    const nameStart = out.store(nameBytes);
+    const slice = dtype && out.column(dtype, items);
     for (let at = 0; at < rows.length; at++) {
-      tape.word(tape.count + rows[at]);
-      tape.span(nameStart, nameBytes.length);
-      tape.word(0);
-      tape.word(slice ? 1 : 0);
+      out.word(out.count + rows[at]);
+      out.span(nameStart, nameBytes.length);
+      out.word(0);
+      out.word(slice ? 1 : 0);
       slice?.(splits[at], splits[at + 1]);
     }
   }
 
-  #startEntry(tape: Tape, row: number, name: string, path: string): void {
+  #startEntry(out: ValueWriter, row: number, name: string, path: string): void {
     const bytes = this.#bytesOfName(name, path);
-    tape.word(row);
-    tape.span(tape.store(bytes), bytes.length);
+    out.word(row);
+    out.span(out.store(bytes), bytes.length);
   }
 
   #bytesOfName(name: string, path: string): Uint8Array {
@@ -91,36 +91,36 @@ export class FeatureWriter {
     return bytes;
   }
 
-  #putFeature(tape: Tape, name: string, value: unknown, path: string): void {
-    tape.word(value === null ? 0 : 1);
+  #writeFeature(out: ValueWriter, name: string, value: unknown, path: string): void {
+    out.word(value === null ? 0 : 1);
     if (value === null) return;
     const declared = this.#kinds.get(name);
-    if (putSingle(tape, Array.isArray(value) && value.length === 1 ? value[0] : value, declared)) return;
+    if (tryWriteScalar(out, Array.isArray(value) && value.length === 1 ? value[0] : value, declared)) return;
     const tensor = isRecord(value)
       ? checkTensor(value, path)
       : tensorOf(value, plainDType(name, value, declared, path), path);
     const kind = declared ?? kindOf(tensor.dtype, path);
     const converted = tensor.dtype === kind ? tensor : castTensor(tensor, kind, path);
-    if (!declared && tensor.dtype === "float64") checkUnrounded(name, tensor, converted, path);
-    tape.items(kind, converted.data);
+    if (!declared && tensor.dtype === "float64") checkNotRounded(name, tensor, converted, path);
+    out.items(kind, converted.data);
   }
 }
 
-const SINGLES = { int64: /* @__PURE__ */ new BigInt64Array(1), float32: /* @__PURE__ */ new Float32Array(1) };
+const SCALAR_BUFFERS = { int64: /* @__PURE__ */ new BigInt64Array(1), float32: /* @__PURE__ */ new Float32Array(1) };
 
-/** Most features are one plain value, which needs no tensor. Whatever this declines goes the long way. */
-function putSingle(tape: Tape, value: unknown, declared: FeatureKind | undefined): boolean {
+/** Writes a single plain value, the most common feature, without creating a tensor. Returns false for other values. */
+function tryWriteScalar(out: ValueWriter, value: unknown, declared: FeatureKind | undefined): boolean {
   if (typeof value === "string") {
     const bytes = (declared ?? "string") === "string" ? bytesOf(value) : undefined;
-    if (bytes) tape.items("string", [bytes]);
+    if (bytes) out.items("string", [bytes]);
     return bytes !== undefined;
   }
   const kind = declared ?? (typeof value === "bigint" ? "int64" : undefined);
   if (kind !== "int64" && kind !== "float32") return false;
   const stored = storeFor(kind)(value);
   if (stored === undefined) return false;
-  (SINGLES[kind] as Record<number, unknown>)[0] = stored;
-  tape.items(kind, SINGLES[kind]);
+  (SCALAR_BUFFERS[kind] as Record<number, unknown>)[0] = stored;
+  out.items(kind, SCALAR_BUFFERS[kind]);
   return true;
 }
 
@@ -131,7 +131,7 @@ function namesIn(features: unknown, path: string): string[] {
   throw invalidArgument(`must be an object of features, but is ${describe(features)}`, path);
 }
 
-/** The dtype to read a plain value as, before it is converted to its kind. */
+/** Returns the dtype that a plain value is read as, before it is converted to the feature's kind. */
 function plainDType(name: string, value: unknown, declared: FeatureKind | undefined, path: string): DType {
   const first = firstScalar(value);
   if (typeof first === "boolean") return "bool";
@@ -143,11 +143,11 @@ function plainDType(name: string, value: unknown, declared: FeatureKind | undefi
   if (typeof first === "number") {
     const isWhole = [value].flat().every(Number.isInteger);
     const options = isWhole ? `${option(name, "int64")} or ${option(name, "float32")}` : option(name, "float32");
-    throw invalidArgument(`a number does not say whether it is an integer or a float. Add the option ${options}`, path);
+    throw kindNeeded("a number does not say whether it is an integer or a float", `Add the option ${options}`, path);
   }
   if (Array.isArray(value) && first === undefined) {
     const advice = `Add the option ${option(name, "int64")}, or "float32" or "string"`;
-    throw invalidArgument(`an empty array does not say what it would hold. ${advice}`, path);
+    throw kindNeeded("an empty array does not say what it would hold", advice, path);
   }
   throw invalidArgument(`${describe(first)} cannot be a feature's value`, path);
 }
@@ -157,12 +157,16 @@ function kindOf(dtype: DType, path: string): FeatureKind {
   return dtype === "string" ? dtype : holdsFloats(dtype) ? "float32" : "int64";
 }
 
-function checkUnrounded(name: string, { shape, data }: Tensor, converted: Tensor, path: string): void {
+function checkNotRounded(name: string, { shape, data }: Tensor, converted: Tensor, path: string): void {
   const at = (data as Float64Array).findIndex((number, index) => !Object.is(number, converted.data[index]));
   if (at < 0) return;
   const advice = `To allow that, add the option ${option(name, "float32")}`;
-  const cause = `a feature's floats are float32, which would round the float64 ${data[at] as number}. ${advice}`;
-  throw invalidArgument(cause, itemPath(path, shape, at));
+  const cause = `a feature's floats are float32, which would round the float64 ${data[at] as number}`;
+  throw kindNeeded(cause, advice, itemPath(path, shape, at));
+}
+
+function kindNeeded(cause: string, advice: string, path: string): Error {
+  return invalidArgument(cause, path, { reason: "feature-kind-needed", advice });
 }
 
 function option(name: string, kind: FeatureKind): string {

@@ -1,4 +1,4 @@
-// Infers a spec from elements as they pass. What cannot be widened to fit is left for `putComponents` to refuse.
+// Infers a spec from elements as they are written. `writeComponents` then rejects an element that still does not fit.
 import type { ComponentColumn } from "../dataset/chunk.js";
 import { invalidArgument } from "../errors.js";
 import { byCodePoint, getOwn } from "../objects.js";
@@ -10,15 +10,23 @@ import type { DType, Optional, Ragged, Sparse } from "../values/types.js";
 const VARIANT: CoreSpec = { tensor: ["variant", [], ""] };
 
 /**
- * `spec`, with `null` for each size in which `value` differs; with no spec yet, that of `value`.
- * `isFlat` is for values read with no spec: an array is then a list of components, and one within it was compressed.
+ * Returns `spec` with `null` for each size that differs in `value`, or the spec of `value` if there is no spec yet.
+ * Set `isFlat` for a value that was read without a spec. An array is then a list of components, and an array inside
+ * it is a compressed element.
  */
-export function widened(spec: CoreSpec | undefined, value: unknown, path: string, isFlat = false, depth = 0): CoreSpec {
-  if (depth > MAX_DEPTH) throw invalidArgument(`is nested more than ${MAX_DEPTH} deep, or holds itself`, path);
+export function widenSpec(
+  spec: CoreSpec | undefined,
+  value: unknown,
+  path: string,
+  isFlat = false,
+  depth = 0,
+): CoreSpec {
+  if (depth > MAX_DEPTH)
+    throw invalidArgument(`is nested more than ${MAX_DEPTH} levels deep, or contains itself`, path);
   if (spec === "none") return spec;
   if (value === null || value === undefined) return spec ?? "none";
   const inner = (known: CoreSpec | undefined, item: unknown, step: string | number): CoreSpec => {
-    const found = widened(
+    const found = widenSpec(
       isFlat && Array.isArray(item) ? undefined : known,
       item,
       fieldPath(path, step),
@@ -30,11 +38,11 @@ export function widened(spec: CoreSpec | undefined, value: unknown, path: string
   const kind = leafKind(value);
   if (kind === "optional") {
     if (spec && !("optional" in spec)) return spec;
-    // Until an optional has held something, its spec is `none`.
+    // The inner spec is `none` until an optional with a value has been seen.
     const known = spec?.optional === "none" ? undefined : spec?.optional;
-    return { optional: widened(known, (value as Optional).value, path, isFlat, depth + 1) };
+    return { optional: widenSpec(known, (value as Optional).value, path, isFlat, depth + 1) };
   }
-  if (kind) return widenedLeaf(spec, leafSpec(value, path));
+  if (kind) return widenLeafSpec(spec, leafSpec(value, path));
   if (Array.isArray(value)) {
     if (!spec) return { tuple: Array.from(value, (item, at) => inner(undefined, item, at)) };
     return "tuple" in spec ? { tuple: spec.tuple.map((item, at) => inner(item, value[at], at)) } : spec;
@@ -47,17 +55,17 @@ export function widened(spec: CoreSpec | undefined, value: unknown, path: string
   return { dict: [undefined, fields.map(([key, field]) => [key, inner(field, getOwn(value, key), key)])] };
 }
 
-/** The same for a column of a dataset whose files hold no spec. */
-export function widenedByColumn(spec: CoreSpec | undefined, column: ComponentColumn, path: string): CoreSpec {
+/** Like `widenSpec`, for a whole column of a dataset that has no spec. */
+export function widenSpecForColumn(spec: CoreSpec | undefined, column: ComponentColumn, path: string): CoreSpec {
   if (column.form === "values") {
     const widen = (known: CoreSpec | undefined, value: unknown) =>
-      Array.isArray(value) ? (known ?? VARIANT) : widened(known, value, path, true);
+      Array.isArray(value) ? (known ?? VARIANT) : widenSpec(known, value, path, true);
     return column.values.reduce(widen, spec) ?? "none";
   }
   const { dtype, shape, splits } = column;
-  if (!splits) return widenedLeaf(spec, { tensor: [dtype, shape, ""] });
+  if (!splits) return widenLeafSpec(spec, { tensor: [dtype, shape, ""] });
   const length = splits.every((split, row) => split === row * splits[1]) ? splits[1] : null;
-  return widenedLeaf(spec, { tensor: [dtype, [length, ...shape], ""] });
+  return widenLeafSpec(spec, { tensor: [dtype, [length, ...shape], ""] });
 }
 
 function keysOf(value: Record<string, unknown>, path: string): string[] {
@@ -80,7 +88,7 @@ function leafSpec(value: unknown, path: string): LeafSpec {
   return { ragged: [leaf.values.dtype, shape, leaf.rowSplits.length, splitsDType] };
 }
 
-function widenedLeaf(spec: CoreSpec | undefined, found: LeafSpec): CoreSpec {
+function widenLeafSpec(spec: CoreSpec | undefined, found: LeafSpec): CoreSpec {
   if (!spec || spec === "none") return spec ?? found;
   if ("tensor" in spec && "tensor" in found) {
     return { tensor: [spec.tensor[0], commonShape(spec.tensor[1], found.tensor[1]), ""] };

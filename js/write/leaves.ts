@@ -1,4 +1,4 @@
-// Holds a tensor against its spec, building it first where a user gave plain values.
+// Checks a tensor against its spec. Plain values, such as nested arrays, are first converted to a tensor.
 import { invalidArgument } from "../errors.js";
 import { checkRagged, checkSparse, checkTensor } from "../values/check.js";
 import { describe, describeShape, fieldPath, isRecord, leafKind } from "../values/describe.js";
@@ -14,10 +14,11 @@ export function checkShape(shape: readonly (number | null)[], expected: CoreShap
 }
 
 export function checkDType(dtype: DType, expected: DType, path: string): void {
-  if (dtype !== expected) throw invalidArgument(`is ${dtype}, but the spec says ${expected}. cast() converts`, path);
+  if (dtype !== expected)
+    throw invalidArgument(`is ${dtype}, but the spec says ${expected}. Convert it with cast()`, path);
 }
 
-export function fitDense(value: unknown, dtype: DType, shape: CoreShape, path: string): Tensor {
+export function toCheckedDense(value: unknown, dtype: DType, shape: CoreShape, path: string): Tensor {
   const tensor = isRecord(value) ? checkTensor(value, path) : denseFromPlain(value, dtype, shape, path);
   checkDType(tensor.dtype, dtype, path);
   checkShape(tensor.shape, shape, path);
@@ -34,15 +35,15 @@ function denseFromPlain(value: unknown, dtype: DType, shape: CoreShape, path: st
       path,
     );
   }
-  // An empty array cannot show the sizes inside it.
+  // An empty array has no inner dimensions, so they are taken from the spec.
   const inner = tensor.shape.at(-1) === 0 ? shape.slice(tensor.shape.length).map((size) => size ?? 0) : [];
   return { ...tensor, shape: [...tensor.shape, ...inner] };
 }
 
-export function fitRagged(value: unknown, spec: [DType, CoreShape, number, DType], path: string): Ragged {
+export function toCheckedRagged(value: unknown, spec: [DType, CoreShape, number, DType], path: string): Ragged {
   const [dtype, shape, raggedRank, splitsDType] = spec;
   if (raggedRank === 0 && leafKind(value) !== "ragged") {
-    return { kind: "ragged", values: fitDense(value, dtype, shape, path), rowSplits: [] };
+    return { kind: "ragged", values: toCheckedDense(value, dtype, shape, path), rowSplits: [] };
   }
   const ragged = leafKind(value) === "ragged" ? (value as Ragged) : raggedFromPlain(value, spec, path);
   const sizes = checkRagged(ragged, path);
@@ -86,8 +87,8 @@ function raggedFromPlain(value: unknown, spec: [DType, CoreShape, number, DType]
   return { kind: "ragged", values, rowSplits: splits.map((level) => tensorOf(level, splitsDType, path)) };
 }
 
-/** The plain form is what `toPlain` gives: `{ indices, values, denseShape }`. */
-export function fitSparse(value: unknown, [dtype, shape]: [DType, CoreShape], path: string): Sparse {
+/** Also accepts the plain form that `toPlain` returns: `{ indices, values, denseShape }`. */
+export function toCheckedSparse(value: unknown, [dtype, shape]: [DType, CoreShape], path: string): Sparse {
   if (!isRecord(value) || (leafKind(value) ?? "sparse") !== "sparse") {
     throw invalidArgument(`must be a sparse tensor, but is ${describe(value)}`, path);
   }

@@ -1,24 +1,24 @@
-// `saveDataset`: a folder that `tf.data.Dataset.load` reads.
+// `saveDataset` writes a folder that `tf.data.Dataset.load` reads.
 import { type Chunk, RECORD_SPEC, isChunked } from "../dataset/chunk.js";
+import { wholeNumber } from "../dataset/options.js";
 import type { Compression, Dataset } from "../dataset/types.js";
 import { TfDataError, invalidArgument } from "../errors.js";
 import { closingFiles, shardPath } from "../generated/core.js";
-import { isSize } from "../values/check.js";
 import { type CoreSpec, toCoreSpec } from "../values/spec.js";
 import type { Spec } from "../values/types.js";
 import { callWasm } from "../wasm/runtime.js";
-import { columnWriter, leavesOf, putComponents } from "./components.js";
-import { widened, widenedByColumn } from "./infer.js";
-import { type Elements, type Encoder, checkSource, checkedCompression, pour } from "./write-chunks.js";
-import type { Tape } from "./tape.js";
+import { columnWriter, componentSpecs, writeComponents } from "./components.js";
+import { widenSpec, widenSpecForColumn } from "./infer.js";
+import { type Elements, type Encoder, checkSource, checkedCompression, writeAll } from "./write-chunks.js";
+import type { ValueWriter } from "./value-writer.js";
 import { type FolderTarget, type TargetOptions, committing, openFolder } from "../io/destinations/targets.js";
 
 export interface SaveOptions extends TargetOptions {
-  /** By default the dataset's, or else inferred from the tensors. With one, a leaf may be a plain value. */
+  /** Defaults to the dataset's spec, or else is inferred from the tensors. With a spec, a leaf may be a plain value. */
   spec?: Spec | null;
   /** `none` by default. The files do not record it, so `Dataset.load` must be told. */
   compression?: Compression;
-  /** Element i goes to shard i modulo this; 1 by default. */
+  /** The number of shards, 1 by default. Element i goes to shard i modulo this number. */
   shards?: number;
 }
 
@@ -34,18 +34,16 @@ export async function saveDataset(
   const { spec, shards = 1, signal } = options ?? {};
   checkSource(elements, "elements");
   const compression = checkedCompression(options?.compression);
-  if (!isSize(shards) || shards < 1 || shards > MAX_SHARDS) {
-    throw invalidArgument(`must be a whole number from 1 to ${MAX_SHARDS}`, "shards");
-  }
+  wholeNumber(shards, "shards", 1, MAX_SHARDS);
   const encoder = new ComponentEncoder(elements, spec ?? undefined);
   const runId = String(crypto.getRandomValues(new BigUint64Array(1))[0]);
-  const closing = (count: number) => callWasm(() => closingFiles(encoder.spec, runId, count, Date.now()));
-  // A spec that TensorFlow would not take is refused before any work.
-  if (!encoder.infers) closing(0);
+  const metadataFiles = (count: number) => callWasm(() => closingFiles(encoder.spec, runId, count, Date.now()));
+  // Encoding the metadata now rejects a spec that TensorFlow cannot load, before anything is written.
+  if (!encoder.infersSpec) metadataFiles(0);
 
   return committing(await openFolder(target, options ?? {}), signal, async (folder) => {
-    const count = await pour(
-      { source: elements, encoder, compression, shards, lends: folder.borrows },
+    const count = await writeAll(
+      { source: elements, encoder, compression, shards, reusesBuffers: folder.borrows },
       ({ shard, bytes }) =>
         folder.append(
           callWasm(() => shardPath(runId, shard)),
@@ -53,7 +51,7 @@ export async function saveDataset(
         ),
       signal,
     );
-    for (const [name, bytes] of closing(count)) await folder.append(name, bytes as Uint8Array<ArrayBuffer>);
+    for (const [name, bytes] of metadataFiles(count)) await folder.append(name, bytes as Uint8Array<ArrayBuffer>);
     return { count };
   });
 }
@@ -61,8 +59,8 @@ export async function saveDataset(
 class ComponentEncoder implements Encoder {
   readonly noun = "element";
   readonly form = "components";
-  readonly infers: boolean;
-  readonly putChunk: Encoder["putChunk"];
+  readonly infersSpec: boolean;
+  readonly writeChunk: Encoder["writeChunk"];
   #spec: CoreSpec | undefined;
 
   constructor(source: Elements, given: Spec | undefined) {
@@ -71,39 +69,44 @@ class ComponentEncoder implements Encoder {
     const holdsRecords = !holdsFeatures && dataset?.kind === "tfrecord";
     const spec = given ?? dataset?.spec;
     this.#spec = spec ? toCoreSpec(spec) : holdsRecords ? RECORD_SPEC : undefined;
-    this.infers = !this.#spec;
+    this.infersSpec = !this.#spec;
     if (dataset && !holdsFeatures && (!given || given === dataset.spec)) {
-      this.putChunk = (tape, chunk) => this.#putColumns(tape, chunk);
+      this.writeChunk = (out, chunk) => this.#writeColumns(out, chunk);
     }
   }
 
   get spec(): CoreSpec {
     if (this.#spec) return this.#spec;
-    throw invalidArgument("there are no elements to infer it from, so it must be given", "spec");
+    throw invalidArgument("there are no elements to infer it from, so it must be given", "spec", {
+      reason: "spec-needed",
+    });
   }
 
-  putElement(tape: Tape, element: unknown): void {
-    if (this.infers) this.#spec = widened(this.#spec, element, "");
+  writeElement(out: ValueWriter, element: unknown): void {
+    if (this.infersSpec) this.#spec = widenSpec(this.#spec, element, "");
     try {
-      tape.counted(() => putComponents(tape, this.spec, element, ""));
-    } catch (thrown) {
-      if (!this.infers || !(thrown instanceof TfDataError) || thrown.code !== "invalid-argument") throw thrown;
-      throw new TfDataError(thrown.code, `${thrown.message} (the spec was inferred from the elements before)`, thrown);
+      out.withCountPrefix(() => writeComponents(out, this.spec, element, ""));
+    } catch (error) {
+      if (!this.infersSpec || !(error instanceof TfDataError) || error.code !== "invalid-argument") throw error;
+      throw new TfDataError(error.code, `${error.message} (the spec was inferred from the earlier elements)`, error);
     }
   }
 
-  #putColumns(tape: Tape, chunk: Chunk): void {
-    if (chunk.form !== "components") throw invalidArgument("holds features, which its dataset did not say");
+  #writeColumns(out: ValueWriter, chunk: Chunk): void {
+    if (chunk.form !== "components")
+      throw invalidArgument("contains features, although the dataset's records are not Examples");
     if (chunk.size === 0) return;
-    if (this.infers) {
-      const known = this.#spec ? leavesOf(this.#spec) : [];
-      this.#spec = { tuple: chunk.columns.map((column, at) => widenedByColumn(known[at]?.[0], column, `[${at}]`)) };
+    if (this.infersSpec) {
+      const known = this.#spec ? componentSpecs(this.#spec) : [];
+      this.#spec = { tuple: chunk.columns.map((column, at) => widenSpecForColumn(known[at]?.[0], column, `[${at}]`)) };
     }
-    const writers = leavesOf(this.spec).map(([leaf, path], at) => columnWriter(tape, chunk.columns[at], leaf, path));
+    const writers = componentSpecs(this.spec).map(([leaf, path], at) =>
+      columnWriter(out, chunk.columns[at], leaf, path),
+    );
     for (let row = 0; row < chunk.size; row++) {
-      tape.word(writers.length);
+      out.word(writers.length);
       for (const write of writers) write(row);
-      tape.endElement();
+      out.endElement();
     }
   }
 }

@@ -1,8 +1,10 @@
-// `writeTfRecord` and `toTfRecord`: one file of bytes, `Example`s, `SequenceExample`s or other messages.
+// `writeTfRecord` and `toTfRecord` write records that are bytes, `Example`s, `SequenceExample`s or other messages.
 import { type Chunk, isChunked } from "../dataset/chunk.js";
+import { wholeNumber } from "../dataset/options.js";
 import type { Compression, Dataset, RecordKind } from "../dataset/types.js";
 import { invalidArgument } from "../errors.js";
 import { ignore } from "../promises.js";
+import { viewOfBytes } from "../type-checks.js";
 import { checkTensor } from "../values/check.js";
 import { describe, isRecord, leafKind } from "../values/describe.js";
 import { bytesOf } from "../values/tensor.js";
@@ -10,14 +12,22 @@ import { type FeatureKind, FeatureWriter, isSequenceRow } from "./features.js";
 import {
   type Elements,
   type Encoder,
-  type Job,
+  type FilePart,
+  type WriteJob,
   checkSource,
   checkedCompression,
-  piecesOf,
-  pour,
+  encodeFiles,
+  writeAll,
 } from "./write-chunks.js";
-import type { Tape } from "./tape.js";
-import { type FileTarget, type TargetOptions, committing, openFile } from "../io/destinations/targets.js";
+import type { ValueWriter } from "./value-writer.js";
+import {
+  type FileTarget,
+  type FolderTarget,
+  type TargetOptions,
+  committing,
+  openFile,
+  openFolder,
+} from "../io/destinations/targets.js";
 
 /** The part of a message type that writing its records needs. */
 interface EncodingType {
@@ -25,7 +35,7 @@ interface EncodingType {
 }
 
 export interface TfRecordOptions {
-  /** What a row is. By default the dataset's, or else what the first row is. */
+  /** The kind of the rows. Defaults to the dataset's, or else is inferred from the first row. */
   records?: RecordKind | EncodingType | null;
   /** The kind of each feature whose values are plain numbers, or may be an empty array. */
   features?: Readonly<Record<string, FeatureKind>>;
@@ -33,36 +43,67 @@ export interface TfRecordOptions {
   compression?: Compression;
 }
 
+/** A shard's name has five digits for the number of shards. */
+const MAX_SHARDS = 99_999;
+const SHARD_NAME = /^part-\d+-of-\d+\.tfrecord$/;
+
 /** Writes rows, or copies a dataset, to one TFRecord file. */
-export async function writeTfRecord(
+export function writeTfRecord(
   target: FileTarget,
   rows: Elements,
   options?: TfRecordOptions & TargetOptions,
+): Promise<{ count: number }>;
+/** Writes a folder of files named `part-0000I-of-0000N.tfrecord`. Row i goes to shard i modulo `shards`. */
+export function writeTfRecord(
+  target: FolderTarget,
+  rows: Elements,
+  options: TfRecordOptions & TargetOptions & { shards: number },
+): Promise<{ count: number }>;
+export async function writeTfRecord(
+  target: FileTarget | FolderTarget,
+  rows: Elements,
+  options?: TfRecordOptions & TargetOptions & { shards?: number },
 ): Promise<{ count: number }> {
-  const job = jobOf(rows, options ?? {});
-  return committing(await openFile(target, options ?? {}), options?.signal, async (file) => ({
-    count: await pour({ ...job, lends: file.borrows }, ({ bytes }) => file.append(bytes), options?.signal),
+  const job = createJob(rows, options ?? {});
+  if (options?.shards != null) {
+    const shards = wholeNumber(options.shards, "shards", 1, MAX_SHARDS);
+    return writeShards(target as FolderTarget, { ...job, shards }, options);
+  }
+  return committing(await openFile(target as FileTarget, options ?? {}), options?.signal, async (file) => ({
+    count: await writeAll({ ...job, reusesBuffers: file.borrows }, ({ bytes }) => file.append(bytes), options?.signal),
   }));
 }
 
-/** The bytes of a TFRecord file, for a download or an upload. Rows are read only as fast as the stream is. */
+async function writeShards(target: FolderTarget, job: WriteJob, options: TargetOptions): Promise<{ count: number }> {
+  const pad = (number: number) => String(number).padStart(5, "0");
+  const nameOf = (shard: number) => `part-${pad(shard)}-of-${pad(job.shards)}.tfrecord`;
+  return committing(await openFolder(target, options, SHARD_NAME), options.signal, async (folder) => {
+    const append = ({ shard, bytes }: FilePart) => folder.append(nameOf(shard), bytes);
+    const count = await writeAll({ ...job, reusesBuffers: folder.borrows }, append, options.signal);
+    // The names state the number of shards, so a shard without rows must exist too.
+    for (let shard = count; shard < job.shards; shard++) await append({ shard, bytes: new Uint8Array(0) });
+    return { count };
+  });
+}
+
+/** Returns the bytes of a TFRecord file, for a download or an upload. Rows are read only as fast as the stream is. */
 export function toTfRecord(rows: Elements, options?: TfRecordOptions): ReadableStream<Uint8Array<ArrayBuffer>> {
   const cancelled = new AbortController();
-  const pieces = piecesOf(jobOf(rows, options ?? {}), cancelled.signal);
+  const parts = encodeFiles(createJob(rows, options ?? {}), cancelled.signal);
   let isPulling = false;
   return new ReadableStream(
     {
       async pull(controller) {
         isPulling = true;
-        const next = await pieces.next();
+        const next = await parts.next();
         isPulling = false;
         if (next.done) controller.close();
         else controller.enqueue(next.value.bytes);
       },
       async cancel(reason) {
         cancelled.abort(reason);
-        const closed = pieces.return(0).catch(ignore);
-        // A source that is waiting for its next row can be closed only once that comes.
+        const closed = parts.return(0).catch(ignore);
+        // A source that is waiting for its next row cannot be closed until that row arrives.
         if (!isPulling) await closed;
       },
     },
@@ -70,7 +111,7 @@ export function toTfRecord(rows: Elements, options?: TfRecordOptions): ReadableS
   );
 }
 
-function jobOf(rows: Elements, options: TfRecordOptions): Job {
+function createJob(rows: Elements, options: TfRecordOptions): WriteJob {
   checkSource(rows, "rows");
   const compression = checkedCompression(options.compression);
   return { source: rows, encoder: new RecordEncoder(rows, options), compression, shards: 1 };
@@ -78,14 +119,17 @@ function jobOf(rows: Elements, options: TfRecordOptions): Job {
 
 class RecordEncoder implements Encoder {
   readonly noun = "row";
-  readonly putChunk: Encoder["putChunk"];
+  readonly writeChunk: Encoder["writeChunk"];
   readonly #features: FeatureWriter;
   #records: RecordKind | EncodingType | undefined;
 
   constructor(source: Elements, { records, features }: TfRecordOptions) {
     const isKind = records === "example" || records === "sequence-example" || records === "bytes";
     if (records !== undefined && records !== null && !isKind && typeof records.encode !== "function") {
-      throw invalidArgument('must be "example", "sequence-example", "bytes" or a message type', "records");
+      throw invalidArgument(
+        'must be "example", "sequence-example", "bytes" or a message type with encode()',
+        "records",
+      );
     }
     const own = isChunked(source) ? ((source as unknown as Dataset).records as TfRecordOptions["records"]) : null;
     this.#features = new FeatureWriter(features ?? undefined);
@@ -93,7 +137,7 @@ class RecordEncoder implements Encoder {
     const ownForm = typeof own === "string" ? own : "bytes";
     const convertsFeatures = features && ownForm !== "bytes";
     if (own && (this.#records === own || this.#records === ownForm) && !convertsFeatures) {
-      this.putChunk = (tape, chunk) => this.#putColumns(tape, chunk);
+      this.writeChunk = (out, chunk) => this.#writeColumns(out, chunk);
     }
   }
 
@@ -101,31 +145,43 @@ class RecordEncoder implements Encoder {
     return typeof this.#records === "string" ? this.#records : "bytes";
   }
 
-  putElement(tape: Tape, row: unknown): void {
+  writeElement(out: ValueWriter, row: unknown): void {
     const records = (this.#records ??= kindOfRow(row));
-    if (records === "example") return this.#features.putExample(tape, row);
-    if (records === "sequence-example") return this.#features.putSequenceExample(tape, row);
-    tape.items("string", [records === "bytes" ? recordBytes(row) : records.encode(row as never)]);
+    if (records === "example") return this.#features.writeExample(out, row);
+    if (records === "sequence-example") return this.#features.writeSequenceExample(out, row);
+    out.items("string", [records === "bytes" ? recordBytes(row) : encodeMessage(records, row)]);
   }
 
-  #putColumns(tape: Tape, chunk: Chunk): void {
-    let putRow: ((row: number) => void) | undefined;
+  #writeColumns(out: ValueWriter, chunk: Chunk): void {
+    let writeRow: ((row: number) => void) | undefined;
     if (chunk.form === "components") {
       const [column] = chunk.columns;
-      if (column.form === "values") putRow = (row) => tape.items("string", [recordBytes(column.values[row])]);
+      if (column.form === "values") writeRow = (row) => out.items("string", [recordBytes(column.values[row])]);
       else {
-        const slice = tape.column("string", column.items);
-        putRow = (row) => slice(row, row + 1);
+        const slice = out.column("string", column.items);
+        writeRow = (row) => slice(row, row + 1);
       }
     } else {
-      for (const column of chunk.features) this.#features.putColumn(tape, column);
-      if ("featureLists" in chunk) putRow = (row) => this.#features.putLists(tape, tape.count, chunk.featureLists[row]);
+      for (const column of chunk.features) this.#features.writeColumn(out, column);
+      if ("featureLists" in chunk)
+        writeRow = (row) => this.#features.writeLists(out, out.count, chunk.featureLists[row]);
     }
     for (let row = 0; row < chunk.size; row++) {
-      putRow?.(row);
-      tape.endElement();
+      writeRow?.(row);
+      out.endElement();
     }
   }
+}
+
+function encodeMessage(type: EncodingType, row: unknown): Uint8Array {
+  const encoded: unknown = type.encode(row as never);
+  const bytes = viewOfBytes(encoded);
+  if (bytes) return bytes;
+  throw invalidArgument(
+    `is not a usable message type: its encode() must return bytes, but returned ${describe(encoded)}. ` +
+      "For a protobufjs type, pass { encode: (row) => Type.encode(row).finish() }",
+    "records",
+  );
 }
 
 function kindOfRow(row: unknown): RecordKind {

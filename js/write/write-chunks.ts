@@ -1,47 +1,47 @@
-// The one path from elements, or a dataset's inner columns, to the bytes of files.
+// Encodes elements, or the chunks of a dataset, as the bytes of files. Every writer uses this loop.
 import { yieldToEventLoop, shouldYield } from "../event-loop.js";
 import { CHUNKS, type Chunk, isChunked } from "../dataset/chunk.js";
 import { COMPRESSIONS } from "../dataset/options.js";
 import type { Compression, RecordKind } from "../dataset/types.js";
-import { TfDataError, invalidArgument } from "../errors.js";
+import { TfDataError, definedDetails, invalidArgument } from "../errors.js";
 import { Writer } from "../generated/core.js";
 import { ignore, untilAborted } from "../promises.js";
 import { describe } from "../values/describe.js";
 import { Handle, wasmBytes } from "../wasm/runtime.js";
-import { Tape } from "./tape.js";
+import { ValueWriter } from "./value-writer.js";
 
 export type Elements<T = unknown> = Iterable<T> | AsyncIterable<T>;
 
-/** Puts what a source gives on the tape. */
+/** Serializes the elements of a source for the Rust writer. */
 export interface Encoder {
   /** What an element is called in an error. */
   readonly noun: string;
-  /** Known once something has been put. */
+  /** May change when the first element is written. */
   readonly form: RecordKind | "components";
-  putElement(tape: Tape, element: unknown): void;
-  /** Ends each element itself. Absent where the source has to be read element by element. */
-  putChunk?: (tape: Tape, chunk: Chunk) => void;
+  writeElement(out: ValueWriter, element: unknown): void;
+  /** Calls `endElement` for each row. It is absent if the source must be read one element at a time. */
+  writeChunk?: (out: ValueWriter, chunk: Chunk) => void;
 }
 
-export interface Job {
+export interface WriteJob {
   source: Elements;
   encoder: Encoder;
   compression: Compression;
   shards: number;
-  /** The taker is done with each piece once it asks for the one after next, so their memory can be used again. */
-  lends?: boolean;
+  /** Set it if the consumer needs each part only until it has asked for two more, so that buffers can be reused. */
+  reusesBuffers?: boolean;
 }
 
 /** The next bytes of one shard's file. */
-export interface Piece {
+export interface FilePart {
   shard: number;
   bytes: Uint8Array<ArrayBuffer>;
 }
 
 const CHUNK_ELEMENTS = 1024;
 const CHUNK_BYTES = 1 << 20;
-/** Several shards each gather this much before it is compressed, within a bound for all of them. */
-const PIECE_BYTES = 256 << 10;
+/** With several shards, each buffers this many bytes before compressing them, up to `MAX_PENDING_BYTES` in all. */
+const PART_BYTES = 256 << 10;
 const MAX_PENDING_BYTES = 32 << 20;
 
 export function checkedCompression(compression: Compression = "none"): Compression {
@@ -57,23 +57,23 @@ export function checkSource(source: unknown, name: string): void {
   throw invalidArgument(`must be an array, an iterable or a dataset, but is ${describe(source)}${advice}`, name);
 }
 
-/** Reads the source only as fast as the pieces are taken. Ends with the number of elements. */
-export async function* piecesOf(job: Job, signal?: AbortSignal): AsyncGenerator<Piece, number> {
+/** Reads the source only as fast as the parts are consumed. Returns the number of elements. */
+export async function* encodeFiles(job: WriteJob, signal?: AbortSignal): AsyncGenerator<FilePart, number> {
   const { source, encoder, compression, shards } = job;
-  const putChunk = isChunked(source) ? encoder.putChunk : undefined;
-  const worthTaking = Math.min((shards - 1) * PIECE_BYTES, MAX_PENDING_BYTES);
-  const tape = new Tape();
+  const writeChunk = isChunked(source) ? encoder.writeChunk : undefined;
+  const flushThreshold = Math.min((shards - 1) * PART_BYTES, MAX_PENDING_BYTES);
+  const out = new ValueWriter();
   const writer = new Handle(() => new Writer(compression, shards));
-  const copy = job.lends ? lender() : (bytes: Uint8Array) => bytes.slice();
+  const copy = job.reusesBuffers ? doubleBuffer() : (bytes: Uint8Array) => bytes.slice();
   let count = 0;
 
-  function* flush(isLast: boolean): Generator<Piece> {
-    const pending = writer.use((core) => core.push(encoder.form, tape.words, tape.bytes, tape.count));
-    count += tape.count;
-    tape.clear();
-    if (!isLast && pending < worthTaking) return;
-    // A TFRecord file of no records still has its compression's header, but a shard of no elements has no file.
-    const files = Math.min(shards, encoder.form === "components" ? count : 1);
+  function* flush(isLast: boolean): Generator<FilePart> {
+    const pending = writer.use((core) => core.push(encoder.form, out.words, out.bytes, out.count));
+    count += out.count;
+    out.clear();
+    if (!isLast && pending < flushThreshold) return;
+    // An empty TFRecord file still needs its compression's header, but an empty shard of a saved dataset has no file.
+    const files = isLast && encoder.form !== "components" ? shards : Math.min(shards, count);
     for (let shard = 0; shard < files; shard++) {
       const [address, length] = writer.use((core) => core.take(shard, isLast));
       if (length > 0) yield { shard, bytes: copy(wasmBytes().subarray(address, address + length)) };
@@ -81,18 +81,18 @@ export async function* piecesOf(job: Job, signal?: AbortSignal): AsyncGenerator<
   }
 
   try {
-    for await (const item of putChunk && isChunked(source) ? source[CHUNKS]({ signal }) : source) {
+    for await (const item of writeChunk && isChunked(source) ? source[CHUNKS]({ signal }) : source) {
       signal?.throwIfAborted();
       try {
-        if (putChunk) putChunk(tape, item as Chunk);
+        if (writeChunk) writeChunk(out, item as Chunk);
         else {
-          encoder.putElement(tape, item);
-          tape.endElement();
+          encoder.writeElement(out, item);
+          out.endElement();
         }
-      } catch (thrown) {
-        throw atElement(thrown, encoder.noun, count + tape.count);
+      } catch (error) {
+        throw withElementIndex(error, encoder.noun, count + out.count);
       }
-      if (!putChunk && tape.count < CHUNK_ELEMENTS && tape.byteLength < CHUNK_BYTES) continue;
+      if (!writeChunk && out.count < CHUNK_ELEMENTS && out.byteLength < CHUNK_BYTES) continue;
       yield* flush(false);
       if (shouldYield()) await yieldToEventLoop();
     }
@@ -103,8 +103,8 @@ export async function* piecesOf(job: Job, signal?: AbortSignal): AsyncGenerator<
   }
 }
 
-/** Copies into two buffers in turn: fresh memory for every piece costs more than encoding it does. */
-function lender(): (bytes: Uint8Array) => Uint8Array<ArrayBuffer> {
+/** Copies into two buffers in turn, because allocating memory for every part costs more than encoding it. */
+function doubleBuffer(): (bytes: Uint8Array) => Uint8Array<ArrayBuffer> {
   const buffers = [new Uint8Array(0), new Uint8Array(0)];
   return (bytes) => {
     buffers.reverse();
@@ -115,21 +115,25 @@ function lender(): (bytes: Uint8Array) => Uint8Array<ArrayBuffer> {
   };
 }
 
-function atElement(thrown: unknown, noun: string, index: number): unknown {
-  if (!(thrown instanceof TfDataError)) return thrown;
-  return new TfDataError(thrown.code, `${noun} ${index}: ${thrown.message}`, { field: thrown.field, record: index });
+function withElementIndex(error: unknown, noun: string, index: number): unknown {
+  if (!(error instanceof TfDataError)) return error;
+  return new TfDataError(error.code, `${noun} ${index}: ${error.message}`, { ...definedDetails(error), record: index });
 }
 
-/** Hands every piece to `write`, and gives the number of elements. An abort ends it even while the source waits. */
-export async function pour(job: Job, write: (piece: Piece) => Promise<void>, signal?: AbortSignal): Promise<number> {
-  const pieces = piecesOf(job, signal);
+/** Passes every part to `write` and returns the number of elements. An abort takes effect even if the source hangs. */
+export async function writeAll(
+  job: WriteJob,
+  write: (part: FilePart) => Promise<void>,
+  signal?: AbortSignal,
+): Promise<number> {
+  const parts = encodeFiles(job, signal);
   try {
     for (;;) {
-      const next = await untilAborted(pieces.next(), signal);
+      const next = await untilAborted(parts.next(), signal);
       if (next.done) return next.value;
       await untilAborted(write(next.value), signal);
     }
   } finally {
-    await untilAborted(pieces.return(0), signal).catch(ignore);
+    await untilAborted(parts.return(0), signal).catch(ignore);
   }
 }

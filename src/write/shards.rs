@@ -89,6 +89,9 @@ impl ShardWriter {
 
     /// The next bytes of a shard's file. `is_last` ends the file.
     pub fn take(&mut self, index: usize, is_last: bool) -> Result<&[u8]> {
+        if index >= self.shards.len() {
+            self.shards.resize_with(index + 1, Shard::default);
+        }
         let Shard { pending, stream } = &mut self.shards[index];
         self.pending_bytes -= pending.0.len();
         self.packer.pack(&mut self.piece, index, stream, pending, is_last)?;

@@ -1,4 +1,4 @@
-//! Reads the flat form in which a chunk of elements arrives. `js/write/tape.ts` lays it out.
+//! Reads the flat form in which a chunk of elements arrives. `js/write/value-writer.ts` lays it out.
 //!
 //! | part | words |
 //! | --- | --- |

@@ -31,8 +31,8 @@ export function sparse(indices, values, denseShape) {
   return { kind: "sparse", indices: int64(indices), values, denseShape: int64(denseShape) };
 }
 
-/** What `assert.throws` and `assert.rejects` expect of a refusal. */
-export function refusal(message, more) {
+/** What `assert.throws` and `assert.rejects` expect of an `invalid-argument` error. */
+export function invalidArgument(message, more) {
   return { name: "TfDataError", code: "invalid-argument", message, ...more };
 }
 

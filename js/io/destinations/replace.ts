@@ -9,14 +9,17 @@ const DATASET_FILES = /^(snapshot\.metadata|dataset_spec\.pb|dataset_def\.proto|
 /** The working folders of a distributed snapshot, whose content is all TensorFlow's. */
 const WORKING_FOLDERS = /^(streams|prefetched_splits)$/;
 
-export async function checkReplaceable(target: Source, overwrite: boolean): Promise<void> {
+/** With `fileNames`, the folder may contain only files whose names match it. */
+export async function checkReplaceable(target: Source, overwrite: boolean, fileNames?: RegExp): Promise<void> {
   if ((target as Map<string, unknown>).size === 0) return;
   const folder = await resolveSource(target);
   const path = folder.kind === "shards" ? "" : folder.path;
   if (folder.kind !== "folder") throw existsError(path, "is a file, and only a dataset's folder is ever replaced");
   const entries = await contents(folder);
   if (entries.length === 0) return;
-  const stranger = await strangerInDataset(entries);
+  const stranger = fileNames
+    ? entries.find(({ kind, name }) => kind !== "file" || !fileNames.test(name))
+    : await strangerInDataset(entries);
   if (stranger) {
     const cause = `holds ${stranger.path}, which is no part of a dataset, so it is never replaced`;
     throw existsError(path, `${cause}. Choose another folder, or move that out`);

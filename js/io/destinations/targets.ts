@@ -89,17 +89,22 @@ export async function openFile(target: FileTarget, { overwrite = false, signal }
   throw invalidArgument(cause, "target");
 }
 
-export async function openFolder(target: FolderTarget, options: TargetOptions): Promise<FolderSink> {
+/** An existing folder is replaced only if it holds a saved dataset or snapshot, or else only files that match `fileNames`. */
+export async function openFolder(
+  target: FolderTarget,
+  options: TargetOptions,
+  fileNames?: RegExp,
+): Promise<FolderSink> {
   const { overwrite = false, signal } = options;
   checkOptions(overwrite, signal);
-  if (isPath(target)) return paths(target).folder(target, (path) => checkReplaceable(path, overwrite));
+  if (isPath(target)) return paths(target).folder(target, (path) => checkReplaceable(path, overwrite, fileNames));
   const isMap = classOf(target) === "Map";
   if (!isMap && !(isHandle(target) && target.kind === "directory")) {
     throw invalidArgument(`must be a path, a FileSystemDirectoryHandle or a Map, but is ${describe(target)}`, "target");
   }
-  await checkReplaceable(target, overwrite);
+  await checkReplaceable(target, overwrite, fileNames);
   return isMap
-    ? mapSink(target as Map<string, Uint8Array>, overwrite)
+    ? mapSink(target as Map<string, Uint8Array>, overwrite, fileNames)
     : directorySink(target as FileSystemDirectoryHandle);
 }
 
@@ -151,7 +156,7 @@ function streamSink(stream: WritableStream<Uint8Array<ArrayBuffer>>, path?: stri
   };
 }
 
-function mapSink(map: Map<string, Uint8Array>, overwrite: boolean): FolderSink {
+function mapSink(map: Map<string, Uint8Array>, overwrite: boolean, fileNames?: RegExp): FolderSink {
   const files = new Map<string, Uint8Array[]>();
   return {
     append(path, bytes) {
@@ -159,7 +164,7 @@ function mapSink(map: Map<string, Uint8Array>, overwrite: boolean): FolderSink {
       return Promise.resolve();
     },
     async commit() {
-      await checkReplaceable(map, overwrite);
+      await checkReplaceable(map, overwrite, fileNames);
       const whole = await asIo(undefined, () => Promise.resolve(Array.from(files.values(), joined)));
       map.clear();
       Array.from(files.keys()).forEach((path, at) => map.set(path, whole[at]));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { cast, tensor, toDense, toPlain } from "tfdata-wasm";
-import { ragged, refusal, sparse } from "../../support/writing.js";
+import { ragged, invalidArgument, sparse } from "../../support/writing.js";
 
 const made = (dtype, shape, data) => ({ kind: "tensor", dtype, shape, data });
 const bytes = (...values) => Uint8Array.from(values);
@@ -66,7 +66,8 @@ describe("tensor", () => {
     [1, { dtype: "toString" }, /not a dtype/, "dtype"],
     [cycle, {}, /holds itself/, "values"],
   ]) {
-    test(`refuses with ${message}`, () => assert.throws(() => tensor(values, options), refusal(message, { field })));
+    test(`refuses with ${message}`, () =>
+      assert.throws(() => tensor(values, options), invalidArgument(message, { field })));
   }
 });
 
@@ -101,7 +102,7 @@ describe("cast", () => {
     [["1"], "string", "int32", /string values cannot be turned into int32/],
   ]) {
     test(`refuses ${from} ${values} as ${to}`, () =>
-      assert.throws(() => converted(values, from, to), refusal(message)));
+      assert.throws(() => converted(values, from, to), invalidArgument(message)));
   }
 });
 
@@ -121,9 +122,12 @@ describe("toDense", () => {
   });
 
   test("drops no value", () => {
-    assert.throws(() => toDense(rows, { shape: [3, 1] }), refusal(/would cut values off/, { field: "shape[1]" }));
-    assert.throws(() => toDense(sparse([[1], [1]], tensor([1, 2]), [2])), refusal(/\[1\] stands twice/));
-    assert.throws(() => toDense(ragged(tensor([1, 2]), [0, 1])), refusal(/must run from 0 to 2/));
+    assert.throws(
+      () => toDense(rows, { shape: [3, 1] }),
+      invalidArgument(/would cut values off/, { field: "shape[1]" }),
+    );
+    assert.throws(() => toDense(sparse([[1], [1]], tensor([1, 2]), [2])), invalidArgument(/\[1\] stands twice/));
+    assert.throws(() => toDense(ragged(tensor([1, 2]), [0, 1])), invalidArgument(/must run from 0 to 2/));
   });
 
   test("refuses a result past the limit before making it", () => {

@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { TensorSpecProto, open, saveDataset, toTfRecord } from "tfdata-wasm";
 import { collect, datasetCase, datasetCases, digestOf, expectedDigest, lineOf, linesOf } from "../../support/corpus.js";
 import { COMPRESSIONS, randomDataset, randomRows } from "../../support/random-datasets.js";
-import { readPlain, refusal } from "../../support/writing.js";
+import { readPlain, invalidArgument } from "../../support/writing.js";
 
 async function rewritten(elements, options) {
   if (options.records) {
@@ -68,5 +68,5 @@ test("Examples become a saved dataset only if every row has the same features", 
   const { spec } = await rewritten(alike, {});
   assert.deepEqual(spec, { kind: "dict", fields: { a: { kind: "tensor", dtype: "int64", shape: [null] } } });
   const unlike = await open(toTfRecord([{ a: 1n }, { a: 1n, b: 2n }]));
-  await assert.rejects(saveDataset(new Map(), unlike), refusal(/^element 1: b: .*would be lost/));
+  await assert.rejects(saveDataset(new Map(), unlike), invalidArgument(/^element 1: b: .*would be lost/));
 });

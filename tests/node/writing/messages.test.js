@@ -5,7 +5,7 @@ import { test } from "node:test";
 import * as tfdata from "tfdata-wasm";
 import { collect, datasetCase, datasetCases } from "../../support/corpus.js";
 import { Random } from "../../support/random-datasets.js";
-import { refusal } from "../../support/writing.js";
+import { invalidArgument } from "../../support/writing.js";
 
 const { CompressedElement, StructuredValue, TensorProto, compressElement, open, specToProto, tensor, toTensorProto } =
   tfdata;
@@ -46,7 +46,7 @@ test("a compressed element comes back under its spec", () => {
 });
 
 test("what is no value is refused", () => {
-  assert.throws(() => compressElement({ a: [tensor(1), 2] }), refusal(/has no dtype/, { field: "a[1]" }));
-  assert.throws(() => toTensorProto([tensor(1)]), refusal(/must be a tensor/));
-  assert.throws(() => specToProto({ kind: "list" }), refusal(/must have a kind/));
+  assert.throws(() => compressElement({ a: [tensor(1), 2] }), invalidArgument(/has no dtype/, { field: "a[1]" }));
+  assert.throws(() => toTensorProto([tensor(1)]), invalidArgument(/must be a tensor/));
+  assert.throws(() => specToProto({ kind: "list" }), invalidArgument(/must have a kind/));
 });

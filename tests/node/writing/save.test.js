@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { SnapshotMetadataRecord, open, saveDataset, tensor, toPlain } from "tfdata-wasm";
 import { collect, datasetCase, linesOf } from "../../support/corpus.js";
-import { dense, ragged, readPlain, refusal, sparse } from "../../support/writing.js";
+import { dense, ragged, readPlain, invalidArgument, sparse } from "../../support/writing.js";
 
 async function saved(elements, options) {
   const files = new Map();
@@ -115,18 +115,18 @@ for (const [spec, element, field, message] of [
   [dense("variant"), 5, "x", /to be compressed/],
 ]) {
   test(`an element is refused with ${message}`, async () => {
-    const refused = refusal(new RegExp(`^element 0: .*${message.source}`), { field, record: 0 });
+    const refused = invalidArgument(new RegExp(`^element 0: .*${message.source}`), { field, record: 0 });
     await assert.rejects(saved([{ id: 1, x: element }], { spec: dict({ id: dense("int32"), x: spec }) }), refused);
   });
 }
 
-test("a refusal counts elements across chunks, and says that the spec was inferred", async () => {
+test("an error counts elements across chunks, and says that the spec was inferred", async () => {
   const elements = [...new Array(2500).fill({ x: tensor(1) }), { x: tensor(1n) }];
-  await assert.rejects(saved(elements), refusal(/^element 2500: x: is int64.*inferred/, { record: 2500 }));
-  await assert.rejects(saved([{ x: 1 }]), refusal(/^element 0: x: .*tensor\(\), or give a spec/));
+  await assert.rejects(saved(elements), invalidArgument(/^element 2500: x: is int64.*inferred/, { record: 2500 }));
+  await assert.rejects(saved([{ x: 1 }]), invalidArgument(/^element 0: x: .*tensor\(\), or give a spec/));
   const cycle = {};
   cycle.self = cycle;
-  await assert.rejects(saved([cycle]), refusal(/holds itself/));
+  await assert.rejects(saved([cycle]), invalidArgument(/contains itself/));
 });
 
 test("a spec that TensorFlow would not load is refused before any element is read", async () => {
@@ -134,12 +134,12 @@ test("a spec that TensorFlow would not load is refused before any element is rea
   let deep = dense("int32");
   for (let level = 0; level < 40; level++) deep = dict({ deep });
   for (const [spec, expected] of [
-    [dict({ "a-b": dense("int32") }, "Point"), refusal(/Python identifiers/)],
-    [dict({ class: dense("int32") }, "Point"), refusal(/Python identifiers/)],
-    [dict({ a: dense("int32") }, "1st"), refusal(/Python identifier/)],
-    [{ kind: "tuple", items: [] }, refusal(/at least one tensor/)],
-    [dense("resource"), refusal(/resource/)],
-    [raggedSpec([null], 1), refusal(/ragged rank of 1/)],
+    [dict({ "a-b": dense("int32") }, "Point"), invalidArgument(/Python identifiers/)],
+    [dict({ class: dense("int32") }, "Point"), invalidArgument(/Python identifiers/)],
+    [dict({ a: dense("int32") }, "1st"), invalidArgument(/Python identifier/)],
+    [{ kind: "tuple", items: [] }, invalidArgument(/at least one tensor/)],
+    [dense("resource"), invalidArgument(/resource/)],
+    [raggedSpec([null], 1), invalidArgument(/ragged rank of 1/)],
     [deep, { code: "limit" }],
   ]) {
     await assert.rejects(saved(untouched, { spec }), expected);
@@ -152,10 +152,10 @@ test("an element past the limit is refused before it is copied", async () => {
 });
 
 test("wrong arguments are named", async () => {
-  await assert.rejects(saved([]), refusal(/no elements/, { field: "spec" }));
-  await assert.rejects(saved([values], { compression: "GZIP" }), refusal(/"gzip"/, { field: "compression" }));
-  await assert.rejects(saved([values], { shards: 0 }), refusal(/whole number/, { field: "shards" }));
-  await assert.rejects(saved(Promise.resolve([])), refusal(/await it first/, { field: "elements" }));
-  await assert.rejects(saveDataset({}, [values]), refusal(/but is an object/, { field: "target" }));
-  await assert.rejects(saveDataset("gs://bucket/data", [values]), refusal(/cannot be written to/));
+  await assert.rejects(saved([]), invalidArgument(/no elements/, { field: "spec" }));
+  await assert.rejects(saved([values], { compression: "GZIP" }), invalidArgument(/"gzip"/, { field: "compression" }));
+  await assert.rejects(saved([values], { shards: 0 }), invalidArgument(/whole number/, { field: "shards" }));
+  await assert.rejects(saved(Promise.resolve([])), invalidArgument(/await it first/, { field: "elements" }));
+  await assert.rejects(saveDataset({}, [values]), invalidArgument(/but is an object/, { field: "target" }));
+  await assert.rejects(saveDataset("gs://bucket/data", [values]), invalidArgument(/cannot be written to/));
 });

@@ -3,10 +3,11 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync, inflateSync } from "node:zlib";
+import protobuf from "protobufjs";
 import { Example, open, tensor, toTfRecord, writeTfRecord } from "tfdata-wasm";
 import { collect, datasetCase } from "../../support/corpus.js";
 import { Random } from "../../support/random-datasets.js";
-import { ragged, readPlain, refusal } from "../../support/writing.js";
+import { ragged, readPlain, invalidArgument } from "../../support/writing.js";
 
 const bytesOf = async (rows, options) => Buffer.concat(await collect(toTfRecord(rows, options)));
 
@@ -92,12 +93,12 @@ for (const [row, features, message] of [
   [Uint8Array.of(1), {}, /must be an object of features/],
 ]) {
   test(`a row is refused with ${message}`, async () => {
-    await assert.rejects(bytesOf([{}, row], { features }), refusal(new RegExp(`^row 1: .*${message.source}`)));
+    await assert.rejects(bytesOf([{}, row], { features }), invalidArgument(new RegExp(`^row 1: .*${message.source}`)));
   });
 }
 
 test("a key beside context and featureLists is not dropped", async () => {
-  await assert.rejects(bytesOf([{ context: {}, label: 1n }]), refusal(/would be lost/, { field: "label" }));
+  await assert.rejects(bytesOf([{ context: {}, label: 1n }]), invalidArgument(/would be lost/, { field: "label" }));
 });
 
 function endless() {
@@ -144,4 +145,49 @@ test("a stream is closed on success, and aborted on failure", async () => {
   assert.deepEqual(events, ["close", "invalid-argument"]);
   const broken = new WritableStream({ write: () => Promise.reject(new Error("no room")) });
   await assert.rejects(writeTfRecord(broken, ["a"]), { code: "io", message: /no room/ });
+});
+
+test("a type whose encode() does not return bytes is an error, and not an empty record", async () => {
+  const Point = new protobuf.Type("Point").add(new protobuf.Field("x", 1, "int32"));
+  for (const records of [Point, { encode: async () => Uint8Array.of(1) }, { encode() {} }, { encode: () => [8, 1] }]) {
+    await assert.rejects(bytesOf([{ x: 1 }], { records }), invalidArgument(/must return bytes/, { field: "records" }));
+  }
+  for (const records of [{}, { typeName: "Point" }, "Example", 5]) {
+    await assert.rejects(bytesOf([], { records }), invalidArgument(/or a message type/, { field: "records" }));
+  }
+  const records = { encode: (row) => Point.encode(row).finish() };
+  assert.deepEqual(await bytesOf([{ x: 1 }], { records }), await bytesOf([Uint8Array.of(8, 1)]));
+});
+
+test("an error that the features option would fix has a reason and advice", async () => {
+  const advice = 'Add the option features: { x: "float32" }';
+  await assert.rejects(bytesOf([{ x: 0.5 }]), { reason: "feature-kind-needed", advice, field: "x", record: 0 });
+});
+
+test("with shards, row i goes to file i modulo the number of shards, and every file exists", async () => {
+  const rows = ["a", "b", "c", "d", "e"];
+  for (const [compression, decompress] of Object.entries({ none: Buffer.from, gzip: gunzipSync, zlib: inflateSync })) {
+    for (const shards of [1, 2, 7]) {
+      const folder = new Map();
+      assert.deepEqual(await writeTfRecord(folder, rows, { shards, compression }), { count: 5 });
+      assert.equal(folder.size, shards);
+      for (let shard = 0; shard < shards; shard++) {
+        const file = folder.get(`part-0000${shard}-of-0000${shards}.tfrecord`);
+        assert.deepEqual(decompress(file), await bytesOf(rows.filter((_, index) => index % shards === shard)));
+      }
+    }
+  }
+});
+
+test("shards replace only a folder of shards, and only with overwrite", async () => {
+  const folder = new Map();
+  await writeTfRecord(folder, ["a", "b"], { shards: 2 });
+  await assert.rejects(writeTfRecord(folder, ["c"], { shards: 1 }), { code: "exists" });
+  await writeTfRecord(folder, ["c"], { shards: 1, overwrite: true });
+  assert.deepEqual([...folder.keys()], ["part-00000-of-00001.tfrecord"]);
+  folder.set("notes.txt", Uint8Array.of(1));
+  await assert.rejects(writeTfRecord(folder, [], { shards: 1, overwrite: true }), { message: /notes\.txt/ });
+  for (const shards of [0, 1.5, 100_000]) {
+    await assert.rejects(writeTfRecord(new Map(), [], { shards }), invalidArgument(/1 to 99999/, { field: "shards" }));
+  }
 });

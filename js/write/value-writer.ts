@@ -1,5 +1,6 @@
-// Lays values out flat, so that a chunk of elements crosses to WebAssembly in one call. `src/write/tape.rs` reads it.
-// Values are copied at once, so a source may reuse its arrays from one element to the next.
+// Serializes values into two flat buffers, one of 32-bit words and one of bytes, so that many elements can be passed
+// to WebAssembly in one call. The Rust code in `src/write` reads them.
+// Values are copied immediately, so a source may reuse its arrays from one element to the next.
 import type { Items } from "../dataset/chunk.js";
 import { MAX_BYTES, limitError } from "../values/check.js";
 import { ARRAY_TYPES, DTYPES, type TypedArrayConstructor, itemsPerValue } from "../values/dtypes.js";
@@ -8,17 +9,17 @@ import type { DType, Tensor, TypedArray } from "../values/types.js";
 const DTYPE_NUMBERS = /* @__PURE__ */ new Map(/* @__PURE__ */ DTYPES.map((dtype, index) => [dtype, index + 1]));
 
 /** Writes the items of a column's values from `from` up to `to`. */
-export type Slicer = (from: number, to: number) => void;
+export type SliceWriter = (from: number, to: number) => void;
 
-export class Tape {
-  /** The elements that are complete. */
+export class ValueWriter {
+  /** The number of complete elements. */
   count = 0;
   #words = new Uint32Array(64);
   #wordCount = 0;
   #bytes = new Uint8Array(256);
   #byteCount = 0;
   #elementStart = 0;
-  /** `#bytes` as each kind of array, since making a view for each tensor would cost more than copying it. */
+  /** Typed views of `#bytes`. They are cached because creating a view costs more than copying a small tensor. */
   readonly #views = new Map<TypedArrayConstructor, TypedArray>();
 
   get words(): Uint32Array {
@@ -51,8 +52,8 @@ export class Tape {
     this.#words[this.#wordCount++] = word;
   }
 
-  /** Writes the number that `content` gives, and after it whatever `content` wrote. */
-  counted(content: () => number): void {
+  /** Writes the count that `content` returns in front of what `content` writes. */
+  withCountPrefix(content: () => number): void {
     const at = this.#wordCount;
     this.word(0);
     const count = content();
@@ -64,7 +65,7 @@ export class Tape {
     this.word(length);
   }
 
-  /** Copies bytes in, and gives where they start. */
+  /** Copies the bytes and returns their offset. */
   store(bytes: Uint8Array): number {
     const start = this.#allocate(bytes.length);
     this.#bytes.set(bytes, start);
@@ -98,11 +99,11 @@ export class Tape {
     this.shape(shape);
   }
 
-  /** Copies a whole column in once, for its rows to point into. */
-  column(dtype: DType, items: Items): Slicer {
+  /** Copies a whole column once, and returns a function that writes a reference to a range of it. */
+  column(dtype: DType, items: Items): SliceWriter {
     const number = DTYPE_NUMBERS.get(dtype) as number;
     const start = "ends" in items ? this.store(items.bytes) : this.#storeNumbers(dtype, items);
-    // The reader has held each of these rows to its own limit.
+    // The reader has already checked the size of each row, so the column does not count as one element.
     this.#elementStart = this.#byteCount;
     if (!("ends" in items)) {
       const width = items.BYTES_PER_ELEMENT * itemsPerValue(dtype);
@@ -131,12 +132,12 @@ export class Tape {
     return start;
   }
 
-  /** Every start is a multiple of 8, and so suits any kind of array. */
+  /** Returns an offset that is a multiple of 8, so that it is aligned for every typed array. */
   #allocate(length: number): number {
     const start = this.#byteCount;
     const end = start + Math.ceil(length / 8) * 8;
     if (end - this.#elementStart > MAX_BYTES)
-      throw limitError("is past the limit of 1 GiB. Split it into smaller ones");
+      throw limitError("is larger than the limit of 1 GiB. Split it into smaller ones");
     if (end > this.#bytes.length) {
       const bytes = new Uint8Array(Math.max(end, Math.min(2 * this.#bytes.length, MAX_BYTES)));
       bytes.set(this.bytes);
