@@ -1,5 +1,5 @@
-// The entry point for protobuf's text format and ProtoJSON. It has WebAssembly of its own, and speaks to the main
-// entry's message objects in bytes.
+// The entry point for protobuf's text format and ProtoJSON. It has its own WebAssembly module, and exchanges
+// encoded messages with the main entry's message types.
 import { TfDataError, invalidArgument } from "../errors.js";
 import { embeddedModule } from "../generated/text-bytes.js";
 import * as wasm from "../generated/text.js";
@@ -39,9 +39,9 @@ export function fromJson<Message, Init>(type: MessageType<Message, Init>, json: 
   try {
     return parse(type, stringify(json), wasm.jsonToBytes);
   } catch (thrown) {
-    // A value has no syntax to be malformed in.
-    const isMisfit = thrown instanceof TfDataError && thrown.code === "malformed";
-    throw isMisfit ? new TfDataError("invalid-argument", thrown.message, { field: thrown.field }) : thrown;
+    // Only text can be malformed. A value that does not fit the type is an invalid argument.
+    const isMalformed = thrown instanceof TfDataError && thrown.code === "malformed";
+    throw isMalformed ? new TfDataError("invalid-argument", thrown.message, { field: thrown.field }) : thrown;
   }
 }
 
@@ -60,17 +60,34 @@ function parse<Message, Init>(type: MessageType<Message, Init>, source: string, 
   return type.decode(instance.call(() => toBytes(type.typeName, source)));
 }
 
+/** Returns a checked copy of a message without its unknown fields, which prost-reflect could reject. */
 function knownPart<Message, Init>(type: MessageType<Message, Init>, init: Init): Init {
   checkType(type);
   const message = type.clone(init);
-  dropUnknown(message);
+  const { messages, values, contentLength } = dropUnknownAndMeasure(message as object);
+  instance.call(() => wasm.checkMessageSize(messages, values, contentLength));
   return message as unknown as Init;
 }
 
-function dropUnknown(value: unknown): void {
-  if (typeof value !== "object" || ArrayBuffer.isView(value)) return;
-  const holder = value as { $unknown?: unknown };
-  // In a map, this key would hold a message.
-  if (ArrayBuffer.isView(holder.$unknown)) delete holder.$unknown;
-  Object.values(holder).forEach(dropUnknown);
+/** `contentLength` is the total length of the strings and bytes. Fields that are zero or empty are not counted. */
+function dropUnknownAndMeasure(root: object) {
+  const size = { messages: -1, values: 0, contentLength: 0 };
+  function visit(value: unknown, isListItem: boolean): void {
+    if (typeof value === "string" || value instanceof Uint8Array) {
+      size.contentLength += value.length;
+      if (isListItem || value.length > 0) size.values++;
+    } else if (typeof value !== "object") {
+      if (isListItem || value) size.values++;
+    } else if (Array.isArray(value)) {
+      for (const item of value) visit(item, true);
+    } else {
+      const message = value as Record<string, unknown>;
+      // A map can have this key too, but its value is then a message.
+      if (message.$unknown instanceof Uint8Array) delete message.$unknown;
+      size.messages++;
+      for (const key in message) visit(message[key], false);
+    }
+  }
+  visit(root, false);
+  return size;
 }

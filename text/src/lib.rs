@@ -1,8 +1,9 @@
-//! Turns protobuf's binary form into its text format and ProtoJSON, and back.
+//! Converts protobuf's binary format to its text format and to ProtoJSON, and back.
 //!
-//! It is a module of its own, since prost-reflect is larger than all the rest of the package.
+//! This is a separate WebAssembly module, because prost-reflect would double the size of the main one.
 
 mod json;
+mod limits;
 mod print;
 mod source;
 mod text;
@@ -14,26 +15,26 @@ use std::sync::LazyLock;
 use prost::Message;
 use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor};
 
-/// How many levels of messages may lie below the root, as in Google's parser.
-const MAX_DEPTH: usize = 100;
+use limits::Output;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug)]
 pub struct Error {
-    /// One of `TfDataError`'s.
+    /// The `code` of the `TfDataError` that JavaScript throws.
     pub code: &'static str,
+    pub reason: Option<&'static str>,
     pub message: String,
     pub field: Option<String>,
 }
 
 impl Error {
-    fn malformed(cause: impl ToString) -> Self {
-        Self { code: "malformed", message: cause.to_string(), field: None }
+    fn new(code: &'static str, cause: impl ToString) -> Self {
+        Self { code, reason: None, message: cause.to_string(), field: None }
     }
 
-    fn too_deep() -> Self {
-        Self { code: "limit", ..Self::malformed(format!("messages are nested more than {MAX_DEPTH} deep")) }
+    fn malformed(cause: impl ToString) -> Self {
+        Self::new("malformed", cause)
     }
 
     fn at(self, place: &str) -> Self {
@@ -48,10 +49,9 @@ impl Error {
 fn descriptor(type_name: &str) -> Result<MessageDescriptor> {
     static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
         let descriptors: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
-        DescriptorPool::decode(descriptors).expect("the build checked them")
+        DescriptorPool::decode(descriptors).expect("the build script wrote valid descriptors")
     });
-    let unknown =
-        || Error { code: "invalid-argument", ..Error::malformed(format!("no message type is named {type_name}")) };
+    let unknown = || Error::new("invalid-argument", format!("no message type is named {type_name}"));
     POOL.get_message_by_name(type_name).ok_or_else(unknown)
 }
 
@@ -60,7 +60,8 @@ fn decode(type_name: &str, bytes: &[u8]) -> Result<DynamicMessage> {
 }
 
 pub fn to_text(type_name: &str, bytes: &[u8]) -> Result<String> {
-    Ok(print::print(&decode(type_name, bytes)?))
+    let message = decode(type_name, bytes)?;
+    Output::collect(|output| print::print(&message, output))
 }
 
 pub fn from_text(type_name: &str, text: &str) -> Result<Vec<u8>> {
@@ -68,7 +69,8 @@ pub fn from_text(type_name: &str, text: &str) -> Result<Vec<u8>> {
 }
 
 pub fn to_json(type_name: &str, bytes: &[u8]) -> Result<String> {
-    serde_json::to_string(&decode(type_name, bytes)?).map_err(Error::malformed)
+    let message = decode(type_name, bytes)?;
+    Output::collect(|output| serde_json::to_writer(output, &message))
 }
 
 pub fn from_json(type_name: &str, json: &str) -> Result<Vec<u8>> {

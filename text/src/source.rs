@@ -1,20 +1,21 @@
-//! What the two parsers share: a look at the brackets before a recursive parser meets them, and places.
+//! Helpers for the source text of both formats: positions, and the checks that are made before parsing.
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::limits::{check_counts, check_text_length, too_deep};
 
 pub fn without_bom(source: &str) -> &str {
     source.strip_prefix('\u{feff}').unwrap_or(source)
 }
 
-/// The line and column of a byte, counted from 1 and in characters.
-pub fn place(source: &str, offset: usize) -> String {
+/// Describes the line and column of a byte. Both count from 1, and the column counts characters.
+pub fn position(source: &str, offset: usize) -> String {
     let before = &source[..source.floor_char_boundary(offset)];
     let line = before.rsplit('\n').next().unwrap_or_default();
     format!("line {}, column {}", before.matches('\n').count() + 1, line.chars().count() + 1)
 }
 
-/// Each byte, with its offset, that is not blank, in a comment or in a string. A string shows as its first quote.
-pub fn syntax(source: &str) -> impl Iterator<Item = (usize, u8)> {
+/// Yields each byte, with its offset, except for white space and comments. A string yields only its opening quote.
+pub fn significant_bytes(source: &str) -> impl Iterator<Item = (usize, u8)> {
     let mut bytes = source.bytes().enumerate();
     std::iter::from_fn(move || {
         loop {
@@ -32,13 +33,27 @@ pub fn syntax(source: &str) -> impl Iterator<Item = (usize, u8)> {
     })
 }
 
-pub fn check_depth(source: &str, opening: &[u8], closing: &[u8], limit: usize) -> Result<()> {
-    let mut depth = 0_usize;
-    for (offset, byte) in syntax(source) {
-        depth = (depth + usize::from(opening.contains(&byte))).saturating_sub(closing.contains(&byte).into());
-        if depth > limit {
-            return Err(Error::too_deep().at(&place(source, offset)));
+/// The punctuation from which the size of a message can be told without parsing it.
+pub struct Punctuation {
+    pub opening: &'static [u8],
+    pub closing: &'static [u8],
+    pub max_open_brackets: usize,
+    /// About one of these occurs for each value.
+    pub value_marks: &'static [u8],
+}
+
+pub fn check_limits(source: &str, punctuation: &Punctuation) -> Result<()> {
+    check_text_length(source.len())?;
+    let (mut open_brackets, mut messages, mut values) = (0_usize, 0, 0);
+    for (offset, byte) in significant_bytes(source) {
+        open_brackets += usize::from(punctuation.opening.contains(&byte));
+        open_brackets = open_brackets.saturating_sub(punctuation.closing.contains(&byte).into());
+        if open_brackets > punctuation.max_open_brackets {
+            return Err(too_deep().at(&position(source, offset)));
         }
+        messages += usize::from(matches!(byte, b'{' | b'<'));
+        values += usize::from(punctuation.value_marks.contains(&byte));
     }
-    Ok(())
+    // The root of a JSON message has braces too.
+    check_counts(messages.saturating_sub(1), values)
 }

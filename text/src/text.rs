@@ -3,36 +3,40 @@
 use miette::Diagnostic;
 use prost_reflect::{DynamicMessage, MessageDescriptor};
 
-use crate::source::{check_depth, place, syntax, without_bom};
-use crate::{Error, MAX_DEPTH, Result};
+use crate::limits::MAX_DEPTH;
+use crate::source::{Punctuation, check_limits, position, significant_bytes, without_bom};
+use crate::{Error, Result};
 
-/// prost-reflect quotes a misplaced string whole.
-const LONGEST_CAUSE: usize = 200;
+const PUNCTUATION: Punctuation =
+    Punctuation { opening: b"{<", closing: b"}>", max_open_brackets: MAX_DEPTH, value_marks: b":,[" };
+
+/// Errors are shortened to this length, because prost-reflect quotes the whole of an unexpected string.
+const MAX_CAUSE_BYTES: usize = 200;
 
 pub fn parse(descriptor: MessageDescriptor, source: &str) -> Result<DynamicMessage> {
     let source = without_bom(source);
-    check_depth(source, b"{<", b"}>", MAX_DEPTH)?;
+    check_limits(source, &PUNCTUATION)?;
     let gaps = missing_colons(source);
     DynamicMessage::parse_text_format(descriptor, &with_colons(source, &gaps)).map_err(|error| {
         let found = error.labels().and_then(|mut labels| labels.next()).map(|label| label.offset());
         let added_before = |offset| gaps.iter().zip(0..).take_while(|(gap, earlier)| *gap + earlier < offset).count();
         let offset = found.map_or(source.trim_end().len(), |offset| offset - added_before(offset));
         let mut cause = error.to_string();
-        if cause.len() > LONGEST_CAUSE {
-            cause.replace_range(cause.floor_char_boundary(LONGEST_CAUSE).., "…");
+        if cause.len() > MAX_CAUSE_BYTES {
+            cause.replace_range(cause.floor_char_boundary(MAX_CAUSE_BYTES).., "…");
         }
-        Error::malformed(cause).at(&place(source, offset))
+        Error::malformed(cause).at(&position(source, offset))
     })
 }
 
-/// The format lets a list of messages follow its name directly, where prost-reflect wants a colon.
+/// Finds the lists that follow a field's name directly. The format allows that, but prost-reflect requires a colon.
 fn missing_colons(source: &str) -> Vec<usize> {
     let mut previous = b' ';
     let follows_name = |&(_, byte): &(usize, u8)| {
         let before = std::mem::replace(&mut previous, byte);
         byte == b'[' && (before.is_ascii_alphanumeric() || before == b'_')
     };
-    syntax(source).filter(follows_name).map(|(offset, _)| offset).collect()
+    significant_bytes(source).filter(follows_name).map(|(offset, _)| offset).collect()
 }
 
 fn with_colons(source: &str, gaps: &[usize]) -> String {

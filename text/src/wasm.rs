@@ -1,18 +1,32 @@
-//! The only part that knows of JavaScript.
+//! The functions that JavaScript calls.
 
 use wasm_bindgen::prelude::*;
 
+use crate::limits::{check_counts, check_text_length};
 use crate::{Error, Result};
 
-/// Thrown as the fields of a `TfDataError`.
+#[wasm_bindgen(start)]
+fn report_panics_on_the_console() {
+    console_error_panic_hook::set_once();
+}
+
+/// An error is thrown as an object with the fields of a `TfDataError`.
 impl From<Error> for JsValue {
-    fn from(Error { code, message, field }: Error) -> Self {
+    fn from(Error { code, reason, message, field }: Error) -> Self {
         let fields = js_sys::Object::new();
-        for (key, value) in [("code", Some(code.to_owned())), ("message", Some(message)), ("field", field)] {
+        for (key, value) in
+            [("code", Some(code)), ("reason", reason), ("message", Some(&message)), ("field", field.as_deref())]
+        {
             _ = js_sys::Reflect::set(&fields, &key.into(), &value.into());
         }
         fields.into()
     }
+}
+
+/// JavaScript calls this before `bytesToText` and `bytesToJson`, with the counts for the message.
+#[wasm_bindgen(js_name = checkMessageSize)]
+pub fn check_message_size(messages: usize, values: usize, content_length: usize) -> Result<()> {
+    check_counts(messages, values).and_then(|()| check_text_length(content_length))
 }
 
 #[wasm_bindgen(js_name = bytesToText)]

@@ -65,6 +65,42 @@ test("JSON is read in either spelling, as a value or as text", () => {
   assert.deepEqual(fromJson(TensorProto, { tensorContent: "-_8" }).tensorContent, Uint8Array.of(0xfb, 0xff));
 });
 
+test("a quoted integer may have a fraction or an exponent, and is read exactly", () => {
+  const spellings = ["1e2", "1E+2", "100.0", "1.5e1", "1200e-2", "-3e0", "0e99", "-0", "-0.0"];
+  const { intVal, int64Val } = fromJson(TensorProto, { intVal: spellings, int64Val: spellings });
+  assert.deepEqual(intVal, [100, 100, 100, 15, 12, -3, 0, 0, 0]);
+  assert.deepEqual(int64Val, intVal.map(BigInt));
+  const extremes = { uint32Val: ["4.294967295e9"], uint64Val: ["1.8446744073709551615e19"] };
+  assert.deepEqual(
+    fromJson(TensorProto, extremes),
+    TensorProto.create({ uint32Val: [2 ** 32 - 1], uint64Val: [2n ** 64n - 1n] }),
+  );
+  assert.equal(fromJson(StructuredValue, { int64Value: "-9.223372036854775808e18" }).int64Value, -(2n ** 63n));
+  assert.equal(fromJson(TensorSpecProto, { name: "1e2" }).name, "1e2");
+
+  const invalid = [
+    "1.5",
+    "1e-1",
+    "1.0000000000000000001",
+    "1e19",
+    "1e999999999",
+    "1e",
+    "e2",
+    "1.",
+    ".0",
+    " 1e2",
+    "0x1e",
+  ];
+  for (const text of invalid) {
+    assertRefused(() => fromJson(TensorProto, { int64Val: [text] }), {
+      code: "invalid-argument",
+      field: "int64Val[0]",
+    });
+  }
+  assertRefused(() => fromJson(TensorProto, { intVal: ["3e9"] }), { field: "intVal[0]" });
+  assertRefused(() => fromJson(TensorProto, { uint32Val: ["-1e0"] }), { field: "uint32Val[0]" });
+});
+
 test("wrong JSON is refused with its field", () => {
   const cases = [
     [TensorSpecProto, { shape: { dim: [{}, { sise: 1 }] } }, "shape.dim[1].sise"],
