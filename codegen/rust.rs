@@ -44,15 +44,21 @@ fn field_descriptor(schema: &Schema, field: &Field) -> String {
         Type::Message => format!("Message({})", schema.message_index(&field.type_name)),
         Type::String => "String".into(),
         Type::Bytes => "Bytes".into(),
-        _ => format!("Number({})", wire_type(field.kind)),
+        Type::Enum => format!("Enum(&[{}])", join(&schema.enum_named(&field.type_name).values, |(_, n)| n.to_string())),
+        kind => {
+            let is_64_bit = matches!(kind, Type::Int64 | Type::Uint64 | Type::Sint64 | Type::Fixed64 | Type::Sfixed64);
+            format!("Number {{ wire_type: {}, is_64_bit: {is_64_bit} }}", wire_type(kind))
+        }
     };
-    let shape = match field.shape {
-        Shape::List => "List",
+    let cardinality = match field.shape {
+        Shape::List => "Repeated",
         Shape::Map => "Map",
-        _ => "Single",
+        _ => "Singular",
     };
     let Field { number, json_name, .. } = field;
-    format!("Field {{ number: {number}, name: {json_name:?}, shape: Shape::{shape}, kind: Kind::{kind} }}")
+    format!(
+        "Field {{ number: {number}, name: {json_name:?}, cardinality: Cardinality::{cardinality}, kind: Kind::{kind} }}"
+    )
 }
 
 /// The tags under which a field may arrive: a list of numbers comes packed or not.

@@ -78,6 +78,10 @@ impl Schema {
         self.messages.iter().position(|message| message.name.full() == full_name).expect("protox resolved the name")
     }
 
+    pub fn enum_named(&self, full_name: &str) -> &Enum {
+        self.enums.iter().find(|declared| declared.name.full() == full_name).expect("protox resolved the name")
+    }
+
     fn add_messages(&mut self, outer: &Scope, list: i32, messages: &[DescriptorProto]) {
         for (index, message) in messages.iter().enumerate().filter(|(_, message)| !is_map_entry(message)) {
             let scope = outer.enter(list, index, message.name());

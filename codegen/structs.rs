@@ -5,7 +5,7 @@ use prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorSet};
 
 use super::schema::{is_interleaved, is_map_entry};
 
-/// `UNKNOWN_FIELDS` in `src/message/runtime`.
+/// `UNKNOWN_FIELDS` in `src/message/prost_wrapper.rs`.
 const UNKNOWN_FIELDS: i32 = 1 << 29;
 
 pub fn generate(mut files: FileDescriptorSet) -> std::io::Result<()> {
@@ -19,7 +19,7 @@ pub fn generate(mut files: FileDescriptorSet) -> std::io::Result<()> {
         .boxed(".tensorflow.StructuredValue.kind.bounded_tensor_spec_value")
         .boxed(".tensorflow.StructuredValue.kind.tensor_value")
         .boxed(".tensorflow.StructuredValue.kind.numpy_value")
-        .prost_path("crate::message::runtime")
+        .prost_path("crate::message::prost_wrapper")
         .include_file("structs.rs")
         .compile_fds(files)
 }

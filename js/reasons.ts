@@ -9,6 +9,8 @@ export type Reason =
   | "record-limit"
   /** A decoded element is larger than `limits.elementBytes`. */
   | "element-limit"
+  /** A message is too large to decode, convert or inspect in one call. This limit cannot be raised. */
+  | "message-limit"
   /** The file or folder is in a known format that is not a tf.data format, such as a SavedModel. */
   | "other-format"
   /** The file is JSON text. */

@@ -8,6 +8,7 @@ pub enum Reason {
     OutOfMemory,
     RecordLimit,
     ElementLimit,
+    MessageLimit,
     OtherFormat,
     JsonText,
     TextFile,

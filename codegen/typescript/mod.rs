@@ -31,7 +31,7 @@ fn forms(schema: &Schema, field: &Field) -> (String, String, String) {
         Type::String => ("string", "string", "string"),
         Type::Bytes => ("Uint8Array", "BytesInit", "bytes"),
         Type::Enum => {
-            let named = schema.enums.iter().find(|item| item.name.full() == field.type_name).expect("a resolved name");
+            let named = schema.enum_named(&field.type_name);
             let either = format!("{} | number", named.name.short());
             return (either.clone(), either, named.name.short());
         }

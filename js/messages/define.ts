@@ -1,5 +1,5 @@
 // Makes the public object of a message type from what the generator knows of it.
-import { decodeMessage } from "../generated/core.js";
+import { checkDelimitedSize, decodeMessage } from "../generated/core.js";
 import { viewOfBytes } from "../type-checks.js";
 import { wasmBytes } from "../wasm/runtime.js";
 import { type Decoder, bytesArgument, exchange } from "./crossing.js";
@@ -63,7 +63,11 @@ export function defineMessage<Message, Init>(
     encodedLength: (init) => withEncoding(init, ({ length }) => length),
     encodeDelimited: (init) => withEncoding(init, withLength),
     decodeDelimited: (bytes) => decodeAt(decode, bytesArgument(bytes), 0),
-    decodeAllDelimited: (bytes) => decodeAll(decode, bytesArgument(bytes)),
+    decodeAllDelimited(input) {
+      const bytes = bytesArgument(input);
+      exchange(bytes, checkDelimitedSize, () => undefined, index);
+      return decodeAll(decode, bytes);
+    },
     decodeStream: (stream) => decodeStream(decode, stream),
     create: (init) => decode(encode(init ?? {})),
     clone: (message) => decode(encode(message)),

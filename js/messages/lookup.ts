@@ -24,8 +24,8 @@ export interface MessageGuess {
 }
 
 /**
- * The types as which `bytes` parse, best first; a tie goes to the type that reads more nested messages.
- * Several types share a wire shape, so this is a ranking and proves nothing.
+ * Lists the types as which `bytes` parse, best first. Types with fewer unknown bytes come first, and among those the
+ * types whose values are plausible. Several types can have the same encoding, so the first may not be the true one.
  */
 export function guessMessageTypes(bytes: BytesInit): MessageGuess[] {
   const guess = () => ({ typeName: messageTypes[uint32()].typeName, unknownBytes: uint32() });

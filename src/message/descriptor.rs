@@ -1,10 +1,9 @@
 //! The schema as data, for code that picks a type at run time.
 
-use super::runtime::encoding::message::{encode_payload, payload_len};
 use super::tape::{TapeReader, TapeWriter};
 use super::{Schema, Validator, decode};
 use crate::error;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 
 pub struct MessageType {
     /// The full name.
@@ -17,27 +16,32 @@ pub struct MessageType {
 
 pub struct Field {
     pub number: u32,
-    /// As JavaScript spells it.
+    /// The name of the property in JavaScript.
     pub name: &'static str,
-    pub shape: Shape,
-    /// Of one item, in a list or a map.
+    pub cardinality: Cardinality,
+    /// For a list, the kind of its items. For a map, the kind of its values.
     pub kind: Kind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
-    Single,
-    List,
+pub enum Cardinality {
+    Singular,
+    Repeated,
     Map,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
-    /// A number, bool or enum, with its wire type.
-    Number(u8),
+    /// A number or a bool. `is_64_bit` is set for the integers that become a `bigint`.
+    Number {
+        wire_type: u8,
+        is_64_bit: bool,
+    },
+    /// An enum, with the numbers that have names.
+    Enum(&'static [i32]),
     String,
     Bytes,
-    /// With its place in [`super::TYPES`].
+    /// A message, with the index of its type in [`super::TYPES`].
     Message(u16),
 }
 
@@ -51,9 +55,9 @@ impl MessageType {
             tape_to_bytes: |tape, bytes| {
                 let message: M = tape.value()?;
                 if tape.is_long() {
-                    reserve(bytes, payload_len(&message))?;
+                    reserve(bytes, message.encoded_len())?;
                 }
-                encode_payload(&message, bytes);
+                message.encode_raw(bytes);
                 Some(())
             },
         }
@@ -80,9 +84,12 @@ fn reserve(bytes: &mut Vec<u8>, length: usize) -> Option<()> {
 #[inline(never)]
 fn validate(index: usize, bytes: &[u8]) -> Result<()> {
     let expected = &super::TYPES[index];
-    super::scan::scan(expected, bytes).map(drop).map_err(|error| {
-        let code = if error.code == Code::Truncated { Code::Malformed } else { error.code };
-        Error::new(code, format_args!("not a {}: {}", expected.name, error.cause))
-            .in_field(error.field.as_deref().unwrap_or_default())
+    expected.decoded_size(bytes).map(drop).map_err(|error| {
+        // The offset is left out, because the reader of the file reports the offset of the record.
+        let restated = match error.code {
+            Code::Limit => Error::new(Code::Limit, format_args!("{}", error.cause)).with_reason(Reason::MessageLimit),
+            _ => error!(Malformed, "not a {}: {}", expected.name, error.cause).with_reason(Reason::WrongRecordKind),
+        };
+        restated.in_field(error.field.as_deref().unwrap_or_default())
     })
 }

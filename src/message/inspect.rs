@@ -1,33 +1,37 @@
-//! The fields of any message, with no schema.
+//! Lists the fields of any message, without a schema.
 
 use std::ops::Range;
 
-use super::scan::{Cursor, DELIMITED, GROUP_START, Tag, VARINT, deeper, placed};
-use crate::bail;
-use crate::error::{Code, Error, Result};
+use crate::error;
+use crate::error::{Code, Error, Reason, Result};
+use crate::protobuf::cursor::{Cursor, DELIMITED, GROUP_START, Tag, VARINT, nested_depth, with_default_offset};
 
-/// Each becomes several objects in JavaScript, whose heap is small.
-pub const MAX_FIELDS: usize = 1_000_000;
+/// Each field becomes several objects in JavaScript, whose heap is small.
+const MAX_FIELDS: usize = 1_000_000;
 
+/// The most payload that is shown as text. Nested fields can each show the same bytes, so the input does not bound it.
+const MAX_TEXT_BYTES: usize = 128 << 20;
+
+#[derive(Default)]
 pub struct WireField {
     pub number: u32,
     pub wire_type: u32,
-    /// 0 for the root's own fields. A field's content follows it, one level down.
+    /// 0 for the fields of the root. A field is followed by the fields inside it, whose depth is one more.
     pub depth: u32,
     pub tag: Range<usize>,
-    /// A length, if there is one, lies between the tag and this.
+    /// The length of a length-delimited field is between the tag and the payload.
     pub payload: Range<usize>,
     pub varint: u64,
-    /// The bytes stop, or break, inside this field.
-    pub cut: bool,
+    /// Whether the input ends, or is malformed, inside this field.
+    pub is_incomplete: bool,
     pub is_text: bool,
 }
 
-/// All that is readable, and what stopped the reading.
+/// Returns all the fields that are readable, and the error that stopped the reading, if any.
 pub fn inspect(bytes: &[u8]) -> (Vec<WireField>, Option<Error>) {
-    let mut found = Found(Vec::new());
-    let problem = found.fields(&mut Cursor::new(bytes), None, 0).err();
-    (found.0, problem)
+    let mut inspector = Inspector::default();
+    let problem = inspector.read_fields(&mut Cursor::new(bytes), None, 0).err();
+    (inspector.fields, problem)
 }
 
 fn is_printable(bytes: &[u8]) -> bool {
@@ -35,74 +39,69 @@ fn is_printable(bytes: &[u8]) -> bool {
     !bytes.is_empty() && str::from_utf8(bytes).is_ok_and(|text| !text.contains(is_unprintable))
 }
 
-struct Found(Vec<WireField>);
+#[derive(Default)]
+struct Inspector {
+    fields: Vec<WireField>,
+    text_bytes: usize,
+}
 
-impl Found {
-    /// Reads to the end of the cursor, or of the `group`, and gives the offset after the last field.
-    fn fields(&mut self, cursor: &mut Cursor, group: Option<u32>, depth: u32) -> Result<usize> {
+impl Inspector {
+    /// Reads to the end of the cursor or of the `group`, and returns the offset after the last field.
+    fn read_fields(&mut self, cursor: &mut Cursor, group: Option<u32>, depth: u32) -> Result<usize> {
         loop {
-            let start = cursor.at;
+            let start = cursor.offset;
             let tag = match group {
                 Some(number) => cursor.tag_in_group(number),
-                None if cursor.is_done() => Ok(None),
+                None if cursor.is_at_end() => Ok(None),
                 None => cursor.tag().map(Some),
             };
             let Some(tag) = tag.map_err(|error| error.at_offset(start as u64))? else { return Ok(start) };
-            self.field(cursor, tag, start, depth).map_err(|error| placed(error, start))?;
+            self.read_field(cursor, tag, start, depth).map_err(|error| with_default_offset(error, start))?;
         }
     }
 
-    fn field(&mut self, cursor: &mut Cursor, tag: Tag, start: usize, depth: u32) -> Result<()> {
-        if self.0.len() == MAX_FIELDS {
-            bail!(Limit, "only the first {MAX_FIELDS} fields are shown");
+    fn read_field(&mut self, cursor: &mut Cursor, tag: Tag, start: usize, depth: u32) -> Result<()> {
+        if self.fields.len() == MAX_FIELDS {
+            return Err(error!(Limit, "only the first {MAX_FIELDS} fields are shown").with_reason(Reason::MessageLimit));
         }
         let Tag { number, wire_type } = tag;
-        let after_tag = cursor.at;
-        let mut field = WireField {
-            number,
-            wire_type,
-            depth,
-            tag: start..after_tag,
-            payload: 0..0,
-            varint: 0,
-            cut: false,
-            is_text: false,
-        };
+        let after_tag = cursor.offset;
+        let mut field = WireField { number, wire_type, depth, tag: start..after_tag, ..WireField::default() };
         match wire_type {
             VARINT => field.varint = cursor.varint()?,
-            DELIMITED => return self.delimited(cursor, field),
-            GROUP_START => return self.group(cursor, field),
+            DELIMITED => return self.read_delimited(cursor, field),
+            GROUP_START => return self.read_group(cursor, field),
             _ => cursor.skip(tag, depth)?,
         }
-        self.0.push(WireField { payload: after_tag..cursor.at, ..field });
+        self.fields.push(WireField { payload: after_tag..cursor.offset, ..field });
         Ok(())
     }
 
-    fn group(&mut self, cursor: &mut Cursor, field: WireField) -> Result<()> {
-        let (index, number, depth) = (self.0.len(), field.number, deeper(field.depth)?);
-        self.0.push(field);
-        let end = self.fields(cursor, Some(number), depth);
-        let group = &mut self.0[index];
-        group.cut = end.is_err();
+    fn read_group(&mut self, cursor: &mut Cursor, field: WireField) -> Result<()> {
+        let (index, number, depth) = (self.fields.len(), field.number, nested_depth(field.depth)?);
+        self.fields.push(field);
+        let end = self.read_fields(cursor, Some(number), depth);
+        let group = &mut self.fields[index];
+        group.is_incomplete = end.is_err();
         group.payload = group.tag.end..*end.as_ref().unwrap_or(&cursor.end);
         end.map(drop)
     }
 
-    /// Shows the payload's fields too, if it reads as a message: whole, or up to where the input was cut.
-    fn delimited(&mut self, cursor: &mut Cursor, field: WireField) -> Result<()> {
+    /// Also lists the fields of the payload, if it parses as a message up to its end or the end of the input.
+    fn read_delimited(&mut self, cursor: &mut Cursor, field: WireField) -> Result<()> {
         let length = cursor.varint()?;
-        let mut to_the_end = *cursor;
+        let rest_of_input = *cursor;
         let taken = cursor.take(length);
-        let payload = taken.clone().unwrap_or(cursor.at..cursor.end);
-        let depth = deeper(field.depth);
-        let is_text = is_printable(cursor.within(payload.clone()).rest());
-        self.0.push(WireField { payload: payload.clone(), cut: taken.is_err(), is_text, ..field });
+        let mut content = taken.clone().map_or(rest_of_input, |range| cursor.within(range));
+        let (payload, depth) = (content.offset..content.end, nested_depth(field.depth));
+        let is_text = payload.len() <= MAX_TEXT_BYTES - self.text_bytes && is_printable(content.remaining());
+        self.text_bytes += if is_text { payload.len() } else { 0 };
+        self.fields.push(WireField { payload, is_incomplete: taken.is_err(), is_text, ..field });
 
-        let count = self.0.len();
-        let content = if taken.is_ok() { &mut cursor.within(payload) } else { &mut to_the_end };
-        let read = depth.and_then(|depth| self.fields(content, None, depth));
+        let count = self.fields.len();
+        let read = depth.and_then(|depth| self.read_fields(&mut content, None, depth));
         if read.is_err_and(|error| error.code != Code::Truncated) {
-            self.0.truncate(count);
+            self.fields.truncate(count);
         }
         taken.map(drop)
     }

@@ -5,14 +5,16 @@
 //! [`Message::encode_to_vec`].
 
 pub mod descriptor;
+mod guess;
 pub mod inspect;
-pub mod runtime;
+pub mod prost_wrapper;
 mod scan;
+mod size;
 pub mod tape;
 
 pub use generated::*;
+pub use guess::{Guess, guess_types};
 pub use prost::Message;
-pub use scan::{Guess, guess_types};
 
 use crate::error;
 use crate::error::Result;
@@ -24,28 +26,48 @@ pub trait Schema: Message + Default + tape::Crossing {
     const INDEX: usize;
 
     /// Whether a tag, number and wire type together, belongs to one of the fields.
-    fn knows(tag: u32) -> bool;
+    fn accepts_tag(tag: u32) -> bool;
 
     fn unknown_mut(&mut self) -> &mut Vec<u8>;
 
     /// Unsets the other members of a field's oneof, where that is not a Rust enum.
-    fn clear_rivals(&mut self, number: u32);
+    fn clear_other_oneof_members(&mut self, number: u32);
+}
+
+/// prost puts a recursive message in a box.
+impl<M: Schema> Schema for Box<M> {
+    const INDEX: usize = M::INDEX;
+
+    fn accepts_tag(tag: u32) -> bool {
+        M::accepts_tag(tag)
+    }
+
+    fn unknown_mut(&mut self) -> &mut Vec<u8> {
+        M::unknown_mut(self)
+    }
+
+    fn clear_other_oneof_members(&mut self, number: u32) {
+        M::clear_other_oneof_members(self, number);
+    }
 }
 
 /// An error names the field and the offset in `bytes`.
 pub fn decode<M: Schema>(bytes: &[u8]) -> Result<M> {
-    let mut message = M::default();
-    match runtime::merge_fields(&mut message, bytes) {
-        Ok(()) => Ok(message),
-        Err(_) => Err(explain(M::INDEX, bytes)),
+    if bytes.len() > size::MAX_UNMEASURED_BYTES {
+        TYPES[M::INDEX].decoded_size(bytes)?;
     }
+    let mut message = M::default();
+    let mut rest = bytes;
+    while !rest.is_empty() {
+        prost_wrapper::merge_field(&mut message, &mut rest).map_err(|_| locate_error(M::INDEX, bytes))?;
+    }
+    Ok(message)
 }
 
 /// prost does not say where it stopped, so a slower reading finds the place.
 #[cold]
-fn explain(index: usize, bytes: &[u8]) -> error::Error {
-    let out_of_memory = || error!(Limit, "the message does not fit in WebAssembly's memory");
-    scan::scan(&TYPES[index], bytes).err().unwrap_or_else(out_of_memory)
+fn locate_error(index: usize, bytes: &[u8]) -> error::Error {
+    TYPES[index].decoded_size(bytes).err().unwrap_or_else(|| error!(Malformed, "the message is not valid"))
 }
 
 pub fn message_type(full_name: &str) -> Option<&'static MessageType> {
@@ -63,14 +85,14 @@ pub fn validator(full_name: &str) -> Option<Validator> {
 macro_rules! message {
     (
         $index:literal, $message:ty, keys [$($key:literal),*],
-        fields [$($number:literal $field:ident clears [$($rival:ident),*]),*],
+        fields [$($number:literal $field:ident clears [$($other:ident),*]),*],
         oneofs [$($oneof:ident: $members:ty { $($member_number:literal $member:ident),* }),*]
     ) => {
         impl Schema for $message {
             const INDEX: usize = $index;
 
             #[inline]
-            fn knows(tag: u32) -> bool {
+            fn accepts_tag(tag: u32) -> bool {
                 match tag {
                     $($key => true,)*
                     _ => false,
@@ -82,9 +104,9 @@ macro_rules! message {
             }
 
             #[inline]
-            fn clear_rivals(&mut self, number: u32) {
+            fn clear_other_oneof_members(&mut self, number: u32) {
                 match number {
-                    $($number => { $(self.$rival = None;)* })*
+                    $($number => { $(self.$other = None;)* })*
                     _ => {}
                 }
             }
@@ -130,8 +152,8 @@ macro_rules! message {
 #[allow(clippy::all, reason = "generated code")]
 mod generated {
     use super::Schema;
-    use super::descriptor::{Field, Kind, MessageType, Shape};
-    use super::runtime::UNKNOWN_FIELDS;
+    use super::descriptor::{Cardinality, Field, Kind, MessageType};
+    use super::prost_wrapper::UNKNOWN_FIELDS;
     use super::tape::{Crossing, END_OF_MESSAGE, TapeReader, TapeWriter};
 
     include!(concat!(env!("OUT_DIR"), "/structs.rs"));

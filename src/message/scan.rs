@@ -1,172 +1,188 @@
-//! Walks a message by its descriptor and builds nothing: to say where bytes are broken, and how well a type fits.
-
-use std::cmp::Reverse;
-use std::ops::Range;
+//! Walks an encoded message by its descriptor, without building it.
+//!
+//! [`scan`] accepts exactly the inputs that prost decodes, and its errors have the offset and the field path that
+//! prost's lack. It reports each field to a [`Visitor`]: `size` adds up the memory that decoding would take, and
+//! `guess` scores how well the type fits.
 
 use super::TYPES;
-use super::descriptor::{Field, Kind, MessageType, Shape};
-use crate::error::{Error, Result};
-use crate::protobuf::reader::{Fields, MAX_DEPTH};
+use super::descriptor::{Cardinality, Field, Kind, MessageType};
+use crate::error::Result;
+use crate::protobuf::cursor::{Cursor, DELIMITED, Tag, VARINT, nested_depth, with_default_offset};
 use crate::{bail, error};
 
-pub const VARINT: u32 = 0;
-pub const FIXED64: u32 = 1;
-pub const DELIMITED: u32 = 2;
-pub const GROUP_START: u32 = 3;
-pub const GROUP_END: u32 = 4;
-pub const FIXED32: u32 = 5;
-
+/// What was found in one occurrence of a field.
 #[derive(Clone, Copy)]
-pub struct Tag {
-    pub number: u32,
-    pub wire_type: u32,
+pub enum Value<'a> {
+    /// Numbers or bools: one, or a packed run of them.
+    Numbers {
+        count: usize,
+        is_64_bit: bool,
+    },
+    /// One enum value, and whether the enum has a name for it.
+    Enum {
+        is_named: bool,
+    },
+    String(&'a str),
+    Bytes(&'a [u8]),
+    /// A message or a map entry, with the fields that its type declares. Its content is visited next.
+    Message(&'a [Field]),
+    /// A field that the type does not declare, or one with the wrong wire type. The length includes the tag.
+    Unknown {
+        length: usize,
+    },
 }
 
-/// A place in the input, and the end of the message around it. Unlike `wire::Fields`, it knows its offsets.
-#[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    input: &'a [u8],
-    pub at: usize,
-    pub end: usize,
-    /// Only the outermost message can have been cut: an inner one has all the bytes that its length claims.
-    outermost: bool,
+pub struct Occurrence<'a> {
+    /// The full name of the type that holds the field.
+    pub type_name: &'a str,
+    /// `None` for an unknown field.
+    pub field: Option<&'a Field>,
+    pub value: Value<'a>,
+    /// Whether this is the field's first occurrence in its message. All unknown fields count as one field.
+    pub is_first: bool,
 }
 
-impl<'a> Cursor<'a> {
-    pub fn new(input: &'a [u8]) -> Self {
-        Self { input, at: 0, end: input.len(), outermost: true }
-    }
+pub trait Visitor {
+    /// An error stops the scan.
+    fn visit(&mut self, occurrence: Occurrence) -> Result<()>;
+}
 
-    pub fn within(&self, range: Range<usize>) -> Self {
-        Self { input: self.input, at: range.start, end: range.end, outermost: false }
-    }
+/// The offset of an error is that of the broken field's tag.
+pub fn scan(root: &MessageType, bytes: &[u8], visitor: &mut dyn Visitor) -> Result<()> {
+    scan_message(root.name, root.fields, Cursor::new(bytes), 0, visitor)
+}
 
-    pub fn rest(&self) -> &'a [u8] {
-        &self.input[self.at..self.end]
+fn scan_message(type_name: &str, fields: &[Field], whole: Cursor, depth: u32, visitor: &mut dyn Visitor) -> Result<()> {
+    let mut cursor = whole;
+    // One bit for each declared field, and one more for the unknown fields.
+    let mut seen = 0_u64;
+    while !cursor.is_at_end() {
+        let start = cursor.offset;
+        let tag = cursor.tag().map_err(|error| with_default_offset(error, start))?;
+        let index = fields.iter().position(|field| field.accepts(tag)).unwrap_or(fields.len());
+        let (field, bit) = (fields.get(index), 1_u64.rotate_left(index as u32));
+        let is_first = seen & bit == 0;
+        seen |= bit;
+        let occurrence = |value| Occurrence { type_name, field, value, is_first };
+        let scanned = match field {
+            Some(field) => scan_field(field, tag, &mut cursor, depth, visitor, occurrence),
+            None => (cursor.skip(tag, depth))
+                .and_then(|()| visitor.visit(occurrence(Value::Unknown { length: cursor.offset - start }))),
+        };
+        scanned.map_err(|error| {
+            let (before, rest) = (whole.within(whole.offset..start), whole.within(start..whole.end));
+            let step = field.map(|field| path_step(field, before, rest)).unwrap_or_default();
+            with_default_offset(error, start).in_field(&step)
+        })?;
     }
+    Ok(())
+}
 
-    pub fn is_done(&self) -> bool {
-        self.at == self.end
+fn scan_field<'a>(
+    field: &Field,
+    tag: Tag,
+    cursor: &mut Cursor<'a>,
+    depth: u32,
+    visitor: &mut dyn Visitor,
+    occurrence: impl Fn(Value<'a>) -> Occurrence<'a>,
+) -> Result<()> {
+    if tag.wire_type != DELIMITED {
+        return visitor.visit(occurrence(read_number(field.kind, tag, cursor)?));
     }
-
-    pub fn overrun(&self, what: std::fmt::Arguments) -> Error {
-        match self.outermost {
-            true => error!(Truncated, "the input ends inside {what}"),
-            false => error!(Malformed, "the enclosing field ends inside {what}"),
-        }
-    }
-
-    pub fn varint(&mut self) -> Result<u64> {
-        let mut rest = Fields(self.rest());
-        match rest.varint() {
-            Ok(value) => {
-                self.at = self.end - rest.0.len();
-                Ok(value)
+    let mut content = cursor.delimited()?;
+    match field.kind {
+        Kind::Message(index) => {
+            let (message_type, depth) = (&TYPES[usize::from(index)], nested_depth(depth)?);
+            if field.cardinality == Cardinality::Map {
+                let entry = [map_entry_field(1, Kind::String), map_entry_field(2, field.kind)];
+                visitor.visit(occurrence(Value::Message(&[])))?;
+                return scan_message("", &entry, content, depth, visitor);
             }
-            Err(_) if self.rest().len() < 10 => Err(self.overrun(format_args!("a varint"))),
-            Err(_) => bail!(Malformed, "a varint is longer than ten bytes"),
+            visitor.visit(occurrence(Value::Message(message_type.fields)))?;
+            scan_message(message_type.name, message_type.fields, content, depth, visitor)
         }
-    }
-
-    pub fn tag(&mut self) -> Result<Tag> {
-        let tag = self.varint()?;
-        match (tag >> 3, tag as u32 & 7) {
-            (number @ (0 | 0x2000_0000..), _) => bail!(Malformed, "{number} is not a valid field number"),
-            (_, wire_type @ 6..) => bail!(Malformed, "{wire_type} is not a valid wire type"),
-            (number, wire_type) => Ok(Tag { number: number as u32, wire_type }),
+        Kind::String => {
+            let text = str::from_utf8(content.remaining());
+            let text = text.map_err(|_| error!(Malformed, "a string is not valid UTF-8"))?;
+            visitor.visit(occurrence(Value::String(text)))
         }
-    }
-
-    pub fn take(&mut self, length: u64) -> Result<Range<usize>> {
-        let remaining = self.end - self.at;
-        if length > remaining as u64 {
-            return Err(self.overrun(format_args!("a value of {length} bytes, after {remaining}")));
-        }
-        self.at += length as usize;
-        Ok(self.at - length as usize..self.at)
-    }
-
-    pub fn delimited(&mut self) -> Result<Range<usize>> {
-        let length = self.varint()?;
-        self.take(length)
-    }
-
-    /// Moves past the value behind `tag`, in a message that lies `depth` levels below the root.
-    pub fn skip(&mut self, tag: Tag, depth: u32) -> Result<()> {
-        match tag.wire_type {
-            VARINT => self.varint().map(drop),
-            FIXED64 => self.take(8).map(drop),
-            DELIMITED => self.delimited().map(drop),
-            FIXED32 => self.take(4).map(drop),
-            GROUP_START => {
-                let depth = deeper(depth)?;
-                while let Some(inner) = self.tag_in_group(tag.number)? {
-                    self.skip(inner, depth)?;
-                }
-                Ok(())
+        Kind::Bytes => visitor.visit(occurrence(Value::Bytes(content.remaining()))),
+        Kind::Enum(_) => {
+            while !content.is_at_end() {
+                visitor.visit(occurrence(read_number(field.kind, tag, &mut content)?))?;
             }
-            _ => bail!(Malformed, "group {} ends, but is not open", tag.number),
+            Ok(())
+        }
+        Kind::Number { wire_type, is_64_bit } => {
+            let count = count_packed(Tag { wire_type: wire_type.into(), ..tag }, content)?;
+            visitor.visit(occurrence(Value::Numbers { count, is_64_bit }))
         }
     }
+}
 
-    /// The next tag, or `None` after the one that ends the group.
-    pub fn tag_in_group(&mut self, group: u32) -> Result<Option<Tag>> {
-        if self.is_done() {
-            return Err(self.overrun(format_args!("group {group}")));
+fn read_number(kind: Kind, tag: Tag, cursor: &mut Cursor) -> Result<Value<'static>> {
+    if let Kind::Enum(numbers) = kind {
+        return Ok(Value::Enum { is_named: numbers.contains(&(cursor.varint()? as i32)) });
+    }
+    cursor.skip(tag, 0)?;
+    Ok(Value::Numbers { count: 1, is_64_bit: matches!(kind, Kind::Number { is_64_bit: true, .. }) })
+}
+
+/// Checks a packed run of numbers that have the wire type of `item`, and counts them.
+fn count_packed(item: Tag, mut content: Cursor) -> Result<usize> {
+    let mut count = 0;
+    while !content.is_at_end() {
+        content.skip(item, 0)?;
+        count += 1;
+    }
+    Ok(count)
+}
+
+/// The key and the value have no names, since a field path shows an entry as `["key"]`.
+fn map_entry_field(number: u32, kind: Kind) -> Field {
+    Field { number, name: "", cardinality: Cardinality::Singular, kind }
+}
+
+/// Returns a field's part of a field path: its name, with the index or key of the item at the start of `rest`.
+/// `before` covers the valid fields that precede the item in its message.
+fn path_step(field: &Field, mut before: Cursor, rest: Cursor) -> String {
+    let name = field.name;
+    match (field.cardinality, field.kind) {
+        (Cardinality::Singular, _) | (_, Kind::Number { .. } | Kind::Enum(_)) => name.to_owned(),
+        (Cardinality::Repeated, _) => {
+            let tags = std::iter::from_fn(|| before.tag().ok().filter(|tag| before.skip(*tag, 0).is_ok()));
+            format!("{name}[{}]", tags.filter(|tag| field.accepts(*tag)).count())
         }
-        Ok(Some(self.tag()?).filter(|tag| (tag.number, tag.wire_type) != (group, GROUP_END)))
+        (Cardinality::Map, _) => map_key(rest).map_or_else(|| name.to_owned(), |key| format!("{name}[\"{key}\"]")),
     }
 }
 
-/// Gives an error the offset of a field, unless one further in has done so.
-pub fn placed(error: Error, offset: usize) -> Error {
-    if error.offset.is_some() { error } else { error.at_offset(offset as u64) }
+/// Returns the key of the map entry at the cursor, if it is the entry's first field and is safe to print.
+fn map_key(mut cursor: Cursor<'_>) -> Option<&str> {
+    let mut entry = cursor.tag().and_then(|_| cursor.delimited()).ok()?;
+    entry.tag().ok().filter(|tag| (tag.number, tag.wire_type) == (1, DELIMITED))?;
+    let key = str::from_utf8(entry.delimited().ok()?.remaining()).ok()?;
+    (key.len() <= 100 && !key.contains(char::is_control)).then_some(key)
 }
 
-pub fn deeper(depth: u32) -> Result<u32> {
-    if depth >= MAX_DEPTH {
-        bail!(Limit, "messages are nested more than {MAX_DEPTH} deep");
+impl Field {
+    /// Whether a tag has this field's number and a wire type that the field can have.
+    fn accepts(&self, tag: Tag) -> bool {
+        let wire_type = match self.kind {
+            Kind::Number { wire_type, .. } => wire_type.into(),
+            Kind::Enum(_) => VARINT,
+            Kind::String | Kind::Bytes | Kind::Message(_) => DELIMITED,
+        };
+        let is_packed = tag.wire_type == DELIMITED && self.cardinality == Cardinality::Repeated;
+        tag.number == self.number && (tag.wire_type == wire_type || is_packed)
     }
-    Ok(depth + 1)
-}
-
-/// How well a type explains some bytes.
-#[derive(Default)]
-pub struct Fit {
-    unknown_bytes: usize,
-    nested_messages: usize,
-}
-
-/// Accepts exactly what [`super::decode`] does. An error's offset is that of the broken field's tag.
-pub fn scan(root: &MessageType, bytes: &[u8]) -> Result<Fit> {
-    let mut fit = Fit::default();
-    fit.message(root.fields, Cursor::new(bytes), 0)?;
-    Ok(fit)
-}
-
-pub struct Guess {
-    /// A place in [`TYPES`].
-    pub index: usize,
-    pub unknown_bytes: usize,
-}
-
-/// The types as which `bytes` parse: first those that leave least unexplained, then those that read most messages.
-pub fn guess_types(bytes: &[u8]) -> Vec<Guess> {
-    let mut ranks = Vec::new();
-    for (index, candidate) in TYPES.iter().enumerate() {
-        if let Ok(fit) = scan(candidate, bytes) {
-            let rank = (fit.unknown_bytes, Reverse(fit.nested_messages), index);
-            ranks.insert(ranks.partition_point(|other| *other < rank), rank);
-        }
-    }
-    ranks.iter().map(|&(unknown_bytes, _, index)| Guess { index, unknown_bytes }).collect()
 }
 
 impl MessageType {
-    /// Checks that `bytes` are what decoding could have set aside in a message `depth` levels below the root.
+    /// Checks that `bytes` are whole fields that this type does not know, for a message `depth` levels below the root.
     pub fn check_unknown(&self, bytes: &[u8], depth: u32) -> Result<()> {
         let mut cursor = Cursor::new(bytes);
-        while !cursor.is_done() {
+        while !cursor.is_at_end() {
             let tag = cursor.tag()?;
             if let Some(field) = self.fields.iter().find(|field| field.accepts(tag)) {
                 bail!(InvalidArgument, "field {} is known, and must be given as {}", tag.number, field.name);
@@ -174,93 +190,5 @@ impl MessageType {
             cursor.skip(tag, depth)?;
         }
         Ok(())
-    }
-}
-
-impl Fit {
-    fn message(&mut self, fields: &[Field], whole: Cursor, depth: u32) -> Result<()> {
-        let mut cursor = whole;
-        while !cursor.is_done() {
-            let start = cursor.at;
-            let placed = |error| placed(error, start);
-            let tag = cursor.tag().map_err(placed)?;
-            match fields.iter().find(|field| field.accepts(tag)) {
-                Some(field) => self.field(field, tag, &mut cursor, depth).map_err(|error| {
-                    placed(error)
-                        .in_field(&field.path_step(whole.within(whole.at..start), cursor.within(start..whole.end)))
-                })?,
-                None => {
-                    cursor.skip(tag, depth).map_err(placed)?;
-                    self.unknown_bytes += cursor.at - start;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn field(&mut self, field: &Field, tag: Tag, cursor: &mut Cursor, depth: u32) -> Result<()> {
-        if tag.wire_type != DELIMITED {
-            return cursor.skip(tag, depth);
-        }
-        let range = cursor.delimited()?;
-        let mut payload = cursor.within(range);
-        match field.kind {
-            kind if field.shape == Shape::Map => {
-                self.nested_messages += 1;
-                let part = |number, kind| Field { number, name: "", shape: Shape::Single, kind };
-                self.message(&[part(1, Kind::String), part(2, kind)], payload, deeper(depth)?)?;
-            }
-            Kind::Message(index) => {
-                self.nested_messages += 1;
-                self.message(TYPES[usize::from(index)].fields, payload, deeper(depth)?)?;
-            }
-            Kind::Number(wire_type) => {
-                while !payload.is_done() {
-                    payload.skip(Tag { wire_type: wire_type.into(), ..tag }, depth)?;
-                }
-            }
-            Kind::String if str::from_utf8(payload.rest()).is_err() => bail!(Malformed, "a string is not valid UTF-8"),
-            Kind::String | Kind::Bytes => {}
-        }
-        Ok(())
-    }
-}
-
-impl Field {
-    fn accepts(&self, tag: Tag) -> bool {
-        tag.number == self.number
-            && match self.kind {
-                Kind::Number(own) => {
-                    tag.wire_type == u32::from(own) || (tag.wire_type == DELIMITED && self.shape == Shape::List)
-                }
-                _ => tag.wire_type == DELIMITED,
-            }
-    }
-
-    /// The field's name, with the index or key of the item that starts `item`, given the sound fields `before` it.
-    fn path_step(&self, mut before: Cursor, mut item: Cursor) -> String {
-        let name = self.name;
-        match (self.shape, self.kind) {
-            (Shape::Single, _) | (Shape::List, Kind::Number(_)) => name.to_owned(),
-            (Shape::List, _) => {
-                let tags = std::iter::from_fn(|| before.tag().ok().filter(|tag| before.skip(*tag, 0).is_ok()));
-                format!("{name}[{}]", tags.filter(|tag| self.accepts(*tag)).count())
-            }
-            (Shape::Map, _) => match item.map_key() {
-                Some(key) => format!("{name}[\"{key}\"]"),
-                None => name.to_owned(),
-            },
-        }
-    }
-}
-
-impl<'a> Cursor<'a> {
-    /// The key of the map entry that starts here, if it comes first and is safe to print.
-    fn map_key(&mut self) -> Option<&'a str> {
-        let entry = self.tag().and_then(|_| self.delimited()).ok()?;
-        let mut entry = self.within(entry);
-        entry.tag().ok().filter(|tag| (tag.number, tag.wire_type) == (1, DELIMITED))?;
-        let key = str::from_utf8(self.within(entry.delimited().ok()?).rest()).ok()?;
-        (key.len() <= 100 && !key.contains(char::is_control)).then_some(key)
     }
 }

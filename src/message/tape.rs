@@ -203,7 +203,8 @@ impl Crossing for Vec<u8> {
 
     #[inline(never)]
     fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
-        super::runtime::append(self, tape.bytes()?)
+        let bytes = tape.bytes()?;
+        self.try_reserve_exact(bytes.len()).ok().map(|()| self.extend_from_slice(bytes))
     }
 }
 
@@ -250,7 +251,7 @@ impl<T: Crossing> Crossing for Vec<T> {
 
     fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
         let count = tape.count()?;
-        super::runtime::make_room(self, count).ok()?;
+        self.try_reserve_exact(count).ok()?;
         (0..count).try_for_each(|_| self.push_mut(T::default()).read(tape))
     }
 }

@@ -80,11 +80,18 @@ pub fn check_unknown_fields(length: usize, index: usize, depth: u32) -> usize {
     })
 }
 
+#[wasm_bindgen(js_name = checkDelimitedSize)]
+pub fn check_delimited_size(length: usize, index: usize) -> usize {
+    answer(|Buffers { input, tape, .. }| {
+        TYPES[index].check_delimited_size(&input[..length]).and_then(|()| address_of(tape))
+    })
+}
+
 /// Answers with a count, then each type's index and unknown bytes.
 #[wasm_bindgen(js_name = guessTypes)]
 pub fn guess(length: usize) -> usize {
     answer(|Buffers { input, tape, .. }| {
-        let guesses = guess_types(&input[..length]);
+        let guesses = guess_types(&input[..length])?;
         tape.word(guesses.len() as u32);
         for guess in guesses {
             tape.word(guess.index as u32);
@@ -102,7 +109,7 @@ pub fn inspect_fields(length: usize) -> usize {
         tape.word(fields.len() as u32);
         for field in fields {
             let offsets = [field.tag.start, field.tag.end, field.payload.start, field.payload.end];
-            let words = [field.depth, field.number, field.wire_type, field.cut.into(), field.is_text.into()];
+            let words = [field.depth, field.number, field.wire_type, field.is_incomplete.into(), field.is_text.into()];
             words.into_iter().chain(offsets.map(|offset| offset as u32)).for_each(|word| tape.word(word));
             tape.wide(field.varint);
         }

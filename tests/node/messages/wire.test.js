@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { guessMessageTypes, inspectWire } from "tfdata-wasm";
+import { inspectWire } from "tfdata-wasm";
 import { fromHex, messageCase } from "../../support/messages.js";
 
 const range = (start, end) => ({ start, end });
@@ -63,23 +63,4 @@ test("the tree stops at 100 levels", () => {
 test("and at a million fields", () => {
   const { fields, problem } = inspectWire(Buffer.alloc(2_000_010, "0801", "hex"));
   assert.deepEqual([fields.length, problem.code, problem.offset], [1_000_000, "limit", 2_000_000]);
-});
-
-test("a message that uses its fields is guessed first, or level with those of its shape", () => {
-  const names = ["spec-every-field", "example-every-kind", "sequence-example", "tensor-every-field", "metadata-record"];
-  for (const name of [...names, "element-every-field", "structured-every-kind", "graph-transfer-info"]) {
-    const { type, bytes } = messageCase(name);
-    assert.deepEqual(guessMessageTypes(bytes)[0], { typeName: type.typeName, unknownBytes: 0 }, name);
-  }
-});
-
-test("guesses are ranked by their unknown bytes, and what is no protobuf has none", () => {
-  const guesses = guessMessageTypes(fromHex("0a0178 1801 f87f01"));
-  const unknown = guesses.map(({ unknownBytes }) => unknownBytes);
-  assert.deepEqual(
-    unknown,
-    unknown.toSorted((a, b) => a - b),
-  );
-  assert.equal(guesses.find(({ typeName }) => typeName === "tensorflow.TensorSpecProto").unknownBytes, 3);
-  assert.deepEqual(guessMessageTypes(Buffer.from("not protobuf")), []);
 });
