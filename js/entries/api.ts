@@ -21,6 +21,8 @@ export { open } from "../dataset/open.js";
 export type * from "../dataset/types.js";
 export { fromTensorProto, specFromProto, uncompressElement } from "../values/from-messages.js";
 
+export * from "../summary/index.js";
+
 export { type Exportable, type ExportOptions, exportDataset } from "../export/export.js";
 export { type JsonLinesOptions, fromJsonLines } from "../import/json-lines.js";
 export { type LoaderOptions, loaderCode } from "../loader-code/loader-code.js";

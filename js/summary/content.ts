@@ -1,9 +1,11 @@
-// What a string holds, told from its first bytes.
+// Detects what a string value contains.
+import { isBytes } from "../values/check.js";
+import { invalidArgument } from "../errors.js";
 import { textOrBytes } from "../values/plain.js";
 
-/** Matched against a string's first bytes, each taken as one character. */
+/** Each pattern is matched against a string's first bytes, with each byte taken as one character. */
 /* eslint-disable no-control-regex -- signatures are binary */
-const SIGNATURES = Object.entries({
+const SIGNATURES = {
   jpeg: /^\xff\xd8\xff/,
   png: /^\x89PNG\r\n/,
   gif: /^GIF8[79]a/,
@@ -14,42 +16,57 @@ const SIGNATURES = Object.entries({
   ogg: /^OggS/,
   mp4: /^\0\0\0.ftyp/s,
   npy: /^\x93NUMPY/,
-  // What `tf.io.serialize_tensor` gives: a dtype, then a shape that is empty or starts with a dimension.
+  // `tf.io.serialize_tensor` writes a dtype, and then a shape that is empty or starts with a dimension.
   tensor: /^\x08[\x01-\x21]\x12(?:\0|.\x12)/s,
-});
+};
 /* eslint-enable no-control-regex */
 const SIGNATURE_BYTES = 14;
+
+/** What a string value contains. `tensor` is the output of `tf.io.serialize_tensor`. */
+export type StringContent = "text" | "binary" | keyof typeof SIGNATURES;
 
 const TAB = 0x09;
 const CARRIAGE_RETURN = 0x0d;
 const ESCAPE = 0x1b;
 
-function isText(bytes: Uint8Array, start: number, end: number): boolean {
-  let union = 0;
-  for (let at = start; at < end; at++) {
-    const byte = bytes[at];
-    if (byte < 0x20 && byte !== ESCAPE && (byte < TAB || byte > CARRIAGE_RETURN)) return false;
-    union |= byte;
-  }
-  return union < 0x80 || typeof textOrBytes(bytes.subarray(start, end)) === "string";
+/**
+ * Detects what a string value contains, by the rule that `summary()` uses.
+ *
+ * Valid UTF-8 with no control characters other than white space and escape is `text`, whatever it starts with.
+ * Other bytes are identified by their signature, without being decoded, and are `binary` if they have none.
+ */
+export function detectContent(bytes: Uint8Array): StringContent {
+  if (!isBytes(bytes)) throw invalidArgument("must be a Uint8Array", "bytes");
+  return detectInRange(bytes, 0, bytes.length);
 }
 
-function contentOf(bytes: Uint8Array, start: number, end: number): string {
+function detectInRange(bytes: Uint8Array, start: number, end: number): StringContent {
   if (isText(bytes, start, end)) return "text";
   const head = String.fromCharCode(...bytes.subarray(start, Math.min(end, start + SIGNATURE_BYTES)));
-  return SIGNATURES.find(([, signature]) => signature.test(head))?.[0] ?? "binary";
+  const formats = Object.keys(SIGNATURES) as (keyof typeof SIGNATURES)[];
+  return formats.find((format) => SIGNATURES[format].test(head)) ?? "binary";
 }
 
-/** What a field holds, given what it held so far and one more string. An empty string says nothing. */
-export function mergedContent(
-  soFar: string | undefined,
+function isText(bytes: Uint8Array, start: number, end: number): boolean {
+  let allBits = 0;
+  for (let index = start; index < end; index++) {
+    const byte = bytes[index];
+    if (byte < 0x20 && byte !== ESCAPE && (byte < TAB || byte > CARRIAGE_RETURN)) return false;
+    allBits |= byte;
+  }
+  return allBits < 0x80 || typeof textOrBytes(bytes.subarray(start, end)) === "string";
+}
+
+/** Combines a field's content so far with that of one more string. Empty strings are ignored. */
+export function mergeContent(
+  previous: string | undefined,
   bytes: Uint8Array,
   start: number,
   end: number,
 ): string | undefined {
-  if (start === end || soFar === "mixed") return soFar;
-  const content = contentOf(bytes, start, end);
-  if (soFar === undefined || soFar === content) return content;
-  // Raw bytes now and then happen to spell text.
-  return [soFar, content].every((kind) => kind === "text" || kind === "binary") ? "binary" : "mixed";
+  if (start === end || previous === "mixed") return previous;
+  const content = detectInRange(bytes, start, end);
+  if (previous === undefined || previous === content) return content;
+  // Binary values are sometimes valid text by chance.
+  return [previous, content].every((kind) => kind === "text" || kind === "binary") ? "binary" : "mixed";
 }

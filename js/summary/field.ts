@@ -1,12 +1,30 @@
-// What is known of one field so far.
+// Accumulates the shape, presence and statistics of one field.
 import type { Items } from "../dataset/chunk.js";
 import type { FieldSummary } from "../dataset/types.js";
 import { itemsPerValue } from "../values/dtypes.js";
 import type { DType, SpecShape, Tensor } from "../values/types.js";
-import { mergedContent } from "./content.js";
-import { NO_STATISTICS, type Statistics, statisticsFor } from "./statistics.js";
+import { mergeContent } from "./content.js";
+import { NO_STATISTICS, type Statistics, createStatistics } from "./statistics.js";
 
-/** The one size that the first `rowCount` rows have, or `null` where they differ. */
+/** Computes something more about one field during a summary, such as a histogram. */
+export interface FieldCollector<Details> {
+  /** Receives some of the field's values, in the form that a tensor's `data` has. */
+  add(data: Tensor["data"]): void;
+  /** Returns the result for the values so far. It may be called many times. */
+  result(): Details;
+}
+
+/** A size is `null` if it varies, and `undefined` if it has not been seen, as inside a ragged tensor with no rows. */
+type ObservedShape = (number | null | undefined)[] | null;
+
+function mergeShapes(a: ObservedShape, b: ObservedShape): ObservedShape {
+  if (a === null || a.length !== b?.length) return null;
+  return a.map((size, axis) =>
+    size === undefined ? b[axis] : b[axis] === undefined || b[axis] === size ? size : null,
+  );
+}
+
+/** Returns the size that the first `rowCount` rows share, or `null` if their sizes differ. */
 export function commonSize(splits: ArrayLike<number | bigint>, rowCount = splits.length - 1): number | null {
   const sizeOf = (row: number) => Number(splits[row + 1]) - Number(splits[row]);
   const size = sizeOf(0);
@@ -14,57 +32,57 @@ export function commonSize(splits: ArrayLike<number | bigint>, rowCount = splits
   return size;
 }
 
-export class Field {
+export class FieldAccumulator {
   readonly path: string;
   readonly dtype: DType | null;
+  readonly #collector: FieldCollector<unknown> | undefined;
   #present = 0;
-  /** A size is `undefined` while no row has shown it, as inside a ragged tensor with no rows. */
-  #shape: (number | null | undefined)[] | null;
+  #shape: ObservedShape;
   #statistics: Statistics | undefined;
   #content: string | undefined;
 
-  /** `declaredShape` stands until an element has the field. */
-  constructor(path: string, dtype: DType | null, declaredShape: SpecShape = null) {
+  /** `declaredShape` is reported until an element has the field. */
+  constructor(path: string, dtype: DType | null, declaredShape: SpecShape, collector?: FieldCollector<unknown>) {
     this.path = path;
     this.dtype = dtype;
     this.#shape = declaredShape;
+    this.#collector = collector;
   }
 
-  /** Counts elements that have this field, in this shape. */
-  addRows(count: number, shape: (number | null | undefined)[] | null): void {
-    if (this.#present === 0) this.#shape = shape && [...shape];
-    else if (shape === null || shape.length !== this.#shape?.length) this.#shape = null;
-    else {
-      for (const [axis, size] of shape.entries()) {
-        const known = this.#shape[axis];
-        if (size !== undefined && size !== known) this.#shape[axis] = known === undefined ? size : null;
-      }
-    }
+  /** Counts elements that have this field with this shape. */
+  addRows(count: number, shape: ObservedShape): void {
+    this.#shape = this.#present === 0 ? shape : mergeShapes(this.#shape, shape);
     this.#present += count;
   }
 
-  /** Takes in the first `count` values of a column. */
+  /** Adds the first `count` values of a column. */
   addItems(items: Items, count: number): void {
     if (ArrayBuffer.isView(items)) return this.addData(items.subarray(0, count * itemsPerValue(this.dtype as DType)));
     const { bytes, ends } = items;
+    const startOf = (index: number) => (index === 0 ? 0 : ends[index - 1]);
     for (let index = 0; index < count; index++) {
-      this.#content = mergedContent(this.#content, bytes, index === 0 ? 0 : ends[index - 1], ends[index]);
+      this.#content = mergeContent(this.#content, bytes, startOf(index), ends[index]);
     }
+    this.#collector?.add(Array.from({ length: count }, (_, index) => bytes.subarray(startOf(index), ends[index])));
   }
 
   addData(data: Tensor["data"]): void {
-    if (!Array.isArray(data)) (this.#statistics ??= statisticsFor(this.dtype as DType)).add(data);
-    else for (const bytes of data) this.#content = mergedContent(this.#content, bytes, 0, bytes.length);
+    if (!Array.isArray(data)) (this.#statistics ??= createStatistics(this.dtype as DType)).add(data);
+    else for (const bytes of data) this.#content = mergeContent(this.#content, bytes, 0, bytes.length);
+    this.#collector?.add(data);
   }
 
-  result(): FieldSummary {
+  /** The rows of `untyped`, which has no values, are counted as rows of this field. */
+  result(untyped?: FieldAccumulator): FieldSummary {
+    const shape = untyped ? mergeShapes(this.#shape, untyped.#shape) : this.#shape;
     return {
       path: this.path,
       dtype: this.dtype,
-      shape: this.#shape?.map((size) => size ?? null) ?? null,
-      present: this.#present,
+      shape: shape?.map((size) => size ?? null) ?? null,
+      present: this.#present + (untyped ? untyped.#present : 0),
       ...(this.#statistics?.result() ?? NO_STATISTICS),
-      ...(this.dtype === "string" ? { content: this.#content ?? "text" } : {}),
+      ...(this.dtype === "string" && { content: this.#content ?? "text" }),
+      ...(this.#collector && { details: this.#collector.result() }),
     };
   }
 }

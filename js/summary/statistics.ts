@@ -1,4 +1,4 @@
-// Running statistics of one field's values.
+// The running minimum, maximum, mean and NaN count of one field's values.
 import type { FieldSummary } from "../dataset/types.js";
 import { type DType, type TypedArray, itemsPerValue } from "../values/dtypes.js";
 import { numbersOf } from "../values/numbers.js";
@@ -10,83 +10,89 @@ export interface Statistics {
 
 export const NO_STATISTICS = { min: null, max: null, mean: null, nan: 0 };
 
-export function statisticsFor(dtype: DType): Statistics {
-  if (dtype === "int64" || dtype === "uint64") return wideIntegerStatistics(dtype === "int64");
+export function createStatistics(dtype: DType): Statistics {
+  if (dtype === "int64" || dtype === "uint64") return int64Statistics(dtype === "int64");
   return itemsPerValue(dtype) === 2 ? complexStatistics() : numberStatistics(dtype);
 }
 
-/** Values are summed a block at a time, which keeps the rounding small, and a sum of 32-bit words exact. */
-const BLOCK = 4096;
-/** Every dtype is widened into this first, so that the hot loop meets one kind of array. */
-let widened: Float64Array | undefined;
-/** A second sum at this scale stands in where the first overflows. */
-const SCALE = 2 ** -64;
+/** Values are processed in blocks of this size, which is small enough for a sum of 32-bit words to be exact. */
+const BLOCK_SIZE = 4096;
+/** Each block is copied here first, so that the inner loop sees only one type of array. */
+let doubles: Float64Array | undefined;
+/** A second sum is kept at this scale, and is used if the first one overflows. */
+const OVERFLOW_SCALE = 2 ** -64;
 
+/** The sum is compensated (Knuth's TwoSum), so large and nearly equal values keep an accurate mean. */
 function numberStatistics(dtype: DType): Statistics {
-  const total = { min: Infinity, max: -Infinity, sum: 0, scaledSum: 0, count: 0, nan: 0 };
+  let total = { min: Infinity, max: -Infinity, sum: 0, roundingError: 0, scaledSum: 0, nan: 0 };
+  let valueCount = 0;
   return {
     add(data) {
-      const block = (widened ??= new Float64Array(BLOCK));
-      for (let start = 0; start < data.length; start += BLOCK) {
-        const numbers = numbersOf(dtype, data.subarray(start, start + BLOCK)) as ArrayLike<number>;
+      const block = (doubles ??= new Float64Array(BLOCK_SIZE));
+      let { min, max, sum, roundingError, scaledSum, nan } = total;
+      for (let start = 0; start < data.length; start += BLOCK_SIZE) {
+        const numbers = numbersOf(dtype, data.subarray(start, start + BLOCK_SIZE)) as ArrayLike<number>;
         const { length } = numbers;
         block.set(numbers);
-        let { min, max } = total;
-        let [sum, scaledSum, nan] = [0, 0, 0];
         for (let index = 0; index < length; index++) {
-          const number = block[index];
-          if (number < min) min = number;
-          if (number > max) max = number;
-          if (Number.isNaN(number)) nan++;
-          else {
-            sum += number;
-            scaledSum += number * SCALE;
+          const value = block[index];
+          if (Number.isNaN(value)) {
+            nan++;
+            continue;
           }
+          if (value < min) min = value;
+          if (value > max) max = value;
+          const nextSum = sum + value;
+          const added = nextSum - sum;
+          roundingError += sum - (nextSum - added) + (value - added);
+          sum = nextSum;
+          scaledSum += value * OVERFLOW_SCALE;
         }
-        total.min = min;
-        total.max = max;
-        total.sum += sum;
-        total.scaledSum += scaledSum;
-        total.count += length - nan;
-        total.nan += nan;
       }
+      total = { min, max, sum, roundingError, scaledSum, nan };
+      valueCount += data.length;
     },
     result() {
-      const { min, max, sum, scaledSum, count, nan } = total;
+      const { min, max, sum, roundingError, scaledSum, nan } = total;
+      const count = valueCount - nan;
       if (count === 0) return { ...NO_STATISTICS, nan };
-      return { min, max, mean: Number.isFinite(sum) ? sum / count : scaledSum / count / SCALE, nan };
+      const mean = Number.isFinite(sum) ? (sum + roundingError) / count : scaledSum / count / OVERFLOW_SCALE;
+      // The division rounds, and could leave the mean of equal values just outside their range.
+      return { min, max, mean: mean < min ? min : mean > max ? max : mean, nan };
     },
   };
 }
 
-/** Works on each value's two 32-bit halves: exact, with no `bigint` made for each. */
-function wideIntegerStatistics(signed: boolean): Statistics {
-  const joined = (high: number, low: number) => (BigInt(high) << 32n) + BigInt(low);
+/** Works on the two 32-bit halves of each value, which is exact and avoids creating a `bigint` for every value. */
+function int64Statistics(signed: boolean): Statistics {
+  const join = (high: number, low: number) => (BigInt(high) << 32n) + BigInt(low);
   let [minHigh, minLow, maxHigh, maxLow] = [Infinity, 0, -Infinity, 0];
   let sum = 0n;
   let count = 0;
   return {
     add(data) {
       const words = new Uint32Array(data.buffer, data.byteOffset, 2 * data.length);
-      for (let start = 0; start < words.length; start += BLOCK) {
-        const end = Math.min(start + BLOCK, words.length);
+      for (let start = 0; start < words.length; start += BLOCK_SIZE) {
+        const end = Math.min(start + BLOCK_SIZE, words.length);
         let [highSum, lowSum] = [0, 0];
-        for (let at = start; at < end; at += 2) {
-          const low = words[at];
-          const high = signed ? words[at + 1] | 0 : words[at + 1];
+        for (let index = start; index < end; index += 2) {
+          const low = words[index];
+          const high = signed ? words[index + 1] | 0 : words[index + 1];
           if (high < minHigh || (high === minHigh && low < minLow)) [minHigh, minLow] = [high, low];
           if (high > maxHigh || (high === maxHigh && low > maxLow)) [maxHigh, maxLow] = [high, low];
           highSum += high;
           lowSum += low;
         }
-        sum += joined(highSum, lowSum);
+        sum += join(highSum, lowSum);
       }
       count += data.length;
     },
-    result: () =>
-      count === 0
-        ? NO_STATISTICS
-        : { min: joined(minHigh, minLow), max: joined(maxHigh, maxLow), mean: Number(sum) / count, nan: 0 },
+    result() {
+      if (count === 0) return NO_STATISTICS;
+      // A fixed-point division avoids rounding the sum, which can be far larger than any value.
+      const mean = Number((sum << 128n) / BigInt(count)) / 2 ** 128;
+      return { min: join(minHigh, minLow), max: join(maxHigh, maxLow), mean, nan: 0 };
+    },
   };
 }
 
@@ -95,7 +101,8 @@ function complexStatistics(): Statistics {
   let nan = 0;
   return {
     add(data) {
-      for (let at = 0; at < data.length; at += 2) if (Number.isNaN(data[at]) || Number.isNaN(data[at + 1])) nan++;
+      for (let index = 0; index < data.length; index += 2)
+        if (Number.isNaN(data[index]) || Number.isNaN(data[index + 1])) nan++;
     },
     result: () => ({ ...NO_STATISTICS, nan }),
   };

@@ -3,5 +3,6 @@ import "./viewer/opening.js";
 import "./viewer/browsing.js";
 import "./viewer/values.js";
 import "./viewer/passes.js";
+import "./viewer/statistics.js";
 import "./viewer/messages.js";
 import "./viewer/quality.js";

@@ -8,9 +8,8 @@ import { download } from "../ui/download.js";
 import type { Count, Facts } from "../worker/browse.js";
 import { type Reader, startReader } from "../worker/connect.js";
 import type { Input } from "../worker/input.js";
-import type { Download } from "../worker/passes.js";
+import type { Download, Statistics } from "../worker/passes.js";
 import type { Report } from "../worker/report.js";
-import type { Statistics } from "../worker/statistics.js";
 import { About } from "./about.js";
 import type { Browsing, Cursor } from "./browsing.js";
 import { Gallery } from "./gallery.js";
@@ -154,7 +153,7 @@ export function DatasetView({ session, open }: { session: Session; open: Open })
           {isBrowsing && isInspecting && (
             <Inspector {...{ session, cursor, length, move }} close={() => setInspecting(false)} />
           )}
-          {tab === "Statistics" && <StatisticsView pass={statistics} />}
+          {tab === "Statistics" && <StatisticsView pass={statistics} isRecord={facts.records !== null} />}
           {tab === "Verify" && <VerifyView pass={verifying} />}
           {tab === "Code" && <CodeView session={session} python={python} />}
           {tab === "Export" && <ExportView jsonl={jsonl} csv={csv} />}

@@ -1,17 +1,21 @@
 import { useState } from "preact/hooks";
+import { formatMean, formatNumber } from "tfdata-wasm";
 import { Notice } from "../ui/notice.js";
 import { usePage } from "../ui/paged.js";
 import { HistogramPlot } from "../ui/plots.js";
-import { formatCount, formatNumber, formatRounded, formatSize, formatType, plural } from "../values/format.js";
-import type { FieldStatistics, Statistics } from "../worker/statistics.js";
+import { byLabel } from "../values/fields.js";
+import { formatCount, formatSize, formatType, plural } from "../values/format.js";
+import type { Distribution } from "../worker/distribution.js";
+import type { Statistics } from "../worker/passes.js";
 import { matching } from "./tools.js";
 import { type Pass, PassStatus, useStarted } from "./use-pass.js";
 
-export function StatisticsView({ pass }: { pass: Pass<Statistics> }) {
+export function StatisticsView({ pass, isRecord }: { pass: Pass<Statistics>; isRecord: boolean }) {
   useStarted(pass);
   const [filter, setFilter] = useState("");
-  const { fields = [], count = 0, partial = false } = pass.result ?? {};
-  const found = matching(fields, filter);
+  const { fields = [], count = 0, moreFields } = pass.result ?? {};
+  const labelled = fields.map((field, key) => ({ key, label: field.path || "value", field }));
+  const found = matching(isRecord ? labelled.sort(byLabel) : labelled, filter);
   const [page, pager] = usePage(found.length, 36, "fields");
   return (
     <div class="sheet wide" tabIndex={0}>
@@ -30,10 +34,10 @@ export function StatisticsView({ pass }: { pass: Pass<Statistics> }) {
           onInput={(event) => setFilter(event.currentTarget.value)}
         />
       </div>
-      {partial && <Notice tone="warning">Only the first {plural(fields.length, "field")} are counted.</Notice>}
+      {moreFields && <Notice tone="warning">Only the first {plural(fields.length, "field")} are counted.</Notice>}
       <div class="cards">
         {page.map((at) => (
-          <FieldCard key={found[at].key} field={found[at]} count={count} />
+          <FieldCard key={found[at].key} label={found[at].label} field={found[at].field} count={count} />
         ))}
       </div>
       {pager}
@@ -44,30 +48,37 @@ export function StatisticsView({ pass }: { pass: Pass<Statistics> }) {
 /** Rounds down, so that 100% means all. */
 const percent = (part: number, whole: number): string => `${Math.floor((1000 * part) / whole) / 10}%`;
 
-function FieldCard({ field, count }: { field: FieldStatistics; count: number }) {
-  const { label, dtype, present, min, max, mean, nan, infinite, distinct, contents, commonest, bins } = field;
-  const isString = dtype === "string";
-  const bound = (value: number | bigint): string => (isString ? formatSize(Number(value)) : formatNumber(value, dtype));
-  const measure = isString ? " length" : dtype?.startsWith("complex") ? " magnitude" : "";
-  const figures: [name: string, text: string | false, isFlagged?: boolean][] = [
+interface FieldCardProps {
+  label: string;
+  field: Statistics["fields"][number];
+  count: number;
+}
+
+function FieldCard({ label, field, count }: FieldCardProps) {
+  const { dtype, shape, present, min, max, mean, nan, content, details } = field;
+  const { infinite = 0, lengths, distinct, bins } = details ?? {};
+  const measure = dtype === "string" ? " length" : dtype?.startsWith("complex") ? " magnitude" : "";
+  const figures: [name: string, text: string | false | undefined, isFlagged?: boolean][] = [
     [
       "Present",
       present < count ? `${percent(present, count)}, ${formatCount(count - present)} missing` : "100%",
       present < count,
     ],
-    [`Min${measure}`, min !== null && bound(min)],
-    [`Max${measure}`, max !== null && bound(max)],
-    [`Mean${measure}`, mean !== null && !isString && formatRounded(mean)],
+    ["Min", min !== null && formatNumber(min, dtype)],
+    ["Max", max !== null && formatNumber(max, dtype)],
+    ["Mean", mean !== null && formatMean(field)],
+    ["Min length", lengths && formatSize(lengths[0])],
+    ["Max length", lengths && formatSize(lengths[1])],
     ["NaN", /float|complex/.test(dtype ?? "") && formatCount(nan), nan > 0],
     ["Infinite", infinite > 0 && formatCount(infinite), true],
-    ["Holds", isString && contents.map(([name]) => name).join(", ")],
+    ["Content", content],
     ["Distinct", !!distinct && formatCount(distinct)],
   ];
   return (
     <section class="card" aria-label={label}>
       <header>
         <h2 title={label}>{label}</h2>
-        <small>{formatType(field.type)}</small>
+        <small>{formatType({ name: dtype ?? "", shape })}</small>
       </header>
       <dl class="figures">
         {figures.map(
@@ -79,8 +90,8 @@ function FieldCard({ field, count }: { field: FieldStatistics; count: number }) 
             ),
         )}
       </dl>
-      {commonest.length > 0 ? (
-        <Commonest field={field} />
+      {details?.mostCommon.length ? (
+        <MostCommon label={label} distribution={details} />
       ) : (
         bins && <HistogramPlot label={`Histogram of ${label}${measure}`} bins={bins} />
       )}
@@ -88,18 +99,27 @@ function FieldCard({ field, count }: { field: FieldStatistics; count: number }) 
   );
 }
 
-function Commonest({ field: { label, commonest, distinct } }: { field: FieldStatistics }) {
+function MostCommon({ label, distribution }: { label: string; distribution: Distribution }) {
+  const { mostCommon, maxForgottenCount } = distribution;
   return (
-    <ol class="commonest" aria-label={`Commonest values of ${label}`}>
-      {commonest.map(([text, count], at) => (
-        <li key={at} style={{ "--share": `${(100 * count) / commonest[0][1]}%` }}>
-          <span title={text}>{text}</span>{" "}
-          <span>
-            {distinct === null && "≥ "}
-            {formatCount(count)}
-          </span>
-        </li>
-      ))}
-    </ol>
+    <>
+      <ol class="most-common" aria-label={`Most common values of ${label}`}>
+        {mostCommon.map(({ value, count, uncertainty }, rank) => (
+          <li key={rank} style={{ "--share": `${(100 * count) / mostCommon[0].count}%` }}>
+            <span title={value}>{value}</span>{" "}
+            <span>
+              {formatCount(count)}
+              {uncertainty > 0 && ` to ${formatCount(count + uncertainty)}`}
+            </span>
+          </li>
+        ))}
+      </ol>
+      {!!maxForgottenCount && (
+        <p class="hint">
+          There are too many distinct values to count them all. A value that occurs no more than{" "}
+          {plural(maxForgottenCount, "time")} may be missing from this list.
+        </p>
+      )}
+    </>
   );
 }

@@ -1,13 +1,13 @@
 // A tensor of numbers: as a list, a line, a picture, a heat map or a grid, and by slices above two dimensions.
 import { useMemo, useState } from "preact/hooks";
-import { type Tensor, toNpy } from "tfdata-wasm";
+import { type Tensor, formatNumber, toNpy } from "tfdata-wasm";
 import { usePage } from "../ui/paged.js";
 import { Pixels } from "../ui/picture.js";
 import { LinePlot } from "../ui/plots.js";
 import { Switch } from "../ui/tabs.js";
 import { DownloadButton } from "../ui/download.js";
 import { asFractions } from "../values/boxes.js";
-import { formatItem, formatRounded, nestedText } from "../values/format.js";
+import { formatItem, nestedText } from "../values/format.js";
 import { HEAT_STOPS, looksLikePicture, pictureRank, pixelRange, prefersHeat, toPixels } from "../values/pixels.js";
 import { numbersOf, product, sliceAt } from "../values/tensors.js";
 import type { ViewProps } from "./value-view.js";
@@ -108,7 +108,10 @@ function Drawn({ value: tensor, name, boxes = [], channel }: ViewProps<Tensor> &
   const [height, width] = tensor.shape;
   const isHeat = channel !== undefined;
   const pixels = useMemo(() => toPixels(tensor, SHOWN_SIDE, channel), [tensor, channel]);
-  const [min, max] = useMemo(() => pixelRange(tensor, isHeat).map(formatRounded), [tensor, isHeat]);
+  const [min, max] = useMemo(
+    () => pixelRange(tensor, isHeat).map((bound) => formatNumber(bound, tensor.dtype)),
+    [tensor, isHeat],
+  );
   const stops = isHeat ? HEAT_STOPS.map((stop) => `rgb(${stop.join(" ")})`) : ["#000", "#fff"];
   return (
     <figure>

@@ -1,5 +1,6 @@
+import { formatNumber } from "tfdata-wasm";
 import type { TreeNode } from "../ui/tree.js";
-import { clip, formatBytes, formatNumber, plural } from "../values/format.js";
+import { clip, formatBytes, plural } from "../values/format.js";
 
 /** Lists of scalars up to this long stand on one line. */
 const SHORT_LIST = 12;

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useRef } from "preact/hooks";
+import { formatMean } from "tfdata-wasm";
 import uPlot from "uplot";
-import { formatCount, formatRounded } from "../values/format.js";
+import { formatCount } from "../values/format.js";
 import type { Numbers } from "../values/tensors.js";
 import type { Bins } from "../worker/histogram.js";
 
@@ -100,12 +101,13 @@ export function LinePlot({
 export function HistogramPlot({ label, bins }: { label: string; bins: Bins }) {
   const { start, width, counts } = bins;
   const edge = (bin: number): number => start + bin * width;
+  // An edge needs as many digits as tell it from the edges beside it.
+  const edgeText = (bin: number): string =>
+    formatMean({ dtype: null, min: edge(bin - 1), mean: edge(bin), max: edge(bin + 1) });
   // The last edge has no bar, and makes room for the one before it.
   const data = useMemo((): uPlot.AlignedData => [[...counts, 0].map((_, bin) => edge(bin)), [...counts, null]], [bins]);
   const describe = (bin: number): string =>
-    bin < counts.length
-      ? `${formatRounded(edge(bin))} to ${formatRounded(edge(bin + 1))}: ${formatCount(counts[bin])}`
-      : "";
+    bin < counts.length ? `${edgeText(bin)} to ${edgeText(bin + 1)}: ${formatCount(counts[bin])}` : "";
   const series = { width: 0, paths: uPlot.paths.bars?.({ size: [1, Infinity], gap: 1, align: 1 }) };
   const scales: uPlot.Scales = { y: { range: (_, __, max) => [0, max] } };
   return (

@@ -1,6 +1,6 @@
 // Values as short text.
 import prettyBytes from "pretty-bytes";
-import type { DType, Ragged, Tensor, Value } from "tfdata-wasm";
+import { type DType, type Ragged, type Tensor, type Value, formatNumber } from "tfdata-wasm";
 import { contentOf, hex } from "./content.js";
 import { childrenOf, isLeaf, tensorsOf, unwrap } from "./fields.js";
 import { isComplex, numbersOf, rowAt, rowCount, sliceFlat, stringsOf } from "./tensors.js";
@@ -17,22 +17,8 @@ export function formatShape(shape: readonly (number | null)[] | null): string {
   return shape ? `[${shape.map((size) => size ?? "?").join(", ")}]` : "[…]";
 }
 
-/** The shortest decimal that reads back as the same number of `dtype`. */
-export function formatNumber(value: number | bigint, dtype: DType | null): string {
-  if (dtype === "bool") return value ? "true" : "false";
-  if (Object.is(value, -0)) return "-0";
-  if (typeof value === "number" && dtype !== null && /float(?!64)|complex64/.test(dtype)) {
-    for (let digits = 1; digits <= 9; digits++) {
-      const short = Number(value.toPrecision(digits));
-      if (Math.fround(short) === value) return String(short);
-    }
-  }
-  return String(value);
-}
-
-/** For a derived number, such as a mean or the edge of a bin. */
-export function formatRounded(value: number): string {
-  return String(Number.isInteger(value) && Math.abs(value) < 1e15 ? value : Number(value.toPrecision(5)));
+export function formatScalar(value: number | bigint, dtype: DType | null): string {
+  return dtype === "bool" ? String(Boolean(value)) : formatNumber(value, dtype);
 }
 
 export function clip(text: string, length: number): string {
@@ -58,7 +44,7 @@ export function formatItem(tensor: Tensor, position: number, quoted = false): st
   const strings = stringsOf(tensor);
   if (strings) return formatBytes(strings[position], quoted);
   const item = sliceFlat(tensor, position, []);
-  if (!isComplex(item)) return formatNumber(numbersOf(item)[0], item.dtype);
+  if (!isComplex(item)) return formatScalar(numbersOf(item)[0], item.dtype);
   const [re, im] = [0, 1].map((part) => formatNumber(Number(item.data[part]), item.dtype));
   return `${re}${im.startsWith("-") ? "" : "+"}${im}j`;
 }

@@ -7,14 +7,14 @@ const ENCODED = /^(b?float16|float[48]_.*|int[24])$/;
 
 export const product = (sizes: number[]): number => sizes.reduce((total, size) => total * size, 1);
 
-export const isComplex = (tensor: Tensor): boolean => tensor.dtype.startsWith("complex");
+export const isComplex = (tensor: Pick<Tensor, "dtype">): boolean => tensor.dtype.startsWith("complex");
 
-export const isInteger = (tensor: Tensor): boolean => /int|bool/.test(tensor.dtype);
+export const isInteger = (tensor: Pick<Tensor, "dtype">): boolean => /int|bool/.test(tensor.dtype);
 
 export const stringsOf = (tensor: Tensor): Uint8Array[] | null => (Array.isArray(tensor.data) ? tensor.data : null);
 
 /** One number for each value, in row-major order. A complex value gives its magnitude, and a string nothing. */
-export function numbersOf(tensor: Tensor): Numbers {
+export function numbersOf(tensor: Pick<Tensor, "dtype" | "data">): Numbers {
   const { data } = tensor;
   if (Array.isArray(data)) return [];
   if (isComplex(tensor)) {
@@ -22,7 +22,7 @@ export function numbersOf(tensor: Tensor): Numbers {
       Math.hypot(Number(data[2 * at]), Number(data[2 * at + 1])),
     );
   }
-  return ENCODED.test(tensor.dtype) ? (toPlain({ ...tensor, shape: [data.length] }) as number[]) : data;
+  return ENCODED.test(tensor.dtype) ? (toPlain({ ...tensor, kind: "tensor", shape: [data.length] }) as number[]) : data;
 }
 
 /** The values from the flat index `start` on, as a tensor of `shape`. */

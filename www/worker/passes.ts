@@ -1,9 +1,19 @@
 // The jobs that read a whole dataset. Each opens it anew, in a worker of its own.
 import { downloadZip } from "client-zip";
-import { type Verification, exportDataset, loaderCode, saveDataset, toTfRecord } from "tfdata-wasm";
+import {
+  type DetailedSummary,
+  type Verification,
+  detailedSummary,
+  exportDataset,
+  loaderCode,
+  saveDataset,
+  toTfRecord,
+} from "tfdata-wasm";
+import { type Distribution, distributionCollectors } from "./distribution.js";
 import { type Input, openInput } from "./input.js";
 import { type Report, throttled } from "./report.js";
-import { type Statistics, Tally } from "./statistics.js";
+
+export type Statistics = DetailedSummary<Distribution>;
 
 export interface Download {
   name: string;
@@ -19,11 +29,15 @@ export async function verify(input: Input, report: Report<Verification>): Promis
 }
 
 export async function statistics(input: Input, report: Report<Statistics>): Promise<Statistics> {
-  let tally: Tally | undefined = undefined;
-  const dataset = await openInput(input, { onProgress: throttled(report, () => tally?.report()) });
-  tally = new Tally(dataset.records !== null);
-  for await (const element of dataset) tally.add(element);
-  return tally.report();
+  let partial: () => Statistics;
+  const reportSometimes = throttled(report, () => partial());
+  return detailedSummary(await openInput(input), {
+    createCollector: distributionCollectors(),
+    onProgress(progress, partialSummary) {
+      partial = partialSummary;
+      reportSometimes(progress);
+    },
+  });
 }
 
 /** Features can vary, so the final code needs every record; code that suits the first ones is reported meanwhile. */

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type FieldSummary, exportDataset } from "tfdata-wasm";
+import { type FieldSummary, exportDataset, formatMean, formatNumber } from "tfdata-wasm";
 import { pluralize, fieldName, formatShape, table } from "../display.js";
 import { type ReadingFlags, selectOption, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
@@ -30,12 +30,9 @@ export function addStats(program: Command): void {
     );
 }
 
-function row({ path, dtype, shape, present, min, max, mean, nan, content = "" }: FieldSummary): string[] {
+function row(field: FieldSummary): string[] {
+  const { path, dtype, shape, present, min, max, nan, content = "" } = field;
   const type = dtype ? [dtype, formatShape(shape)] : ["no kind", ""];
-  return [fieldName(path), ...type, String(present), ...[min, max, mean, nan || null].map(rounded), content];
-}
-
-function rounded(value: number | bigint | null): string {
-  const isFraction = typeof value === "number" && !Number.isSafeInteger(value);
-  return String(isFraction ? Number(value.toPrecision(6)) : (value ?? ""));
+  const range = [min, max].map((value) => (value === null ? "" : formatNumber(value, dtype)));
+  return [fieldName(path), ...type, String(present), ...range, formatMean(field), String(nan || ""), content];
 }

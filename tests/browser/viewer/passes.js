@@ -10,24 +10,6 @@ import { savedFolder, tfRecordFile, viewerTest } from "./shared.js";
 
 const plainElements = async (source) => (await collect(await open(source))).map((element) => toPlain(element));
 
-viewerTest("gives each field's presence, range, NaNs and distribution", async (viewer) => {
-  const rows = Array.from({ length: 100 }, (_, at) => ({
-    id: 2n ** 60n + BigInt(at),
-    score: Float32Array.of(at < 4 ? NaN : at),
-    ...(at < 75 && { colour: at < 50 ? "red" : "blue" }),
-  }));
-  await viewer.open(await tfRecordFile(rows));
-  await viewer.tab("Statistics");
-  await sees(viewer.page.getByRole("status"), "3 fields over 100 elements");
-  const card = (name) => viewer.page.getByRole("region", { name });
-  await sees(card("id"), /Min 1152921504606846976Max 1152921504606847075/);
-  await sees(card("score"), /Present 100%Min 4Max 99Mean 51\.5NaN 4/);
-  await card("score").getByRole("img", { name: "Histogram of score" }).hover();
-  await sees(card("score"), /\d+ to \d+: 2/);
-  await sees(card("colour"), /Present 75%, 25 missing/);
-  assert.deepEqual(await card("colour").getByRole("listitem").allTextContents(), ["red 50", "blue 25"]);
-});
-
 viewerTest("verifies a sound file", async (viewer) => {
   const { path, count } = datasetCase("save-gzip");
   await viewer.open(path);

@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { open, saveDataset, tensor, toTfRecord } from "tfdata-wasm";
+import {
+  detailedSummary,
+  detectContent,
+  formatMean,
+  formatNumber,
+  open,
+  saveDataset,
+  tensor,
+  toTfRecord,
+} from "tfdata-wasm";
 import { range } from "../../support/numbered.js";
 
 const fixture = (path) => open(join(import.meta.dirname, "../../fixtures/datasets", path));
@@ -129,4 +138,48 @@ test("names that never repeat do not grow the summary without bound", async () =
   const summary = await ofRows(range(12_000).map((i) => ({ id: [BigInt(i)], [`only-${i}`]: [1n] })));
   assert.deepEqual([summary.count, summary.fields.length, summary.moreFields], [12_000, 10_000, true]);
   assert.deepEqual(pick(summary.fields, "path", "present", "max")[0], ["id", 12_000, 11_999n]);
+});
+
+test("a mean is formatted with enough digits to lie between the minimum and the maximum", async () => {
+  const cases = [
+    [BigInt64Array.of(2000000003n, 2000000004n, 2000000005n, 2000000006n), "2000000004.5"],
+    [BigInt64Array.of(0n, 3400024690n), "1700012345"],
+    [BigInt64Array.of(0n, 0n, 1n), "0.333333"],
+    [BigInt64Array.of(2n ** 63n - 2n, 2n ** 63n - 1n), "9223372036854775807"],
+    [Float64Array.of(1700012345.25, 1700012345.5), "1700012345.375"],
+    [Float64Array.of(-1.5e308, 1.7e308), "1e+307"],
+    [Float32Array.of(0.1, 0.1, 0.1), "0.1"],
+    [Float32Array.of(1, Infinity), "Infinity"],
+    [Float32Array.of(-Infinity, Infinity), "NaN"],
+    [Float32Array.of(NaN), ""],
+  ];
+  for (const [values, expected] of cases) {
+    assert.equal(formatMean((await ofElements([tensor(values)])).fields[0]), expected, String(values));
+  }
+});
+
+test("a number is formatted with the digits of its dtype, and keeps the sign of zero", () => {
+  assert.equal(formatNumber(Math.fround(0.1), "float32"), "0.1");
+  assert.equal(formatNumber(Math.fround(0.1), "float64"), "0.10000000149011612");
+  assert.equal(formatNumber(-0, "float32"), "-0");
+});
+
+test("text that starts with a picture's signature is text", () => {
+  assert.equal(detectContent(Buffer.from("GIF89a is a format")), "text");
+  assert.equal(detectContent(Buffer.from("GIF89a\x01\0\x01\0")), "gif");
+});
+
+test("detailedSummary passes every value to its field's collector", async () => {
+  const dataset = await open(toTfRecord([{ id: [1n, 2n], word: "a" }, { id: 3n }, { word: ["b", "c"] }]));
+  const createCollector = (dtype) => {
+    const values = [];
+    const add = (data) =>
+      values.push(...Array.from(data, (item) => String(dtype === "string" ? Buffer.from(item) : item)));
+    return { add, result: () => values.join() };
+  };
+  const { fields } = await detailedSummary(dataset, { createCollector });
+  assert.deepEqual(pick(fields, "path", "mean", "details"), [
+    ["id", 2, "1,2,3"],
+    ["word", null, "a,b,c"],
+  ]);
 });

@@ -1,12 +1,8 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { transformSync } from "esbuild";
+import { importViewerModule } from "./import-module.js";
 
-const source = readFileSync(new URL("../../../www/worker/histogram.ts", import.meta.url), "utf8");
-const { Histogram } = await import(
-  `data:text/javascript,${encodeURIComponent(transformSync(source, { loader: "ts" }).code)}`
-);
+const { Histogram } = await importViewerModule("worker/histogram.ts");
 
 const series = (length, value) => Array.from({ length }, (_, at) => value(at));
 const cases = {

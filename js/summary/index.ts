@@ -1,0 +1,5 @@
+// The public part of this folder.
+export { type StringContent, detectContent } from "./content.js";
+export type { FieldCollector } from "./field.js";
+export { formatMean, formatNumber } from "./format.js";
+export { type DetailedSummary, type DetailedSummaryOptions, detailedSummary } from "./summarize.js";

@@ -1,0 +1,152 @@
+// Builds a summary from a dataset's chunks, in memory that does not grow with the data.
+import type { Chunk, ComponentColumn, FeatureColumn } from "../dataset/chunk.js";
+import type { Summary } from "../dataset/types.js";
+import { byCodePoint } from "../objects.js";
+import { countOf } from "../values/check.js";
+import { fieldPath } from "../values/describe.js";
+import { type SpecLeaf, flattenSpec, fromCoreSpec } from "../values/spec.js";
+import { type DType, type SpecShape, type Tensor, type TypedArray, type Value, isLeaf } from "../values/types.js";
+import { FieldAccumulator, type FieldCollector, commonSize } from "./field.js";
+
+// These limits bound the memory for files whose feature names never repeat, or are very long.
+const MAX_FIELDS = 10_000;
+const MAX_PATH_CHARACTERS = 2 ** 22;
+
+// Features are not components, so they use these values in place of a component's index.
+const FEATURE = -2;
+const FEATURE_LIST = -1;
+const FEATURE_DTYPES = ["int64", "float32", "string"] as const;
+
+/** A path alone is not unique, because the key `a.b` and the key `b` inside `a` have the same path. */
+function keyOf(component: number, path: string, dtype: DType | null): string {
+  return `${component} ${dtype} ${path}`;
+}
+
+export class Summarizer {
+  /** The number of elements added so far. */
+  count = 0;
+  readonly #fields = new Map<string, { component: number; field: FieldAccumulator }>();
+  readonly #createCollector: ((dtype: DType) => FieldCollector<unknown>) | undefined;
+  #components: SpecLeaf[] | undefined;
+  #pathCharacters = 0;
+  #hasMoreFields = false;
+
+  constructor(createCollector?: (dtype: DType) => FieldCollector<unknown>) {
+    this.#createCollector = createCollector;
+  }
+
+  /** Adds the first `size` elements of a chunk. */
+  addChunk(chunk: Chunk, size = chunk.size): void {
+    if (size === 0) return;
+    this.count += size;
+    if (chunk.form === "components") {
+      if (chunk.spec && !this.#components) {
+        this.#components = flattenSpec(fromCoreSpec(chunk.spec)).filter(({ spec }) => spec.kind !== "none");
+        this.#components.forEach((leaf, index) => this.#declare(index, leaf));
+      }
+      chunk.columns.forEach((column, index) => {
+        this.#addColumn(index, this.#components?.[index].path ?? fieldPath("", index), column, size);
+      });
+      return;
+    }
+    for (const column of chunk.features) this.#addFeature(chunk.form === "example" ? "" : "context", column, size);
+    if (chunk.form === "example") return;
+    for (const lists of chunk.featureLists.slice(0, size)) {
+      for (const [name, steps] of Object.entries(lists)) this.#addFeatureList(name, steps as (Tensor | null)[]);
+    }
+  }
+
+  /** Returns the summary so far. More chunks may be added afterwards. */
+  result(): Summary {
+    const entries = [...this.#fields.values()];
+    // Components keep their flat order. Features have no fixed order, so they are sorted by name.
+    const byName = (a: FieldAccumulator, b: FieldAccumulator) =>
+      byCodePoint(a.path, b.path) || byCodePoint(a.dtype ?? "~", b.dtype ?? "~");
+    entries.sort((a, b) => a.component - b.component || (a.component < 0 ? byName(a.field, b.field) : 0));
+    const fields = entries.flatMap(({ component, field }) => {
+      const emptyLists = component === FEATURE_LIST ? this.#emptyListsToMerge(field.path) : undefined;
+      return field === emptyLists ? [] : field.result(emptyLists);
+    });
+    return { count: this.count, fields, ...(this.#hasMoreFields && { moreFields: true }) };
+  }
+
+  /** A feature list with no steps has no dtype. If its name has exactly one dtype elsewhere, it is counted there. */
+  #emptyListsToMerge(path: string): FieldAccumulator | undefined {
+    const dtypes = FEATURE_DTYPES.filter((dtype) => this.#fields.has(keyOf(FEATURE_LIST, path, dtype)));
+    return dtypes.length === 1 ? this.#fields.get(keyOf(FEATURE_LIST, path, null))?.field : undefined;
+  }
+
+  /** Returns `undefined` for a new field once a limit has been reached. */
+  #getOrCreate(component: number, path: string, dtype: DType | null, declaredShape: SpecShape = null) {
+    const key = keyOf(component, path, dtype);
+    const known = this.#fields.get(key);
+    if (known) return known.field;
+    if (this.#fields.size === MAX_FIELDS || this.#pathCharacters + path.length > MAX_PATH_CHARACTERS) {
+      this.#hasMoreFields = true;
+      return undefined;
+    }
+    const field = new FieldAccumulator(path, dtype, declaredShape, dtype ? this.#createCollector?.(dtype) : undefined);
+    this.#fields.set(key, { component, field });
+    this.#pathCharacters += path.length;
+    return field;
+  }
+
+  /** Creates the fields that the spec declares, so that an optional that never has a value is listed too. */
+  #declare(component: number, { keys, path, spec }: SpecLeaf): void {
+    if (spec.kind === "optional") for (const leaf of flattenSpec(spec.value, keys)) this.#declare(component, leaf);
+    // A variant is described by the values inside it, so it has no field of its own.
+    else if (spec.kind !== "none" && spec.dtype !== "variant")
+      this.#getOrCreate(component, path, spec.dtype, spec.shape);
+  }
+
+  #addColumn(component: number, path: string, column: ComponentColumn, size: number): void {
+    if (column.form === "values") {
+      for (const value of column.values.slice(0, size)) this.#addValue(component, path, value);
+      return;
+    }
+    const { dtype, items, shape, splits } = column;
+    const field = this.#getOrCreate(component, path, dtype);
+    field?.addRows(size, splits ? [commonSize(splits, size), ...shape] : shape);
+    field?.addItems(items, (splits ? splits[size] : size) * countOf(shape));
+  }
+
+  #addFeature(parent: string, { name, dtype, rows, splits, items }: FeatureColumn, size: number): void {
+    const rowCount = rows.findLastIndex((row) => row < size) + 1;
+    if (rowCount === 0) return;
+    const field = this.#getOrCreate(FEATURE, fieldPath(parent, name), dtype);
+    field?.addRows(rowCount, dtype && [commonSize(splits, rowCount)]);
+    if (dtype) field?.addItems(items, splits[rowCount]);
+  }
+
+  /** Adds a feature list as one field of shape `[steps, values]`. */
+  #addFeatureList(name: string, steps: (Tensor | null)[]): void {
+    const dtypes = new Set(steps.flatMap((step) => step?.dtype ?? []));
+    for (const dtype of dtypes.size > 0 ? dtypes : [null]) {
+      const field = this.#getOrCreate(FEATURE_LIST, fieldPath("featureLists", name), dtype);
+      const tensors = steps.filter((step): step is Tensor => step?.dtype === dtype);
+      const size = tensors[0]?.shape[0];
+      field?.addRows(1, [steps.length, tensors.every(({ shape }) => shape[0] === size) ? size : null]);
+      for (const { data } of tensors) field?.addData(data);
+    }
+  }
+
+  #addValue(component: number, path: string, value: Value): void {
+    if (value === null) return;
+    if (!isLeaf(value)) {
+      const children = Array.isArray(value) ? value.entries() : Object.entries(value);
+      for (const [step, child] of children) this.#addValue(component, fieldPath(path, step), child);
+      return;
+    }
+    if (value.kind === "optional") return this.#addValue(component, path, value.value);
+    const { dtype, shape, data } = value.kind === "tensor" ? value : value.values;
+    const field = this.#getOrCreate(component, path, dtype);
+    if (value.kind === "tensor") field?.addRows(1, shape);
+    else if (value.kind === "sparse") field?.addRows(1, Array.from(value.denseShape.data as BigInt64Array, Number));
+    else {
+      const splits = value.rowSplits.map((tensor) => tensor.data as TypedArray);
+      const sizes = splits.map((level) => (level.length > 1 ? commonSize(level) : undefined));
+      field?.addRows(1, [splits.length > 0 ? splits[0].length - 1 : shape[0], ...sizes, ...shape.slice(1)]);
+    }
+    field?.addData(data);
+  }
+}
