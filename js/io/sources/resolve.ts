@@ -11,7 +11,7 @@ import { resolveHttpUrl, responseFile } from "./http/file.js";
 import { bytesFile } from "./memory.js";
 import { isStream, streamFile } from "./stream.js";
 import { type PendingEntry, folderFromPaths, resolveSelection } from "./tree.js";
-import type { ResolveOptions, ResolvedSource, Source, SourceFile, UrlResolver } from "./types.js";
+import type { NamedFile, ResolveOptions, ResolvedSource, Source, SourceFile, UrlResolver } from "./types.js";
 
 /** The module that handles each URL scheme. */
 const URL_RESOLVERS: Record<string, UrlResolver | undefined> = {
@@ -54,6 +54,7 @@ async function resolveValue(source: unknown, options: ResolveOptions): Promise<R
   if (Array.isArray(source)) return resolveArray(source, options);
   if (isHandle(source)) return resolveSelection([pickedEntry(source)], signal);
   if (isStream(source)) return streamFile(() => source, "", "");
+  if (isNamedFile(source)) return namedFile(source, options);
   switch (classOf(source)) {
     case "URL":
       return resolveUrl(source as URL, options);
@@ -74,6 +75,14 @@ async function resolveValue(source: unknown, options: ResolveOptions): Promise<R
         "source",
       );
   }
+}
+
+function isNamedFile(source: unknown): source is NamedFile {
+  return typeof (source as Partial<NamedFile> | null)?.path === "string" && "content" in (source as object);
+}
+
+async function namedFile({ path, content }: NamedFile, options: ResolveOptions): Promise<ResolvedSource> {
+  return mapEntry([path, content], options).create(path.replace(/^.*[/\\]/s, ""), path, options.signal);
 }
 
 function resolveString(text: string, options: ResolveOptions): Promise<ResolvedSource> {

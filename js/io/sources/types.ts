@@ -68,6 +68,12 @@ export interface ResolveOptions {
 /** Finds the files behind the URLs of one scheme. */
 export type UrlResolver = (url: URL, options: ResolveOptions) => Promise<ResolvedSource>;
 
+/** One file, with the path that `dataset.files`, errors and generated code should give for it. */
+export interface NamedFile {
+  path: string;
+  content: ArrayBufferView | ArrayBuffer | Blob | URL;
+}
+
 /** What `open()` takes. */
 export type Source =
   | string
@@ -78,6 +84,7 @@ export type Source =
   | ArrayBufferView
   | ArrayBuffer
   | Blob
+  | NamedFile
   | HostFileList
   | HostDataTransfer
   | HostFileSystemHandle
@@ -91,5 +98,6 @@ export type Source =
       | ArrayBufferView
       | ArrayBuffer
       | Blob
+      | NamedFile
       | HostFileSystemHandle
     )[];

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { runInNewContext } from "node:vm";
-import { open, toPlain } from "tfdata-wasm";
+import { open, toPlain, toTfRecord } from "tfdata-wasm";
 import { filesBelow, numberedRecords, numbersIn, numbersOf, range } from "../../support/numbered.js";
 
 const bytes = numberedRecords(3500);
@@ -96,4 +96,11 @@ test("what is no source is named", async () => {
   for (const [source, message] of cases) {
     await assert.rejects(open(source), { name: "TfDataError", code: "invalid-argument", message });
   }
+});
+
+test("a file can be given a path, and files in different folders are joined as shards", async () => {
+  const content = await new Response(toTfRecord([{ id: 1n }])).blob();
+  const paths = ["b/data.tfrecord", "a/data.tfrecord"];
+  const dataset = await open(paths.map((path) => ({ path, content })));
+  assert.deepEqual([dataset.files.map((file) => file.path), await dataset.count()], [paths, 2]);
 });
