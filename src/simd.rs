@@ -1,4 +1,5 @@
-//! Sixteen bytes in one register: a SIMD one in WebAssembly, and a plain integer for the native tests.
+//! A 128-bit vector of sixteen bytes. It is a SIMD register in WebAssembly, and an ordinary integer elsewhere, so that
+//! the native tests can run the same callers.
 
 #[cfg(target_feature = "simd128")]
 use std::arch::wasm32::{
@@ -13,7 +14,7 @@ pub struct Simd128(v128);
 impl Simd128 {
     #[inline(always)]
     pub fn new(bytes: [u8; 16]) -> Self {
-        // SAFETY: both types are sixteen bytes, of any value.
+        // SAFETY: both types are sixteen bytes long, and every bit pattern is valid for both.
         Self(unsafe { std::mem::transmute::<[u8; 16], v128>(bytes) })
     }
 
@@ -28,22 +29,23 @@ impl Simd128 {
         Self(v128_xor(self.0, other.0))
     }
 
-    /// Whether the two are equal in the bits that `mask` has.
+    /// Returns whether the two vectors are equal in every bit that is set in `mask`.
     #[inline(always)]
     pub fn matches(self, other: Self, mask: Self) -> bool {
         !v128_any_true(v128_and(self.xor(other).0, mask.0))
     }
 
-    /// Each byte `by` places later, from -16 to 16, with zeros in the places left empty.
+    /// Moves each byte `by` positions towards the end, and fills the gap with zeros. `by` is from -16 to 16.
     #[inline(always)]
-    pub fn moved(self, by: i8) -> Self {
-        let places = Self::new(std::array::from_fn(|at| at as u8)).0;
-        Self(i8x16_swizzle(self.0, i8x16_sub(places, i8x16_splat(by))))
+    pub fn shift_bytes(self, by: i8) -> Self {
+        let indexes = Self::new(std::array::from_fn(|at| at as u8)).0;
+        Self(i8x16_swizzle(self.0, i8x16_sub(indexes, i8x16_splat(by))))
     }
 
-    /// Bytes `skipped..` of this, and then the first of `next`. One instruction where `skipped` is a constant.
+    /// Joins this vector and `next`, and returns the sixteen bytes that follow the first `skipped`.
+    /// It compiles to one instruction when `skipped` is a constant.
     #[inline(always)]
-    pub fn straddle(self, next: Self, skipped: usize) -> Self {
+    pub fn concat_and_skip(self, next: Self, skipped: usize) -> Self {
         macro_rules! by_constant {
             ($($n:literal)+) => {
                 match skipped {
@@ -81,12 +83,12 @@ impl Simd128 {
         self.xor(other).0 & mask.0 == 0
     }
 
-    pub fn moved(self, by: i8) -> Self {
+    pub fn shift_bytes(self, by: i8) -> Self {
         let bits = 8 * u32::from(by.unsigned_abs());
         Self(if by < 0 { self.0.unbounded_shr(bits) } else { self.0.unbounded_shl(bits) })
     }
 
-    pub fn straddle(self, next: Self, skipped: usize) -> Self {
+    pub fn concat_and_skip(self, next: Self, skipped: usize) -> Self {
         Self(self.0 >> (8 * skipped) | next.0.unbounded_shl(128 - 8 * skipped as u32))
     }
 }

@@ -1,7 +1,13 @@
-//! The masked CRC-32C that guards a record's length and its data, and gzip's CRC-32.
+//! The masked CRC-32C that protects a record's length and data, and gzip's CRC-32.
 //!
-//! WebAssembly has no CRC instruction and no carry-less multiply, and a table costs a lookup for each byte. So long
-//! data is first folded, by XOR alone, into a short remainder that has the same CRC.
+//! WebAssembly has no CRC instruction and no carry-less multiplication, and a table costs one lookup for each byte.
+//! Long data is therefore first folded: it is reduced, using only XOR, to a short remainder that has the same CRC.
+//!
+//! Folding is long division by a multiple of the CRC's polynomial that has few terms. Such a multiple is still a
+//! multiple when each power of `x` stands for a byte instead of a bit. A byte can thus be eliminated by XORing it into
+//! a few later bytes, whose distances from it are the differences between the multiple's exponents.
+//!
+//! `npm run bench -- codecs` compares this code with the usual libraries.
 
 use std::sync::LazyLock;
 
@@ -11,31 +17,31 @@ use crate::simd::Simd128;
 
 type Tables = [[u32; 256]; 16];
 
-/// What folding far keeps at hand. Shorter data gains too little from it.
-const FAR_ROOM: usize = 16 << 10;
-const FAR_BLOCK: usize = 64;
+/// The size of the buffer that `fold_in_buffer` uses. Data shorter than this is folded in registers.
+const FOLD_BUFFER_BYTES: usize = 16 << 10;
+const FOLD_BLOCK_BYTES: usize = 64;
 
-/// A CRC's polynomial, and a multiple of it that has few terms. That stays a multiple with a byte for `x`, so a byte may
-/// be cleared by XORing it into those that lie the differences of the exponents further on.
+/// A CRC's polynomial, described by its lookup tables and by two of its multiples.
 trait Polynomial {
-    /// The multiple's highest exponent less each of the others. None is under 16, so that no byte of a register depends
-    /// on another, and none is so great that the bytes it reaches back to would not fit in the registers.
-    const DISTANCES: &[usize];
-    /// The same for a multiple of four terms, the fewest there are within the processor's nearest cache. Longest first.
-    const FAR_DISTANCES: [usize; 3];
+    /// The differences between a multiple's highest exponent and each of its others. All are at least 16, so that the
+    /// bytes of one register do not depend on each other, and all are small enough to stay within the registers.
+    const REGISTER_DISTANCES: &[usize];
+    /// The same differences, longest first, for a multiple with four terms. No multiple that fits in the processor's
+    /// L1 cache has fewer.
+    const BUFFER_DISTANCES: [usize; 3];
 
-    /// Made on first use: stored, they would add 16 kB that no compression shrinks.
+    /// The tables are built on first use, because storing them would add 16 kB of incompressible data to the module.
     fn tables() -> &'static Tables;
 }
 
 struct Castagnoli;
 
 impl Polynomial for Castagnoli {
-    const DISTANCES: &[usize] = &[62, 54, 52, 48, 46, 45, 43, 40, 19];
-    const FAR_DISTANCES: [usize; 3] = [5321, 2830, 1747];
+    const REGISTER_DISTANCES: &[usize] = &[62, 54, 52, 48, 46, 45, 43, 40, 19];
+    const BUFFER_DISTANCES: [usize; 3] = [5321, 2830, 1747];
 
     fn tables() -> &'static Tables {
-        static TABLES: LazyLock<Tables> = LazyLock::new(|| tables_of(&CRC_32_ISCSI));
+        static TABLES: LazyLock<Tables> = LazyLock::new(|| build_tables(&CRC_32_ISCSI));
         &TABLES
     }
 }
@@ -43,147 +49,149 @@ impl Polynomial for Castagnoli {
 struct Gzip;
 
 impl Polynomial for Gzip {
-    const DISTANCES: &[usize] = &[109, 99, 85, 55, 54, 33, 26];
-    const FAR_DISTANCES: [usize; 3] = [4018, 2181, 1927];
+    const REGISTER_DISTANCES: &[usize] = &[109, 99, 85, 55, 54, 33, 26];
+    const BUFFER_DISTANCES: [usize; 3] = [4018, 2181, 1927];
 
     fn tables() -> &'static Tables {
-        static TABLES: LazyLock<Tables> = LazyLock::new(|| tables_of(&CRC_32_ISO_HDLC));
+        static TABLES: LazyLock<Tables> = LazyLock::new(|| build_tables(&CRC_32_ISO_HDLC));
         &TABLES
     }
 }
 
+/// Returns the CRC-32C of `bytes`, rotated and offset as the TFRecord format requires.
 #[inline]
 pub fn masked_crc(bytes: &[u8]) -> u32 {
     (!update::<Castagnoli, 4>(!0, bytes)).rotate_right(15).wrapping_add(0xa282_ead8)
 }
 
-/// The CRC-32 of what had the CRC-32 `crc`, followed by `bytes`.
+/// Extends `crc`, which is the CRC-32 of the earlier data, with `bytes`.
 pub fn gzip_crc(crc: u32, bytes: &[u8]) -> u32 {
     !update::<Gzip, 7>(!crc, bytes)
 }
 
-/// `REGISTERS` hold the longest of the distances.
+/// `REGISTERS` is the number of 16-byte registers that the longest register distance spans.
 #[inline(always)]
 fn update<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u8]) -> u32 {
     if bytes.len() < 32 * REGISTERS {
-        by_table::<P>(crc, bytes)
-    } else if bytes.len() < FAR_ROOM {
-        by_folding::<P, REGISTERS>(crc, bytes)
+        update_by_table::<P>(crc, bytes)
+    } else if bytes.len() < FOLD_BUFFER_BYTES {
+        fold_in_registers::<P, REGISTERS>(crc, bytes)
     } else {
-        by_far_folding::<P, REGISTERS>(crc, bytes)
+        fold_in_buffer::<P, REGISTERS>(crc, bytes)
     }
 }
 
 #[inline(never)]
-fn tables_of(algorithm: &'static Algorithm<u32>) -> Tables {
+fn build_tables(algorithm: &'static Algorithm<u32>) -> Tables {
     *Crc::<u32, Table<16>>::new(algorithm).table()
 }
 
-/// The `crc` crate takes its last fifteen bytes one at a time, which is most of a small record.
+/// The `crc` crate processes up to fifteen final bytes one at a time, which is most of a small record. This does not.
 #[inline(never)]
-fn by_table<P: Polynomial>(mut crc: u32, bytes: &[u8]) -> u32 {
+fn update_by_table<P: Polynomial>(mut crc: u32, bytes: &[u8]) -> u32 {
     let tables = P::tables();
     let (blocks, mut rest) = bytes.as_chunks::<16>();
-    crc = blocks.iter().fold(crc, |crc, block| step(tables, crc, block));
+    crc = blocks.iter().fold(crc, |crc, block| update_block(tables, crc, block));
     if let Some((block, after)) = rest.split_first_chunk::<8>() {
-        (crc, rest) = (step(tables, crc, block), after);
+        (crc, rest) = (update_block(tables, crc, block), after);
     }
     if let Some((block, after)) = rest.split_first_chunk::<4>() {
-        (crc, rest) = (step(tables, crc, block), after);
+        (crc, rest) = (update_block(tables, crc, block), after);
     }
     if let Some((block, after)) = rest.split_first_chunk::<2>() {
-        (crc, rest) = (step(tables, crc, block), after);
+        (crc, rest) = (update_block(tables, crc, block), after);
     }
-    rest.first_chunk::<1>().map_or(crc, |block| step(tables, crc, block))
+    rest.first_chunk::<1>().map_or(crc, |block| update_block(tables, crc, block))
 }
 
 #[inline(always)]
-fn step<const N: usize>(tables: &Tables, crc: u32, block: &[u8; N]) -> u32 {
-    // The bytes that do not wait for `crc` come first.
+fn update_block<const N: usize>(tables: &Tables, crc: u32, block: &[u8; N]) -> u32 {
+    // The bytes that do not depend on `crc` are looked up first, so that the processor can start on them early.
     (0..N).rev().fold(crc.unbounded_shr(8 * N as u32), |sum, at| {
         sum ^ tables[N - 1 - at][usize::from(block[at] ^ crc.unbounded_shr(8 * at as u32) as u8)]
     })
 }
 
 #[inline(never)]
-fn by_folding<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u8]) -> u32 {
-    let (lead, blocks) = bytes.as_rchunks();
+fn fold_in_registers<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u8]) -> u32 {
+    let (head, blocks) = bytes.as_rchunks();
     let (folded, tail) = blocks.split_at(blocks.len() - REGISTERS);
     let (zero, crc) = (Simd128::new([0; 16]), Simd128::new(u128::from(crc).to_le_bytes()));
-    // The latest blocks as they stood when they were cleared.
-    let mut cleared = [zero; REGISTERS];
-    // The CRC so far goes into the first four bytes. Zeros before them change nothing, and make a block of the lead.
-    cleared[REGISTERS - 1] = Simd128::new(bytes.as_chunks().0[0]).xor(crc).moved(16 - lead.len() as i8);
-    cleared = shifted(cleared, with_earlier::<P, REGISTERS>(&folded[0], &cleared).xor(crc.moved(-(lead.len() as i8))));
-    // After a whole round each block is back in its register, with no moves.
+    // These are the most recent blocks, with the values that they had when they were eliminated.
+    let mut eliminated = [zero; REGISTERS];
+    // The CRC so far is XORed into the first four bytes. Leading zeros do not change a CRC, so they pad the head.
+    eliminated[REGISTERS - 1] = Simd128::new(bytes.as_chunks().0[0]).xor(crc).shift_bytes(16 - head.len() as i8);
+    eliminated = push_block(eliminated, xor_from_registers::<P, REGISTERS>(&folded[0], &eliminated).xor(crc.shift_bytes(-(head.len() as i8))));
+    // Unrolling by the number of registers lets the compiler rotate them without any move instructions.
     let (rounds, rest) = folded[1..].as_chunks::<REGISTERS>();
     for round in rounds {
         for block in round {
-            cleared = shifted(cleared, with_earlier::<P, REGISTERS>(block, &cleared));
+            eliminated = push_block(eliminated, xor_from_registers::<P, REGISTERS>(block, &eliminated));
         }
     }
     for block in rest {
-        cleared = shifted(cleared, with_earlier::<P, REGISTERS>(block, &cleared));
+        eliminated = push_block(eliminated, xor_from_registers::<P, REGISTERS>(block, &eliminated));
     }
-    // The tail receives, but is not cleared in its turn.
+    // Earlier blocks are XORed into the tail, but the tail is not eliminated: it is the remainder.
     let mut remainder = [[0; 16]; REGISTERS];
-    for (place, block) in remainder.iter_mut().zip(tail) {
-        *place = with_earlier::<P, REGISTERS>(block, &cleared).bytes();
-        cleared = shifted(cleared, zero);
+    for (slot, block) in remainder.iter_mut().zip(tail) {
+        *slot = xor_from_registers::<P, REGISTERS>(block, &eliminated).bytes();
+        eliminated = push_block(eliminated, zero);
     }
-    by_table::<P>(0, remainder.as_flattened())
+    update_by_table::<P>(0, remainder.as_flattened())
 }
 
 #[inline(always)]
-fn shifted<const N: usize>(blocks: [Simd128; N], latest: Simd128) -> [Simd128; N] {
+fn push_block<const N: usize>(blocks: [Simd128; N], latest: Simd128) -> [Simd128; N] {
     std::array::from_fn(|at| if at + 1 < N { blocks[at + 1] } else { latest })
 }
 
-/// `block`, and what the blocks right before it send to it.
+/// Returns `block` XORed with the bytes at each register distance before it.
 #[inline(always)]
-fn with_earlier<P: Polynomial, const N: usize>(block: &[u8; 16], earlier: &[Simd128; N]) -> Simd128 {
+fn xor_from_registers<P: Polynomial, const N: usize>(block: &[u8; 16], earlier: &[Simd128; N]) -> Simd128 {
     let mut sum = Simd128::new(*block);
-    for distance in P::DISTANCES {
+    for distance in P::REGISTER_DISTANCES {
         let from = 16 * N - distance;
-        sum = sum.xor(earlier[from / 16].straddle(earlier[from.div_ceil(16)], from % 16));
+        sum = sum.xor(earlier[from / 16].concat_and_skip(earlier[from.div_ceil(16)], from % 16));
     }
     sum
 }
 
-/// Three loads in place of a shuffle for each of the near distances, but a remainder of some kilobytes.
+/// Folds with three loads for each block, which is faster than a shuffle for each register distance.
+/// It leaves a remainder of several kilobytes, which is then folded in registers.
 #[inline(never)]
-fn by_far_folding<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u8]) -> u32 {
-    let history = P::FAR_DISTANCES[0].next_multiple_of(FAR_BLOCK);
-    let (lead, blocks) = bytes.as_rchunks();
-    let (folded, tail) = blocks.split_at(blocks.len() - history / FAR_BLOCK);
-    // The latest `history` bytes as they stood when they were cleared, and then room for more.
-    let mut cleared = [0; FAR_ROOM];
-    // Only the longest distance reaches the data from here, which carries the CRC so far into it.
-    cleared[history - P::FAR_DISTANCES[0]..][..4].copy_from_slice(&by_table::<P>(crc, lead).to_le_bytes());
-    for run in folded.chunks((FAR_ROOM - history) / FAR_BLOCK) {
-        for (index, block) in run.iter().enumerate() {
-            let place = &mut cleared[index * FAR_BLOCK..][..history + FAR_BLOCK];
-            let sum = with_far::<P>(*block, place);
-            place[history..].copy_from_slice(&sum);
+fn fold_in_buffer<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u8]) -> u32 {
+    let history = P::BUFFER_DISTANCES[0].next_multiple_of(FOLD_BLOCK_BYTES);
+    let (head, blocks) = bytes.as_rchunks();
+    let (folded, tail) = blocks.split_at(blocks.len() - history / FOLD_BLOCK_BYTES);
+    // The buffer starts with the last `history` eliminated bytes, and the rest is space for new ones.
+    let mut eliminated = [0; FOLD_BUFFER_BYTES];
+    // Only the longest distance reaches the data from this position, so the CRC so far is XORed into it once.
+    eliminated[history - P::BUFFER_DISTANCES[0]..][..4].copy_from_slice(&update_by_table::<P>(crc, head).to_le_bytes());
+    for group in folded.chunks((FOLD_BUFFER_BYTES - history) / FOLD_BLOCK_BYTES) {
+        for (index, block) in group.iter().enumerate() {
+            let window = &mut eliminated[index * FOLD_BLOCK_BYTES..][..history + FOLD_BLOCK_BYTES];
+            let sum = xor_from_buffer::<P>(*block, window);
+            window[history..].copy_from_slice(&sum);
         }
-        cleared.copy_within(run.len() * FAR_BLOCK..run.len() * FAR_BLOCK + history, 0);
+        eliminated.copy_within(group.len() * FOLD_BLOCK_BYTES..group.len() * FOLD_BLOCK_BYTES + history, 0);
     }
-    // The tail receives, but is not cleared in its turn. Each block of it replaces one that no later block needs.
-    cleared[history..2 * history].fill(0);
+    // The tail is the remainder. Each of its blocks overwrites a block of history that is no longer needed.
+    eliminated[history..2 * history].fill(0);
     for (index, block) in tail.iter().enumerate() {
-        let place = &mut cleared[index * FAR_BLOCK..][..history + FAR_BLOCK];
-        let sum = with_far::<P>(*block, place);
-        place[..FAR_BLOCK].copy_from_slice(&sum);
+        let window = &mut eliminated[index * FOLD_BLOCK_BYTES..][..history + FOLD_BLOCK_BYTES];
+        let sum = xor_from_buffer::<P>(*block, window);
+        window[..FOLD_BLOCK_BYTES].copy_from_slice(&sum);
     }
-    by_folding::<P, REGISTERS>(0, &cleared[..history])
+    fold_in_registers::<P, REGISTERS>(0, &eliminated[..history])
 }
 
-/// `block`, and what is sent to it when it stands at the end of `place`.
+/// Returns `block`, whose position is the end of `window`, XORed with the bytes at each buffer distance before it.
 #[inline(always)]
-fn with_far<P: Polynomial>(mut block: [u8; FAR_BLOCK], place: &[u8]) -> [u8; FAR_BLOCK] {
-    for distance in P::FAR_DISTANCES {
-        let sent = &place[place.len() - FAR_BLOCK - distance..][..FAR_BLOCK];
-        block.iter_mut().zip(sent).for_each(|(byte, sent)| *byte ^= sent);
+fn xor_from_buffer<P: Polynomial>(mut block: [u8; FOLD_BLOCK_BYTES], window: &[u8]) -> [u8; FOLD_BLOCK_BYTES] {
+    for distance in P::BUFFER_DISTANCES {
+        let earlier = &window[window.len() - FOLD_BLOCK_BYTES - distance..][..FOLD_BLOCK_BYTES];
+        block.iter_mut().zip(earlier).for_each(|(byte, earlier)| *byte ^= earlier);
     }
     block
 }

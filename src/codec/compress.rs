@@ -1,4 +1,5 @@
-//! Compresses files a piece at a time. One compressor serves any number of files, each keeping only a checksum.
+//! Compresses files incrementally. One compressor serves any number of files, so that each open file needs only its
+//! checksum and length.
 
 use super::deflate::Deflater;
 use super::{Compression, SNAPPY_BLOCK_BYTES};
@@ -7,18 +8,18 @@ use crate::error;
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;
 
-/// Deflate, no name, no time, an unknown system.
+/// A header that specifies deflate and an unknown operating system, with no file name and no time.
 const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x9c];
-/// A last deflate block with nothing in it.
+/// An empty deflate block that is marked as the last.
 const DEFLATE_END: [u8; 2] = [3, 0];
 
-/// How far one file has come.
+/// What must be remembered about one file between calls.
 #[derive(Default)]
-pub struct Stream {
-    /// `None` until the header is out.
+pub struct StreamState {
+    /// It is `None` until the header has been written.
     checksum: Option<u32>,
-    /// Modulo 2³², as gzip's trailer has it.
+    /// The uncompressed length modulo 2³², as gzip's trailer stores it.
     length: u32,
 }
 
@@ -37,26 +38,26 @@ impl Compressor {
         }
     }
 
-    /// Empties `pending`, and leaves in `out` what to append to file number `file` for it.
-    pub fn pack(
+    /// Compresses and empties `pending`. Afterwards `out` holds the bytes to append to the file numbered `file`.
+    pub fn compress(
         &mut self,
         out: &mut Buffer,
         file: usize,
-        stream: &mut Stream,
+        stream: &mut StreamState,
         pending: &mut Buffer,
         is_last: bool,
     ) -> Result<()> {
         out.0.clear();
-        let plain = &pending.0;
+        let input = &pending.0;
         match self {
             Self::None => std::mem::swap(out, pending),
             Self::Deflate { deflater, is_gzip } => {
                 if stream.checksum.is_none() {
                     out.raw(if *is_gzip { &GZIP_HEADER } else { &ZLIB_HEADER })?;
                 }
-                let checksum = stream.add(plain, *is_gzip);
-                if !plain.is_empty() {
-                    deflater.deflate(out, file, plain)?;
+                let checksum = stream.update(input, *is_gzip);
+                if !input.is_empty() {
+                    deflater.deflate(out, file, input)?;
                 }
                 if is_last {
                     out.raw(&DEFLATE_END)?;
@@ -66,10 +67,10 @@ impl Compressor {
                 }
             }
             Self::Snappy(encoder) => {
-                for block in plain.chunks(SNAPPY_BLOCK_BYTES) {
+                for block in input.chunks(SNAPPY_BLOCK_BYTES) {
                     out.raw(&[0; 4])?;
                     let start = out.0.len();
-                    snappy_block(out, encoder, block)?;
+                    compress_snappy_block(out, encoder, block)?;
                     let length = (out.0.len() - start) as u32;
                     out.0[start - 4..start].copy_from_slice(&length.to_be_bytes());
                 }
@@ -80,23 +81,23 @@ impl Compressor {
     }
 }
 
-impl Stream {
-    /// Gives the checksum so far.
-    fn add(&mut self, plain: &[u8], is_gzip: bool) -> u32 {
-        self.length = self.length.wrapping_add(plain.len() as u32);
+impl StreamState {
+    /// Adds `input` to the length and the checksum, and returns the new checksum.
+    fn update(&mut self, input: &[u8], is_gzip: bool) -> u32 {
+        self.length = self.length.wrapping_add(input.len() as u32);
         *self.checksum.insert(match is_gzip {
-            true => gzip_crc(self.checksum.unwrap_or(0), plain),
-            false => zlib_rs::adler32::adler32(self.checksum.unwrap_or(1), plain),
+            true => gzip_crc(self.checksum.unwrap_or(0), input),
+            false => zlib_rs::adler32::adler32(self.checksum.unwrap_or(1), input),
         })
     }
 }
 
-/// Appends `plain` as one raw snappy block.
-pub fn snappy_block(out: &mut Buffer, encoder: &mut snap::raw::Encoder, plain: &[u8]) -> Result<()> {
-    let (start, most) = (out.0.len(), snap::raw::max_compress_len(plain.len()));
-    out.reserve(most)?;
-    out.0.resize(start + most, 0);
-    let length = encoder.compress(plain, &mut out.0[start..]).map_err(|_| error!(Limit, "too much data for snappy"))?;
+/// Appends `input` to `out` as one raw snappy block.
+pub fn compress_snappy_block(out: &mut Buffer, encoder: &mut snap::raw::Encoder, input: &[u8]) -> Result<()> {
+    let (start, max_length) = (out.0.len(), snap::raw::max_compress_len(input.len()));
+    out.reserve(max_length)?;
+    out.0.resize(start + max_length, 0);
+    let length = encoder.compress(input, &mut out.0[start..]).map_err(|_| error!(Limit, "the data is too large for one snappy block"))?;
     out.0.truncate(start + length);
     Ok(())
 }

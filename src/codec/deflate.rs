@@ -1,9 +1,9 @@
-//! Raw deflate, in pieces that each end on a whole byte, so that any piece of a file can follow any other.
+//! Writes raw deflate data. The output of each call ends on a byte boundary, so the outputs can be concatenated.
 //!
-//! TensorFlow uses zlib's level 6, and no one setting of zlib-rs is both as fast and as small on all data. Its middle
-//! levels miss matches of three bytes, which costs 13% on pixels; its top level finds them, but is fast only with a
-//! search so short that it costs as much on text. So a sample decides between the two, now and then.
-//! Only the zlib interface can shorten that search.
+//! TensorFlow uses zlib's level 6, and no single setting of zlib-rs is as fast and as compact on all data. Its middle
+//! levels miss matches of three bytes, which makes pixel data 13% larger. Its top level finds them, but is fast only
+//! with a search so short that text becomes larger by as much. A sample of the data is therefore compressed both ways
+//! at intervals, and the better setting is used. Only the C-style zlib interface can shorten the search.
 
 use std::ffi::c_int;
 
@@ -14,9 +14,9 @@ use crate::error::Result;
 use crate::protobuf::writer::Buffer;
 
 const SAMPLE_BYTES: usize = 64 << 10;
-/// A choice holds for this many times its sample.
-const SAMPLES_APART: usize = 128;
-const STEP_BYTES: usize = 64 << 10;
+/// A setting is kept for this many times the length of the sample that chose it.
+const SAMPLE_INTERVAL: usize = 128;
+const OUTPUT_STEP_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Setting {
@@ -26,28 +26,28 @@ enum Setting {
 
 #[derive(Default)]
 pub struct Deflater {
-    /// With the number of the file whose bytes it remembers, and may refer back to.
-    engine: Option<(Engine, usize)>,
+    /// The current stream, and the number of the file whose earlier bytes it may refer back to.
+    zlib: Option<(ZlibStream, usize)>,
     bytes_until_sample: usize,
 }
 
 impl Deflater {
-    pub fn deflate(&mut self, out: &mut Buffer, file: usize, plain: &[u8]) -> Result<()> {
-        let setting = match &self.engine {
-            Some((engine, _)) if self.bytes_until_sample > 0 => engine.setting,
+    pub fn deflate(&mut self, out: &mut Buffer, file: usize, input: &[u8]) -> Result<()> {
+        let setting = match &self.zlib {
+            Some((zlib, _)) if self.bytes_until_sample > 0 => zlib.setting,
             _ => {
-                let sample = &plain[..plain.len().min(SAMPLE_BYTES)];
-                self.bytes_until_sample = SAMPLES_APART * sample.len();
+                let sample = &input[..input.len().min(SAMPLE_BYTES)];
+                self.bytes_until_sample = SAMPLE_INTERVAL * sample.len();
                 best_setting(sample)?
             }
         };
-        self.bytes_until_sample = self.bytes_until_sample.saturating_sub(plain.len());
-        let mut engine = match self.engine.take() {
-            Some((engine, served)) if served == file && engine.setting == setting => engine,
-            _ => Engine::new(setting)?,
+        self.bytes_until_sample = self.bytes_until_sample.saturating_sub(input.len());
+        let mut zlib = match self.zlib.take() {
+            Some((zlib, last_file)) if last_file == file && zlib.setting == setting => zlib,
+            _ => ZlibStream::new(setting)?,
         };
-        engine.deflate(out, plain)?;
-        self.engine = Some((engine, file));
+        zlib.deflate(out, input)?;
+        self.zlib = Some((zlib, file));
         Ok(())
     }
 }
@@ -55,20 +55,20 @@ impl Deflater {
 fn best_setting(sample: &[u8]) -> Result<Setting> {
     let size_with = |setting| -> Result<usize> {
         let mut out = Buffer::default();
-        Engine::new(setting)?.deflate(&mut out, sample)?;
+        ZlibStream::new(setting)?.deflate(&mut out, sample)?;
         Ok(out.0.len())
     };
     let is_short_better = size_with(Setting::ShortMatches)? < size_with(Setting::LongSearch)?;
     Ok(if is_short_better { Setting::ShortMatches } else { Setting::LongSearch })
 }
 
-struct Engine {
-    /// Boxed, since the state inside may point back at it.
+struct ZlibStream {
+    /// It is boxed because zlib's internal state may point back at it.
     stream: Box<z::z_stream>,
     setting: Setting,
 }
 
-impl Engine {
+impl ZlibStream {
     fn new(setting: Setting) -> Result<Self> {
         let level = if setting == Setting::LongSearch { 5 } else { 9 };
         let (raw_window_bits, memory_level) = (-15, 9);
@@ -90,10 +90,10 @@ impl Engine {
         Ok(Self { stream, setting })
     }
 
-    fn deflate(&mut self, out: &mut Buffer, plain: &[u8]) -> Result<()> {
+    fn deflate(&mut self, out: &mut Buffer, input: &[u8]) -> Result<()> {
         let stream = &mut *self.stream;
-        (stream.next_in, stream.avail_in) = (plain.as_ptr(), plain.len() as u32);
-        let step = STEP_BYTES.min(plain.len() + 64);
+        (stream.next_in, stream.avail_in) = (input.as_ptr(), input.len() as u32);
+        let step = OUTPUT_STEP_BYTES.min(input.len() + 64);
         loop {
             let start = out.0.len();
             out.reserve(step)?;
@@ -110,7 +110,7 @@ impl Engine {
     }
 }
 
-impl Drop for Engine {
+impl Drop for ZlibStream {
     fn drop(&mut self) {
         // SAFETY: the stream was initialised by `new`, and is not used again.
         unsafe { z::deflateEnd(&mut *self.stream) };

@@ -10,7 +10,7 @@ pub mod snappy_framing;
 
 use serde::{Deserialize, Serialize};
 
-/// The most that a snappy block may unpack to, for `Dataset.load` to read it.
+/// The largest uncompressed size of a snappy block that `Dataset.load` can read.
 pub const SNAPPY_BLOCK_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,45 +1,49 @@
-//! Decodes a raw snappy block. The `snap` crate gives all or nothing, and branches on the kind of every run, which on
-//! short runs, such as those of token ids, is a wrong guess half the time.
+//! Decompresses a raw snappy block, which is a sequence of elements: literals, and copies of earlier output.
+//!
+//! The `snap` crate returns nothing from a damaged block, where this returns the readable part. It also branches on the
+//! type of each element, and the processor mispredicts that branch half the time on data such as token ids.
+//! `npm run bench -- codecs` compares the two.
 
 use std::hint::select_unpredictable;
 
 use crate::protobuf::reader::Fields;
 
-/// Short runs are copied this many bytes at a time, and may write as many past their end.
-const WIDE: usize = 16;
+/// Short elements are copied this many bytes at a time, so a copy may write this far past its end.
+const COPY_BYTES: usize = 16;
 
-/// Fills `plain` as far as the block is readable. Gives how far, and whether that took exactly the whole block.
-pub fn decompress_block(block: &[u8], plain: &mut [u8]) -> (usize, bool) {
+/// Decompresses as much of `block` as is readable and fits in `output`.
+/// Returns the number of bytes written, and whether the whole block was decoded.
+pub fn decompress_block(block: &[u8], output: &mut [u8]) -> (usize, bool) {
     let (mut input, mut filled) = (Fields(block), 0);
     if input.varint().is_err() {
         return (0, false);
     }
     loop {
-        (input.0, filled) = short_runs(input.0, plain, filled);
+        (input.0, filled) = decode_short_elements(input.0, output, filled);
         if input.0.is_empty() {
             return (filled, true);
         }
-        if any_run(&mut input, plain, &mut filled).is_none() {
+        if decode_element(&mut input, output, &mut filled).is_none() {
             return (filled, false);
         }
     }
 }
 
-/// What each tag says. A table for each part costs fewer instructions than taking one word apart.
-struct Runs {
-    /// A run that `short_runs` leaves alone is too long.
+/// The meaning of each tag byte. Separate arrays take fewer instructions to read than bit fields in one word.
+struct TagTable {
+    /// The element's length, or a value that is too large for the fast loop if that loop cannot decode it.
     length: [u8; 256],
-    /// The distance's high bits in place. A literal has its length here, to pass the checks that a copy needs.
-    high: [u16; 256],
-    /// Which bits of the next two bytes are the distance's low ones.
-    mask: [u16; 256],
+    /// The high bits of the distance. A literal has its length here, so that it passes the checks made on a copy.
+    distance_high: [u16; 256],
+    /// Selects the low bits of the distance from the two bytes after the tag.
+    distance_mask: [u16; 256],
 }
 
-static RUNS: Runs = {
-    let (mut runs, mut tag) = (Runs { length: [0; 256], high: [0; 256], mask: [0; 256] }, 0);
+static TAGS: TagTable = {
+    let (mut table, mut tag) = (TagTable { length: [0; 256], distance_high: [0; 256], distance_mask: [0; 256] }, 0);
     while tag < 256 {
         let size = (tag >> 2) as u8;
-        (runs.length[tag], runs.high[tag], runs.mask[tag]) = match tag & 3 {
+        (table.length[tag], table.distance_high[tag], table.distance_mask[tag]) = match tag & 3 {
             0 => (size + 1, size as u16 + 1, 0),
             1 => (4 + (size & 7), (size as u16 >> 3) << 8, 0xff),
             2 => (size + 1, 0, 0xffff),
@@ -47,32 +51,33 @@ static RUNS: Runs = {
         };
         tag += 1;
     }
-    runs
+    table
 };
 
-/// Takes literals and copies alike, with no branch between them, until a run is long, overlaps, or nears an end.
+/// The fast loop. It decodes literals and copies without branching on the type, and stops at an element that is long,
+/// overlaps its source, or is near the end of a buffer. Returns the remaining input and the new output length.
 #[inline(never)]
-fn short_runs<'a>(mut input: &'a [u8], plain: &mut [u8], mut filled: usize) -> (&'a [u8], usize) {
-    let Some(last_start) = plain.len().checked_sub(2 * WIDE) else { return (input, filled) };
-    // As far as any tag could lead, so that moving on needs no check.
+fn decode_short_elements<'a>(mut input: &'a [u8], output: &mut [u8], mut filled: usize) -> (&'a [u8], usize) {
+    let Some(last_start) = output.len().checked_sub(2 * COPY_BYTES) else { return (input, filled) };
+    // No tag advances the input by more than 65 bytes, so advancing needs no further bounds check.
     while let Some(ahead) = input.first_chunk::<65>()
         && filled <= last_start
     {
         let tag = usize::from(ahead[0]);
-        let (length, is_literal) = (usize::from(RUNS.length[tag]), tag & 3 == 0);
-        let distance = usize::from(u16::from_le_bytes([ahead[1], ahead[2]]) & RUNS.mask[tag] | RUNS.high[tag]);
+        let (length, is_literal) = (usize::from(TAGS.length[tag]), tag & 3 == 0);
+        let distance = usize::from(u16::from_le_bytes([ahead[1], ahead[2]]) & TAGS.distance_mask[tag] | TAGS.distance_high[tag]);
         if distance < length || distance > filled {
             break;
         }
-        let (literal, copied) = (ahead[1..].first_chunk(), plain[filled - distance..].first_chunk());
-        let Some::<&[u8; 2 * WIDE]>(source) = select_unpredictable(is_literal, literal, copied) else { break };
-        // A load that spans recent stores has to wait for them, so no more is loaded than the run needs.
-        if length <= WIDE {
-            let half: [u8; WIDE] = std::array::from_fn(|at| source[at]);
-            plain[filled..][..WIDE].copy_from_slice(&half);
-        } else if length <= 2 * WIDE {
+        let (literal, copied) = (ahead[1..].first_chunk(), output[filled - distance..].first_chunk());
+        let Some::<&[u8; 2 * COPY_BYTES]>(source) = select_unpredictable(is_literal, literal, copied) else { break };
+        // A load that spans recent stores has to wait for them, so only the necessary bytes are loaded.
+        if length <= COPY_BYTES {
+            let half: [u8; COPY_BYTES] = std::array::from_fn(|at| source[at]);
+            output[filled..][..COPY_BYTES].copy_from_slice(&half);
+        } else if length <= 2 * COPY_BYTES {
             let whole = *source;
-            plain[filled..][..2 * WIDE].copy_from_slice(&whole);
+            output[filled..][..2 * COPY_BYTES].copy_from_slice(&whole);
         } else {
             break;
         }
@@ -82,33 +87,34 @@ fn short_runs<'a>(mut input: &'a [u8], plain: &mut [u8], mut filled: usize) -> (
     (input, filled)
 }
 
-/// `None` where the run is cut, damaged or past the end of `plain`. What there is of it is still written.
+/// Decodes one element of any kind. Returns `None` if it is truncated, damaged or too long for `output`,
+/// after writing as much of it as possible.
 #[inline(always)]
-fn any_run(input: &mut Fields, plain: &mut [u8], filled: &mut usize) -> Option<()> {
-    let mut number =
+fn decode_element(input: &mut Fields, output: &mut [u8], filled: &mut usize) -> Option<()> {
+    let mut read_integer =
         |bytes: u64| Some(input.take(bytes).ok()?.iter().rfold(0, |sum, byte| sum << 8 | u64::from(*byte)));
-    let (tag, start, room) = (number(1)?, *filled, (plain.len() - *filled) as u64);
+    let (tag, start, space) = (read_integer(1)?, *filled, (output.len() - *filled) as u64);
     let (length, distance) = match (tag & 3, tag >> 2) {
         (0, size) => {
-            let length = 1 + if size < 60 { size } else { number(size - 59)? };
-            let literal = input.take(length.min(room).min(input.0.len() as u64)).ok()?;
+            let length = 1 + if size < 60 { size } else { read_integer(size - 59)? };
+            let literal = input.take(length.min(space).min(input.0.len() as u64)).ok()?;
             *filled += literal.len();
-            plain[start..*filled].copy_from_slice(literal);
+            output[start..*filled].copy_from_slice(literal);
             return (literal.len() as u64 == length).then_some(());
         }
-        (1, bits) => (4 + (bits & 7), (bits >> 3) << 8 | number(1)?),
-        (2, size) => (size + 1, number(2)?),
-        (_, size) => (size + 1, number(4)?),
+        (1, bits) => (4 + (bits & 7), (bits >> 3) << 8 | read_integer(1)?),
+        (2, size) => (size + 1, read_integer(2)?),
+        (_, size) => (size + 1, read_integer(4)?),
     };
     let mut distance = Some(distance as usize).filter(|distance| (1..=start).contains(distance))?;
-    *filled += length.min(room) as usize;
+    *filled += length.min(space) as usize;
     let mut at = start;
-    while at < *filled && at + WIDE <= plain.len() {
-        plain.copy_within(at - distance..at - distance + WIDE, at);
-        at += distance.min(WIDE);
-        // Only `distance` bytes of that were right, but the pattern now stands twice.
-        distance += if distance < WIDE { distance } else { 0 };
+    while at < *filled && at + COPY_BYTES <= output.len() {
+        output.copy_within(at - distance..at - distance + COPY_BYTES, at);
+        at += distance.min(COPY_BYTES);
+        // Only the first `distance` bytes of that copy were valid, but the pattern is now twice as long.
+        distance += if distance < COPY_BYTES { distance } else { 0 };
     }
-    (at..*filled).for_each(|at| plain[at] = plain[at - distance]);
-    (length <= room).then_some(())
+    (at..*filled).for_each(|at| output[at] = output[at - distance]);
+    (length <= space).then_some(())
 }

@@ -1,4 +1,5 @@
-//! The writers, for `js/write`. Each tape arrives as its words and its bytes.
+//! Exposes the writers to `js/write`. Values arrive as two arrays, `words` and `bytes`, whose layout is described in
+//! `write::value_reader`.
 
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -6,7 +7,7 @@ use wasm_bindgen::prelude::*;
 use super::convert::from_js;
 use crate::error::Result;
 use crate::write::shards::ShardWriter;
-use crate::write::tape::Tape;
+use crate::write::value_reader::ValueReader;
 use crate::write::{component, layout, spec};
 
 #[wasm_bindgen]
@@ -19,26 +20,26 @@ impl Writer {
         Ok(Self(ShardWriter::new(from_js(compression)?, shards)))
     }
 
-    /// Gives the number of bytes that now wait to be taken.
-    pub fn push(&mut self, form: JsValue, words: &[u32], bytes: &[u8], count: usize) -> Result<usize> {
-        self.0.push(from_js(form)?, Tape { words, bytes }, count)?;
+    /// Adds `count` elements, and returns the number of bytes that are waiting for `take`.
+    pub fn push(&mut self, kind: JsValue, words: &[u32], bytes: &[u8], count: usize) -> Result<usize> {
+        self.0.push(from_js(kind)?, ValueReader { words, bytes }, count)?;
         Ok(self.0.pending_bytes())
     }
 
-    /// The address and the length of a shard's next bytes, which stay there until the next call.
+    /// Returns the address and the length of a shard's next bytes. They are valid until the next call.
     pub fn take(&mut self, shard: usize, is_last: bool) -> Result<Vec<u32>> {
-        self.0.take(shard, is_last).map(|piece| vec![piece.as_ptr() as u32, piece.len() as u32])
+        self.0.take(shard, is_last).map(|bytes| vec![bytes.as_ptr() as u32, bytes.len() as u32])
     }
 }
 
 #[wasm_bindgen(js_name = encodeComponent)]
 pub fn encode_component(words: &[u32], bytes: &[u8]) -> Result<Vec<u8>> {
-    component::tensor_proto(&mut Tape { words, bytes })
+    component::encode_tensor_proto(&mut ValueReader { words, bytes })
 }
 
 #[wasm_bindgen(js_name = encodeCompressedElement)]
 pub fn encode_compressed_element(words: &[u32], bytes: &[u8], count: u32) -> Result<Vec<u8>> {
-    component::compressed_element(&mut Tape { words, bytes }, count)
+    component::encode_compressed_element(&mut ValueReader { words, bytes }, count)
 }
 
 #[wasm_bindgen(js_name = encodeSpec)]
@@ -51,8 +52,8 @@ pub fn shard_path(run_id: &str, shard: u32) -> String {
     layout::shard_path(run_id, shard)
 }
 
-#[wasm_bindgen(js_name = closingFiles, unchecked_return_type = "[string, Uint8Array][]")]
-pub fn closing_files(spec: JsValue, run_id: &str, count: f64, milliseconds: f64) -> Result<Array> {
-    let files = layout::closing_files(&from_js(spec)?, run_id, count as i64, milliseconds as i64 * 1000)?;
+#[wasm_bindgen(js_name = metadataFiles, unchecked_return_type = "[string, Uint8Array][]")]
+pub fn metadata_files(spec: JsValue, run_id: &str, count: f64, milliseconds: f64) -> Result<Array> {
+    let files = layout::metadata_files(&from_js(spec)?, run_id, count as i64, milliseconds as i64 * 1000)?;
     Ok(files.iter().map(|(name, bytes)| Array::of2(&(*name).into(), &Uint8Array::from(&bytes[..]))).collect())
 }

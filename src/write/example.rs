@@ -1,12 +1,12 @@
-//! `Example` and `SequenceExample` records, with their features in the order of the names.
+//! Encodes `Example` and `SequenceExample` records, with their features sorted by name.
 //!
-//! The tape holds entries in any order, so a chunk may come row by row or column by column. An entry is its row,
-//! the span of its name, and then 0 and a feature, or 1, a count and that many features for a feature list.
-//! A feature is 0 where it has no kind, or 1 and its items.
+//! The input holds entries in any order, so that a chunk may arrive row by row or column by column. An entry is its row
+//! number and the span of its name, followed by either 0 and a feature, or 1, a count and that many features (a feature
+//! list). A feature is 0 if it has no kind, or else 1 and its items.
 
 use std::ops::Range;
 
-use super::tape::{ItemsView, Tape};
+use super::value_reader::{ItemsView, ValueReader};
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;
 use crate::tensor::DType;
@@ -17,7 +17,7 @@ type Feature<'a> = Option<ItemsView<'a>>;
 struct Entry<'a> {
     is_list: bool,
     name: &'a [u8],
-    /// Its part of `Rows::features`.
+    /// The entry's range in `Rows::features`.
     features: Range<usize>,
 }
 
@@ -27,15 +27,15 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub fn read(tape: &mut Tape<'a>, count: usize) -> Result<Self> {
+    pub fn read(values: &mut ValueReader<'a>, count: usize) -> Result<Self> {
         let mut rows: Vec<Vec<Entry>> = (0..count).map(|_| Vec::new()).collect();
         let mut features = Vec::new();
-        while !tape.is_at_end() {
-            let (row, name, is_list) = (tape.word(), tape.span(), tape.word() == 1);
+        while !values.is_at_end() {
+            let (row, name, is_list) = (values.word(), values.span(), values.word() == 1);
             let first = features.len();
-            for _ in 0..if is_list { tape.word() } else { 1 } {
+            for _ in 0..if is_list { values.word() } else { 1 } {
                 features.try_reserve(1)?;
-                features.push(if tape.word() == 1 { Some(tape.items()?) } else { None });
+                features.push(if values.word() == 1 { Some(values.items()?) } else { None });
             }
             rows[row as usize].push(Entry { is_list, name, features: first..features.len() });
         }
@@ -45,15 +45,15 @@ impl<'a> Rows<'a> {
         Ok(Self { rows, features })
     }
 
-    /// A `SequenceExample` always gets its `feature_lists`, since that field alone tells it from an `Example`.
-    pub(super) fn put_record(&self, out: &mut Buffer, row: usize, is_sequence: bool) -> Result<()> {
+    /// A `SequenceExample` always gets its `feature_lists`, because only that field distinguishes it from an `Example`.
+    pub(super) fn write_record(&self, out: &mut Buffer, row: usize, is_sequence: bool) -> Result<()> {
         let entries = &self.rows[row];
         let (context, lists) = entries.split_at(entries.partition_point(|entry| !entry.is_list));
-        self.put_map(out, 1, context)?;
-        if is_sequence { self.put_map(out, 2, lists) } else { Ok(()) }
+        self.write_map(out, 1, context)?;
+        if is_sequence { self.write_map(out, 2, lists) } else { Ok(()) }
     }
 
-    fn put_map(&self, out: &mut Buffer, field: u8, entries: &[Entry]) -> Result<()> {
+    fn write_map(&self, out: &mut Buffer, field: u8, entries: &[Entry]) -> Result<()> {
         let features_of = |entry: &Entry| &self.features[entry.features.clone()];
         let estimate = entries.iter().map(|entry| entry.name.len() + payload_bytes(features_of(entry))).sum();
         out.nested(field, estimate, |map| {
@@ -63,9 +63,9 @@ impl<'a> Rows<'a> {
                 map.nested(1, estimate, |pair| {
                     pair.bytes(1, entry.name)?;
                     if !entry.is_list {
-                        return put_feature(pair, 2, features[0]);
+                        return write_feature(pair, 2, features[0]);
                     }
-                    pair.nested(2, estimate, |list| features.iter().try_for_each(|step| put_feature(list, 1, *step)))
+                    pair.nested(2, estimate, |list| features.iter().try_for_each(|step| write_feature(list, 1, *step)))
                 })
             })
         })
@@ -76,7 +76,7 @@ fn payload_bytes(features: &[Feature]) -> usize {
     features.iter().flatten().map(|items| items.bytes.len()).sum()
 }
 
-fn put_feature(out: &mut Buffer, field: u8, feature: Feature) -> Result<()> {
+fn write_feature(out: &mut Buffer, field: u8, feature: Feature) -> Result<()> {
     let Some(items) = feature else { return out.bytes(field, &[]) };
     let estimate = items.bytes.len();
     let kind = match items.dtype {
@@ -84,10 +84,10 @@ fn put_feature(out: &mut Buffer, field: u8, feature: Feature) -> Result<()> {
         DType::FLOAT32 => 2,
         _ => 3,
     };
-    out.nested(field, estimate, |feature| feature.nested(kind, estimate, |list| put_values(list, items)))
+    out.nested(field, estimate, |feature| feature.nested(kind, estimate, |list| write_values(list, items)))
 }
 
-fn put_values(list: &mut Buffer, items: ItemsView) -> Result<()> {
+fn write_values(list: &mut Buffer, items: ItemsView) -> Result<()> {
     match items.dtype {
         DType::STRING => items.strings().try_for_each(|string| list.bytes(1, string)),
         _ if items.bytes.is_empty() => Ok(()),

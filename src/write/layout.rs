@@ -1,4 +1,4 @@
-//! The files of a saved dataset: their names, and the two that describe the rest.
+//! The paths of a saved dataset's shards, and the contents of its two metadata files.
 
 use crate::bail;
 use crate::error::Result;
@@ -7,7 +7,7 @@ use crate::message::tensorflow::data::experimental::SnapshotMetadataRecord;
 use crate::tensor::DType;
 use crate::tensor::spec::Spec;
 
-/// TFRecord framing. With no version, TensorFlow takes another format, and dies or hangs.
+/// Version 2 means TFRecord framing. Without it, TensorFlow assumes an older format, and crashes or hangs.
 const FILE_FORMAT_VERSION: i64 = 2;
 
 /// A shard has exactly one file: `Dataset.load` fails on a second.
@@ -15,8 +15,9 @@ pub fn shard_path(run_id: &str, shard: u32) -> String {
     format!("{run_id}/{shard:08}.shard/00000000.snapshot")
 }
 
-/// Names and contents, in the order to write them: the metadata comes last, since it says that all is there.
-pub fn closing_files(spec: &Spec, run_id: &str, count: i64, microseconds: i64) -> Result<[(&'static str, Vec<u8>); 2]> {
+/// Returns the name and contents of each metadata file, in the order in which to write them.
+/// `snapshot.metadata` is last, because it marks the dataset as complete.
+pub fn metadata_files(spec: &Spec, run_id: &str, count: i64, microseconds: i64) -> Result<[(&'static str, Vec<u8>); 2]> {
     let stored_dtype = |spec: &Spec| if let Spec::Tensor(dtype, ..) = spec { *dtype } else { DType::VARIANT };
     let dtype: Vec<i32> = spec.components().iter().map(|component| stored_dtype(&component.spec).number()).collect();
     if dtype.is_empty() {

@@ -1,10 +1,11 @@
-//! Writes records and datasets: a tape of values goes in, and the bytes of files come out.
+//! Encodes values as the bytes of TFRecord files and saved datasets.
 //!
-//! The values have been checked against their spec before they come here, where the users' own are still at hand.
+//! The TypeScript layer has already checked the values against their spec, because it can name the user's own value in
+//! an error.
 
 pub mod component;
 pub mod example;
 pub mod layout;
 pub mod shards;
 pub mod spec;
-pub mod tape;
+pub mod value_reader;

@@ -1,22 +1,22 @@
-//! Frames records, deals the elements out to the shards, and hands back each shard's file in pieces.
+//! Frames records, distributes elements over the shards in turn, and returns each shard's bytes incrementally.
 
 use serde::Deserialize;
 
-use super::component::put_component;
+use super::component::write_component;
 use super::example::Rows;
-use super::tape::Tape;
+use super::value_reader::ValueReader;
 use crate::codec::Compression;
 use crate::codec::checksum::masked_crc;
-use crate::codec::compress::{Compressor, Stream};
+use crate::codec::compress::{Compressor, StreamState};
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;
 use crate::record::HEADER_BYTES;
 
-/// What an element is on the tape, and so in the file.
+/// How an element is laid out in the input, which also decides the records that it becomes.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Form {
-    /// A count and that many components, each a record.
+pub enum ElementKind {
+    /// A count and that many components. Each component becomes one record.
     Components,
     /// The items of one string.
     Bytes,
@@ -28,82 +28,82 @@ pub enum Form {
 struct Shard {
     /// Framed records that are not yet compressed.
     pending: Buffer,
-    stream: Stream,
+    stream: StreamState,
 }
 
 pub struct ShardWriter {
-    packer: Compressor,
-    /// The first, and each other that has had an element.
+    compressor: Compressor,
+    /// The first shard always exists. Each later one is created when it receives its first element.
     shards: Vec<Shard>,
     shard_count: usize,
     next_shard: usize,
     pending_bytes: usize,
-    piece: Buffer,
+    output: Buffer,
 }
 
 impl ShardWriter {
     pub fn new(compression: Compression, shard_count: usize) -> Self {
         let shards = vec![Shard::default()];
         Self {
-            packer: Compressor::new(compression),
+            compressor: Compressor::new(compression),
             shards,
             shard_count,
             next_shard: 0,
             pending_bytes: 0,
-            piece: Buffer::default(),
+            output: Buffer::default(),
         }
     }
 
-    /// Adds the `count` elements on `tape`.
-    pub fn push(&mut self, form: Form, mut tape: Tape, count: usize) -> Result<()> {
-        match form {
-            Form::Bytes => self.deal(count, &mut |out, _| put_record(out, |out| out.raw(tape.items()?.bytes))),
-            Form::Components => self.deal(count, &mut |out, _| {
-                (0..tape.word()).try_for_each(|_| put_record(out, |out| put_component(out, &mut tape)))
+    /// Adds the `count` elements in `values`.
+    pub fn push(&mut self, kind: ElementKind, mut values: ValueReader, count: usize) -> Result<()> {
+        match kind {
+            ElementKind::Bytes => self.distribute(count, &mut |out, _| write_record(out, |out| out.raw(values.items()?.bytes))),
+            ElementKind::Components => self.distribute(count, &mut |out, _| {
+                (0..values.word()).try_for_each(|_| write_record(out, |out| write_component(out, &mut values)))
             }),
-            Form::Example | Form::SequenceExample => {
-                let (rows, is_sequence) = (Rows::read(&mut tape, count)?, form == Form::SequenceExample);
-                self.deal(count, &mut |out, row| put_record(out, |out| rows.put_record(out, row, is_sequence)))
+            ElementKind::Example | ElementKind::SequenceExample => {
+                let (rows, is_sequence) = (Rows::read(&mut values, count)?, kind == ElementKind::SequenceExample);
+                self.distribute(count, &mut |out, row| write_record(out, |out| rows.write_record(out, row, is_sequence)))
             }
         }
     }
 
-    fn deal(&mut self, count: usize, put_element: &mut dyn FnMut(&mut Buffer, usize) -> Result<()>) -> Result<()> {
+    fn distribute(&mut self, count: usize, write_element: &mut dyn FnMut(&mut Buffer, usize) -> Result<()>) -> Result<()> {
         for index in 0..count {
             if self.next_shard == self.shards.len() {
                 self.shards.push(Shard::default());
             }
             let pending = &mut self.shards[self.next_shard].pending;
             let length_before = pending.0.len();
-            put_element(pending, index)?;
+            write_element(pending, index)?;
             self.pending_bytes += pending.0.len() - length_before;
             self.next_shard = (self.next_shard + 1) % self.shard_count;
         }
         Ok(())
     }
 
-    /// The bytes of records that `take` has yet to hand out, before compression.
+    /// Returns the uncompressed size of the records that `take` has not yet returned.
     pub fn pending_bytes(&self) -> usize {
         self.pending_bytes
     }
 
-    /// The next bytes of a shard's file. `is_last` ends the file.
+    /// Returns the next bytes of a shard's file. `is_last` ends the file.
     pub fn take(&mut self, index: usize, is_last: bool) -> Result<&[u8]> {
         if index >= self.shards.len() {
             self.shards.resize_with(index + 1, Shard::default);
         }
         let Shard { pending, stream } = &mut self.shards[index];
         self.pending_bytes -= pending.0.len();
-        self.packer.pack(&mut self.piece, index, stream, pending, is_last)?;
-        // One shard reuses its buffer; many would each keep room for the largest element that they ever had.
+        self.compressor.compress(&mut self.output, index, stream, pending, is_last)?;
+        // Only a single shard reuses its buffer. Many shards would each keep space for their largest element.
         if self.shard_count > 1 {
             *pending = Buffer::default();
         }
-        Ok(&self.piece.0)
+        Ok(&self.output.0)
     }
 }
 
-fn put_record(out: &mut Buffer, content: impl FnOnce(&mut Buffer) -> Result<()>) -> Result<()> {
+fn write_record(out: &mut Buffer, content: impl FnOnce(&mut Buffer) -> Result<()>) -> Result<()> {
     out.raw(&[0; HEADER_BYTES])?;
     let start = out.0.len();
     content(out)?;

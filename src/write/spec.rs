@@ -1,4 +1,4 @@
-//! A spec as the `StructuredValue` that `Dataset.load` takes.
+//! Encodes a spec as the `StructuredValue` that `Dataset.load` reads.
 
 use crate::bail;
 use crate::error::Result;
@@ -13,20 +13,20 @@ use crate::message::{self, Message};
 use crate::tensor::DType;
 use crate::tensor::spec::{Shape, Spec};
 
-/// Python's `namedtuple` takes none of these as a name.
+/// Python's `namedtuple` accepts none of these as a name.
 const PYTHON_KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else \
     except finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
 
-/// Refuses a spec that TensorFlow would not read back.
+/// Returns an error for a spec that TensorFlow could not read back.
 pub fn encode(spec: &Spec) -> Result<Vec<u8>> {
-    let bytes = structured(spec)?.encode_to_vec();
+    let bytes = to_structured_value(spec)?.encode_to_vec();
     if message::decode::<StructuredValue>(&bytes).is_err() {
         bail!(Limit, "the spec is nested more deeply than protobuf reads: about 30 dicts, or 48 tuples");
     }
     Ok(bytes)
 }
 
-fn structured(spec: &Spec) -> Result<StructuredValue> {
+fn to_structured_value(spec: &Spec) -> Result<StructuredValue> {
     let leaf_state = |dtype: &DType, shape| {
         vec![value_of(Kind::TensorShapeValue(shape_proto(shape))), value_of(Kind::TensorDtypeValue(dtype.number()))]
     };
@@ -50,20 +50,20 @@ fn structured(spec: &Spec) -> Result<StructuredValue> {
             state.push(value_of(Kind::TensorDtypeValue(splits_dtype.number())));
             type_spec(TypeSpecClass::RaggedTensorSpec, "RaggedTensorSpec", state, ragged_rank.saturating_add(1))
         }
-        Spec::Optional(held) => type_spec(TypeSpecClass::OptionalSpec, "OptionalSpec", vec![structured(held)?], 1),
+        Spec::Optional(inner) => type_spec(TypeSpecClass::OptionalSpec, "OptionalSpec", vec![to_structured_value(inner)?], 1),
         // `Dataset.load` fails on `none_value`, as it does on `list_value`.
         Spec::None => type_spec(TypeSpecClass::RegisteredTypeSpec, "tf.NoneTensorSpec", Vec::new(), 0),
         Spec::Tuple(items) => {
             let mut values = Vec::new();
             for (index, item) in items.iter().enumerate() {
-                values.push(structured(item).map_err(|error| error.in_field(&format!("[{index}]")))?);
+                values.push(to_structured_value(item).map_err(|error| error.in_field(&format!("[{index}]")))?);
             }
             tuple(values)
         }
         Spec::Dict(None, fields) => {
             let mut dict = DictValue::default();
             for (key, field) in fields {
-                dict.fields.insert(key.clone(), structured(field).map_err(|error| error.in_field(key))?);
+                dict.fields.insert(key.clone(), to_structured_value(field).map_err(|error| error.in_field(key))?);
             }
             value_of(Kind::DictValue(dict))
         }
@@ -84,7 +84,7 @@ fn named_tuple(name: &str, fields: &[(String, Spec)]) -> Result<NamedTupleValue>
                  which \"{key}\" is not. Leave out the name to make it a dict"
             );
         }
-        let value = Some(structured(field).map_err(|error| error.in_field(key))?);
+        let value = Some(to_structured_value(field).map_err(|error| error.in_field(key))?);
         tuple.values.push(PairValue { key: key.clone(), value, ..Default::default() });
     }
     Ok(tuple)

@@ -1,155 +1,156 @@
-//! The blocks of a deflate stream (RFC 1951). It can stop and go on between any two symbols.
+//! Decodes the blocks of a deflate stream (RFC 1951). Decoding can pause and resume between any two symbols.
 
 use std::cell::RefCell;
 
-use super::huffman::{Code, Symbol};
-use super::run::{prepare, run};
-use super::symbols::{self, Bits, Codes, Output, Step};
+use super::huffman::{HuffmanCode, Symbol};
+use super::fast_loop;
+use super::symbols::{self, BitReader, BlockCodes, Output, SymbolResult};
 use crate::error::Result;
 use crate::window::Window;
 
 /// How far back a match may reach.
 const HISTORY_BYTES: usize = 32 << 10;
-const MOST_BYTES: usize = 192 << 10;
+const MAX_BYTES_PER_CALL: usize = 192 << 10;
 
-/// What a stream needs only during a call. Thousands of streams may be open, so they share it.
+/// The memory that a stream needs only during a call. It is shared, because thousands of streams may be open.
 struct Workspace {
-    /// The history and the new bytes, end to end.
+    /// The history, followed by the newly decoded bytes.
     output: Vec<u8>,
-    codes: Box<Codes>,
-    /// What `codes` and the tables of [`run`] were built from.
-    built: Option<Lengths>,
+    codes: Box<BlockCodes>,
+    /// The code lengths from which `codes` and the fast loop's tables were built.
+    built_from: Option<CodeLengths>,
 }
 
 thread_local! {
     static WORKSPACE: RefCell<Workspace> = RefCell::new(Workspace {
         output: vec![0; size_of::<Output>()],
-        codes: Box::new(Codes { literals: Code::EMPTY, distances: Code::EMPTY }),
-        built: None,
+        codes: Box::new(BlockCodes { literals: HuffmanCode::EMPTY, distances: HuffmanCode::EMPTY }),
+        built_from: None,
     });
 }
 
 /// The code lengths of the literals, and then of the distances.
 #[derive(Clone, PartialEq, Eq)]
-struct Lengths {
+struct CodeLengths {
     all: [u8; 288 + 32],
     literals: usize,
 }
 
-pub enum Stop {
-    Full,
-    Starved,
+/// Why decoding stopped.
+pub enum Status {
+    OutputFull,
+    NeedsInput,
     End,
     Damaged(&'static str),
 }
 
 #[derive(Clone, Default)]
-enum Place {
+enum State {
     #[default]
-    Between,
-    /// This many bytes are left.
+    BlockHeader,
+    /// Inside an uncompressed block, of which this many bytes remain.
     Stored(usize),
-    Coded(Box<Lengths>),
+    Huffman(Box<CodeLengths>),
 }
 
 #[derive(Clone, Default)]
-pub struct Blocks {
-    place: Place,
+pub struct BlockDecoder {
+    state: State,
     in_last_block: bool,
-    /// The bits of the input's first byte that are already taken.
-    taken_bits: u64,
+    /// How many bits of the input's first byte have already been consumed.
+    consumed_bits: u64,
     history: Vec<u8>,
 }
 
-impl Blocks {
+impl BlockDecoder {
     pub fn reset(&mut self) {
-        (self.place, self.in_last_block, self.taken_bits) = (Place::Between, false, 0);
+        (self.state, self.in_last_block, self.consumed_bits) = (State::BlockHeader, false, 0);
         self.history.clear();
     }
 
-    /// Moves about `length` bytes from `packed` to `plain`.
-    pub fn unpack(&mut self, packed: &mut Window, plain: &mut Window, length: usize) -> Result<Stop> {
+    /// Consumes input from `compressed`, and appends about `length` bytes to `uncompressed`.
+    pub fn decompress(&mut self, compressed: &mut Window, uncompressed: &mut Window, length: usize) -> Result<Status> {
         WORKSPACE.with_borrow_mut(|workspace| {
-            let (start, mut input) = (self.history.len(), Bits { bytes: packed, at: self.taken_bits });
+            let (start, mut input) = (self.history.len(), BitReader { bytes: compressed, at: self.consumed_bits });
             workspace.output[..start].copy_from_slice(&self.history);
             let mut end = start;
-            let stop = self.fill(&mut input, workspace, &mut end, start + length.min(MOST_BYTES));
-            let taken = if matches!(stop, Stop::End) { input.at.next_multiple_of(8) } else { input.at };
-            packed.consume((taken / 8) as usize);
-            self.taken_bits = taken % 8;
+            let status = self.decode(&mut input, workspace, &mut end, start + length.min(MAX_BYTES_PER_CALL));
+            let consumed = if matches!(status, Status::End) { input.at.next_multiple_of(8) } else { input.at };
+            compressed.consume((consumed / 8) as usize);
+            self.consumed_bits = consumed % 8;
             let history = &workspace.output[end.saturating_sub(HISTORY_BYTES)..end];
             self.history.clear();
-            // All at once: growing by steps would leave a hole behind for each.
+            // The full size is reserved at once, because growing in steps would fragment the heap.
             self.history.try_reserve_exact(HISTORY_BYTES)?;
             self.history.extend_from_slice(history);
-            plain.extend(&workspace.output[start..end]).map(|()| stop)
+            uncompressed.extend(&workspace.output[start..end]).map(|()| status)
         })
     }
 
-    fn fill(&mut self, input: &mut Bits, workspace: &mut Workspace, end: &mut usize, limit: usize) -> Stop {
-        let Workspace { output, codes, built } = workspace;
+    fn decode(&mut self, input: &mut BitReader, workspace: &mut Workspace, end: &mut usize, limit: usize) -> Status {
+        let Workspace { output, codes, built_from } = workspace;
         let Some(output) = output.first_chunk_mut() else { unreachable!() };
         while *end < limit {
-            match self.place {
-                Place::Between if self.in_last_block => return Stop::End,
-                Place::Between => {
+            match self.state {
+                State::BlockHeader if self.in_last_block => return Status::End,
+                State::BlockHeader => {
                     let mut after = *input;
                     let is_last = after.take(1) == 1;
-                    match header(&mut after) {
-                        _ if after.is_past_end() => return Stop::Starved,
-                        Ok(place) => (self.place, self.in_last_block, *input) = (place, is_last, after),
-                        Err(reason) => return Stop::Damaged(reason),
+                    match read_block_header(&mut after) {
+                        _ if after.is_past_end() => return Status::NeedsInput,
+                        Ok(state) => (self.state, self.in_last_block, *input) = (state, is_last, after),
+                        Err(reason) => return Status::Damaged(reason),
                     }
                 }
-                Place::Stored(0) => self.place = Place::Between,
-                Place::Stored(left) => {
+                State::Stored(0) => self.state = State::BlockHeader,
+                State::Stored(left) => {
                     let rest = &input.bytes[(input.at / 8) as usize..];
-                    let length @ 1.. = left.min(rest.len()).min(limit - *end) else { return Stop::Starved };
+                    let length @ 1.. = left.min(rest.len()).min(limit - *end) else { return Status::NeedsInput };
                     output[*end..][..length].copy_from_slice(&rest[..length]);
-                    (*end, input.at, self.place) =
-                        (*end + length, input.at + 8 * length as u64, Place::Stored(left - length));
+                    (*end, input.at, self.state) =
+                        (*end + length, input.at + 8 * length as u64, State::Stored(left - length));
                 }
-                Place::Coded(ref lengths) => {
-                    if built.as_ref() != Some(lengths) {
-                        *built = lengths.build(codes).then(|| {
-                            prepare(&codes.literals, &codes.distances);
+                State::Huffman(ref lengths) => {
+                    if built_from.as_ref() != Some(lengths) {
+                        *built_from = lengths.build(codes).then(|| {
+                            fast_loop::build_tables(&codes.literals, &codes.distances);
                             (**lengths).clone()
                         });
                     }
-                    let mut step = if built.is_some() { Step::Wrote } else { Step::Damaged(INVALID_LENGTHS) };
-                    while matches!(step, Step::Wrote) && *end < limit {
-                        *end = run(input, output, *end, limit);
-                        step = codes.step(input, output, end);
+                    let mut result = if built_from.is_some() { SymbolResult::Wrote } else { SymbolResult::Damaged(INVALID_LENGTHS) };
+                    while matches!(result, SymbolResult::Wrote) && *end < limit {
+                        *end = fast_loop::decode(input, output, *end, limit);
+                        result = codes.decode_symbol(input, output, end);
                     }
-                    match step {
-                        Step::Wrote => {}
-                        Step::EndOfBlock => self.place = Place::Between,
-                        Step::Starved => return Stop::Starved,
-                        Step::Damaged(reason) => return Stop::Damaged(reason),
+                    match result {
+                        SymbolResult::Wrote => {}
+                        SymbolResult::EndOfBlock => self.state = State::BlockHeader,
+                        SymbolResult::NeedsInput => return Status::NeedsInput,
+                        SymbolResult::Damaged(reason) => return Status::Damaged(reason),
                     }
                 }
             }
         }
-        Stop::Full
+        Status::OutputFull
     }
 }
 
-fn header(input: &mut Bits) -> std::result::Result<Place, &'static str> {
+fn read_block_header(input: &mut BitReader) -> std::result::Result<State, &'static str> {
     match input.take(2) {
         0 => {
             input.at = input.at.next_multiple_of(8);
             let (length, complement) = (input.take(16), input.take(16));
-            if length == complement ^ 0xffff { Ok(Place::Stored(length)) } else { Err("an invalid length") }
+            if length == complement ^ 0xffff { Ok(State::Stored(length)) } else { Err("an invalid length") }
         }
-        1 => Ok(Place::Coded(Box::new(Lengths::fixed()))),
-        2 => Ok(Place::Coded(Box::new(Lengths::read(input).ok_or(INVALID_LENGTHS)?))),
+        1 => Ok(State::Huffman(Box::new(CodeLengths::fixed()))),
+        2 => Ok(State::Huffman(Box::new(CodeLengths::read(input).ok_or(INVALID_LENGTHS)?))),
         _ => Err("an invalid type of block"),
     }
 }
 
 const INVALID_LENGTHS: &str = "invalid code lengths";
 
-impl Lengths {
+impl CodeLengths {
     fn fixed() -> Self {
         let mut lengths = Self { all: [0; _], literals: 288 };
         for (from, length) in [(0, 8), (144, 9), (256, 7), (280, 8), (288, 5)] {
@@ -158,11 +159,11 @@ impl Lengths {
         lengths
     }
 
-    fn read(input: &mut Bits) -> Option<Self> {
+    fn read(input: &mut BitReader) -> Option<Self> {
         const ORDER: [usize; 19] = [16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15];
-        let (literals, distances, given) = (input.take(5) + 257, input.take(5) + 1, input.take(4) + 4);
-        let (mut code, mut code_lengths) = (Code::EMPTY, [0; 19]);
-        ORDER[..given].iter().for_each(|index| code_lengths[*index] = input.take(3) as u8);
+        let (literals, distances, code_length_count) = (input.take(5) + 257, input.take(5) + 1, input.take(4) + 4);
+        let (mut code, mut code_lengths) = (HuffmanCode::EMPTY, [0; 19]);
+        ORDER[..code_length_count].iter().for_each(|index| code_lengths[*index] = input.take(3) as u8);
         if literals > 286 || distances > 30 || !code.build(&code_lengths, Symbol::literal) {
             return None;
         }
@@ -184,8 +185,8 @@ impl Lengths {
         Some(Self { all, literals })
     }
 
-    /// False if they make no codes, or none for the end of the block.
-    fn build(&self, codes: &mut Codes) -> bool {
+    /// Returns false if the lengths are not valid prefix codes, or have no code for the end of the block.
+    fn build(&self, codes: &mut BlockCodes) -> bool {
         let (literals, distances) = self.all.split_at(self.literals);
         literals[256] > 0
             && codes.literals.build(literals, symbols::literal_or_length)

@@ -1,17 +1,17 @@
-//! Tables that decode one of deflate's prefix codes.
+//! Lookup tables that decode one of deflate's Huffman codes.
 
-const LONGEST: usize = 15;
-/// Longer codes are searched for.
+const MAX_CODE_BITS: usize = 15;
+/// Codes of up to this many bits are found by one lookup. Longer ones need a search.
 const TABLE_BITS: usize = 8;
 
-/// What a code stands for. From the low end: the bits that it takes with its extra bits (8), those without (4),
-/// flags (4), and a literal or the base of a length or distance (16).
+/// A decoded symbol. Its bit fields, lowest first, are: the length of its code plus its extra bits (8 bits), the length
+/// of its code alone (4), flags (4), and a literal or the base value of a length or distance (16).
 #[derive(Clone, Copy)]
 pub struct Symbol(u32);
 
 impl Symbol {
     const LITERAL: u32 = 1 << 15;
-    /// Neither a literal nor a number.
+    /// Marks a symbol that is not a literal, a length or a distance.
     const SPECIAL: u32 = 1 << 14;
     const ENDS_BLOCK: u32 = 1 << 13;
     pub const END: Self = Self(Self::SPECIAL | Self::ENDS_BLOCK);
@@ -26,7 +26,7 @@ impl Symbol {
         Self((base << 16 | extra_bits) as u32)
     }
 
-    fn coded_in(self, bits: usize) -> Self {
+    fn with_code_bits(self, bits: usize) -> Self {
         Self(self.0 + (bits << 8 | bits) as u32)
     }
 
@@ -49,7 +49,7 @@ impl Symbol {
         self.0 & 0x3f
     }
 
-    /// The bits that it takes, without its extra ones.
+    /// The length of the symbol's code, without its extra bits.
     pub fn code_bits(self) -> u32 {
         self.0 >> 8 & 0xf
     }
@@ -59,7 +59,7 @@ impl Symbol {
         (self.0 >> 16) as u8
     }
 
-    /// The base plus the extra bits. `input` starts with this symbol's code.
+    /// Returns the base value plus the extra bits. `input` must start with this symbol's code.
     #[inline(always)]
     pub fn value(self, input: u64) -> usize {
         let extra = (input as u32 & !(u32::MAX << (self.0 & 0x1f))) >> self.code_bits();
@@ -67,74 +67,75 @@ impl Symbol {
     }
 }
 
-pub struct Code {
+pub struct HuffmanCode {
     fast: [Symbol; 1 << TABLE_BITS],
     /// The symbols in the order of their codes.
     sorted: [Symbol; 288],
-    /// For each length: its first code, the number of its codes, and their place in `sorted`.
-    spans: [(u16, u16, u16); LONGEST + 1],
+    /// For each length: its first code, the number of its codes, and their position in `sorted`.
+    by_length: [(u16, u16, u16); MAX_CODE_BITS + 1],
 }
 
-impl Code {
-    pub const EMPTY: Self = Self { fast: [Symbol::INVALID; _], sorted: [Symbol::INVALID; _], spans: [(0, 0, 0); _] };
+impl HuffmanCode {
+    pub const EMPTY: Self = Self { fast: [Symbol::INVALID; _], sorted: [Symbol::INVALID; _], by_length: [(0, 0, 0); _] };
 
-    /// False if `lengths` make no prefix code. As in zlib, only no code at all or a lone bit may leave codes unused.
+    /// Returns false if `lengths` do not form a prefix code. As in zlib, a code may be incomplete only if it is empty
+    /// or consists of a single one-bit code.
     pub fn build(&mut self, lengths: &[u8], meaning: fn(usize) -> Symbol) -> bool {
-        let mut counts = [0_u16; LONGEST + 1];
-        lengths.iter().for_each(|length| counts[usize::from(*length) & LONGEST] += 1);
+        let mut counts = [0_u16; MAX_CODE_BITS + 1];
+        lengths.iter().for_each(|length| counts[usize::from(*length) & MAX_CODE_BITS] += 1);
         let (mut code, mut used) = (0_u32, 0);
-        for (span, count) in self.spans.iter_mut().zip(counts).skip(1) {
-            *span = ((code << 1) as u16, count, used);
+        for (entry, count) in self.by_length.iter_mut().zip(counts).skip(1) {
+            *entry = ((code << 1) as u16, count, used);
             (code, used) = ((code << 1) + u32::from(count), used + count);
         }
-        if code != 1 << LONGEST && !(used <= 1 && used == counts[1]) {
+        if code != 1 << MAX_CODE_BITS && !(used <= 1 && used == counts[1]) {
             return false;
         }
         self.fast.fill(Symbol::INVALID);
-        let mut next = self.spans;
+        let mut next = self.by_length;
         for (index, length) in lengths.iter().map(|length| usize::from(*length)).enumerate().filter(|(_, l)| *l > 0) {
-            let (code, _, place) = &mut next[length];
-            let symbol = meaning(index).coded_in(length);
-            self.sorted[usize::from(*place)] = symbol;
-            spread(&mut self.fast, as_read(*code, length), length as u32, symbol);
-            (*code, *place) = (code.wrapping_add(1), *place + 1);
+            let (code, _, index_in_sorted) = &mut next[length];
+            let symbol = meaning(index).with_code_bits(length);
+            self.sorted[usize::from(*index_in_sorted)] = symbol;
+            fill_entries(&mut self.fast, reverse_code(*code, length), length as u32, symbol);
+            (*code, *index_in_sorted) = (code.wrapping_add(1), *index_in_sorted + 1);
         }
         true
     }
 
-    /// Visits each symbol, with its code as the input has it.
-    pub fn each(&self, mut visit: impl FnMut(usize, Symbol)) {
-        for (length, (first, count, place)) in self.spans.into_iter().enumerate() {
-            (0..count).for_each(|rank| visit(as_read(first + rank, length), self.sorted[usize::from(place + rank)]));
+    /// Calls `visit` with each symbol and its code, in the bit order of the input.
+    pub fn for_each_symbol(&self, mut visit: impl FnMut(usize, Symbol)) {
+        for (length, (first, count, index_in_sorted)) in self.by_length.into_iter().enumerate() {
+            (0..count).for_each(|rank| visit(reverse_code(first + rank, length), self.sorted[usize::from(index_in_sorted + rank)]));
         }
     }
 
-    /// The symbol whose code `input` starts with.
+    /// Returns the symbol whose code is at the start of `input`.
     pub fn symbol(&self, input: u64) -> Symbol {
         let symbol = self.fast[input as usize % (1 << TABLE_BITS)];
         if symbol.0 != Symbol::INVALID.0 {
             return symbol;
         }
         let reversed = (input as u16).reverse_bits();
-        for (length, (first, count, place)) in self.spans.iter().enumerate().skip(TABLE_BITS + 1) {
+        for (length, (first, count, index_in_sorted)) in self.by_length.iter().enumerate().skip(TABLE_BITS + 1) {
             let rank = (reversed >> (16 - length)).wrapping_sub(*first);
             if rank < *count {
-                return self.sorted.get(usize::from(place + rank)).copied().unwrap_or(symbol);
+                return self.sorted.get(usize::from(index_in_sorted + rank)).copied().unwrap_or(symbol);
             }
         }
         symbol
     }
 }
 
-/// Sets every entry whose index starts, from its low end, with these `bits` of `code`; none if they are too many.
-pub fn spread<T: Copy, const SIZE: usize>(table: &mut [T; SIZE], code: usize, bits: u32, entry: T) {
+/// Sets every entry whose index has `code` in its lowest `bits` bits. Does nothing if the code is too long for the table.
+pub fn fill_entries<T: Copy, const SIZE: usize>(table: &mut [T; SIZE], code: usize, bits: u32, entry: T) {
     let mut at = if 1 << bits <= SIZE { code } else { SIZE };
-    while let Some(place) = table.get_mut(at) {
-        (*place, at) = (entry, at + (1 << bits));
+    while let Some(slot) = table.get_mut(at) {
+        (*slot, at) = (entry, at + (1 << bits));
     }
 }
 
-/// Codes are packed from their high bit on, into bytes that are filled from the low one.
-fn as_read(code: u16, length: usize) -> usize {
+/// Deflate stores a code starting with its highest bit, but fills each byte starting with the lowest.
+fn reverse_code(code: u16, length: usize) -> usize {
     usize::from(code.reverse_bits() >> (16 - length))
 }

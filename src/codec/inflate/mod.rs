@@ -4,11 +4,11 @@
 //! restart point. zlib-rs is its oracle in the tests.
 
 mod blocks;
+mod fast_loop;
 mod huffman;
-mod run;
 mod symbols;
 
-use blocks::{Blocks, Stop};
+use blocks::{BlockDecoder, Status};
 
 use super::Compression;
 use super::checksum::gzip_crc;
@@ -31,7 +31,7 @@ enum Part {
 pub struct Inflater {
     compression: Compression,
     part: Part,
-    blocks: Blocks,
+    blocks: BlockDecoder,
     /// Of the member so far: its CRC-32 or Adler-32, and its length modulo 2^32.
     checksum: u32,
     length: u32,
@@ -39,7 +39,7 @@ pub struct Inflater {
 
 impl Inflater {
     pub fn new(compression: Compression) -> Self {
-        Self { compression, part: Part::Header, blocks: Blocks::default(), checksum: 0, length: 0 }
+        Self { compression, part: Part::Header, blocks: BlockDecoder::default(), checksum: 0, length: 0 }
     }
 
     /// Unpacks about `length` bytes. What came out before an error is kept.
@@ -82,7 +82,7 @@ impl Inflater {
 
     fn body(&mut self, packed: &mut Window, plain: &mut Window, length: usize) -> Result<bool> {
         let before = plain.len();
-        let stop = self.blocks.unpack(packed, plain, length)?;
+        let stop = self.blocks.decompress(packed, plain, length)?;
         let produced = &plain[before..];
         self.length = self.length.wrapping_add(produced.len() as u32);
         self.checksum = match self.compression {
@@ -90,10 +90,10 @@ impl Inflater {
             _ => zlib_rs::adler32::adler32(self.checksum, produced),
         };
         match stop {
-            Stop::Damaged(reason) => bail!(Malformed, "the {} stream is damaged ({reason})", self.compression),
-            Stop::Starved => return Ok(!produced.is_empty()),
-            Stop::End => self.part = Part::Trailer,
-            Stop::Full => {}
+            Status::Damaged(reason) => bail!(Malformed, "the {} stream is damaged ({reason})", self.compression),
+            Status::NeedsInput => return Ok(!produced.is_empty()),
+            Status::End => self.part = Part::Trailer,
+            Status::OutputFull => {}
         }
         Ok(true)
     }

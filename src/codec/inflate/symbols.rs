@@ -1,23 +1,23 @@
-//! What the symbols of a coded block mean, taken one at a time.
+//! Decodes the symbols of a Huffman block one at a time. This handles every case that the fast loop does not.
 
-use super::huffman::{Code, Symbol};
+use super::huffman::{HuffmanCode, Symbol};
 
-/// Indexes are masked to this, which spares the bounds checks. They never reach it.
+/// Indexes never reach this size. They are still taken modulo it, so that the compiler omits the bounds checks.
 pub const OUTPUT_BYTES: usize = 1 << 18;
-/// Copies go this many bytes at a time, and may write as many past their end.
-pub const WIDE: usize = 16;
+/// Matches are copied this many bytes at a time, so a copy may write this far past its end.
+pub const COPY_BYTES: usize = 16;
 
-pub type Output = [u8; OUTPUT_BYTES + WIDE];
+pub type Output = [u8; OUTPUT_BYTES + COPY_BYTES];
 
-/// A place in the input, counted in bits. Past the end, the input reads as zeros.
+/// A position in the input, counted in bits. Past the end, the input reads as zeros.
 #[derive(Clone, Copy)]
-pub struct Bits<'a> {
+pub struct BitReader<'a> {
     pub bytes: &'a [u8],
     pub at: u64,
 }
 
-impl Bits<'_> {
-    /// The next 57 bits or more.
+impl BitReader<'_> {
+    /// Returns at least the next 57 bits, without consuming them.
     pub fn peek(self) -> u64 {
         let rest = self.bytes.get((self.at / 8) as usize..).unwrap_or_default();
         let padded = || rest.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte));
@@ -35,17 +35,17 @@ impl Bits<'_> {
     }
 }
 
-pub struct Codes {
+pub struct BlockCodes {
     /// Literals, the end of the block, and lengths.
-    pub literals: Code,
-    pub distances: Code,
+    pub literals: HuffmanCode,
+    pub distances: HuffmanCode,
 }
 
-pub enum Step {
+pub enum SymbolResult {
     Wrote,
     EndOfBlock,
-    /// The input ends inside the symbol, which was not taken.
-    Starved,
+    /// The input ends inside the symbol, which was not consumed.
+    NeedsInput,
     Damaged(&'static str),
 }
 
@@ -68,50 +68,50 @@ pub fn distance(index: usize) -> Symbol {
     }
 }
 
-impl Codes {
+impl BlockCodes {
     /// Decodes one symbol of any kind, with every check.
-    pub fn step(&self, input: &mut Bits, output: &mut Output, end: &mut usize) -> Step {
+    pub fn decode_symbol(&self, input: &mut BitReader, output: &mut Output, end: &mut usize) -> SymbolResult {
         let word = input.peek();
         let symbol = self.literals.symbol(word);
         let is_match = !symbol.is_literal() && !symbol.is_special();
-        let far = if is_match { self.distances.symbol(word >> symbol.bits()) } else { Symbol::number(0, 0) };
-        let after = Bits { at: input.at + u64::from(symbol.bits() + far.bits()), ..*input };
-        let is_invalid = far.is_special() || (symbol.is_special() && !symbol.is_end());
-        if after.is_past_end() || (is_invalid && Bits { at: after.at + 1, ..after }.is_past_end()) {
-            return Step::Starved;
+        let distance_symbol = if is_match { self.distances.symbol(word >> symbol.bits()) } else { Symbol::number(0, 0) };
+        let after = BitReader { at: input.at + u64::from(symbol.bits() + distance_symbol.bits()), ..*input };
+        let is_invalid = distance_symbol.is_special() || (symbol.is_special() && !symbol.is_end());
+        if after.is_past_end() || (is_invalid && BitReader { at: after.at + 1, ..after }.is_past_end()) {
+            return SymbolResult::NeedsInput;
         }
         *input = after;
         if is_invalid {
-            return Step::Damaged("an invalid code");
+            return SymbolResult::Damaged("an invalid code");
         } else if symbol.is_end() {
-            return Step::EndOfBlock;
+            return SymbolResult::EndOfBlock;
         } else if symbol.is_literal() {
             output[*end] = symbol.byte();
             *end += 1;
-            return Step::Wrote;
+            return SymbolResult::Wrote;
         }
-        let (length, distance) = (symbol.value(word), far.value(word >> symbol.bits()));
+        let (length, distance) = (symbol.value(word), distance_symbol.value(word >> symbol.bits()));
         if distance > *end {
-            return Step::Damaged("a distance that leads too far back");
+            return SymbolResult::Damaged("a distance that points before the start of the data");
         }
-        repeat(output, *end, distance, length);
+        copy_match(output, *end, distance, length);
         *end += length;
-        Step::Wrote
+        SymbolResult::Wrote
     }
 }
 
-/// Writes at `start` the `length` bytes that begin `distance` before it, which may overlap them.
+/// Copies `length` bytes to `start` from `distance` bytes before it. The two ranges may overlap.
 #[inline(always)]
-pub fn repeat(output: &mut Output, start: usize, mut distance: usize, length: usize) {
+pub fn copy_match(output: &mut Output, start: usize, mut distance: usize, length: usize) {
     let mut at = start;
     loop {
         let from = (at - distance) % OUTPUT_BYTES;
-        output.copy_within(from..from + WIDE, at % OUTPUT_BYTES);
-        at += distance.min(WIDE);
+        output.copy_within(from..from + COPY_BYTES, at % OUTPUT_BYTES);
+        at += distance.min(COPY_BYTES);
         if at >= start + length {
             return;
         }
-        // Only `distance` bytes of that were right, but the pattern now stands twice.
-        distance += if distance < WIDE { distance } else { 0 };
+        // Only the first `distance` bytes of that copy were valid, but the pattern is now twice as long.
+        distance += if distance < COPY_BYTES { distance } else { 0 };
     }
 }

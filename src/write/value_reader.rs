@@ -1,4 +1,5 @@
-//! Reads the flat form in which a chunk of elements arrives. `js/write/value-writer.ts` lays it out.
+//! Reads the values that `js/write/value-writer.ts` passes in. They arrive as an array of 32-bit words, which describes them, and an
+//! array of bytes, which holds their data.
 //!
 //! | part | words |
 //! | --- | --- |
@@ -7,12 +8,12 @@
 //! | shape | the rank, then each dimension (low, high) |
 //! | tensor | items and a shape |
 //!
-//! `component` and `example` say how an element is made of these.
+//! `component` and `example` describe how an element is built from these parts.
 
 use crate::error::Result;
 use crate::tensor::DType;
 
-pub struct Tape<'a> {
+pub struct ValueReader<'a> {
     pub words: &'a [u32],
     pub bytes: &'a [u8],
 }
@@ -20,9 +21,9 @@ pub struct Tape<'a> {
 #[derive(Clone, Copy)]
 pub struct ItemsView<'a> {
     pub dtype: DType,
-    /// Row-major and little-endian; strings end to end.
+    /// The data is row-major and little-endian. Strings are concatenated.
     pub bytes: &'a [u8],
-    /// Empty for all but strings.
+    /// It is empty unless the dtype is string.
     pub string_lengths: &'a [u32],
 }
 
@@ -32,11 +33,11 @@ pub struct TensorView<'a> {
     pub shape: ShapeView<'a>,
 }
 
-/// Each dimension as its low and its high word.
+/// A shape in which each dimension is two words: its low half, then its high half.
 #[derive(Clone, Copy)]
 pub struct ShapeView<'a>(pub &'a [u32]);
 
-impl<'a> Tape<'a> {
+impl<'a> ValueReader<'a> {
     pub fn is_at_end(&self) -> bool {
         self.words.is_empty()
     }
