@@ -129,6 +129,17 @@ impl Error {
     }
 }
 
+/// Formats the first few names, in quotes, for a message.
+pub fn quoted_list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const SHOWN: usize = 12;
+    let mut names = names.into_iter();
+    let shown = names.by_ref().take(SHOWN).map(|name| format!("\"{}\"", name.as_ref())).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
 impl std::ops::Deref for Error {
     type Target = Detail;
 

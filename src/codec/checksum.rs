@@ -121,7 +121,10 @@ fn fold_in_registers<P: Polynomial, const REGISTERS: usize>(crc: u32, bytes: &[u
     let mut eliminated = [zero; REGISTERS];
     // The CRC so far is XORed into the first four bytes. Leading zeros do not change a CRC, so they pad the head.
     eliminated[REGISTERS - 1] = Simd128::new(bytes.as_chunks().0[0]).xor(crc).shift_bytes(16 - head.len() as i8);
-    eliminated = push_block(eliminated, xor_from_registers::<P, REGISTERS>(&folded[0], &eliminated).xor(crc.shift_bytes(-(head.len() as i8))));
+    eliminated = push_block(
+        eliminated,
+        xor_from_registers::<P, REGISTERS>(&folded[0], &eliminated).xor(crc.shift_bytes(-(head.len() as i8))),
+    );
     // Unrolling by the number of registers lets the compiler rotate them without any move instructions.
     let (rounds, rest) = folded[1..].as_chunks::<REGISTERS>();
     for round in rounds {

@@ -97,7 +97,9 @@ pub fn compress_snappy_block(out: &mut Buffer, encoder: &mut snap::raw::Encoder,
     let (start, max_length) = (out.0.len(), snap::raw::max_compress_len(input.len()));
     out.reserve(max_length)?;
     out.0.resize(start + max_length, 0);
-    let length = encoder.compress(input, &mut out.0[start..]).map_err(|_| error!(Limit, "the data is too large for one snappy block"))?;
+    let length = encoder
+        .compress(input, &mut out.0[start..])
+        .map_err(|_| error!(Limit, "the data is too large for one snappy block"))?;
     out.0.truncate(start + length);
     Ok(())
 }

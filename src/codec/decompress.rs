@@ -1,4 +1,4 @@
-//! One face for the codecs that wrap a file.
+//! One interface to the codecs that compress a whole file.
 
 use super::inflate::Inflater;
 use super::{Compression, snappy_framing};
@@ -6,10 +6,10 @@ use crate::error::Result;
 use crate::window::Window;
 
 pub enum Progress {
-    /// It moved forward.
+    /// Some input was consumed or some output was produced.
     Advanced,
-    /// It cannot go on with fewer packed bytes than this.
-    Needs(usize),
+    /// Nothing more can be done until the input is this long.
+    NeedsInput(usize),
     End,
 }
 
@@ -20,7 +20,7 @@ pub enum Decompressor {
 }
 
 impl Decompressor {
-    /// `None` for a plain file.
+    /// Returns `None` for an uncompressed file.
     pub fn new(compression: Compression, block_limit: u64) -> Option<Self> {
         match compression {
             Compression::None => None,
@@ -29,11 +29,17 @@ impl Decompressor {
         }
     }
 
-    /// Moves about `length` bytes from `packed` to `plain`. `last` says that no more will come.
-    pub fn unpack(&mut self, packed: &mut Window, last: bool, plain: &mut Window, length: usize) -> Result<Progress> {
+    /// Adds about `length` bytes to `output`. `last` says that no more input will come.
+    pub fn decompress(
+        &mut self,
+        input: &mut Window,
+        last: bool,
+        output: &mut Window,
+        length: usize,
+    ) -> Result<Progress> {
         match self {
-            Self::Deflate(inflater) => inflater.unpack(packed, last, plain, length),
-            Self::Snappy { block_limit } => snappy_framing::unpack_block(packed, last, plain, *block_limit),
+            Self::Deflate(inflater) => inflater.decompress(input, last, output, length),
+            Self::Snappy { block_limit } => snappy_framing::decompress_next_block(input, last, output, *block_limit),
         }
     }
 }

@@ -65,7 +65,8 @@ fn decode_short_elements<'a>(mut input: &'a [u8], output: &mut [u8], mut filled:
     {
         let tag = usize::from(ahead[0]);
         let (length, is_literal) = (usize::from(TAGS.length[tag]), tag & 3 == 0);
-        let distance = usize::from(u16::from_le_bytes([ahead[1], ahead[2]]) & TAGS.distance_mask[tag] | TAGS.distance_high[tag]);
+        let distance =
+            usize::from(u16::from_le_bytes([ahead[1], ahead[2]]) & TAGS.distance_mask[tag] | TAGS.distance_high[tag]);
         if distance < length || distance > filled {
             break;
         }

@@ -1,11 +1,11 @@
-//! Bounds what one element may grow to, since a few bytes can claim terabytes.
+//! Limits the memory that one decoded element may take, since a few bytes can describe terabytes.
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 use crate::protobuf::reader::MAX_DEPTH;
 use crate::{bail, error};
 
-/// What a string or a variant costs beyond its bytes: each becomes an object in JavaScript.
-pub const OBJECT_BYTES: u64 = 64;
+/// The cost of a string or a variant beyond its bytes. Each becomes a typed array or another object in JavaScript.
+pub const OBJECT_BYTES: u64 = 112;
 pub const DEFAULT_LIMIT: u64 = 1 << 30;
 
 pub struct Budget {
@@ -33,7 +33,7 @@ impl Budget {
         self.limit - self.spent
     }
 
-    /// To be called before the allocation.
+    /// Accounts for an allocation that is about to be made.
     #[inline]
     pub fn spend(&mut self, bytes: u64) -> Result<()> {
         if bytes > self.left() {
@@ -47,10 +47,9 @@ impl Budget {
     #[inline(never)]
     fn exceeded(&self, bytes: u64) -> Error {
         let (needed, limit) = (self.spent.saturating_add(bytes), self.limit);
-        error!(
-            Limit,
-            "the element needs {needed} bytes, above the limit of {limit}. If that is true, raise `limits.elementBytes`"
-        )
+        error!(Limit, "the element needs at least {needed} bytes when it is decoded, above the limit of {limit}")
+            .with_reason(Reason::ElementLimit)
+            .with_advice("If that is true, raise `limits.elementBytes`")
     }
 
     /// Runs `inner` one variant further down. A variant and its tensor are two levels of messages.

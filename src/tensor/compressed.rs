@@ -6,7 +6,7 @@ use super::stored::Stored;
 use super::{DType, Items, Tensor};
 use crate::bail;
 use crate::codec::snappy::decompress_block;
-use crate::codec::snappy_framing::unpacked_length;
+use crate::codec::snappy_framing::uncompressed_length;
 use crate::error::Result;
 use crate::protobuf::reader::{Fields, Payload};
 
@@ -64,7 +64,7 @@ impl<'a> Element<'a> {
         if self.version != 0 {
             bail!(Unsupported, "this CompressedElement has version {}, and only 0 is known", self.version);
         }
-        let length = unpacked_length(self.data, self.data.len() as u64, budget.left())?;
+        let length = uncompressed_length(self.data, self.data.len() as u64, budget.left())?;
         if length as u64 != self.length() {
             bail!(Malformed, "a CompressedElement holds {length} bytes, but its components need {}", self.length());
         }

@@ -2,6 +2,7 @@
 
 pub mod budget;
 pub mod compressed;
+pub mod interpret;
 pub mod proto;
 pub mod ragged;
 pub mod sparse;
@@ -11,8 +12,6 @@ pub mod stored;
 
 mod dtype;
 pub use dtype::{DType, Encoding};
-
-pub mod tape;
 
 mod value;
 pub use value::{Items, Tensor, Value};

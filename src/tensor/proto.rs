@@ -154,7 +154,7 @@ pub fn append_raw(dtype: DType, content: &[u8], length: u64, items: &mut Items) 
 }
 
 /// Whether any bytes of the right length are values of this type, with nothing to check or mask.
-pub fn is_taken_as_it_stands(dtype: DType) -> bool {
+pub fn needs_no_conversion(dtype: DType) -> bool {
     dtype.size() > 0 && dtype != DType::BOOL && dtype.low_bits_mask().is_none()
 }
 

@@ -7,7 +7,7 @@ use crate::tensor::DType;
 /// `None` is an unknown rank, and `None` inside an unknown size.
 pub type Shape = Option<Vec<Option<u64>>>;
 
-/// `js/values/spec.ts` leads between this form and the public one.
+/// `js/values/spec.ts` converts between this form and the public one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Spec {
@@ -17,7 +17,7 @@ pub enum Spec {
     /// The last two are the ragged rank and the dtype of the row splits.
     Ragged(DType, Shape, u32, DType),
     Tuple(Vec<Spec>),
-    /// A dict, or with a name a named tuple. The fields stand in flat order: by code point in a dict.
+    /// A dict, or with a name a named tuple. The fields are in the order of the components, which for a dict is by code point.
     Dict(Option<String>, Vec<(String, Spec)>),
     Optional(Box<Spec>),
     None,
@@ -37,6 +37,13 @@ impl Spec {
         let mut components = Vec::new();
         self.collect_components("", &mut components);
         components
+    }
+
+    /// The dtype of each component's record. Everything but a dense tensor is stored as a variant.
+    pub fn stored_dtypes(&self) -> Vec<DType> {
+        let dtype =
+            |component: Component| if let Spec::Tensor(dtype, ..) = component.spec { dtype } else { DType::VARIANT };
+        self.components().into_iter().map(dtype).collect()
     }
 
     fn collect_components(&self, path: &str, components: &mut Vec<Component>) {

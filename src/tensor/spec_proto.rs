@@ -1,8 +1,7 @@
 //! Reads a [`Spec`] from the `StructuredValue` that TensorFlow stores.
 
 use super::spec::{Shape, Spec};
-use crate::bail;
-use crate::error::Result;
+use crate::error::{Reason, Result};
 use crate::message::tensorflow::structured_value::Kind;
 use crate::message::tensorflow::type_spec_proto::TypeSpecClass;
 use crate::message::{self, StructuredValue, TensorShapeProto, TypeSpecProto};
@@ -10,6 +9,7 @@ use crate::numbering::Numbering;
 use crate::tensor::DType;
 use crate::tensor::proto::checked_size;
 use crate::tensor::stored::nested_dataset;
+use crate::{bail, error};
 
 impl Spec {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
@@ -79,7 +79,11 @@ fn type_spec(spec: &TypeSpecProto) -> Result<Spec> {
         }
         (DataDatasetSpec, _) => return Err(nested_dataset()),
         _ if spec.type_spec_class_name == "tf.NoneTensorSpec" => Spec::None,
-        _ => bail!(Unsupported, "a component of the class \"{}\" cannot be read", spec.type_spec_class_name),
+        _ => {
+            let class = &spec.type_spec_class_name;
+            let error = error!(Unsupported, "the spec holds the class \"{class}\", which only Python can rebuild");
+            return Err(error.with_reason(Reason::UnsupportedSpec));
+        }
     })
 }
 

@@ -2,7 +2,7 @@
 
 use super::DType;
 use crate::error::Result;
-use crate::small;
+use crate::short_slices;
 
 /// A tensor's values in row-major order, little-endian.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,13 +39,13 @@ impl Items {
     /// Fails, where `Vec` would abort, when memory runs out.
     #[inline]
     pub fn push_bytes(&mut self, bytes: &[u8]) -> Result<()> {
-        small::append(&mut self.bytes, bytes)
+        short_slices::append(&mut self.bytes, bytes)
     }
 
     #[inline]
     pub fn push_string(&mut self, string: &[u8]) -> Result<()> {
         self.push_bytes(string)?;
-        small::reserve(&mut self.ends, 1)?;
+        short_slices::reserve(&mut self.ends, 1)?;
         self.ends.push(self.bytes.len() as u32);
         Ok(())
     }

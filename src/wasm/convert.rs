@@ -1,4 +1,4 @@
-//! The ways across the boundary: serde for what is small and rare, a tape for values.
+//! Conversions between Rust and JavaScript: serde for small, infrequent data, and a flat buffer for values.
 
 use std::cell::Cell;
 
@@ -6,10 +6,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
+use crate::chunk::buffer::ChunkBuffer;
 use crate::error;
 use crate::error::{Error, Result};
 use crate::tensor::Value;
-use crate::tensor::tape::Tape;
 
 /// 64-bit integers become numbers here, and fail beyond 2^53: this carries sizes and counts, never data.
 pub fn to_js(value: &impl Serialize) -> Result<JsValue> {
@@ -30,18 +30,18 @@ impl From<Error> for JsValue {
 }
 
 thread_local! {
-    static TAPE: Cell<Option<Tape>> = const { Cell::new(None) };
+    static BUFFER: Cell<Option<ChunkBuffer>> = const { Cell::new(None) };
 }
 
-/// The address of a tape of `value`, which stays valid until `dropTape` or the next tape.
-pub fn to_tape(value: Value) -> *const u32 {
-    let tape = Tape::new(value);
-    let address = tape.words().as_ptr();
-    TAPE.set(Some(tape));
+/// Serializes `value` and returns the address of its words, which is valid until the next call or `dropBuffer`.
+pub fn to_buffer(value: Value) -> *const u32 {
+    let buffer = ChunkBuffer::new(value);
+    let address = buffer.words().as_ptr();
+    BUFFER.set(Some(buffer));
     address
 }
 
-#[wasm_bindgen(js_name = dropTape)]
-pub fn drop_tape() {
-    TAPE.take();
+#[wasm_bindgen(js_name = dropBuffer)]
+pub fn drop_buffer() {
+    BUFFER.take();
 }

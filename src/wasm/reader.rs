@@ -1,35 +1,38 @@
-//! Opening and reading datasets, and single values. `js/dataset/drive.ts` answers what a job asks.
+//! The exports that read datasets and single values. `js/dataset/run-job.ts` answers a job's requests.
 
 use std::rc::Rc;
 
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use super::convert::{from_js, to_js, to_tape};
+use super::convert::{from_js, to_buffer, to_js};
 use crate::codec::Compression;
-use crate::dataset::pass::{self, Purpose};
-use crate::dataset::plan::{Content, Kind};
-use crate::dataset::{Dataset, interpret, open, seek};
 use crate::error::Result;
-use crate::host::{Ask, Step, Task};
+use crate::layout::{self, Kind};
+use crate::read::pass::{self, Purpose};
+use crate::read::{Dataset, seek};
+use crate::source::{Request, Step, Task};
 use crate::tensor::budget::Budget;
 use crate::tensor::spec::Spec;
 use crate::tensor::stored::Stored;
-use crate::tensor::{DType, compressed};
+use crate::tensor::{DType, compressed, interpret};
+use crate::warning::Warning;
 
 enum Outcome {
     Opened(Rc<Dataset>),
     Counted(u64),
 }
 
-/// What `Job.step` stopped for.
+/// The kind of request at which `Job.step` stopped.
 #[wasm_bindgen]
 pub enum Stop {
     List,
+    Sibling,
     Read,
     Chunk,
     Part,
     Problem,
+    Warning,
     Pause,
     Done,
 }
@@ -49,12 +52,12 @@ pub struct Job {
     /// The bytes of the part's column in a full batch.
     #[wasm_bindgen(readonly)]
     pub total: u32,
-    /// Of the chunk's tape, or of the part.
+    /// The address of the chunk's buffer, or of the part.
     #[wasm_bindgen(readonly)]
     pub address: u32,
     part: Vec<u8>,
-    /// The problem, or the dataset that was opened.
-    held: JsValue,
+    /// The sibling's name, the problem, the warning, or the dataset that was opened.
+    value: JsValue,
 }
 
 #[wasm_bindgen]
@@ -62,37 +65,45 @@ impl Job {
     pub fn open(source: JsValue, options: JsValue) -> Result<Job> {
         let (source, options) = (from_js(source)?, from_js(options)?);
         Ok(Self::new(Task::new(async |host| {
-            Ok(Outcome::Opened(Rc::new(Dataset::new(open::open(host, source, options).await?))))
+            Ok(Outcome::Opened(Rc::new(Dataset::new(layout::open(host, source, options).await?))))
         })))
     }
 
     pub fn step(&mut self) -> Result<Stop> {
         self.part = Vec::new();
         Ok(match self.task.step()? {
-            Step::Ask(Ask::List { folder }) => {
+            Step::Request(Request::List { folder }) => {
                 self.entry = folder;
                 Stop::List
             }
-            Step::Ask(Ask::Read { file, offset, length }) => {
+            Step::Request(Request::Sibling { file, name }) => {
+                (self.entry, self.value) = (file, name.into());
+                Stop::Sibling
+            }
+            Step::Request(Request::Read { file, offset, length }) => {
                 (self.entry, self.offset, self.amount) = (file, offset as f64, length as f64);
                 Stop::Read
             }
-            Step::Ask(Ask::Chunk { size, columns }) => {
-                (self.amount, self.address) = (size as f64, to_tape(columns) as u32);
+            Step::Request(Request::Chunk { size, columns }) => {
+                (self.amount, self.address) = (size as f64, to_buffer(columns) as u32);
                 Stop::Chunk
             }
-            Step::Ask(Ask::Part { column, bytes, batch_bytes }) => {
+            Step::Request(Request::Part { column, bytes, batch_bytes }) => {
                 (self.entry, self.amount, self.total) = (column as u32, bytes.len() as f64, batch_bytes as u32);
                 (self.address, self.part) = (bytes.as_ptr() as u32, bytes);
                 Stop::Part
             }
-            Step::Ask(Ask::Problem(error)) => {
-                self.held = error.into();
+            Step::Request(Request::Problem(error)) => {
+                self.value = error.into();
                 Stop::Problem
             }
-            Step::Ask(Ask::Pause) => Stop::Pause,
+            Step::Request(Request::Warning(warning)) => {
+                self.value = to_js(&warning)?;
+                Stop::Warning
+            }
+            Step::Request(Request::Pause) => Stop::Pause,
             Step::Done(Outcome::Opened(dataset)) => {
-                self.held = CoreDataset(dataset).into();
+                self.value = CoreDataset(dataset).into();
                 Stop::Done
             }
             Step::Done(Outcome::Counted(count)) => {
@@ -113,7 +124,7 @@ impl Job {
     }
 
     pub fn take(&mut self) -> JsValue {
-        std::mem::take(&mut self.held)
+        std::mem::take(&mut self.value)
     }
 
     pub fn progress(&self) -> f64 {
@@ -131,7 +142,7 @@ impl Job {
             total: 0,
             address: 0,
             part: Vec::new(),
-            held: JsValue::UNDEFINED,
+            value: JsValue::UNDEFINED,
         }
     }
 }
@@ -145,7 +156,7 @@ struct Description<'a> {
     spec: Option<Spec>,
     dtypes: &'a [DType],
     files: Vec<u32>,
-    warnings: &'a [String],
+    warnings: &'a [Warning],
 }
 
 #[wasm_bindgen]
@@ -159,12 +170,7 @@ impl CoreDataset {
             kind: plan.kind,
             location: &plan.location,
             compression: plan.compression,
-            records: match plan.content {
-                Content::Examples { sequences: false, .. } => Some("example"),
-                Content::Examples { sequences: true, .. } => Some("sequence-example"),
-                Content::Bytes(_) => Some("bytes"),
-                Content::Tensors | Content::Compressed => None,
-            },
+            records: plan.content.name(),
             spec: plan.selected_spec(),
             dtypes: &plan.dtypes,
             files: plan.files.iter().map(|file| file.entry.id).collect(),
@@ -193,8 +199,13 @@ impl CoreDataset {
         Job::new(Task::new(async move |host| seek::get(host, dataset, index as u64).await.map(Outcome::Counted)))
     }
 
-    pub fn rest(&self) {
-        self.0.rest();
+    pub fn storage(&self) -> Result<JsValue> {
+        to_js(&self.0.storage())
+    }
+
+    #[wasm_bindgen(js_name = releaseCaches)]
+    pub fn release_caches(&self) {
+        self.0.release_caches();
     }
 
     fn pass(&self, purpose: Purpose) -> Job {
@@ -206,13 +217,13 @@ impl CoreDataset {
 #[wasm_bindgen(js_name = readTensor)]
 pub fn read_tensor(message: &[u8]) -> Result<*const u32> {
     let budget = &mut Budget::default();
-    interpret::component(Stored::parse(message, budget)?, None, budget).map(to_tape)
+    interpret::component(Stored::parse(message, budget)?, None, budget).map(to_buffer)
 }
 
 #[wasm_bindgen(js_name = readCompressed)]
 pub fn read_compressed(message: &[u8], spec: JsValue) -> Result<*const u32> {
     let (spec, budget): (Option<Spec>, _) = (from_js(spec)?, &mut Budget::default());
-    interpret::element(compressed::uncompress(message, budget)?, spec.as_ref(), budget).map(to_tape)
+    interpret::element(compressed::uncompress(message, budget)?, spec.as_ref(), budget).map(to_buffer)
 }
 
 #[wasm_bindgen(js_name = readSpec)]

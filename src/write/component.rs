@@ -11,7 +11,7 @@
 //! | empty optional | nothing |
 //! | stack | a shape, then an optional or a compressed component for each position in it |
 
-use super::value_reader::{ItemsView, ShapeView, ValueReader, TensorView};
+use super::value_reader::{ItemsView, ShapeView, TensorView, ValueReader};
 use crate::codec::compress::compress_snappy_block;
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;

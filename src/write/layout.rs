@@ -17,7 +17,12 @@ pub fn shard_path(run_id: &str, shard: u32) -> String {
 
 /// Returns the name and contents of each metadata file, in the order in which to write them.
 /// `snapshot.metadata` is last, because it marks the dataset as complete.
-pub fn metadata_files(spec: &Spec, run_id: &str, count: i64, microseconds: i64) -> Result<[(&'static str, Vec<u8>); 2]> {
+pub fn metadata_files(
+    spec: &Spec,
+    run_id: &str,
+    count: i64,
+    microseconds: i64,
+) -> Result<[(&'static str, Vec<u8>); 2]> {
     let stored_dtype = |spec: &Spec| if let Spec::Tensor(dtype, ..) = spec { *dtype } else { DType::VARIANT };
     let dtype: Vec<i32> = spec.components().iter().map(|component| stored_dtype(&component.spec).number()).collect();
     if dtype.is_empty() {

@@ -8,9 +8,9 @@ use super::value_reader::ValueReader;
 use crate::codec::Compression;
 use crate::codec::checksum::masked_crc;
 use crate::codec::compress::{Compressor, StreamState};
+use crate::container::tfrecord::framing::HEADER_BYTES;
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;
-use crate::record::HEADER_BYTES;
 
 /// How an element is laid out in the input, which also decides the records that it becomes.
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -57,18 +57,26 @@ impl ShardWriter {
     /// Adds the `count` elements in `values`.
     pub fn push(&mut self, kind: ElementKind, mut values: ValueReader, count: usize) -> Result<()> {
         match kind {
-            ElementKind::Bytes => self.distribute(count, &mut |out, _| write_record(out, |out| out.raw(values.items()?.bytes))),
+            ElementKind::Bytes => {
+                self.distribute(count, &mut |out, _| write_record(out, |out| out.raw(values.items()?.bytes)))
+            }
             ElementKind::Components => self.distribute(count, &mut |out, _| {
                 (0..values.word()).try_for_each(|_| write_record(out, |out| write_component(out, &mut values)))
             }),
             ElementKind::Example | ElementKind::SequenceExample => {
                 let (rows, is_sequence) = (Rows::read(&mut values, count)?, kind == ElementKind::SequenceExample);
-                self.distribute(count, &mut |out, row| write_record(out, |out| rows.write_record(out, row, is_sequence)))
+                self.distribute(count, &mut |out, row| {
+                    write_record(out, |out| rows.write_record(out, row, is_sequence))
+                })
             }
         }
     }
 
-    fn distribute(&mut self, count: usize, write_element: &mut dyn FnMut(&mut Buffer, usize) -> Result<()>) -> Result<()> {
+    fn distribute(
+        &mut self,
+        count: usize,
+        write_element: &mut dyn FnMut(&mut Buffer, usize) -> Result<()>,
+    ) -> Result<()> {
         for index in 0..count {
             if self.next_shard == self.shards.len() {
                 self.shards.push(Shard::default());

@@ -50,7 +50,9 @@ fn to_structured_value(spec: &Spec) -> Result<StructuredValue> {
             state.push(value_of(Kind::TensorDtypeValue(splits_dtype.number())));
             type_spec(TypeSpecClass::RaggedTensorSpec, "RaggedTensorSpec", state, ragged_rank.saturating_add(1))
         }
-        Spec::Optional(inner) => type_spec(TypeSpecClass::OptionalSpec, "OptionalSpec", vec![to_structured_value(inner)?], 1),
+        Spec::Optional(inner) => {
+            type_spec(TypeSpecClass::OptionalSpec, "OptionalSpec", vec![to_structured_value(inner)?], 1)
+        }
         // `Dataset.load` fails on `none_value`, as it does on `list_value`.
         Spec::None => type_spec(TypeSpecClass::RegisteredTypeSpec, "tf.NoneTensorSpec", Vec::new(), 0),
         Spec::Tuple(items) => {

@@ -6,14 +6,14 @@ use tfdata_wasm::codec::Compression;
 use tfdata_wasm::codec::decompress::Progress;
 use tfdata_wasm::codec::inflate::Inflater;
 use tfdata_wasm::codec::snappy::decompress_block;
-use tfdata_wasm::dataset::interpret;
-use tfdata_wasm::dataset::open::text_metadata;
-use tfdata_wasm::dataset::pass::Purpose;
-use tfdata_wasm::dataset::plan::Options;
+use tfdata_wasm::layout::Options;
+use tfdata_wasm::layout::text_metadata;
 use tfdata_wasm::message::tape::TapeWriter;
 use tfdata_wasm::message::tensorflow::feature::Kind;
 use tfdata_wasm::message::{self, Example, TYPES, TensorProto};
+use tfdata_wasm::read::pass::Purpose;
 use tfdata_wasm::tensor::budget::Budget;
+use tfdata_wasm::tensor::interpret;
 use tfdata_wasm::tensor::spec::Spec;
 use tfdata_wasm::tensor::stored::Stored;
 use tfdata_wasm::tensor::{DType, Items, Tensor, Value, compressed};
@@ -71,28 +71,28 @@ pub fn snappy(bytes: &[u8]) {
 
 /// The bytes are a gzip or zlib stream, fed in pieces. It is taken exactly when zlib-rs takes it, with the same result.
 pub fn inflate(bytes: &[u8]) {
-    const MOST_BYTES: u64 = 1 << 22;
+    const MAX_BYTES: u64 = 1 << 22;
     let compression = if bytes.first() == Some(&0x1f) { Compression::Gzip } else { Compression::Zlib };
     let (mut theirs, mut rest, mut sound) = (Vec::new(), bytes, true);
-    while sound && !rest.is_empty() && (theirs.len() as u64) < MOST_BYTES {
+    while sound && !rest.is_empty() && (theirs.len() as u64) < MAX_BYTES {
         let mut member = match compression {
             Compression::Gzip => flate2::Decompress::new_gzip(15),
             _ => flate2::Decompress::new(true),
         };
-        theirs.reserve(MOST_BYTES as usize);
+        theirs.reserve(MAX_BYTES as usize);
         let status = member.decompress_vec(rest, &mut theirs, flate2::FlushDecompress::None);
         (rest, sound) = (&rest[member.total_in() as usize..], matches!(status, Ok(flate2::Status::StreamEnd)));
     }
-    if theirs.len() as u64 >= MOST_BYTES {
+    if theirs.len() as u64 >= MAX_BYTES {
         return;
     }
     for (piece, length) in [(bytes.len().max(1), 1 << 20), (1 + bytes.len() % 23, 1 + bytes.len() % 5000)] {
         let (mut inflater, mut packed, mut ours) = (Inflater::new(compression), Window::default(), Window::default());
         let (mut pieces, mut last) = (bytes.chunks(piece), false);
         let taken = loop {
-            match inflater.unpack(&mut packed, last, &mut ours, length) {
+            match inflater.decompress(&mut packed, last, &mut ours, length) {
                 Ok(Progress::Advanced) => {}
-                Ok(Progress::Needs(_)) => {
+                Ok(Progress::NeedsInput(_)) => {
                     pieces.next().map_or_else(|| last = true, |piece| packed.extend(piece).unwrap())
                 }
                 outcome => break outcome.is_ok(),

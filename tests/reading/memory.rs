@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use tfdata_wasm::codec::Compression;
 use tfdata_wasm::codec::checksum::masked_crc;
-use tfdata_wasm::dataset::open::{Source, open};
-use tfdata_wasm::dataset::pass::{self, Purpose};
-use tfdata_wasm::dataset::plan::Options;
-use tfdata_wasm::dataset::{Dataset, seek};
 use tfdata_wasm::error::{Error, Result};
-use tfdata_wasm::host::{Ask, Entry, Step, Task};
+use tfdata_wasm::layout::Options;
+use tfdata_wasm::layout::{Source, open};
+use tfdata_wasm::read::pass::{self, Purpose};
+use tfdata_wasm::read::{Dataset, seek};
+use tfdata_wasm::source::{Entry, Request, Step, Task};
 use tfdata_wasm::tensor::Value;
 
 /// One file, which is handed over at most `piece` bytes at a time.
@@ -45,14 +45,16 @@ impl Memory<'_> {
         let (mut chunks, mut problems) = (Vec::new(), Vec::new());
         loop {
             match task.step() {
-                Ok(Step::Ask(Ask::Read { offset, length, .. })) => {
+                Ok(Step::Request(Request::Read { offset, length, .. })) => {
                     let piece = &self.bytes[offset as usize..][..length.min(self.piece)];
                     task.room(piece.len(), |room| room.copy_from_slice(piece)).unwrap();
                 }
-                Ok(Step::Ask(Ask::Chunk { columns, .. })) => chunks.push(columns),
-                Ok(Step::Ask(Ask::Part { .. })) => panic!("only a saved dataset has large columns"),
-                Ok(Step::Ask(Ask::Problem(problem))) => problems.push(problem),
-                Ok(Step::Ask(Ask::List { .. } | Ask::Pause)) => {}
+                Ok(Step::Request(Request::Chunk { columns, .. })) => chunks.push(columns),
+                Ok(Step::Request(Request::Part { .. })) => panic!("only a saved dataset has large columns"),
+                Ok(Step::Request(Request::Problem(problem))) => problems.push(problem),
+                Ok(Step::Request(
+                    Request::List { .. } | Request::Sibling { .. } | Request::Warning(_) | Request::Pause,
+                )) => {}
                 Ok(Step::Done(done)) => return Run { chunks, problems, outcome: Ok(done) },
                 Err(error) => return Run { chunks, problems, outcome: Err(error) },
             }

@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use super::huffman::{HuffmanCode, Symbol};
 use super::fast_loop;
+use super::huffman::{HuffmanCode, Symbol};
 use super::symbols::{self, BitReader, BlockCodes, Output, SymbolResult};
 use crate::error::Result;
 use crate::window::Window;
@@ -117,7 +117,8 @@ impl BlockDecoder {
                             (**lengths).clone()
                         });
                     }
-                    let mut result = if built_from.is_some() { SymbolResult::Wrote } else { SymbolResult::Damaged(INVALID_LENGTHS) };
+                    let mut result =
+                        if built_from.is_some() { SymbolResult::Wrote } else { SymbolResult::Damaged(INVALID_LENGTHS) };
                     while matches!(result, SymbolResult::Wrote) && *end < limit {
                         *end = fast_loop::decode(input, output, *end, limit);
                         result = codes.decode_symbol(input, output, end);

@@ -7,7 +7,7 @@
 use std::cell::RefCell;
 
 use super::huffman::{HuffmanCode, fill_entries};
-use super::symbols::{BitReader, OUTPUT_BYTES, Output, COPY_BYTES, copy_match};
+use super::symbols::{BitReader, COPY_BYTES, OUTPUT_BYTES, Output, copy_match};
 
 const LITERAL_TABLE_BITS: u32 = 11;
 const LITERAL_TABLE_SIZE: usize = 1 << LITERAL_TABLE_BITS;

@@ -76,7 +76,8 @@ pub struct HuffmanCode {
 }
 
 impl HuffmanCode {
-    pub const EMPTY: Self = Self { fast: [Symbol::INVALID; _], sorted: [Symbol::INVALID; _], by_length: [(0, 0, 0); _] };
+    pub const EMPTY: Self =
+        Self { fast: [Symbol::INVALID; _], sorted: [Symbol::INVALID; _], by_length: [(0, 0, 0); _] };
 
     /// Returns false if `lengths` do not form a prefix code. As in zlib, a code may be incomplete only if it is empty
     /// or consists of a single one-bit code.
@@ -106,7 +107,9 @@ impl HuffmanCode {
     /// Calls `visit` with each symbol and its code, in the bit order of the input.
     pub fn for_each_symbol(&self, mut visit: impl FnMut(usize, Symbol)) {
         for (length, (first, count, index_in_sorted)) in self.by_length.into_iter().enumerate() {
-            (0..count).for_each(|rank| visit(reverse_code(first + rank, length), self.sorted[usize::from(index_in_sorted + rank)]));
+            (0..count).for_each(|rank| {
+                visit(reverse_code(first + rank, length), self.sorted[usize::from(index_in_sorted + rank)])
+            });
         }
     }
 

@@ -1,7 +1,7 @@
-//! Unpacks gzip (RFC 1952) and zlib (RFC 1950) streams, any number of them end to end.
+//! Decompresses gzip (RFC 1952) and zlib (RFC 1950) streams, any number of them end to end.
 //!
-//! It is the project's own, since in WebAssembly zlib-rs is far behind native zlib, and cannot be copied safely for a
-//! restart point. zlib-rs is its oracle in the tests.
+//! The project has its own implementation because zlib-rs is much slower in WebAssembly, and because its state cannot
+//! be copied safely for a restart point. The tests compare the two.
 
 mod blocks;
 mod fast_loop;
@@ -18,13 +18,23 @@ use crate::window::Window;
 use crate::{bail, error};
 
 /// A gzip header's name and comment have no length, and so need a limit.
-const MOST_HEADER_BYTES: usize = 1 << 20;
+const MAX_HEADER_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Part {
     Header,
     Body,
     Trailer,
+    /// Zeros after a zlib stream, which TensorFlow ignores.
+    Padding,
+}
+
+/// What has been seen of the streams in a file. The streams of a gzip file are also called members.
+#[derive(Clone, Copy, Default)]
+pub struct StreamsSeen {
+    pub count: u32,
+    pub first_is_empty: bool,
+    pub padded: bool,
 }
 
 #[derive(Clone)]
@@ -35,25 +45,45 @@ pub struct Inflater {
     /// Of the member so far: its CRC-32 or Adler-32, and its length modulo 2^32.
     checksum: u32,
     length: u32,
+    pub streams: StreamsSeen,
 }
 
 impl Inflater {
     pub fn new(compression: Compression) -> Self {
-        Self { compression, part: Part::Header, blocks: BlockDecoder::default(), checksum: 0, length: 0 }
+        Self {
+            compression,
+            part: Part::Header,
+            blocks: BlockDecoder::default(),
+            checksum: 0,
+            length: 0,
+            streams: StreamsSeen::default(),
+        }
     }
 
-    /// Unpacks about `length` bytes. What came out before an error is kept.
-    pub fn unpack(&mut self, packed: &mut Window, last: bool, plain: &mut Window, length: usize) -> Result<Progress> {
+    /// Decompresses about `length` bytes. What came out before an error is kept.
+    pub fn decompress(
+        &mut self,
+        input: &mut Window,
+        last: bool,
+        output: &mut Window,
+        length: usize,
+    ) -> Result<Progress> {
         let moved = match self.part {
-            Part::Header if packed.is_empty() && last => return Ok(Progress::End),
-            Part::Header => self.header(packed),
-            Part::Body => self.body(packed, plain, length),
-            Part::Trailer => self.trailer(packed),
+            Part::Header | Part::Padding if input.is_empty() && last => return Ok(Progress::End),
+            Part::Header
+                if self.compression == Compression::Zlib && self.streams.count > 0 && input.starts_with(&[0]) =>
+            {
+                self.padding(input)
+            }
+            Part::Padding => self.padding(input),
+            Part::Header => self.header(input),
+            Part::Body => self.body(input, output, length),
+            Part::Trailer => self.trailer(input),
         }?;
-        match (moved, packed.len()) {
+        match (moved, input.len()) {
             (true, _) => Ok(Progress::Advanced),
             // A long header is not parsed again for every byte that arrives.
-            (false, have) if !last => Ok(Progress::Needs(have + 1 + have / 4096 * 4096)),
+            (false, have) if !last => Ok(Progress::NeedsInput(have + 1 + have / 4096 * 4096)),
             _ => bail!(
                 Truncated,
                 "the {} stream stops before its end: its writer was never closed, or a download or copy was cut",
@@ -62,10 +92,10 @@ impl Inflater {
         }
     }
 
-    fn header(&mut self, packed: &mut Window) -> Result<bool> {
-        let length = match (self.compression, &packed[..]) {
+    fn header(&mut self, input: &mut Window) -> Result<bool> {
+        let length = match (self.compression, &input[..]) {
             (_, []) | (Compression::Gzip, [0x1f] | [0x1f, 0x8b] | [0x1f, 0x8b, 8]) => None,
-            (Compression::Gzip, [0x1f, 0x8b, 8, ..0x20, ..]) => gzip_header_length(packed)?,
+            (Compression::Gzip, [0x1f, 0x8b, 8, ..0x20, ..]) => gzip_header_length(input)?,
             (Compression::Zlib, [method]) if method & 0x8f == 8 => None,
             (Compression::Zlib, bytes) if is_zlib_header(bytes) => Some(2),
             (name, _) => bail!(
@@ -74,16 +104,16 @@ impl Inflater {
             ),
         };
         let Some(length) = length else { return Ok(false) };
-        packed.consume(length);
+        input.consume(length);
         self.blocks.reset();
         (self.part, self.checksum, self.length) = (Part::Body, u32::from(self.compression == Compression::Zlib), 0);
         Ok(true)
     }
 
-    fn body(&mut self, packed: &mut Window, plain: &mut Window, length: usize) -> Result<bool> {
-        let before = plain.len();
-        let stop = self.blocks.decompress(packed, plain, length)?;
-        let produced = &plain[before..];
+    fn body(&mut self, input: &mut Window, output: &mut Window, length: usize) -> Result<bool> {
+        let before = output.len();
+        let stop = self.blocks.decompress(input, output, length)?;
+        let produced = &output[before..];
         self.length = self.length.wrapping_add(produced.len() as u32);
         self.checksum = match self.compression {
             Compression::Gzip => gzip_crc(self.checksum, produced),
@@ -98,22 +128,37 @@ impl Inflater {
         Ok(true)
     }
 
-    fn trailer(&mut self, packed: &mut Window) -> Result<bool> {
+    fn trailer(&mut self, input: &mut Window) -> Result<bool> {
         let expected = match self.compression {
             Compression::Gzip => [self.checksum.to_le_bytes(), self.length.to_le_bytes()].concat(),
             _ => self.checksum.to_be_bytes().to_vec(),
         };
-        let Some(found) = packed.get(..expected.len()) else { return Ok(false) };
+        let Some(found) = input.get(..expected.len()) else { return Ok(false) };
         if found != expected {
             return Err(mismatch(self.compression));
         }
-        packed.consume(expected.len());
+        input.consume(expected.len());
         self.part = Part::Header;
+        self.streams.first_is_empty |= self.streams.count == 0 && self.length == 0;
+        self.streams.count = self.streams.count.saturating_add(1);
         Ok(true)
+    }
+
+    fn padding(&mut self, input: &mut Window) -> Result<bool> {
+        let length = input.len();
+        if input.iter().any(|byte| *byte != 0) {
+            bail!(
+                Malformed,
+                "the zlib stream is followed by zeros and then other bytes, which may be a damaged second stream"
+            );
+        }
+        input.consume(length);
+        (self.part, self.streams.padded) = (Part::Padding, true);
+        Ok(length > 0)
     }
 }
 
-/// The records may all have been sound, since damage can turn one into a copy of an earlier one.
+/// The records may all have been valid, since damage can turn one into a copy of an earlier one.
 fn mismatch(compression: Compression) -> Error {
     error!(Checksum, "the {compression} stream does not match its checksum: the file is damaged, perhaps before here")
 }
@@ -136,7 +181,7 @@ fn gzip_header_length(bytes: &[u8]) -> Result<Option<usize>> {
         (length + 2 * usize::from(has_crc) <= bytes.len()).then_some(length)
     };
     match before_crc() {
-        None if bytes.len() > MOST_HEADER_BYTES => bail!(Malformed, "a gzip header does not end"),
+        None if bytes.len() > MAX_HEADER_BYTES => bail!(Malformed, "a gzip header does not end"),
         Some(length) if has_crc && short_at(length) != Some(gzip_crc(0, &bytes[..length]) as u16) => {
             Err(mismatch(Compression::Gzip))
         }

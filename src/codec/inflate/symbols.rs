@@ -74,7 +74,8 @@ impl BlockCodes {
         let word = input.peek();
         let symbol = self.literals.symbol(word);
         let is_match = !symbol.is_literal() && !symbol.is_special();
-        let distance_symbol = if is_match { self.distances.symbol(word >> symbol.bits()) } else { Symbol::number(0, 0) };
+        let distance_symbol =
+            if is_match { self.distances.symbol(word >> symbol.bits()) } else { Symbol::number(0, 0) };
         let after = BitReader { at: input.at + u64::from(symbol.bits() + distance_symbol.bits()), ..*input };
         let is_invalid = distance_symbol.is_special() || (symbol.is_special() && !symbol.is_end());
         if after.is_past_end() || (is_invalid && BitReader { at: after.at + 1, ..after }.is_past_end()) {

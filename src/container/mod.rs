@@ -1,0 +1,168 @@
+//! The container stage: finds where each record of a file begins, and checks that it is intact.
+//!
+//! Three traits describe a container format. A [`Format`] recognises its files and makes a [`Container`] for each.
+//! A `Container` lives as long as the dataset and remembers what helps later reads, such as an index. It makes an
+//! [`ElementReader`] for each pass, which returns the records of one element at a time.
+//!
+//! To add a format, implement the three traits in a new module and list it in [`FORMATS`].
+
+pub mod file_type;
+pub mod tfrecord;
+pub mod whole_file;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use crate::codec::Compression;
+use crate::error::{Error, Result};
+use crate::source::{Entry, Host, Pending, Request};
+
+/// The formats that are recognised by their content, in the order in which they are tried.
+const FORMATS: &[&dyn Format] = &[&tfrecord::TfRecord];
+
+pub trait Format {
+    /// Reads the start of `file` to tell whether it has this format.
+    fn detect<'a>(&self, host: &'a Host, file: &'a Entry) -> Pending<'a, Detection>;
+
+    fn container(&self, file: Entry, settings: Rc<Settings>) -> Rc<dyn Container>;
+}
+
+pub trait Container {
+    /// Returns a reader that is positioned at [`Container::start_before`] of `element`.
+    fn reader(self: Rc<Self>, context: &Context, element: u64) -> Pending<'_, Box<dyn ElementReader>>;
+
+    /// The last element, up to `element`, at which a new reader can start.
+    fn start_before(&self, _element: u64) -> u64 {
+        0
+    }
+
+    /// Frees the memory that only makes random access faster.
+    fn release_caches(&self) {}
+
+    /// How the file is stored, as far as passes have seen.
+    fn storage(&self) -> Storage;
+}
+
+pub trait ElementReader {
+    /// Returns the current element, unless more must be read first or the file has ended.
+    fn peek(&mut self) -> Option<Records<'_>>;
+
+    /// Reads until [`ElementReader::peek`] has an element. Returns false at the end of the file.
+    fn fill<'a>(&'a mut self, context: &'a Context) -> Pending<'a, bool>;
+
+    /// Moves past the current element.
+    fn advance(&mut self);
+
+    /// Moves past the current element, and counts it as lost.
+    fn discard(&mut self);
+
+    fn counts(&self) -> Counts;
+
+    /// Adds to `error` the place of one of the current element's records.
+    fn locate(&self, error: Error, record: usize) -> Error;
+}
+
+/// What the start of a file shows.
+pub enum Detection {
+    /// The file has no bytes, which means no records under every compression.
+    Empty,
+    Valid(Compression),
+    /// The file has this format, but its start is damaged.
+    Damaged(Compression),
+    /// The file has another format, which the error names.
+    OtherFormat(Error),
+    Unknown(Error),
+}
+
+/// Tries each format on `file`. If none recognises it, the result is what the last one found.
+pub async fn detect(host: &Host, file: &Entry) -> Result<(&'static dyn Format, Detection)> {
+    let mut result = (FORMATS[0], Detection::Empty);
+    for format in FORMATS {
+        result = (*format, format.detect(host, file).await?);
+        if !matches!(result.1, Detection::OtherFormat(_) | Detection::Unknown(_)) {
+            break;
+        }
+    }
+    Ok(result)
+}
+
+/// Tells whether a record can be the one at the given position within an element.
+pub type RecordTest = Box<dyn Fn(&[u8], usize) -> bool>;
+
+/// What all the files of a dataset have in common.
+pub struct Settings {
+    pub records_per_element: usize,
+    /// Finds the start of an element after an unknown number of records was lost.
+    pub fits_position: RecordTest,
+    pub record_limit: u64,
+    /// The compression that the user gave, which turns detection off.
+    pub compression: Option<Compression>,
+    /// The compression of an unrecognised file, if the layout proves that every file holds records.
+    pub assumed_compression: Option<Compression>,
+    pub total_bytes: Option<u64>,
+}
+
+/// What all the readers of one pass have in common.
+pub struct Context {
+    pub host: Host,
+    pub skip_damage: bool,
+    /// Whether the pass numbers the elements as the dataset does, so that it may add to the indexes.
+    pub indexing: bool,
+    pub buffering: Buffering,
+    /// The search for a valid record after damage stops at this offset.
+    pub search_limit: u64,
+}
+
+impl Context {
+    /// Fails with `error`, or only reports it if damage is being skipped.
+    pub async fn report(&self, error: Error) -> Result<()> {
+        if !self.skip_damage || error.is_out_of_memory() {
+            return Err(error);
+        }
+        self.host.request(Request::Problem(error)).await;
+        Ok(())
+    }
+}
+
+/// How much memory a reader may use for its buffers.
+#[derive(Clone, Copy)]
+pub struct Buffering {
+    /// The number of bytes to read at a time.
+    pub read_bytes: usize,
+    /// Whether many readers are open at once, so that each must free what it can between elements.
+    pub shared: bool,
+}
+
+/// The records of one element, whose checksums have been verified.
+#[derive(Clone, Copy)]
+pub struct Records<'a> {
+    pub window: &'a [u8],
+    pub spans: &'a [Range<usize>],
+}
+
+impl<'a> Records<'a> {
+    #[inline]
+    pub fn get(self, index: usize) -> &'a [u8] {
+        &self.window[self.spans[index].clone()]
+    }
+}
+
+/// The elements of a file that come before the current one.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    /// This is also the index of the current element, since lost elements have no index.
+    pub intact: u64,
+    pub lost: u64,
+}
+
+/// The properties of a file that decide whether TensorFlow can read it.
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Storage {
+    pub compression: Option<Compression>,
+    pub large_snappy_block: bool,
+    pub several_zlib_streams: bool,
+    pub empty_first_gzip_member: bool,
+}

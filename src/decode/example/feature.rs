@@ -1,0 +1,152 @@
+//! The columns of one `Example` feature. There is one for each kind, and it holds only the rows that have that kind.
+
+use super::wire::{FeatureBuilder, KINDS, UnknownFields, append_short};
+use crate::decode::{int32_vector, take_items};
+use crate::error::Result;
+use crate::protobuf::reader::Fields;
+use crate::short_slices;
+use crate::tensor::{Items, Tensor, Value};
+
+/// After the three kinds, the position of a feature that has none.
+const NO_KIND: usize = 3;
+
+pub struct Feature {
+    pub name: String,
+    pub selected: bool,
+    pub duplicate_reported: bool,
+    items: [Items; 3],
+    rows: [Rows; 4],
+    /// The latest row that has it, plus one.
+    rows_seen: u32,
+}
+
+#[derive(Default)]
+struct Rows {
+    /// This many rows, from the first on, have one value each. Most features have no others.
+    singles: u32,
+    /// The rest, and where the values of each end.
+    others: Vec<(u32, u32)>,
+}
+
+impl Feature {
+    pub fn new(name: String, selected: bool) -> Self {
+        Self {
+            name,
+            selected,
+            duplicate_reported: false,
+            items: Default::default(),
+            rows: Default::default(),
+            rows_seen: 0,
+        }
+    }
+
+    /// Handles the usual case without any call: one short value, as in every row so far, and enough capacity for it.
+    ///
+    /// `entry` ends with `value`, and has at least eight bytes.
+    #[inline(always)]
+    pub fn push_single(&mut self, tag: u8, entry: &[u8], value: &[u8], row: u32) -> Option<()> {
+        let last = *entry.last_chunk::<8>().filter(|_| self.rows_seen <= row)?;
+        let ([strings, floats, integers], [string_rows, float_rows, integer_rows, _]) =
+            (&mut self.items, &mut self.rows);
+        if tag == 0x12 && value.len() == 4 && float_rows.singles == row {
+            short_slices::append_in_room(&mut floats.bytes, last.last_chunk::<4>()?)?;
+            float_rows.singles += 1;
+        } else if tag == 0x1a && integer_rows.singles == row {
+            short_slices::append_in_room(&mut integers.bytes, &varint_at_end(last, value.len())?.to_le_bytes())?;
+            integer_rows.singles += 1;
+        } else if tag == 0x0a && string_rows.singles == row && strings.ends.len() < strings.ends.capacity() {
+            short_slices::append_short_in_room(&mut strings.bytes, value)?;
+            short_slices::append_in_room(&mut strings.ends, &[strings.bytes.len() as u32])?;
+            string_rows.singles += 1;
+        } else {
+            return None;
+        }
+        self.rows_seen = row + 1;
+        Some(())
+    }
+
+    pub fn has_row(&self, row: u32) -> bool {
+        self.rows_seen == row + 1
+    }
+
+    /// `value` is the entry's only value if that is already known, or else empty.
+    #[inline(always)]
+    pub fn push(&mut self, entry: &[u8], value: &[u8], row: u32, unknown: UnknownFields) -> Result<()> {
+        // Of two entries with one name, the last counts.
+        if self.has_row(row) {
+            self.drop_row(row);
+        }
+        self.rows_seen = row + 1;
+        let (kind, end) = match append_short(value, &mut self.items)? {
+            Some(appended) => appended,
+            None => self.append_any(entry, unknown)?,
+        };
+        self.rows[kind].push(row, end as u32)
+    }
+
+    #[inline(never)]
+    fn append_any(&mut self, entry: &[u8], unknown: UnknownFields) -> Result<(usize, usize)> {
+        let (mut fields, mut builder) = (Fields(entry), FeatureBuilder::default());
+        while let Some((number, value)) = unknown.next(&mut fields, 2)? {
+            if number == 2 {
+                builder.merge(value, &mut self.items, unknown)?;
+            }
+        }
+        Ok(builder.kind.map_or((NO_KIND, 0), |kind| (kind, self.items[kind].count(KINDS[kind]))))
+    }
+
+    /// Removes everything that was added for `row`, which must be the last.
+    #[cold]
+    pub fn drop_row(&mut self, row: u32) {
+        self.rows_seen = self.rows_seen.min(row);
+        for rows in &mut self.rows {
+            rows.singles = rows.singles.min(row);
+            rows.others.pop_if(|(last, _)| *last == row);
+        }
+        for ((items, dtype), rows) in self.items.iter_mut().zip(KINDS).zip(&self.rows) {
+            items.truncate(dtype, rows.others.last().map_or(rows.singles, |(_, end)| *end) as usize);
+        }
+    }
+
+    /// Adds a column for each kind: its rows (unless it has all `size` of them), its row splits and its values.
+    pub fn take(&mut self, size: usize, columns: &mut Vec<(String, Value)>) {
+        self.rows_seen = 0;
+        for (kind, Rows { singles, others }) in self.rows.iter_mut().enumerate() {
+            let count @ 1.. = *singles as usize + others.len() else { continue };
+            let rows = (count < size).then(|| int32_vector(0..*singles, others.iter().map(|(row, _)| *row)));
+            let splits = int32_vector(0..*singles + 1, others.iter().map(|(_, end)| *end));
+            let values = self.items.get_mut(kind).map(|items| Tensor::vector(KINDS[kind], take_items(items)));
+            let parts = [rows, Some(splits), values].map(|part| part.map_or(Value::None, Value::Tensor));
+            columns.push((self.name.clone(), Value::List(parts.into())));
+            *singles = 0;
+            others.clear();
+        }
+    }
+}
+
+impl Rows {
+    #[inline(always)]
+    fn push(&mut self, row: u32, end: u32) -> Result<()> {
+        if self.singles == row && end == row + 1 {
+            self.singles += 1;
+        } else {
+            short_slices::reserve(&mut self.others, 1)?;
+            self.others.push((row, end));
+        }
+        Ok(())
+    }
+}
+
+/// The value of the last `length` of these bytes, if they are exactly one varint.
+#[inline(always)]
+fn varint_at_end(bytes: [u8; 8], length: usize) -> Option<u64> {
+    const CONTINUES: u64 = 0x8080_8080_8080_8080;
+    let spare_bits = 8 * 8_usize.checked_sub(length).filter(|spare| *spare < 8)?;
+    let word = u64::from_le_bytes(bytes) >> spare_bits;
+    if word & CONTINUES != CONTINUES >> 8 >> spare_bits {
+        return None;
+    }
+    let pairs = word & 0x007f_007f_007f_007f | (word & 0x7f00_7f00_7f00_7f00) >> 1;
+    let quads = pairs & 0x0000_3fff_0000_3fff | (pairs & 0x3fff_0000_3fff_0000) >> 2;
+    Some(quads & 0x0fff_ffff | quads >> 32 << 28)
+}

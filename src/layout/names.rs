@@ -1,0 +1,71 @@
+//! The fixed file names, the names of side files, and the order of names.
+
+use std::cmp::Ordering;
+
+use crate::error::{Reason, quoted_list};
+use crate::source::Entry;
+use crate::warning::Warning;
+
+pub const METADATA: &str = "snapshot.metadata";
+pub const SPEC: &str = "dataset_spec.pb";
+
+pub fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
+    entries.iter().find(|entry| entry.name == name)
+}
+
+/// Splits off the entries that do not belong in a dataset's folder, and warns of them.
+pub fn keep_only(entries: Vec<Entry>, belongs: &dyn Fn(&Entry) -> bool, warnings: &mut Vec<Warning>) -> Vec<Entry> {
+    let (entries, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(belongs);
+    if !others.is_empty() {
+        let paths = quoted_list(others.iter().map(|entry| &entry.path));
+        warnings.push(Warning::new(
+            Reason::IgnoredFiles,
+            format!("These are not part of the dataset, and are not read: {paths}."),
+        ));
+    }
+    entries
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() || folder.ends_with(['/', '\\']) {
+        format!("{folder}{name}")
+    } else {
+        format!("{folder}/{name}")
+    }
+}
+
+/// Whether this is one of the files that operating systems, Hadoop, git, TensorFlow or index tools put beside the data.
+pub fn is_side_file(entry: &Entry) -> bool {
+    let name = entry.name.to_ascii_lowercase();
+    let prefixes = ["._", ".git", "_started_", "_committed_"];
+    let suffixes = [".crc", ".json", ".labels.txt", ".pbtxt", ".idx", ".tfindex"];
+    let whole = ["_success", ".ds_store", "thumbs.db", "desktop.ini", "__macosx", ".ipynb_checkpoints"];
+    let (stem, extension) = name.split_once('.').unwrap_or((&name, ""));
+    whole.contains(&&*name)
+        || prefixes.iter().any(|prefix| name.starts_with(prefix))
+        || suffixes.iter().any(|suffix| name.ends_with(suffix))
+        // The temporary files of this package's writers, which remain if a writer is killed.
+        || (name.starts_with('.') && name.contains(".tfdata-"))
+        || (["readme", "license"].contains(&stem) && ["", "md", "txt", "rst", "html", "pdf"].contains(&extension))
+}
+
+/// The number in a name such as `00000003.shard`.
+pub fn numbered(name: &str, suffix: &str) -> Option<u64> {
+    name.strip_suffix(suffix).filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?.parse().ok()
+}
+
+/// The order is a trait object, so that the sorting code is compiled only once.
+pub fn sort(entries: &mut [Entry], order: &dyn Fn(&Entry, &Entry) -> Ordering) {
+    entries.sort_unstable_by(order);
+}
+
+/// `part-2` comes before `part-10`.
+pub fn natural_order(a: &Entry, b: &Entry) -> Ordering {
+    fn runs(path: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+        path.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
+            let digits = &run[run.iter().take_while(|byte| **byte == b'0').count()..];
+            if run[0].is_ascii_digit() { (b'0', digits.len(), digits) } else { (run[0], 0, run) }
+        })
+    }
+    runs(&a.path).cmp(runs(&b.path)).then_with(|| a.path.cmp(&b.path))
+}

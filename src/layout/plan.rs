@@ -1,0 +1,226 @@
+//! The user's options, and the description of a dataset that a layout produces.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::codec::Compression;
+use crate::container::tfrecord::TfRecord;
+use crate::container::{Format, Settings};
+use crate::decode::{Content, Tensors};
+use crate::error;
+use crate::error::{Error, Reason, Result};
+use crate::short_slices::MAX_ALLOCATION;
+use crate::source::Entry;
+use crate::tensor::DType;
+use crate::tensor::budget::DEFAULT_LIMIT;
+use crate::tensor::spec::Spec;
+use crate::warning::Warning;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    SavedDataset,
+    Snapshot,
+    DistributedSnapshot,
+    Tfrecord,
+    CompressedElement,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Options {
+    pub kind: Option<Kind>,
+    pub compression: Option<Compression>,
+    pub spec: Option<Spec>,
+    /// `example`, `sequence-example`, `bytes`, or the full name of a message.
+    pub records: Option<String>,
+    pub select: Option<Vec<String>>,
+    pub interleaved: Option<bool>,
+    /// The index and the count.
+    pub shard: Option<(u64, u64)>,
+    pub skip_damage: bool,
+    pub record_bytes: Option<u64>,
+    pub element_bytes: Option<u64>,
+}
+
+impl Options {
+    pub fn record_limit(&self) -> u64 {
+        effective_limit(self.record_bytes)
+    }
+
+    pub fn element_limit(&self) -> u64 {
+        effective_limit(self.element_bytes)
+    }
+
+    /// The record limit while the format is detected. A low limit must not change what a file is taken to be.
+    pub fn detection_limit(&self) -> u64 {
+        self.record_limit().max(256 << 20)
+    }
+}
+
+fn effective_limit(given: Option<u64>) -> u64 {
+    given.unwrap_or(DEFAULT_LIMIT).min(MAX_ALLOCATION as u64)
+}
+
+pub struct DataFile {
+    pub entry: Entry,
+    pub count: Option<RecordedCount>,
+}
+
+/// The number of elements that a file or a dataset should have, according to its metadata.
+pub struct RecordedCount {
+    pub count: u64,
+    /// The file to name if the number is wrong.
+    pub path: String,
+    /// What holds the number, as the subject of a sentence.
+    pub recorded_by: &'static str,
+    /// The likely cause if there are too few.
+    pub suspected_cause: Option<String>,
+    /// Whether a difference is an error only for `verify`, and otherwise a warning.
+    pub advisory: bool,
+}
+
+impl RecordedCount {
+    pub fn new(count: u64, path: &str) -> Self {
+        Self { count, path: path.to_owned(), recorded_by: "it", suspected_cause: None, advisory: false }
+    }
+
+    pub fn mismatch(&self, found: u64) -> Error {
+        let expected = format!("{} records {} elements", self.recorded_by, self.count);
+        let error = if found < self.count {
+            let cause = self.suspected_cause.as_deref().unwrap_or("the file was cut between two elements");
+            error!(Incomplete, "{expected}, but only {found} were found: {cause}")
+        } else {
+            error!(Malformed, "{expected}, but {found} were found: files of two datasets are mixed")
+        };
+        error.with_reason(Reason::CountMismatch).in_file(&self.path)
+    }
+}
+
+pub struct Plan {
+    pub options: Options,
+    pub kind: Kind,
+    /// The folder that holds the metadata, or else the file, folder or pattern that was opened.
+    pub location: String,
+    pub format: &'static dyn Format,
+    /// The compression of the first file. That of each file is still detected when it is read.
+    pub compression: Compression,
+    pub content: Rc<dyn Content>,
+    pub spec: Option<Spec>,
+    /// The stored dtype of each flat component. It is empty unless the records are tensors.
+    pub dtypes: Vec<DType>,
+    pub files: Vec<DataFile>,
+    /// A shard is a range of `files` that is read from start to end. Elements are taken from each shard in turn.
+    pub shards: Vec<Range<usize>>,
+    /// `(index, count)` picks the elements whose position, modulo `count`, is `index`.
+    pub stride: (u64, u64),
+    pub total: Option<RecordedCount>,
+    /// An error for each file that is known to be missing.
+    pub missing: Vec<Error>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Plan {
+    pub fn new(options: &Options, kind: Kind, location: &str) -> Self {
+        Self {
+            options: options.clone(),
+            kind,
+            location: location.to_owned(),
+            format: &TfRecord,
+            compression: options.compression.unwrap_or(Compression::None),
+            content: Rc::new(Tensors::default()),
+            spec: options.spec.clone(),
+            dtypes: Vec::new(),
+            files: Vec::new(),
+            shards: Vec::new(),
+            stride: (0, 1),
+            total: None,
+            missing: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn add_shard(&mut self, files: impl IntoIterator<Item = DataFile>) {
+        let start = self.files.len();
+        self.files.extend(files);
+        self.shards.push(start..self.files.len());
+    }
+
+    pub fn warn(&mut self, reason: Reason, message: impl Into<String>) {
+        self.warnings.push(Warning::new(reason, message));
+    }
+
+    /// Sets the content to the tensors of the spec. Their dtypes must be those that the file `path` records, if any.
+    pub fn expect_tensors(&mut self, recorded: Option<Vec<DType>>, path: &str) -> Result<()> {
+        self.dtypes = match (self.spec.as_ref().map(Spec::stored_dtypes), recorded) {
+            (Some(of_spec), Some(recorded)) if of_spec != recorded => {
+                let list = |dtypes: Vec<DType>| dtypes.into_iter().map(DType::name).collect::<Vec<_>>().join(", ");
+                let cause = format!("the components are ({}), but the spec has ({})", list(recorded), list(of_spec));
+                let error = if self.options.spec.is_some() {
+                    error!(InvalidArgument, "{cause}")
+                        .with_reason(Reason::WrongSpec)
+                        .with_advice("Check the `spec` option")
+                } else {
+                    error!(Malformed, "{cause}: it belongs to another dataset, or one of the two is damaged")
+                };
+                return Err(error.in_file(path));
+            }
+            (of_spec, recorded) => of_spec.or(recorded).unwrap_or_default(),
+        };
+        self.content =
+            Rc::new(Tensors::new(self.spec.clone(), self.dtypes.clone(), self.kind == Kind::CompressedElement));
+        Ok(())
+    }
+
+    /// Keeps whole shards if there are enough of them, or else sets a stride.
+    pub(super) fn apply_shard_option(&mut self) {
+        let Some((index, count @ 2..)) = self.options.shard else { return };
+        if (self.shards.len() as u64) < count {
+            self.stride = (index, count);
+            return;
+        }
+        let mut files = std::mem::take(&mut self.files).into_iter();
+        for (position, shard) in std::mem::take(&mut self.shards).into_iter().enumerate() {
+            let shard: Vec<_> = files.by_ref().take(shard.len()).collect();
+            if position as u64 % count == index {
+                self.add_shard(shard);
+            }
+        }
+        self.total = None;
+    }
+
+    /// For sequential order, all the files become one shard.
+    pub(super) fn apply_order_option(&mut self) {
+        if !self.options.interleaved.unwrap_or(matches!(self.kind, Kind::SavedDataset | Kind::Snapshot)) {
+            self.shards = std::iter::once(0..self.files.len()).collect();
+        }
+    }
+
+    pub fn container_settings(&self) -> Settings {
+        let content = self.content.clone();
+        Settings {
+            records_per_element: content.records_per_element(),
+            fits_position: Box::new(move |record, position| content.fits_position(record, position)),
+            record_limit: self.options.record_limit(),
+            compression: self.options.compression,
+            assumed_compression: (self.kind != Kind::Tfrecord).then_some(self.compression),
+            total_bytes: self.total_bytes(),
+        }
+    }
+
+    /// The spec of the keys that `select` keeps.
+    pub fn selected_spec(&self) -> Option<Spec> {
+        match (&self.spec, &self.options.select) {
+            (Some(Spec::Dict(name, fields)), Some(keys)) => {
+                Some(Spec::Dict(name.clone(), fields.iter().filter(|(key, _)| keys.contains(key)).cloned().collect()))
+            }
+            (spec, _) => spec.clone(),
+        }
+    }
+
+    pub fn total_bytes(&self) -> Option<u64> {
+        self.files.iter().map(|file| file.entry.size).sum()
+    }
+}

@@ -1,0 +1,131 @@
+//! Files of records that have no metadata: one file, or the shards that a folder, a pattern or a list gives.
+
+use super::names::{self, METADATA, SPEC};
+use super::shard_names::{ShardName, families, missing_shards};
+use super::{DataFile, Folder, Kind, Layout, Opener, Plan, Source, compressed_element, sample, tfds};
+use crate::container::{self, Detection};
+use crate::error;
+use crate::error::{Error, Reason, Result, quoted_list};
+use crate::source::{Entry, Pending};
+use crate::warning::Warning;
+
+pub struct Shards;
+
+impl Layout for Shards {
+    fn open<'a>(&self, opener: &'a Opener, folder: &'a Folder) -> Pending<'a, Option<Plan>> {
+        Box::pin(async {
+            if folder.entries.is_empty() || folder.entries.iter().any(|entry| entry.folder) {
+                return Ok(None);
+            }
+            open_folder(opener, folder).await.map(Some)
+        })
+    }
+}
+
+async fn open_folder(opener: &Opener, Folder { path, entries: files, .. }: &Folder) -> Result<Plan> {
+    let options = &opener.options;
+    let unnumbered: Vec<_> = files.iter().filter(|file| ShardName::parse(&file.path).is_none()).collect();
+    // It is better to report a file of another format now than hours into the reading.
+    if files.len() > 1 && !options.skip_damage && options.compression.is_none() {
+        for file in &unnumbered {
+            if let (_, Detection::OtherFormat(error) | Detection::Unknown(error)) =
+                container::detect(&opener.host, file).await?
+            {
+                return Err(error.with_advice("Move it out of the folder, or open the shards by a pattern"));
+            }
+        }
+    }
+    let mut choices: Vec<_> = families(files).iter().map(|shards| shards[0].pattern()).collect();
+    if choices.len() > 1 || (choices.len() == 1 && !unnumbered.is_empty() && !options.skip_damage) {
+        choices.extend(unnumbered.iter().map(|file| file.path.clone()));
+        let error = error!(InvalidArgument, "this holds several sets of shards, which are not joined automatically")
+            .with_reason(Reason::SeveralDatasets)
+            .with_advice(&format!("Open one of {}", quoted_list(&choices)));
+        return Err(error.with_choices(choices).in_file(path));
+    }
+    let mut plan = open_shards(opener, path, files.clone(), missing_shards(files, "*")).await?;
+    let letters = |file: &Entry| file.name.replace(|c: char| c.is_ascii_digit(), "");
+    if let Some(other) = files.iter().find(|file| letters(file) != letters(&files[0])) {
+        let (first, other) = (&files[0].name, &other.name);
+        let message = format!("Files with unlike names, such as \"{first}\" and \"{other}\", are read as one dataset.");
+        plan.warnings.push(Warning::new(Reason::MixedNames, message));
+    }
+    Ok(plan)
+}
+
+pub(super) async fn open_files(opener: &Opener, Source { entries: mut files, pattern }: Source) -> Result<Plan> {
+    let Some(pattern) = pattern else { return open_list(opener, files).await };
+    if !files.iter().all(names::is_side_file) {
+        files.retain(|file| !names::is_side_file(file));
+    }
+    names::sort(&mut files, &names::natural_order);
+    let missing = missing_shards(&files, &pattern);
+    open_shards(opener, &pattern, files, missing).await
+}
+
+/// Files that are named one by one may be a deliberate subset, so a missing shard is only a warning.
+async fn open_list(opener: &Opener, files: Vec<Entry>) -> Result<Plan> {
+    if let [only] = &files[..] {
+        return open_shards(opener, &only.path.clone(), files, Vec::new()).await;
+    }
+    let mut sorted = files.clone();
+    names::sort(&mut sorted, &names::natural_order);
+    let mut plan = open_shards(opener, "", files, Vec::new()).await?;
+    if let Some(path) = missing_shards(&sorted, "*").first().and_then(|error| error.path.as_ref()) {
+        let message = format!("The files' names call for shards that were not given, such as {path}.");
+        plan.warnings.push(Warning::new(Reason::MissingData, message).about_file(path));
+    }
+    Ok(plan)
+}
+
+async fn open_shards(opener: &Opener, location: &str, files: Vec<Entry>, missing: Vec<Error>) -> Result<Plan> {
+    if let Some(file) = files.iter().find(|file| file.name == METADATA || file.name == SPEC) {
+        let error = error!(Incomplete, "this only describes a dataset. Open the folder that holds it");
+        return Err(error.with_reason(Reason::PartOfDataset).in_file(&file.path));
+    }
+    let only = if let [only] = &files[..] { Some(only.clone()) } else { None };
+    match (opener.options.kind, &only) {
+        (None | Some(Kind::Tfrecord), _) => {}
+        (Some(Kind::CompressedElement), Some(file)) => return compressed_element::open(opener, file).await,
+        _ => {
+            return Err(
+                error!(InvalidArgument, "these are files, which cannot be of the `kind` given").in_file(location)
+            );
+        }
+    }
+    let mut plan = Plan::new(&opener.options, Kind::Tfrecord, location);
+    plan.missing = missing;
+    for entry in files {
+        plan.add_shard([DataFile { entry, count: None }]);
+    }
+    if let Some(error) = sample::detect_container(opener, &mut plan).await? {
+        return match only.filter(|_| opener.options.kind.is_none()) {
+            Some(file) if compressed_element::is_possible(opener, &file).await? => {
+                let opened = compressed_element::open(opener, &file).await;
+                opened.map_err(|other| if other.reason == Some(Reason::RecordLimit) { other } else { error })
+            }
+            _ => Err(error),
+        };
+    }
+    if plan.spec.is_some() {
+        check_spec_applies(opener, &plan).await?;
+        plan.expect_tensors(None, location)?;
+        return Ok(plan);
+    }
+    if only.is_some_and(|file| names::numbered(&file.name, ".snapshot").is_some()) {
+        let message = "This is one file of a saved dataset, whose records are serialized tensors. For its elements, open the folder three levels up.";
+        plan.warnings.push(Warning::new(Reason::PartOfDataset, message));
+    }
+    tfds::add_shard_lengths(opener, &mut plan).await?;
+    sample::choose_content(opener, &mut plan).await?;
+    Ok(plan)
+}
+
+/// No serialized tensor is also one of the kinds of record, because it starts with its dtype as a varint.
+async fn check_spec_applies(opener: &Opener, plan: &Plan) -> Result<()> {
+    let Some(kind) = sample::detect_record_kind(opener, plan).await? else { return Ok(()) };
+    let error = error!(InvalidArgument, "these records are {}s, to which a spec does not apply", kind.message)
+        .with_reason(Reason::WrongSpec)
+        .with_advice("Leave out the `spec` option, which describes records that are serialized tensors");
+    Err(error.in_file(&plan.location))
+}

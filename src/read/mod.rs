@@ -1,0 +1,118 @@
+//! Runs the stages over an opened dataset: [`pass`] reads it from start to end, and [`seek`] finds one element.
+
+pub mod pass;
+pub mod seek;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use crate::chunk::ChunkBuilder;
+use crate::container::{Buffering, Container, Context, ElementReader, Storage};
+use crate::error::{Error, Result};
+use crate::layout::Plan;
+use crate::source::Host;
+
+/// An opened dataset, which any number of passes share.
+pub struct Dataset {
+    pub plan: Plan,
+    /// One for each of the plan's files.
+    files: Vec<File>,
+    /// The readers that `get` used last, with the most recent at the end.
+    cached_readers: RefCell<Vec<FileReader>>,
+}
+
+struct File {
+    container: Rc<dyn Container>,
+    /// The file is known to have at least this many elements.
+    known_elements: Cell<u64>,
+    /// Whether it is also known to have no more.
+    counted: Cell<bool>,
+}
+
+impl Dataset {
+    pub fn new(plan: Plan) -> Self {
+        let settings = Rc::new(plan.container_settings());
+        let files = plan.files.iter().map(|file| File {
+            container: plan.format.container(file.entry.clone(), settings.clone()),
+            known_elements: Cell::default(),
+            counted: Cell::default(),
+        });
+        Self { files: files.collect(), plan, cached_readers: RefCell::default() }
+    }
+
+    /// Frees the memory that only makes `get` faster.
+    pub fn release_caches(&self) {
+        self.cached_readers.take();
+        self.files.iter().for_each(|file| file.container.release_caches());
+    }
+
+    /// How each file is stored. This is complete after a whole pass.
+    pub fn storage(&self) -> Vec<Storage> {
+        self.files.iter().map(|file| file.container.storage()).collect()
+    }
+
+    /// Starts a pass. Files that are known to be missing are reported first, so that the rest can still be saved.
+    async fn begin(&self, host: Host, skip_damage: bool, buffering: Buffering) -> Result<Context> {
+        let indexing = skip_damage == self.plan.options.skip_damage;
+        let context = Context { host, skip_damage, indexing, buffering, search_limit: u64::MAX };
+        for error in &self.plan.missing {
+            context.report(error.clone()).await?;
+        }
+        Ok(context)
+    }
+
+    fn chunk_builder(&self, select: Option<&[String]>) -> ChunkBuilder {
+        ChunkBuilder::new(self.plan.content.decoder(select), self.plan.options.element_limit())
+    }
+
+    /// Opens a file at `element`, or at some element before it.
+    async fn open_file(&self, context: &Context, file: usize, element: u64) -> Result<FileReader> {
+        Ok(FileReader { file, reader: self.files[file].container.clone().reader(context, element).await? })
+    }
+
+    /// Reads until the next element is available. At the end of the file, records its count and returns false.
+    async fn fill(&self, context: &Context, FileReader { file, reader }: &mut FileReader) -> Result<bool> {
+        let has_element = reader.fill(context).await?;
+        if !has_element && context.indexing {
+            self.files[*file].known_elements.set(reader.counts().intact);
+            self.files[*file].counted.set(true);
+        }
+        Ok(has_element)
+    }
+}
+
+struct FileReader {
+    /// The file's position in the plan.
+    file: usize,
+    reader: Box<dyn ElementReader>,
+}
+
+/// What [`FileReader::decode`] did with the current element.
+enum Decoded {
+    /// More must be read first, or the file has ended.
+    NotAvailable,
+    Done,
+    DoneWithWarning(Error),
+    Failed(Error),
+}
+
+impl FileReader {
+    /// Adds the current element to `chunk`, or without one only checks that it is available.
+    #[inline(always)]
+    fn decode(&mut self, chunk: Option<&mut ChunkBuilder>) -> Decoded {
+        let Some(records) = self.reader.peek() else { return Decoded::NotAvailable };
+        match chunk.map_or(Ok(None), |chunk| chunk.push(records)) {
+            Ok(None) => Decoded::Done,
+            Ok(Some(warning)) => Decoded::DoneWithWarning(self.reader.locate(warning, 0)),
+            Err((record, error)) => Decoded::Failed(self.reader.locate(error, record)),
+        }
+    }
+}
+
+/// Prepares a chunk whose elements are decoded only to see whether they are valid, and are then thrown away.
+fn scratch(chunk: &mut ChunkBuilder) -> &mut ChunkBuilder {
+    if chunk.has_default_size() {
+        chunk.take();
+    }
+    chunk
+}

@@ -1,0 +1,211 @@
+//! One pass over a dataset. It takes an element from each shard in turn, and compares the counts with the metadata.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::{Dataset, Decoded, FileReader, scratch};
+use crate::chunk::ChunkBuilder;
+use crate::codec::Compression;
+use crate::container::{Buffering, Context};
+use crate::decode::ColumnPart;
+use crate::error::{Error, Result};
+use crate::layout::RecordedCount;
+use crate::source::{Host, Request};
+
+/// The number of bytes that all shards together read at a time, and the bounds for one shard.
+const TOTAL_READ_BYTES: usize = 16 << 20;
+const READ_BYTES: Range<usize> = 4 << 10..1 << 20;
+/// The memory that decompressing one gzip or zlib stream takes, nearly all of it for the history.
+const INFLATER_BYTES: usize = 33 << 10;
+/// A file can have something to warn of in every record.
+const MAX_ELEMENT_WARNINGS: u32 = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Delivers chunks of exactly this many elements, except for the last.
+    Batches(usize),
+    /// Delivers chunks of a convenient size.
+    Elements,
+    Count,
+    /// Decodes everything, and reports all damage.
+    Verify,
+}
+
+/// Reads the files of one shard, one after another.
+struct ShardReader {
+    remaining_files: Range<usize>,
+    current: Option<FileReader>,
+}
+
+struct Pass {
+    dataset: Rc<Dataset>,
+    context: Context,
+    purpose: Purpose,
+    chunk: ChunkBuilder,
+    /// Takes the elements that are decoded only to see whether they are valid.
+    discarded: ChunkBuilder,
+    /// The intact elements of all shards, those among them that the stride picks, and the damaged ones.
+    seen: u64,
+    picked: u64,
+    lost: u64,
+    warnings_given: u32,
+}
+
+/// Returns the number of elements.
+pub async fn run(host: Host, dataset: Rc<Dataset>, purpose: Purpose) -> Result<u64> {
+    let plan = &dataset.plan;
+    let (verify, select) = (purpose == Purpose::Verify, plan.options.select.as_deref());
+    let buffering = divide_memory(plan.shards.len().max(1), plan.compression);
+    let mut context = dataset.begin(host, verify || plan.options.skip_damage, buffering).await?;
+    // Verifying decodes features that are not selected, and so may lose elements that other passes keep.
+    context.indexing &= !verify || select.is_none();
+    let mut pass = Pass {
+        chunk: dataset.chunk_builder(select),
+        discarded: dataset.chunk_builder(select.filter(|_| !verify)),
+        dataset: dataset.clone(),
+        context,
+        purpose,
+        seen: 0,
+        picked: 0,
+        lost: 0,
+        warnings_given: 0,
+    };
+    let outcome = pass.read_shards().await;
+    // The elements before an error are still delivered.
+    if !outcome.as_ref().is_err_and(Error::is_out_of_memory) {
+        pass.deliver().await;
+    }
+    outcome.map(|()| pass.picked)
+}
+
+/// Decides how much each shard may buffer, and grows the memory for all of them at once.
+fn divide_memory(shards: usize, compression: Compression) -> Buffering {
+    let inflater = if matches!(compression, Compression::Gzip | Compression::Zlib) { INFLATER_BYTES } else { 0 };
+    let read_bytes = (TOTAL_READ_BYTES / shards).saturating_sub(inflater).clamp(READ_BYTES.start, READ_BYTES.end);
+    if shards > 1 {
+        // V8 collects all garbage whenever a large memory grows. Pages that stay untouched cost nothing.
+        let mut reserved = Vec::<u8>::new();
+        let _ = reserved.try_reserve_exact(shards.saturating_mul(inflater + 4 * read_bytes));
+        std::hint::black_box(reserved);
+    }
+    Buffering { read_bytes, shared: shards > 1 }
+}
+
+impl Pass {
+    async fn read_shards(&mut self) -> Result<()> {
+        let dataset = self.dataset.clone();
+        let reader = |files: &Range<usize>| ShardReader { remaining_files: files.clone(), current: None };
+        let mut waiting: VecDeque<_> = dataset.plan.shards.iter().map(reader).collect();
+        // If no elements are delivered, their order does not matter, and one file at a time is cheapest.
+        let interleave = self.delivers() || dataset.plan.stride.1 > 1;
+        while let Some(mut shard) = waiting.pop_front() {
+            if self.read_shard(&mut shard, interleave && !waiting.is_empty()).await? {
+                waiting.push_back(shard);
+            }
+        }
+        for warning in self.chunk.final_warnings() {
+            self.context.host.warn(warning).await;
+        }
+        self.compare_count(dataset.plan.total.as_ref(), self.seen + self.lost).await
+    }
+
+    fn delivers(&self) -> bool {
+        matches!(self.purpose, Purpose::Batches(_) | Purpose::Elements)
+    }
+
+    /// Reads one element, or else all that are left. Returns false at the end of the shard.
+    async fn read_shard(&mut self, shard: &mut ShardReader, just_one: bool) -> Result<bool> {
+        loop {
+            let file = match &mut shard.current {
+                Some(file) => file,
+                none => match shard.remaining_files.next() {
+                    Some(file) => none.insert(self.dataset.open_file(&self.context, file, 0).await?),
+                    None => return Ok(false),
+                },
+            };
+            loop {
+                let (index, count) = self.dataset.plan.stride;
+                let picked = count == 1 || self.seen % count == index;
+                match file.decode(self.destination(picked)) {
+                    Decoded::Done => {}
+                    Decoded::DoneWithWarning(warning) => self.warn_of_element(warning).await,
+                    Decoded::NotAvailable if self.fill(file).await? => continue,
+                    Decoded::NotAvailable => break,
+                    Decoded::Failed(error) => {
+                        self.context.report(error).await?;
+                        file.reader.discard();
+                        continue;
+                    }
+                }
+                file.reader.advance();
+                self.seen += 1;
+                self.picked += u64::from(picked);
+                if self.is_full() {
+                    self.deliver().await;
+                } else if let Purpose::Batches(size) = self.purpose {
+                    while let Some(ColumnPart { column, bytes, batch_bytes }) = self.chunk.take_part(size) {
+                        self.context.host.request(Request::Part { column, bytes, batch_bytes }).await;
+                    }
+                }
+                if just_one {
+                    return Ok(true);
+                }
+            }
+            let counts = file.reader.counts();
+            self.lost += counts.lost;
+            self.compare_count(self.dataset.plan.files[file.file].count.as_ref(), counts.intact + counts.lost).await?;
+            shard.current = None;
+        }
+    }
+
+    /// Where the next element is decoded to. If damage is skipped, every element is decoded to see whether it counts.
+    #[inline(always)]
+    fn destination(&mut self, picked: bool) -> Option<&mut ChunkBuilder> {
+        if picked && self.delivers() {
+            Some(&mut self.chunk)
+        } else {
+            self.context.skip_damage.then(|| scratch(&mut self.discarded))
+        }
+    }
+
+    async fn fill(&mut self, file: &mut FileReader) -> Result<bool> {
+        // The next bytes of a stream may take long to arrive, so the elements so far should not wait for them.
+        if self.purpose == Purpose::Elements && self.dataset.plan.files[file.file].entry.once {
+            self.deliver().await;
+        }
+        self.context.host.note_progress(self.picked);
+        self.dataset.fill(&self.context, file).await
+    }
+
+    #[inline]
+    fn is_full(&self) -> bool {
+        match self.purpose {
+            Purpose::Batches(size) => self.chunk.rows() == size,
+            _ => self.chunk.has_default_size(),
+        }
+    }
+
+    async fn deliver(&mut self) {
+        self.context.host.note_progress(self.picked);
+        if self.chunk.rows() > 0 {
+            self.context.host.request(Request::Chunk { size: self.chunk.rows(), columns: self.chunk.take() }).await;
+        }
+    }
+
+    async fn warn_of_element(&mut self, warning: Error) {
+        if self.warnings_given < MAX_ELEMENT_WARNINGS {
+            self.warnings_given += 1;
+            self.context.host.warn(warning.into()).await;
+        }
+    }
+
+    async fn compare_count(&self, recorded: Option<&RecordedCount>, found: u64) -> Result<()> {
+        let Some(recorded) = recorded.filter(|recorded| recorded.count != found) else { return Ok(()) };
+        if recorded.advisory && self.purpose != Purpose::Verify {
+            self.context.host.warn(recorded.mismatch(found).into()).await;
+            return Ok(());
+        }
+        self.context.report(recorded.mismatch(found)).await
+    }
+}

@@ -1,0 +1,161 @@
+//! The source stage: how the core gets bytes although it does no I/O.
+//!
+//! The core is ordinary `async` code that calls a [`Host`]. Each call suspends the surrounding [`Task`] with a
+//! [`Request`]. There is no executor: the owner of the task, which is `js/dataset/run-job.ts` or a test, answers the
+//! request and calls [`Task::step`] again.
+
+use std::cell::RefCell;
+use std::future::poll_fn;
+use std::mem::take;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+use crate::tensor::Value;
+use crate::warning::Warning;
+use crate::window::Window;
+
+/// A file or a folder, which the host knows by its `id`.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Entry {
+    pub id: u32,
+    pub name: String,
+    pub path: String,
+    pub folder: bool,
+    pub size: Option<u64>,
+    /// Whether this is a stream, which can be read only once.
+    pub once: bool,
+}
+
+/// What the host is asked to do.
+#[derive(Debug)]
+pub enum Request {
+    /// Answer with [`Task::listed`].
+    List { folder: u32 },
+    /// Answer with [`Task::listed`], giving the file of this name in the same folder as `file`, if there is one.
+    Sibling { file: u32, name: &'static str },
+    /// Answer by filling [`Task::room`] with up to `length` bytes, or with none at the end of the file.
+    Read { file: u32, offset: u64, length: usize },
+    /// Take `size` elements, as columns.
+    Chunk { size: usize, columns: Value },
+    /// Take the next bytes of a column of the coming chunk, which will hold only those that follow them.
+    Part { column: usize, bytes: Vec<u8>, batch_bytes: usize },
+    /// Report damage that is being skipped.
+    Problem(Error),
+    /// Report something that was noticed while reading.
+    Warning(Box<Warning>),
+    /// Lets the host report progress or cancel during long work that needs no other request.
+    Pause,
+}
+
+/// The result of an `async` method of a trait object.
+pub type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
+
+pub enum Step<T> {
+    Request(Request),
+    Done(T),
+}
+
+#[derive(Default)]
+struct Exchange {
+    request: Option<Request>,
+    entries: Vec<Entry>,
+    read_buffer: Window,
+    elements: u64,
+}
+
+/// Makes requests on behalf of the code in a task.
+#[derive(Clone, Default)]
+pub struct Host(Rc<RefCell<Exchange>>);
+
+impl Host {
+    pub fn request(&self, request: Request) -> impl Future<Output = ()> {
+        self.0.borrow_mut().request = Some(request);
+        poll_fn(|_| if self.0.borrow().request.is_some() { Poll::Pending } else { Poll::Ready(()) })
+    }
+
+    pub async fn list(&self, folder: &Entry) -> Vec<Entry> {
+        self.request(Request::List { folder: folder.id }).await;
+        take(&mut self.0.borrow_mut().entries)
+    }
+
+    pub async fn sibling(&self, file: &Entry, name: &'static str) -> Option<Entry> {
+        self.request(Request::Sibling { file: file.id, name }).await;
+        self.0.borrow_mut().entries.pop()
+    }
+
+    pub async fn warn(&self, warning: Warning) {
+        self.request(Request::Warning(Box::new(warning))).await;
+    }
+
+    /// Appends up to `length` bytes to `window` and returns their number, which is zero only at the end of the file.
+    pub async fn read(&self, file: &Entry, offset: u64, length: usize, window: &mut Window) -> Result<usize> {
+        let left = file.size.map_or(u64::MAX, |size| size.saturating_sub(offset));
+        let length = left.min(length as u64) as usize;
+        if length == 0 {
+            return Ok(0);
+        }
+        window.room(length)?;
+        let before = window.len();
+        self.0.borrow_mut().read_buffer = take(window);
+        self.request(Request::Read { file: file.id, offset, length }).await;
+        *window = take(&mut self.0.borrow_mut().read_buffer);
+        Ok(window.len() - before)
+    }
+
+    /// Extends `head`, the start of a file, to `length` bytes or to the whole file.
+    pub async fn read_head(&self, file: &Entry, length: usize, head: &mut Window) -> Result<()> {
+        while head.len() < length {
+            let step = (length - head.len()).min(1 << 20);
+            if self.read(file, head.len() as u64, step, head).await? == 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn note_progress(&self, elements: u64) {
+        self.0.borrow_mut().elements = elements;
+    }
+}
+
+/// Suspended work, and the methods that answer its requests.
+pub struct Task<T> {
+    host: Host,
+    work: Pending<'static, T>,
+}
+
+impl<T> Task<T> {
+    pub fn new<F: Future<Output = Result<T>> + 'static>(work: impl FnOnce(Host) -> F) -> Self {
+        let host = Host::default();
+        Self { work: Box::pin(work(host.clone())), host }
+    }
+
+    /// Runs until the next request. It must not be called again after the task has finished or failed.
+    pub fn step(&mut self) -> Result<Step<T>> {
+        match self.work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(result) => result.map(Step::Done),
+            Poll::Pending => Ok(Step::Request(self.host.0.borrow_mut().request.take().unwrap_or(Request::Pause))),
+        }
+    }
+
+    pub fn listed(&mut self, entries: Vec<Entry>) {
+        self.host.0.borrow_mut().entries = entries;
+    }
+
+    /// Calls `fill` with the place for the `length` bytes that were read.
+    pub fn room<R>(&mut self, length: usize, fill: impl FnOnce(&mut [u8]) -> R) -> Result<R> {
+        let window = &mut self.host.0.borrow_mut().read_buffer;
+        let result = fill(window.room(length)?);
+        window.commit(length);
+        Ok(result)
+    }
+
+    /// The number of elements that the task has read.
+    pub fn progress(&self) -> u64 {
+        self.host.0.borrow().elements
+    }
+}
