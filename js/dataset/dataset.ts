@@ -1,32 +1,33 @@
-// The object that `open()` gives.
+// The object that `open()` returns.
 import { type Problem, type Warning, invalidArgument } from "../errors.js";
 import type { CoreDataset, Job } from "../generated/core.js";
 import { summarize } from "../summary/summarize.js";
 import { giveOwnBuffers } from "../values/owned.js";
 import { fromCoreSpec } from "../values/spec.js";
 import type { DType, Spec, Tensor, Value } from "../values/types.js";
-import { CHUNKS, type Chunk, type Chunked } from "./chunk.js";
-import { columnsOf } from "./columns.js";
-import { drive, finished } from "./drive.js";
+import { CHUNKS, type Chunk, type Chunked } from "../chunk/chunk.js";
+import { columnsOf } from "../chunk/columns.js";
+import { runJob, runToEnd, toWarning } from "./run-job.js";
 import { flatten } from "./flatten.js";
-import type { Opened } from "./opened.js";
+import type { CoreHandle } from "./core-handle.js";
 import { type AnyOpenOptions, checkPassOptions, isRecordType, wholeNumber } from "./options.js";
-import type { Layout } from "./read-chunk.js";
-import { rowsOf } from "./rows.js";
+import type { ChunkContent } from "../chunk/read-chunk.js";
+import { rowsOf } from "../chunk/rows.js";
+import { type FileStorage, type HasStorage, STORAGE, type StorageDetails } from "./storage.js";
 import type * as Public from "./types.js";
 import type { PassOptions } from "./types.js";
 
 /** Rust's `Description`. */
-export interface Description extends Layout {
+export interface Description extends ChunkContent {
   kind: Public.DatasetKind;
   location: string;
   compression: Public.Compression;
   dtypes: DType[];
   files: number[];
-  warnings: string[];
+  warnings: Warning[];
 }
 
-export class Dataset implements Public.Dataset<unknown>, Chunked {
+export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
   readonly kind: Public.DatasetKind;
   readonly compression: Public.Compression;
   readonly records: Public.RecordKind | Public.RecordType<unknown> | null;
@@ -34,30 +35,32 @@ export class Dataset implements Public.Dataset<unknown>, Chunked {
   readonly dtypes: DType[] | null;
   readonly location: string;
   readonly files: { path: string; size: number | null }[];
-  readonly warnings: string[];
+  readonly warnings: string[] = [];
   readonly warningDetails: Warning[] = [];
   readonly problems: Problem[] = [];
 
-  readonly #opened: Opened;
-  readonly #layout: Layout;
+  readonly #core: CoreHandle;
+  readonly #content: ChunkContent;
   readonly #defaults: PassOptions;
   readonly #totalBytes: number | null;
-  /** The messages of `problems`: a second pass meets the same damage. */
+  readonly #specFromOption: boolean;
+  /** The messages of the problems and warnings so far, since a second pass finds the same ones again. */
   readonly #reported = new Set<string>();
   /** Known after one whole pass. */
   #count: number | undefined;
 
-  constructor(opened: Opened, description: Description, { records, signal, onProgress }: AnyOpenOptions) {
+  constructor(core: CoreHandle, description: Description, { records, spec, signal, onProgress }: AnyOpenOptions) {
     this.kind = description.kind;
     this.compression = description.compression;
     this.records = isRecordType(records) ? records : (description.records ?? null);
     this.spec = description.spec === undefined ? null : fromCoreSpec(description.spec);
     this.dtypes = description.records ? null : description.dtypes;
-    this.location = opened.files.unredacted(description.location);
-    this.files = description.files.map((id) => opened.files.describe(id));
-    this.warnings = description.warnings;
-    this.#opened = opened;
-    this.#layout = description;
+    this.location = core.files.unredacted(description.location);
+    this.files = description.files.map((id) => core.files.describe(id));
+    for (const warning of description.warnings) this.#addWarning(toWarning(warning));
+    this.#specFromOption = spec != null;
+    this.#core = core;
+    this.#content = description;
     this.#defaults = { signal, onProgress };
     const sizes = this.files.map(({ size }) => size);
     this.#totalBytes = sizes.includes(null) ? null : (sizes as number[]).reduce((sum, size) => sum + size, 0);
@@ -86,7 +89,7 @@ export class Dataset implements Public.Dataset<unknown>, Chunked {
   async count(options: PassOptions = {}): Promise<number> {
     checkPassOptions(options);
     (options.signal ?? this.#defaults.signal)?.throwIfAborted();
-    return this.#count ?? finished(this.#wholePass((core) => core.count(), options));
+    return this.#count ?? runToEnd(this.#wholePass((core) => core.count(), options));
   }
 
   async get(index: number): Promise<unknown> {
@@ -95,25 +98,37 @@ export class Dataset implements Public.Dataset<unknown>, Chunked {
     const found: unknown[] = [];
     if (position >= 0 && position < (this.#count ?? Infinity)) {
       const job = this.#run((core) => core.get(position), { signal: this.#defaults.signal });
-      await finished(job, (chunk) => found.push(...this.#rows(chunk)));
+      await runToEnd(job, (chunk) => found.push(...this.#rows(chunk)));
     }
     if (found.length > 0) return isRecordType(this.records) ? found[0] : giveOwnBuffers(found[0] as Value);
     // Counting also tells whether the element is beyond the end because a part is missing.
     const count = this.#totalBytes === null ? "fewer" : await this.count();
-    throw invalidArgument(`there is no element ${index}: the dataset has ${count}`, "index");
+    throw invalidArgument(`there is no element ${index}: the dataset has ${count}`, "index", {
+      reason: "index-out-of-range",
+    });
   }
 
   async verify(options: PassOptions = {}): Promise<Public.Verification> {
     checkPassOptions(options);
     const problems: Problem[] = [];
     const onProblem = (problem: Problem) => void problems.push(problem);
-    const count = await finished(this.#run((core) => core.verify(), this.#withDefaults(options), onProblem));
+    const count = await runToEnd(this.#run((core) => core.verify(), this.#withDefaults(options), onProblem));
     return { ok: problems.length === 0, count, problems };
   }
 
   async summary(options: { limit?: number } & PassOptions = {}): Promise<Public.Summary> {
     checkPassOptions(options, ["limit"]);
     return summarize(this[CHUNKS](options), options.limit);
+  }
+
+  async [STORAGE](options: PassOptions): Promise<StorageDetails> {
+    await this.count(options);
+    const core = await this.#core.get(options.signal);
+    const files = core.use((dataset) => dataset.storage() as Omit<FileStorage, "path">[]);
+    return {
+      specFromOption: this.#specFromOption,
+      files: files.map((file, index) => ({ ...file, path: this.files[index].path })),
+    };
   }
 
   #rows(chunk: Chunk): unknown[] {
@@ -133,24 +148,32 @@ export class Dataset implements Public.Dataset<unknown>, Chunked {
   async *#run(
     start: (core: CoreDataset) => Job,
     { signal, onProgress }: PassOptions,
-    onProblem = (problem: Problem) => this.#note(problem),
+    onProblem = (problem: Problem) => this.#addProblem(problem),
   ): AsyncGenerator<Chunk, number> {
-    const core = await this.#opened.core(signal);
-    return yield* drive({
+    const core = await this.#core.get(signal);
+    return yield* runJob({
       start: () => core.use(start),
       finish: (job) => job.amount,
-      files: this.#opened.files,
-      layout: this.#layout,
+      files: this.#core.files,
+      content: this.#content,
       signal,
       onProblem,
+      onWarning: (warning) => this.#addWarning(warning),
       onProgress: onProgress && ((bytes, elements) => onProgress({ bytes, totalBytes: this.#totalBytes, elements })),
     });
   }
 
-  #note(problem: Problem): void {
+  #addProblem(problem: Problem): void {
     if (this.#reported.has(problem.message)) return;
     this.#reported.add(problem.message);
     this.problems.push(problem);
+  }
+
+  #addWarning(warning: Warning): void {
+    if (this.#reported.has(warning.message)) return;
+    this.#reported.add(warning.message);
+    this.warnings.push(warning.message);
+    this.warningDetails.push(warning);
   }
 }
 

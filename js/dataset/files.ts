@@ -50,6 +50,14 @@ export class Files {
     return listing;
   }
 
+  /** Returns the file called `name` in the folder of file `id`, as a listing of one entry or none. */
+  async sibling(id: number, name: string): Promise<CoreEntry[]> {
+    const listing = [...this.#listings.values()].find((entries) => entries.some((entry) => entry.id === id));
+    if (listing) return listing.filter((entry) => entry.name === name && !entry.folder);
+    const file = await this.file(id).sibling?.(name);
+    return this.#register(file ? [file] : []);
+  }
+
   #register(entries: SourceEntry[]): CoreEntry[] {
     return entries.map((entry) => {
       const file = entry.kind === "file" ? entry : undefined;

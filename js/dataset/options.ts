@@ -59,8 +59,8 @@ export function checkPassOptions(options: PassOptions, otherKeys: string[] = [])
 
 function checkKeys(options: object, known: string[], field: string): void {
   if (typeof options !== "object" || options === null) throw invalidArgument("must be an object", field);
-  const stranger = Object.keys(options).find((key) => !known.includes(key));
-  if (stranger !== undefined) throw invalidArgument(`is not an option. The options are ${known.join(", ")}`, stranger);
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown !== undefined) throw invalidArgument(`is not an option. The options are ${known.join(", ")}`, unknown);
 }
 
 function choice(value: unknown, field: string, choices: string[]): string | undefined {

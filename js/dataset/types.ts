@@ -1,28 +1,17 @@
+import type { RecordKind } from "../chunk/chunk.js";
 import type { Problem, Warning } from "../errors.js";
+import type { PassOptions, Progress } from "../progress.js";
 import type { DType, Spec, SpecShape, Value } from "../values/types.js";
+
+export type { PassOptions, Progress, RecordKind };
 
 export type DatasetKind = "saved-dataset" | "snapshot" | "distributed-snapshot" | "tfrecord" | "compressed-element";
 export type Compression = "none" | "gzip" | "zlib" | "snappy";
-export type RecordKind = "example" | "sequence-example" | "bytes";
 
 /** The part of a message type that reading its records needs. */
 export interface RecordType<Message> {
   readonly typeName: string;
   decode(bytes: Uint8Array): Message;
-}
-
-export interface Progress {
-  /** Bytes read from the files in this pass, before unpacking. */
-  bytes: number;
-  /** `null` where a file's size is unknown. */
-  totalBytes: number | null;
-  elements: number;
-}
-
-/** What every pass over the files takes. Given to a method, each stands in for the one given to `open()`. */
-export interface PassOptions {
-  signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
 }
 
 export interface OpenOptions extends PassOptions {
@@ -91,11 +80,11 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
   readonly spec: Spec | null;
   /** The dtype of each flat component, `variant` for all but dense tensors; `null` for records of other kinds. */
   readonly dtypes: DType[] | null;
-  /** The folder that holds the metadata, or else the file, folder or pattern that was opened. */
+  /** The folder that holds the metadata, or else the file, folder or pattern that was core. */
   readonly location: string;
   /** The files that hold the elements; `size` is `null` for a stream. */
   readonly files: readonly { path: string; size: number | null }[];
-  /** What a user should know, such as stale runs or an unfinished write. */
+  /** What a user should know, such as stale runs or an unfinished write. Reading may add to it. */
   readonly warnings: readonly string[];
   /** The same warnings, each with its `reason` and place. Some appear only once the elements have been read. */
   readonly warningDetails: readonly Warning[];

@@ -1,5 +1,5 @@
 // Hands the portable code what only Node can do.
-import { provideAllocator } from "../dataset/large-columns.js";
+import { provideAllocator } from "../chunk/large-columns.js";
 import { resolvePath } from "../io/sources/node-paths.js";
 import { providePaths } from "../io/sources/resolve.js";
 import { pathTargets } from "../io/destinations/node-targets.js";

@@ -1,5 +1,5 @@
 // Accumulates the shape, presence and statistics of one field.
-import type { Items } from "../dataset/chunk.js";
+import type { Items } from "../chunk/chunk.js";
 import type { FieldSummary } from "../dataset/types.js";
 import { itemsPerValue } from "../values/dtypes.js";
 import type { DType, SpecShape, Tensor } from "../values/types.js";

@@ -1,5 +1,5 @@
 // The two ways to summarise a dataset: `dataset.summary()`, and `detailedSummary()`, which can be extended and watched.
-import { CHUNKS, type Chunk, isChunked } from "../dataset/chunk.js";
+import { CHUNKS, type Chunk, isChunked } from "../chunk/chunk.js";
 import { checkPassOptions } from "../dataset/options.js";
 import type { Dataset, FieldSummary, Progress, Summary } from "../dataset/types.js";
 import { invalidArgument } from "../errors.js";

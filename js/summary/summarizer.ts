@@ -1,5 +1,5 @@
 // Builds a summary from a dataset's chunks, in memory that does not grow with the data.
-import type { Chunk, ComponentColumn, FeatureColumn } from "../dataset/chunk.js";
+import type { Chunk, ComponentColumn, FeatureColumn } from "../chunk/chunk.js";
 import type { Summary } from "../dataset/types.js";
 import { byCodePoint } from "../objects.js";
 import { countOf } from "../values/check.js";

@@ -1,5 +1,5 @@
 // Checks an element against its spec and serializes its flat components, which `src/write/component.rs` reads.
-import type { ComponentColumn } from "../dataset/chunk.js";
+import type { ComponentColumn } from "../chunk/chunk.js";
 import { invalidArgument } from "../errors.js";
 import { getOwn } from "../objects.js";
 import { countOf } from "../values/check.js";

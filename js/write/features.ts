@@ -1,5 +1,5 @@
 // Serializes the rows of `Example` and `SequenceExample` files, which `src/write/example.rs` reads.
-import type { FeatureColumn } from "../dataset/chunk.js";
+import type { FeatureColumn } from "../chunk/chunk.js";
 import { invalidArgument } from "../errors.js";
 import { castTensor, itemPath } from "../values/cast.js";
 import { checkTensor, isBytes } from "../values/check.js";

@@ -1,5 +1,5 @@
 // Infers a spec from elements as they are written. `writeComponents` then rejects an element that still does not fit.
-import type { ComponentColumn } from "../dataset/chunk.js";
+import type { ComponentColumn } from "../chunk/chunk.js";
 import { invalidArgument } from "../errors.js";
 import { byCodePoint, getOwn } from "../objects.js";
 import { checkRagged, checkSparse, checkTensor } from "../values/check.js";

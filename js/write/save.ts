@@ -1,5 +1,5 @@
 // `saveDataset` writes a folder that `tf.data.Dataset.load` reads.
-import { type Chunk, RECORD_SPEC, isChunked } from "../dataset/chunk.js";
+import { type Chunk, RECORD_SPEC, isChunked } from "../chunk/chunk.js";
 import { wholeNumber } from "../dataset/options.js";
 import type { Compression, Dataset } from "../dataset/types.js";
 import { TfDataError, invalidArgument } from "../errors.js";

@@ -1,5 +1,5 @@
 // `writeTfRecord` and `toTfRecord` write records that are bytes, `Example`s, `SequenceExample`s or other messages.
-import { type Chunk, isChunked } from "../dataset/chunk.js";
+import { type Chunk, isChunked } from "../chunk/chunk.js";
 import { wholeNumber } from "../dataset/options.js";
 import type { Compression, Dataset, RecordKind } from "../dataset/types.js";
 import { invalidArgument } from "../errors.js";

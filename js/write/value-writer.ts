@@ -1,7 +1,7 @@
 // Serializes values into two flat buffers, one of 32-bit words and one of bytes, so that many elements can be passed
 // to WebAssembly in one call. The Rust code in `src/write` reads them.
 // Values are copied immediately, so a source may reuse its arrays from one element to the next.
-import type { Items } from "../dataset/chunk.js";
+import type { Items } from "../chunk/chunk.js";
 import { MAX_BYTES, limitError } from "../values/check.js";
 import { ARRAY_TYPES, DTYPES, type TypedArrayConstructor, itemsPerValue } from "../values/dtypes.js";
 import type { DType, Tensor, TypedArray } from "../values/types.js";

@@ -1,6 +1,6 @@
 // Encodes elements, or the chunks of a dataset, as the bytes of files. Every writer uses this loop.
 import { yieldToEventLoop, shouldYield } from "../event-loop.js";
-import { CHUNKS, type Chunk, isChunked } from "../dataset/chunk.js";
+import { CHUNKS, type Chunk, isChunked } from "../chunk/chunk.js";
 import { COMPRESSIONS } from "../dataset/options.js";
 import type { Compression, RecordKind } from "../dataset/types.js";
 import { TfDataError, definedDetails, invalidArgument } from "../errors.js";

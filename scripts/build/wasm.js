@@ -86,11 +86,11 @@ async function embed(name, quick) {
   const small = Buffer.from((await Zstd.load()).compress(module, quick ? 1 : 19));
   writeFileSync(
     join(generated, `${name}-bytes.ts`),
-    `import { unpackModule } from "../wasm/unpack.js";
+    `import { decompressModule } from "../wasm/decompress-module.js";
 
 const packed = "${small.toString("base64")}";
 
-export const embeddedModule = () => unpackModule(packed);
+export const embeddedModule = () => decompressModule(packed);
 `,
   );
   writeFileSync(

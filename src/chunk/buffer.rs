@@ -1,4 +1,4 @@
-//! Serializes a [`Value`] as 32-bit words, so that JavaScript can take it in one call. `js/chunk/chunk-reader.ts`
+//! Serializes a [`Value`] as 32-bit words, so that JavaScript can take it in one call. `js/values/value-reader.ts`
 //! reads them.
 //!
 //! A node is its tag and then:

@@ -60,7 +60,7 @@ async function missingFileError({ path, absolute }: DiskPath, cause: unknown): P
 
 function toEntry(location: DiskPath, stats: fs.Stats): SourceEntry {
   const { name, path, absolute } = location;
-  if (stats.isFile()) return diskFile(location, stats);
+  if (stats.isFile()) return { ...diskFile(location, stats), sibling: (other) => siblingOf(location, other) };
   // A pipe is read only if the user names it. Reading one that happens to be in a folder could wait forever.
   if (!stats.isDirectory()) return unreadableFile(name, path, "is a pipe, a socket or a device, not a file");
   const list = async (signal?: AbortSignal) => {
@@ -68,6 +68,12 @@ function toEntry(location: DiskPath, stats: fs.Stats): SourceEntry {
     return mapConcurrently(names, (child) => statEntry(childOf(location, child)), signal);
   };
   return { kind: "folder", name, path, list };
+}
+
+async function siblingOf({ name: ownName, path }: DiskPath, name: string): Promise<SourceFile | undefined> {
+  const location = toDiskPath(path.slice(0, -ownName.length) + name);
+  const stats = await fs.promises.stat(location.absolute).catch(ignore);
+  return stats?.isFile() ? diskFile(location, stats) : undefined;
 }
 
 async function statEntry(location: DiskPath): Promise<SourceEntry> {

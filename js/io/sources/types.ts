@@ -25,6 +25,8 @@ export interface SourceFile {
    * consumer asks for. The bytes that `read` returns must then stay valid during the following `read` too.
    */
   readAhead?: number;
+  /** Returns another file in the same folder, if it exists and this kind of source can look for it cheaply. */
+  sibling?(name: string): Promise<SourceFile | undefined>;
   /** Does no I/O until the first read. `peek` says that these bytes will be read again, so a stream must keep them. */
   open(peek: boolean): OpenFile;
 }

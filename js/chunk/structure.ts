@@ -1,7 +1,7 @@
 import type { CoreSpec } from "../values/spec.js";
 import type { Dict, Value } from "../values/types.js";
 
-/** Objects that all have these keys already, and so one hidden class. Setting one of them is safe even for `__proto__`. */
+/** Creates objects that already have these keys. They share a hidden class, and even `__proto__` can be assigned. */
 export function blankDicts(keys: string[], size: number): Dict[] {
   const blank: Dict = Object.fromEntries(keys.map((key) => [key, null]));
   const dicts = new Array<Dict>(size);
@@ -10,7 +10,7 @@ export function blankDicts(keys: string[], size: number): Dict[] {
 }
 
 /** Puts `size` rows together from the rows of each flat component. With no spec, a row is the array of them. */
-export function structured(spec: CoreSpec | null, components: Value[][], size: number): Value[] {
+export function assembleRows(spec: CoreSpec | null, components: Value[][], size: number): Value[] {
   let next = 0;
   const tuples = (items: Value[][]) => Array.from({ length: size }, (_, row) => items.map((item) => item[row]));
   const build = (part: CoreSpec): Value[] => {

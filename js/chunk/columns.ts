@@ -1,16 +1,22 @@
-// A chunk's public columns, whose form follows from the spec or the kind of record.
+// Converts a chunk to the columns of a public batch.
 import { TfDataError } from "../errors.js";
 import { getOwn, setOwn } from "../objects.js";
-import { unpacked } from "../values/tape.js";
+import { toTensorData } from "../values/value-reader.js";
 import type { Dict, Ragged, Tensor, Value } from "../values/types.js";
 import type { Chunk, ComponentColumn, FeatureColumn } from "./chunk.js";
-import { structured } from "./structure.js";
+import { assembleRows } from "./structure.js";
+
+/**
+ * Every column has an entry for every row, also where the row lacks its feature. If most rows have features of their
+ * own, that grows with the square of the batch size, so the entries for absent features are limited.
+ */
+const MAX_ABSENT_ENTRIES = 2 ** 26;
 
 export function columnsOf(chunk: Chunk): Value {
   const { size } = chunk;
   if (chunk.form === "components") {
     const components = chunk.columns.map((column) => [componentColumn(column, size)]);
-    return structured(chunk.spec, components, 1)[0];
+    return assembleRows(chunk.spec, components, 1)[0];
   }
   const features = featureColumns(chunk.features, size);
   return chunk.form === "example" ? features : { context: features, featureLists: listColumns(chunk.featureLists) };
@@ -19,7 +25,12 @@ export function columnsOf(chunk: Chunk): Value {
 function componentColumn(column: ComponentColumn, size: number): Value {
   if (column.form === "values") return column.values;
   const { dtype, shape, items, splits } = column;
-  const values: Tensor = { kind: "tensor", dtype, shape: [splits?.[size] ?? size, ...shape], data: unpacked(items) };
+  const values: Tensor = {
+    kind: "tensor",
+    dtype,
+    shape: [splits?.[size] ?? size, ...shape],
+    data: toTensorData(items),
+  };
   return splits ? ragged(values, splits) : values;
 }
 
@@ -32,24 +43,28 @@ function ragged(values: Tensor, splits: Int32Array): Ragged {
 }
 
 function featureColumns(features: FeatureColumn[], size: number): Dict {
+  const present = features.reduce((sum, { rows }) => sum + rows.length, 0);
+  checkAbsentEntries(features.length, size, present);
   const columns: Record<string, Ragged> = {};
   for (const { name, dtype, rows, splits, items } of features) {
     if (dtype === null) continue;
     const other = getOwn(columns, name)?.values.dtype;
     if (other) {
       const cause = `is ${other} in some rows of a batch and ${dtype} in others, so it has no one column`;
-      throw new TfDataError(
-        "unsupported",
-        `${name}: ${cause}. Iterate over the elements, or leave it out of \`select\``,
-        {
-          field: name,
-        },
-      );
+      const advice = "Iterate over the elements, or leave it out of `select`";
+      throw new TfDataError("unsupported", `${name}: ${cause}`, { reason: "mixed-feature-kinds", advice, field: name });
     }
-    const values: Tensor = { kind: "tensor", dtype, shape: [splits[rows.length]], data: unpacked(items) };
+    const values: Tensor = { kind: "tensor", dtype, shape: [splits[rows.length]], data: toTensorData(items) };
     setOwn(columns, name, ragged(values, rows.length === size ? splits : splitsOfAllRows(rows, splits, size)));
   }
   return columns;
+}
+
+function checkAbsentEntries(columns: number, rows: number, present: number): void {
+  if (columns * rows - present <= MAX_ABSENT_ENTRIES) return;
+  const cause = `a batch of ${rows} elements has ${columns} feature names, most of which each element lacks`;
+  const advice = "Read smaller batches, use `select`, or iterate over the elements";
+  throw new TfDataError("limit", `${cause}, and its columns would take too much memory`, { advice });
 }
 
 /** A row that lacks the feature is empty. */
@@ -63,6 +78,8 @@ function splitsOfAllRows(rows: Int32Array, splits: Int32Array, size: number): In
 }
 
 function listColumns(rows: Record<string, Value[]>[]): Dict {
+  const names = rows.flatMap((lists) => Object.keys(lists));
+  checkAbsentEntries(new Set(names).size, rows.length, names.length);
   const columns: Record<string, Value[]> = {};
   rows.forEach((lists, row) => {
     for (const [name, steps] of Object.entries(lists)) {

@@ -1,4 +1,4 @@
-// A batch's large columns, which cross in parts. Each part is still in the processor's cache when it is copied, and
+// Assembles the large columns of a batch, which come from WebAssembly in parts. Each part is still in the processor's cache when it is copied, and
 // WebAssembly's memory need not grow to hold the whole.
 import type { TypedArrayConstructor } from "../values/dtypes.js";
 import type { TypedArray } from "../values/types.js";
@@ -6,7 +6,7 @@ import type { Chunk } from "./chunk.js";
 
 let allocate = (length: number): Uint8Array<ArrayBuffer> => new Uint8Array(length);
 
-/** Takes a way to get a whole buffer that need not be zeroed. No byte of it reaches a user unwritten. */
+/** Sets an allocator that need not zero its buffers. Every byte is written before a user sees it. */
 export function provideAllocator(unzeroed: typeof allocate): void {
   allocate = unzeroed;
 }

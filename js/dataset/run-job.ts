@@ -1,41 +1,43 @@
-// Steps a Rust job, and answers what it asks.
+// Runs a Rust job, and answers its requests. src/source.rs is the other side.
 import { yieldToEventLoop, shouldYield } from "../event-loop.js";
-import { type Problem, ioError } from "../errors.js";
+import { type Problem, type Warning, definedDetails, ioError } from "../errors.js";
 import { type Job, Stop } from "../generated/core.js";
-import { readTape } from "../values/tape.js";
+import { readValues } from "../values/value-reader.js";
 import { Handle, toProblem, wasmBytes } from "../wasm/runtime.js";
-import type { Chunk } from "./chunk.js";
+import type { Chunk } from "../chunk/chunk.js";
 import { type Files, OpenFiles } from "./files.js";
-import { LargeColumns } from "./large-columns.js";
-import { type Layout, readChunk } from "./read-chunk.js";
+import { LargeColumns } from "../chunk/large-columns.js";
+import { type ChunkContent, readChunk } from "../chunk/read-chunk.js";
 
-export interface Driving<Result> {
+export interface JobOptions<Result> {
   start(): Job;
   finish(job: Job): Result;
   files: Files;
-  /** Set where the job hands over chunks. */
-  layout?: Layout;
+  /** This is set if the job delivers chunks. */
+  content?: ChunkContent;
   peek?: boolean;
   signal?: AbortSignal;
   onProblem?(problem: Problem): void;
+  onWarning?(warning: Warning): void;
   onProgress?(bytes: number, elements: number): void;
 }
 
 /** Yields the job's chunks. The job and its files are released however it ends. */
-export async function* drive<Result>(driving: Driving<Result>): AsyncGenerator<Chunk, Result> {
-  const { files, signal, peek, layout } = driving;
+export async function* runJob<Result>(options: JobOptions<Result>): AsyncGenerator<Chunk, Result> {
+  const { files, signal, peek, content } = options;
   signal?.throwIfAborted();
-  const job = new Handle(() => driving.start());
+  const job = new Handle(() => options.start());
   const openFiles = new OpenFiles(files, { signal, peek });
   const largeColumns = new LargeColumns();
   /** How far each file has been read. Bytes read twice count once. */
   const reached = new Map<number, number>();
   let bytesRead = 0;
 
-  async function answer(stop: Stop.List | Stop.Read): Promise<void> {
+  async function answer(stop: Stop.List | Stop.Sibling | Stop.Read): Promise<void> {
     const [id, offset, length] = job.use((core) => [core.entry, core.offset, core.amount]);
-    if (stop === Stop.List) {
-      const entries = await files.list(id, signal);
+    if (stop !== Stop.Read) {
+      const name = job.use((core) => core.take() as string);
+      const entries = await (stop === Stop.List ? files.list(id, signal) : files.sibling(id, name));
       return job.use((core) => core.listed(entries));
     }
     await openFiles.read(id, offset, length, (bytes) => {
@@ -56,16 +58,17 @@ export async function* drive<Result>(driving: Driving<Result>): AsyncGenerator<C
         takePart(job, largeColumns);
         continue;
       }
-      // The tape lasts only until the next call from anywhere, so it is read before a user's code runs.
-      const chunk = stop === Stop.Chunk && layout ? largeColumns.complete(takeChunk(job, layout)) : undefined;
-      if (stop === Stop.Problem) driving.onProblem?.(toProblem(job.use((core) => core.take())));
-      driving.onProgress?.(
+      // The next call from anywhere replaces the buffer, so it is read before any of the user's code runs.
+      const chunk = stop === Stop.Chunk && content ? largeColumns.complete(takeChunk(job, content)) : undefined;
+      if (stop === Stop.Problem) options.onProblem?.(toProblem(job.use((core) => core.take())));
+      if (stop === Stop.Warning) options.onWarning?.(toWarning(job.use((core) => core.take() as Warning)));
+      options.onProgress?.(
         bytesRead,
         job.use((core) => core.progress()),
       );
       if (chunk) yield chunk;
-      else if (stop === Stop.Done) return job.use((core) => driving.finish(core));
-      else if (stop === Stop.List || stop === Stop.Read) {
+      else if (stop === Stop.Done) return job.use((core) => options.finish(core));
+      else if (stop === Stop.List || stop === Stop.Sibling || stop === Stop.Read) {
         await answer(stop).catch((thrown) => {
           signal?.throwIfAborted();
           throw ioError(thrown);
@@ -78,11 +81,16 @@ export async function* drive<Result>(driving: Driving<Result>): AsyncGenerator<C
   }
 }
 
-function takeChunk(job: Handle<Job>, layout: Layout): Chunk {
+/** Leaves out the details that Rust has not set. */
+export function toWarning(warning: Warning): Warning {
+  return { ...definedDetails(warning), reason: warning.reason, message: warning.message };
+}
+
+function takeChunk(job: Handle<Job>, content: ChunkContent): Chunk {
   const [address, size] = job.use((core) => [core.address, core.amount]);
-  return readTape(
+  return readValues(
     () => address,
-    (tape) => readChunk(tape, size, layout),
+    (reader) => readChunk(reader, size, content),
   );
 }
 
@@ -92,7 +100,7 @@ function takePart(job: Handle<Job>, columns: LargeColumns): void {
 }
 
 /** Runs a job to its end. */
-export async function finished<Result>(
+export async function runToEnd<Result>(
   job: AsyncGenerator<Chunk, Result>,
   take?: (chunk: Chunk) => void,
 ): Promise<Result> {

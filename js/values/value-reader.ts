@@ -1,5 +1,5 @@
-// Reads the values that Rust lays out flat. src/tensor/tape.rs gives the layout.
-import { dropTape } from "../generated/core.js";
+// Reads the values that Rust serializes as 32-bit words. src/chunk/buffer.rs describes the format.
+import { dropBuffer } from "../generated/core.js";
 import { setOwn } from "../objects.js";
 import { callWasm, wasmBytes } from "../wasm/runtime.js";
 import { ARRAY_TYPES, DTYPES, type TypedArrayConstructor } from "./dtypes.js";
@@ -15,7 +15,7 @@ export const enum Tag {
   Dict,
 }
 
-/** Strings end to end, so that none needs an object of its own until a user asks. */
+/** Concatenated strings, so that none needs an object of its own until a user asks for it. */
 export interface PackedStrings {
   bytes: Uint8Array;
   /** Where each string ends in `bytes`. */
@@ -32,18 +32,18 @@ export interface PackedTensor {
 
 const keyDecoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
-/** Runs `write` in WebAssembly, and `read` on the tape whose address it gives. */
-export function readTape<T>(write: () => number, read: (tape: Tape) => T): T {
+/** Runs `write` in WebAssembly, and then `read` on the buffer whose address it returns. */
+export function readValues<T>(write: () => number, read: (reader: ValueReader) => T): T {
   const address = callWasm(write);
   try {
-    return callWasm(() => read(new Tape(address)));
+    return callWasm(() => read(new ValueReader(address)));
   } finally {
-    callWasm(dropTape);
+    callWasm(dropBuffer);
   }
 }
 
-/** All that it gives is copied out of WebAssembly's memory. Small tensors share one buffer. */
-export class Tape {
+/** Everything that it returns is copied out of WebAssembly's memory. Small tensors share one buffer. */
+export class ValueReader {
   readonly #memory = wasmBytes();
   readonly #words = new Uint32Array(this.#memory.buffer);
   readonly #pool: ArrayBuffer;
@@ -67,8 +67,8 @@ export class Tape {
     return keyDecoder.decode(this.#memory.subarray(address, address + this.word()));
   }
 
-  /** A count, then that many of what `read` reads. */
-  several<T>(read: () => T): T[] {
+  /** Reads a count, and then calls `read` that many times. */
+  list<T>(read: () => T): T[] {
     const all = new Array<T>(this.word());
     for (let index = 0; index < all.length; index++) all[index] = read();
     return all;
@@ -90,7 +90,7 @@ export class Tape {
 
   tensor(): Tensor {
     const { dtype, shape, items } = this.packedTensor();
-    return { kind: "tensor", dtype, shape, data: unpacked(items) };
+    return { kind: "tensor", dtype, shape, data: toTensorData(items) };
   }
 
   value(): Value {
@@ -112,7 +112,7 @@ export class Tape {
       case Tag.Optional:
         return { kind: "optional", value: this.value() };
       case Tag.List:
-        return this.several(() => this.value());
+        return this.list(() => this.value());
       case Tag.Dict: {
         const dict: Dict = {};
         for (let count = this.word(); count > 0; count--) setOwn(dict, this.key(), this.value());
@@ -127,8 +127,8 @@ export class Tape {
   }
 }
 
-/** Items as a tensor's `data`. */
-export function unpacked(items: Items): Tensor["data"] {
+/** Converts items to a tensor's `data`, in which each string is an array of its own. */
+export function toTensorData(items: Items): Tensor["data"] {
   if (ArrayBuffer.isView(items)) return items;
   const { ends } = items;
   const { buffer, byteOffset } = items.bytes;

@@ -1,12 +1,15 @@
-// The inner columns: how a run of elements crosses from WebAssembly. Iteration, batches and copying are built on them.
+// A chunk holds consecutive elements as columns, in the form in which they come from WebAssembly. Every consumer is
+// built on chunks: iteration (rows.ts), batches (columns.ts), summaries and the writers.
+import type { PassOptions } from "../progress.js";
 import type { CoreSpec } from "../values/spec.js";
-import type { Items, PackedStrings } from "../values/tape.js";
+import type { Items, PackedStrings } from "../values/value-reader.js";
 import type { DType, Value } from "../values/types.js";
-import type { PassOptions } from "./types.js";
 
 export type { Items, PackedStrings };
 
-/** A dense component, its rows end to end. */
+export type RecordKind = "example" | "sequence-example" | "bytes";
+
+/** A dense component, with its rows concatenated. */
 export interface StackedColumn {
   form: "stacked";
   dtype: DType;
@@ -55,10 +58,10 @@ export type Chunk = { size: number } & (
     }
 );
 
-/** That of a record read as bytes. */
+/** The spec of a record that is read as bytes. */
 export const RECORD_SPEC: CoreSpec = { tensor: ["string", [], ""] };
 
-/** The key of the method that gives a dataset's inner columns. It is not exported from the package. */
+/** The key of the method that returns a dataset's chunks. It is not exported from the package. */
 export const CHUNKS = Symbol("chunks");
 
 export interface Chunked {

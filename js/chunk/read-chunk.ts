@@ -1,0 +1,48 @@
+// Reads a chunk from the buffer that WebAssembly has filled. The decoders in src/decode define its columns.
+import type { CoreSpec } from "../values/spec.js";
+import { Tag, type ValueReader } from "../values/value-reader.js";
+import type { Value } from "../values/types.js";
+import { type Chunk, type ComponentColumn, type FeatureColumn, RECORD_SPEC, type RecordKind } from "./chunk.js";
+
+/** What a dataset's chunks hold: records of a kind, or else components. */
+export interface ChunkContent {
+  records: RecordKind | undefined;
+  spec: CoreSpec | undefined;
+}
+
+export function readChunk(reader: ValueReader, size: number, { records, spec }: ChunkContent): Chunk {
+  reader.tag();
+  if (records === undefined || records === "bytes") {
+    const columns = reader.list(() => componentColumn(reader));
+    return { size, form: "components", spec: records ? RECORD_SPEC : (spec ?? null), columns };
+  }
+  reader.word();
+  reader.tag();
+  const allRows = new Int32Array(size);
+  for (let row = 0; row < size; row++) allRows[row] = row;
+  const features = reader.list(() => featureColumn(reader, allRows));
+  if (records === "example") return { size, form: records, features };
+  return { size, form: records, features, featureLists: reader.value() as Record<string, Value[]>[] };
+}
+
+function componentColumn(reader: ValueReader): ComponentColumn {
+  const tag = reader.tag();
+  if (tag === Tag.List) return { form: "values", values: reader.list(() => reader.value()) };
+  const hasSplits = tag === Tag.Ragged && reader.word() === 1;
+  const { dtype, shape, items } = reader.packedTensor();
+  const splits = hasSplits ? (reader.packedTensor().items as Int32Array) : null;
+  return { form: "stacked", dtype, shape: shape.slice(1), items, splits };
+}
+
+function featureColumn(reader: ValueReader, allRows: Int32Array): FeatureColumn {
+  const name = reader.key();
+  reader.tag();
+  const [rows, splits, values] = reader.list(() => (reader.tag() === Tag.Tensor ? reader.packedTensor() : undefined));
+  return {
+    name,
+    dtype: (values?.dtype ?? null) as FeatureColumn["dtype"],
+    rows: (rows?.items ?? allRows) as Int32Array,
+    splits: splits?.items as Int32Array,
+    items: values?.items ?? new Uint8Array(0),
+  };
+}
