@@ -23,7 +23,8 @@ export { fromTensorProto, specFromProto, uncompressElement } from "../values/fro
 
 export * from "../summary/index.js";
 
-export { type Exportable, type ExportOptions, exportDataset } from "../export/export.js";
+export { type ExportOptions, exportDataset } from "../export/export.js";
+export type { Exportable } from "../export/types.js";
 export { type JsonLinesOptions, fromJsonLines } from "../import/json-lines.js";
 export { type LoaderOptions, loaderCode } from "../loader-code/loader-code.js";
 export { toNpy } from "../export/npy.js";

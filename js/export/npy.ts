@@ -1,4 +1,4 @@
-// NumPy's .npy format, version 1.0.
+// Writes a tensor in NumPy's .npy format, version 1.0.
 import { TfDataError, invalidArgument } from "../errors.js";
 import { ARRAY_TYPES, itemsPerValue } from "../values/dtypes.js";
 import { numbersOf } from "../values/numbers.js";
@@ -12,10 +12,15 @@ const GROWTH_DIGITS = 21;
 const MAX_RANK = 64;
 const MAX_PADDED_BYTES = 2 ** 31;
 
-/** What NumPy lacks is widened without loss: narrow floats to float32, and integers of under a byte to one. */
+/**
+ * Returns the bytes of a `.npy` file. A dtype that NumPy lacks is widened without loss: a narrow float to float32, and
+ * an integer of 2 or 4 bits to one byte.
+ */
 export function toNpy(tensor: Tensor): Uint8Array<ArrayBuffer> {
   checkDense(tensor);
-  const { descr, bytes } = Array.isArray(tensor.data) ? padded(tensor.data) : numeric(tensor.dtype, tensor.data);
+  const { descr, bytes } = Array.isArray(tensor.data)
+    ? encodeStrings(tensor.data)
+    : encodeNumbers(tensor.dtype, tensor.data);
   const { shape } = tensor;
   const sizes = shape.length === 1 ? `${shape[0]},` : shape.join(", ");
   const dict = `{'descr': '${descr}', 'fortran_order': False, 'shape': (${sizes}), }`;
@@ -32,19 +37,20 @@ export function toNpy(tensor: Tensor): Uint8Array<ArrayBuffer> {
 
 function checkDense(tensor: Tensor): void {
   if (tensor?.kind !== "tensor") {
-    throw invalidArgument("must be a dense tensor. toDense() pads a ragged or sparse one", "tensor");
+    throw invalidArgument("must be a dense tensor. Convert a ragged or sparse tensor with toDense()", "tensor");
   }
   const { dtype, shape, data } = tensor;
-  const holder = dtype === "string" ? Array : Object.hasOwn(ARRAY_TYPES, dtype) && ARRAY_TYPES[dtype];
-  if (!holder || !(data instanceof holder)) throw invalidArgument(`its data does not suit ${dtype}`, "tensor");
+  const arrayType = dtype === "string" ? Array : Object.hasOwn(ARRAY_TYPES, dtype) && ARRAY_TYPES[dtype];
+  if (!arrayType || !(data instanceof arrayType))
+    throw invalidArgument(`its data is not the right kind of array for ${dtype}`, "tensor");
   const isShape = Array.isArray(shape) && shape.every((size) => Number.isSafeInteger(size) && size >= 0);
   if (!isShape || shape.reduce((count, size) => count * size, itemsPerValue(dtype)) !== data.length) {
-    throw invalidArgument(`its shape does not suit its ${data.length} items`, "tensor");
+    throw invalidArgument(`its shape does not match its ${data.length} items`, "tensor");
   }
   if (shape.length > MAX_RANK) throw new TfDataError("unsupported", `NumPy allows at most ${MAX_RANK} dimensions`);
 }
 
-function numeric(dtype: DType, data: TypedArray): { descr: string; bytes: Uint8Array } {
+function encodeNumbers(dtype: DType, data: TypedArray): { descr: string; bytes: Uint8Array } {
   const isFloat = dtype.includes("float");
   let items = data;
   if (isFloat && !/^float(16|32|64)$/.test(dtype)) items = Float32Array.from(numbersOf(dtype, data) as Float32Array);
@@ -57,8 +63,8 @@ function numeric(dtype: DType, data: TypedArray): { descr: string; bytes: Uint8A
   };
 }
 
-/** NumPy's byte strings all have one width, and it takes zeros at the end for padding. */
-function padded(strings: Uint8Array[]): { descr: string; bytes: Uint8Array } {
+/** NumPy's byte strings all have the same width, and it treats zeros at the end as padding. */
+function encodeStrings(strings: Uint8Array[]): { descr: string; bytes: Uint8Array } {
   if (strings.some((string) => string.at(-1) === 0)) {
     throw new TfDataError("unsupported", "a string ends in a zero byte, which NumPy would drop");
   }

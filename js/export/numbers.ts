@@ -1,4 +1,4 @@
-// Finite numbers as text that reads back to the same value, with a float still a float.
+// Writes finite numbers as text that reads back as the same value. A float always has a point or an exponent.
 import type { DType } from "../values/types.js";
 import type { Utf8Output } from "./utf8-output.js";
 
@@ -22,21 +22,25 @@ function writeFloat(output: Utf8Output, value: number): void {
   else output.text(Object.is(value, -0) ? "-0.0" : `${value}.0`);
 }
 
-/** The fewest digits that round to this float32: 0.1, not 0.10000000149011612. */
+/** Writes the fewest digits that round to this float32, such as 0.1 and not 0.10000000149011612. */
 function writeFloat32(output: Utf8Output, value: number): void {
-  const size = Math.abs(value);
-  if (size >= 1e-5 && size < 1e6) {
-    // Where fewer than six digits do, rounding to six finds them too, followed by zeros.
-    const sixDigits = 5 - Math.floor(Math.log10(size));
-    for (let decimals = Math.max(sixDigits, 1); decimals <= sixDigits + FLOAT32_DIGITS - 6; decimals++) {
+  const magnitude = Math.abs(value);
+  if (magnitude >= 1e-5 && magnitude < 1e6) {
+    // If fewer than six digits are enough, rounding to six gives those digits followed by zeros.
+    const decimalsForSixDigits = 5 - Math.floor(Math.log10(magnitude));
+    for (
+      let decimals = Math.max(decimalsForSixDigits, 1);
+      decimals <= decimalsForSixDigits + FLOAT32_DIGITS - 6;
+      decimals++
+    ) {
       let digits = Math.round(value * POWERS_OF_TEN[decimals]) | 0;
       if (Math.fround(digits / POWERS_OF_TEN[decimals]) !== value) continue;
       for (; decimals > 1 && digits % 10 === 0; decimals--) digits = (digits / 10) | 0;
       return output.decimal(digits, decimals);
     }
   }
-  // Only subnormal numbers are so coarse that six digits can hide a shorter form.
-  for (let digits = size < 1e-37 ? 1 : 6; digits <= FLOAT32_DIGITS && size > 0; digits++) {
+  // Only a subnormal number is so imprecise that rounding to six digits can miss a shorter form.
+  for (let digits = magnitude < 1e-37 ? 1 : 6; digits <= FLOAT32_DIGITS && magnitude > 0; digits++) {
     const decimal = Number(value.toPrecision(digits));
     if (Math.fround(decimal) === value) return writeFloat(output, decimal);
   }

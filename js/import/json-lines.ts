@@ -1,34 +1,35 @@
-// JSON lines as rows for the writers.
+// Reads JSON lines as elements that `writeTfRecord` and `saveDataset` accept.
 import type { PassOptions } from "../dataset/types.js";
-import { TfDataError, invalidArgument } from "../errors.js";
+import { TfDataError, definedDetails, invalidArgument } from "../errors.js";
 import { inNaturalOrder, resolveSource } from "../io/sources/resolve.js";
 import type { Source, SourceFile } from "../io/sources/types.js";
+import { withLookAhead } from "../look-ahead.js";
+import { ignore } from "../promises.js";
 import { ARRAY_TYPES } from "../values/dtypes.js";
 import type { DType, Spec, Value } from "../values/types.js";
-import { type Json, parseJson } from "./json-parser.js";
+import { type Json, JsonSyntaxError, parseJson } from "./json-parser.js";
 import { ElementReader, RecordReader, type RowReader } from "./json-rows.js";
 import { specReader } from "./json-spec.js";
-import { surveyed } from "../export/look-ahead.js";
 import { type Line, lineError, textLines } from "./text-lines.js";
 
 export interface JsonLinesOptions extends PassOptions {
-  /** The dtypes of some keys, in place of what their values suggest. */
+  /** The dtypes of some keys, which override the dtypes inferred from their values. */
   features?: Record<string, DType>;
-  /** `saved-dataset` lets objects and lists nest, and holds every line to the keys of the first. */
+  /** With `saved-dataset`, objects and lists may be nested, and every line must have the same keys. */
   to?: "tfrecord" | "saved-dataset";
   /** Reads each line as an element of this spec, whatever its structure. */
   spec?: Spec;
 }
 
 /**
- * A key's dtype follows from all its values, so a file is read once before the first row comes. Of a stream, only the
- * first megabytes are.
+ * Reads JSON lines as elements. A key's dtype is inferred from all its values, so a large file is read twice. For a
+ * stream, the dtypes are inferred from the first 2 MB.
  */
 export function fromJsonLines(source: Source, options: JsonLinesOptions = {}): AsyncIterable<Value> {
   const makeReader = readerFor(options ?? {});
   const files = filesOf(source, options?.signal);
-  // Whoever iterates meets the error.
-  files.catch(() => {});
+  // The error is thrown during iteration.
+  files.catch(ignore);
   return {
     async *[Symbol.asyncIterator]() {
       yield* rows(await files, makeReader(), options ?? {});
@@ -40,7 +41,7 @@ function readerFor({ features = {}, to = "tfrecord", spec }: JsonLinesOptions): 
   if (to !== "tfrecord" && to !== "saved-dataset") throw invalidArgument('must be "tfrecord" or "saved-dataset"', "to");
   const allowed = to === "tfrecord" ? ["int64", "float32", "string"] : Object.keys(ARRAY_TYPES);
   for (const [name, dtype] of Object.entries(features)) {
-    if (spec) throw invalidArgument("cannot be given with a spec, which holds the dtypes", "features");
+    if (spec) throw invalidArgument("cannot be given with a spec, which already gives the dtypes", "features");
     if (!allowed.includes(dtype)) {
       const wanted = to === "tfrecord" ? "int64, float32 or string" : "a dtype";
       throw invalidArgument(`must be ${wanted}, not ${JSON.stringify(dtype)}`, `features.${name}`);
@@ -55,37 +56,38 @@ async function filesOf(source: Source, signal?: AbortSignal): Promise<SourceFile
   const resolved = await resolveSource(source, signal);
   if (resolved.kind === "file") return [resolved];
   if (resolved.kind === "shards") return resolved.pattern ? inNaturalOrder(resolved.files) : resolved.files;
-  throw invalidArgument(`${resolved.path || "this"} is a folder. Name its files of JSON lines`, "source");
+  throw invalidArgument(`${resolved.path || "this"} is a folder. Pass the JSON lines files in it`, "source");
 }
 
 type ParsedLine = Line & { json: Json };
 
-/** Parsed, a line takes several times the memory of its text. */
+/** A parsed line takes several times the memory of its text. */
 const BYTES_PER_CHARACTER = 8;
 
 async function* rows(files: SourceFile[], reader: RowReader, options: PassOptions): AsyncGenerator<Value> {
   async function* pass(): AsyncGenerator<ParsedLine> {
     for await (const line of textLines(files, options)) {
-      yield { ...line, json: onLine(line, () => parseJson(line.text)) };
+      yield { ...line, json: withLineNumber(line, () => parseJson(line.text)) };
     }
   }
-  const survey = ({ json, number, text }: ParsedLine): number => {
-    reader.survey?.(json, number);
+  const inspect = ({ json, number, text }: ParsedLine): number => {
+    reader.inspect?.(json, number);
     return text.length * BYTES_PER_CHARACTER;
   };
-  const again = files.some((file) => file.once) ? undefined : pass;
-  for await (const line of reader.survey ? surveyed(pass(), again, survey) : pass()) {
+  const readAgain = files.some((file) => file.once) ? undefined : pass;
+  for await (const line of reader.inspect ? withLookAhead(pass(), readAgain, inspect) : pass()) {
     options.signal?.throwIfAborted();
-    yield onLine(line, () => reader.read(line.json, line.number));
+    yield withLineNumber(line, () => reader.read(line.json, line.number));
   }
 }
 
-function onLine<T>(line: Line, action: () => T): T {
+function withLineNumber<T>(line: Line, action: () => T): T {
   try {
     return action();
   } catch (thrown) {
     if (!(thrown instanceof TfDataError)) throw thrown;
     const code = thrown.code === "invalid-argument" ? "malformed" : thrown.code;
-    throw lineError(line, code, thrown.message, thrown.field);
+    const column = thrown instanceof JsonSyntaxError ? thrown.column : undefined;
+    throw lineError({ ...line, column }, code, thrown.message, definedDetails(thrown));
   }
 }

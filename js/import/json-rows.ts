@@ -1,14 +1,14 @@
-// From parsed lines to rows, where no spec says what they hold.
+// Converts parsed lines to elements when there is no spec.
 import { getOwn, setOwn } from "../objects.js";
 import { fieldPath } from "../values/describe.js";
 import { tensorOf } from "../values/tensor.js";
 import type { DType, Value } from "../values/types.js";
-import { JsonColumn, refusal } from "./json-column.js";
-import { EmptyFeature, type Json, type JsonObject } from "./json-parser.js";
+import { JsonColumn, fieldError } from "./json-column.js";
+import { EmptyTensor, type Json, type JsonObject } from "./json-parser.js";
 
 export interface RowReader {
-  /** Sees lines before the first is read. */
-  survey?(json: Json, line: number): void;
+  /** Is called with many lines, or all of them, before the first call of `read`. */
+  inspect?(json: Json, line: number): void;
   read(json: Json, line: number): Value;
 }
 
@@ -31,15 +31,15 @@ class Columns {
     return column;
   }
 
-  survey(json: Json, line: number, parent = "", key = ""): void {
-    if (!(json instanceof Map)) return this.at(parent, key).survey(json, line);
-    for (const [inner, item] of json) this.survey(item, line, fieldPath(parent, key), inner);
+  inspect(json: Json, line: number, parent = "", key = ""): void {
+    if (!(json instanceof Map)) return this.at(parent, key).inspect(json, line);
+    for (const [inner, item] of json) this.inspect(item, line, fieldPath(parent, key), inner);
   }
 }
 
 const RECORD_NAMES = { example: "an object of features", sequence: "a sequence example", bytes: "a string" };
 
-/** Rows for a TFRecord file: `Example`s, `SequenceExample`s or bytes, whichever the first line is. */
+/** Reads records for a TFRecord file. The first line decides between `Example`s, `SequenceExample`s and bytes. */
 export class RecordReader implements RowReader {
   readonly #columns: Columns;
   #first: { kind: keyof typeof RECORD_NAMES; line: number } | undefined;
@@ -48,15 +48,15 @@ export class RecordReader implements RowReader {
     this.#columns = new Columns(dtypes);
   }
 
-  survey(json: Json, line: number): void {
-    this.#columns.survey(json, line);
+  inspect(json: Json, line: number): void {
+    this.#columns.inspect(json, line);
   }
 
   read(json: Json, line: number): Value {
     const kind = recordKindOf(json);
     const first = (this.#first ??= { kind, line });
     if (kind !== first.kind) {
-      throw refusal("", `is ${RECORD_NAMES[kind]}, but line ${first.line} is ${RECORD_NAMES[first.kind]}`);
+      throw fieldError("", `is ${RECORD_NAMES[kind]}, but line ${first.line} is ${RECORD_NAMES[first.kind]}`);
     }
     if (!(json instanceof Map)) return tensorOf(json, "string", "");
     if (kind === "example") return mapValues(json, (item, name) => this.#feature(item, line, "", name));
@@ -64,7 +64,7 @@ export class RecordReader implements RowReader {
     return {
       context: mapValues(part("context"), (item, name) => this.#feature(item, line, "context", name)),
       featureLists: mapValues(part("featureLists"), (steps, name) => {
-        if (!Array.isArray(steps)) throw refusal(fieldPath("featureLists", name), "must be a list of steps");
+        if (!Array.isArray(steps)) throw fieldError(fieldPath("featureLists", name), "must be a list of steps");
         return steps.map((step) => this.#feature(step, line, "featureLists", name));
       }),
     };
@@ -72,9 +72,9 @@ export class RecordReader implements RowReader {
 
   #feature(json: Json, line: number, parent: string, name: string): Value {
     if (json === null) return null;
-    if (json instanceof Map || (Array.isArray(json) && json.some(Array.isArray))) {
+    if (json instanceof Map || rankOf(json) > 1 || (Array.isArray(json) && json.some(Array.isArray))) {
       const cause = `is ${json instanceof Map ? "an object" : "a list of lists"}, but a feature is a flat list`;
-      throw refusal(fieldPath(parent, name), `${cause}. Flatten it, or convert to a saved dataset`);
+      throw fieldError(fieldPath(parent, name), `${cause}. Flatten it, or convert to a saved dataset`);
     }
     return this.#columns.at(parent, name).tensor(asList(json), line, "int64");
   }
@@ -90,12 +90,12 @@ function recordKindOf(json: Json): keyof typeof RECORD_NAMES {
 
 function notAnObject(json: Json): Error {
   if (Array.isArray(json) && json[0] instanceof Map) {
-    return refusal("", "is one array of objects. Put each on a line of its own, as jq -c '.[]' does");
+    return fieldError("", "is one array of objects. Put each on a line of its own, as jq -c '.[]' does");
   }
-  return refusal("", "must be an object. Other elements, such as tuples, can be read with their spec");
+  return fieldError("", "must be an object. Other elements, such as tuples, can be read with their spec");
 }
 
-/** Elements for a saved dataset: objects and lists may nest, but every line must have the same keys. */
+/** Reads elements for a saved dataset. Objects and lists may be nested, but every line must have the same keys. */
 export class ElementReader implements RowReader {
   readonly #columns: Columns;
   #first: { json: Json; line: number } | undefined;
@@ -104,43 +104,45 @@ export class ElementReader implements RowReader {
     this.#columns = new Columns(dtypes);
   }
 
-  survey(json: Json, line: number): void {
-    this.#columns.survey(json, line);
+  inspect(json: Json, line: number): void {
+    this.#columns.inspect(json, line);
   }
 
   read(json: Json, line: number): Value {
     if (Array.isArray(json) || json === null) throw notAnObject(json);
     this.#first ??= { json, line };
-    if (json instanceof Map || this.#first.json instanceof Map)
-      return this.#value(json, this.#first.json, line, "", "");
-    return this.#columns.at("", "").tensor(json, line, "bool");
+    const isDict = json instanceof Map || this.#first.json instanceof Map;
+    return isDict
+      ? this.#value(json, this.#first.json, line, "", "")
+      : this.#columns.at("", "").tensor(json, line, "bool");
   }
 
   #value(json: Json, first: Json, line: number, parent: string, key: string): Value {
     const path = fieldPath(parent, key);
     const differs = (field: string, how: string): Error =>
-      refusal(field, `${how} line ${this.#first?.line}. A saved dataset needs the same fields in every element`);
-    if (json === null) throw refusal(path, "is null, but a saved dataset needs a value in every element");
+      fieldError(field, `${how} line ${this.#first?.line}. A saved dataset needs the same fields in every element`);
+    if (json === null) throw fieldError(path, "is null, but a saved dataset needs a value in every element");
     if (!(json instanceof Map) && !(first instanceof Map)) {
-      if (rankOf(json) !== rankOf(first)) throw differs(path, "has lists nested to another depth than on");
+      if (rankOf(json) !== rankOf(first)) throw differs(path, "has lists nested to a different depth than on");
       return this.#columns.at(parent, key).tensor(asList(json), line, "bool");
     }
-    if (!(json instanceof Map && first instanceof Map)) throw differs(path, "has another structure than on");
+    if (!(json instanceof Map && first instanceof Map)) throw differs(path, "has a different structure than on");
     for (const name of first.keys()) {
-      if (!json.has(name)) throw differs(fieldPath(path, name), "is missing here, but stands on");
+      if (!json.has(name)) throw differs(fieldPath(path, name), "is missing here, but present on");
     }
     return mapValues(json, (item, name) => {
-      if (!first.has(name)) throw differs(fieldPath(path, name), "stands here, but is missing on");
+      if (!first.has(name)) throw differs(fieldPath(path, name), "is present here, but missing on");
       return this.#value(item, first.get(name) as Json, line, path, name);
     });
   }
 }
 
 function asList(json: Json): Json {
-  return Array.isArray(json) || json instanceof EmptyFeature ? json : [json];
+  return Array.isArray(json) || json instanceof EmptyTensor ? json : [json];
 }
 
 function rankOf(json: Json): number {
+  if (json instanceof EmptyTensor) return json.shape.length;
   return Array.isArray(json) && Array.isArray(json[0]) ? 1 + rankOf(json[0]) : 1;
 }
 

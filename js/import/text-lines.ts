@@ -1,6 +1,7 @@
-// The lines of files of UTF-8 text.
+// Splits files of UTF-8 text into lines.
 import type { PassOptions } from "../dataset/types.js";
-import { type ErrorCode, TfDataError } from "../errors.js";
+import type { Details, ErrorCode, TfDataError } from "../errors.js";
+import { fileError } from "../io/sources/errors.js";
 import { SequentialReader } from "../io/sources/reader.js";
 import type { SourceFile } from "../io/sources/types.js";
 
@@ -16,16 +17,15 @@ const MAX_LINE_BYTES = 1 << 28;
 const LINE_FEED = 0x0a;
 
 export function lineError(
-  { path, number }: Omit<Line, "text">,
+  { path, number, column }: Omit<Line, "text"> & { column?: number },
   code: ErrorCode,
-  cause: string,
-  field?: string,
+  problem: string,
+  details?: Details,
 ): TfDataError {
-  const place = `${path && `${path}: `}line ${number}${cause.startsWith("column ") ? "," : ":"}`;
-  return new TfDataError(code, `${place} ${cause}`, { path: path || undefined, field });
+  return fileError(code, path, `line ${number}${column ? `, column ${column}` : ""}: ${problem}`, details);
 }
 
-/** Leaves out blank lines and byte-order marks. A line may end in LF, CRLF or CR. */
+/** Skips blank lines and byte-order marks. A line may end in LF, CRLF or CR. */
 export async function* textLines(files: SourceFile[], { signal, onProgress }: PassOptions): AsyncGenerator<Line> {
   const sizes = files.map((file) => file.size);
   const totalBytes = sizes.reduce<number | null>((sum, size) => (sum === null || size === null ? null : sum + size), 0);
@@ -36,13 +36,13 @@ export async function* textLines(files: SourceFile[], { signal, onProgress }: Pa
     const reader = new SequentialReader(file, { signal });
     try {
       for (let ended = false; !ended;) {
-        const piece = await reader.read(READ_BYTES);
-        ended = piece.length === 0;
-        for (const line of splitter.push(ended ? Uint8Array.of(LINE_FEED) : piece)) {
+        const chunk = await reader.read(READ_BYTES);
+        ended = chunk.length === 0;
+        for (const line of splitter.push(ended ? Uint8Array.of(LINE_FEED) : chunk)) {
           elements++;
           yield line;
         }
-        bytes += piece.length;
+        bytes += chunk.length;
         onProgress?.({ bytes, totalBytes, elements });
       }
     } finally {
@@ -62,10 +62,10 @@ class LineSplitter {
     this.#path = path;
   }
 
-  *push(piece: Uint8Array): Generator<Line> {
+  *push(chunk: Uint8Array): Generator<Line> {
     let start = 0;
-    for (let end; (end = piece.indexOf(LINE_FEED, start)) >= 0; start = end + 1) {
-      this.#append(piece.subarray(start, end), false);
+    for (let end; (end = chunk.indexOf(LINE_FEED, start)) >= 0; start = end + 1) {
+      this.#append(chunk.subarray(start, end), false);
       const texts = this.#text.replace(/\r$/, "").split("\r");
       this.#text = "";
       this.#bytes = 0;
@@ -74,7 +74,7 @@ class LineSplitter {
         this.#number++;
       }
     }
-    if (start < piece.length) this.#append(piece.subarray(start), true);
+    if (start < chunk.length) this.#append(chunk.subarray(start), true);
   }
 
   #append(bytes: Uint8Array, stream: boolean): void {
@@ -88,7 +88,7 @@ class LineSplitter {
       throw lineError(
         place,
         "malformed",
-        "is not UTF-8 text. Unpack the file if it is compressed, or save it as UTF-8",
+        "is not UTF-8 text. Decompress the file if it is compressed, or save it as UTF-8",
       );
     }
   }

@@ -179,7 +179,7 @@ for (const [label, [habits, size]] of Object.entries(OTHER_ORIGINS)) {
   });
 }
 
-test("a gzip file of several members with Content-Encoding: gzip is never cut silently", async (t) => {
+test("it is an error if Chromium visibly drops the later members of a gzip response", async (t) => {
   const members = Buffer.concat([gzipSync(data.subarray(0, 1e6)), gzipSync(data.subarray(1e6))]);
   const headers = { ...ANY_ORIGIN, "content-encoding": "gzip" };
   const exposed = { ...headers, "access-control-expose-headers": "*" };

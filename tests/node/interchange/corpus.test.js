@@ -1,4 +1,4 @@
-// Every dataset that TensorFlow wrote, to JSON lines and back.
+// Converts every dataset that TensorFlow wrote to JSON lines and back.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { exportDataset, fromJsonLines, loaderCode, open, toPlain } from "tfdata-wasm";
@@ -12,7 +12,7 @@ import {
   linesOf,
 } from "../../support/corpus.js";
 
-/** JSON has one NaN, so these cases' payloads do not come back. */
+/** The JSON has only one NaN, so the payloads of these cases' NaNs are lost. */
 const WITH_NAN = ["save-floats", "save-float8", "save-ragged-dtypes", "tfrecord-example"];
 
 const describesItself = ({ kind, spec }) =>

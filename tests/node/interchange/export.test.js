@@ -40,10 +40,10 @@ describe("JSON lines", () => {
   });
 
   test("control characters are escaped, in keys too", async () => {
-    const hostile = "\x1b[2J\x7f\x9b\u2028\u202e\n";
-    const line = await text([{ [hostile]: tensor(hostile) }]);
+    const controls = "\x1b[2J\x7f\x9b\u2028\u202e\n";
+    const line = await text([{ [controls]: tensor(controls) }]);
     assert.match(line, /^[ -~]*\n$/);
-    assert.deepEqual(JSON.parse(line), { [hostile]: hostile });
+    assert.deepEqual(JSON.parse(line), { [controls]: controls });
   });
 });
 
@@ -56,7 +56,7 @@ describe("CSV", () => {
     assert.equal(await text(rows, "csv"), 'id,tags,late\n1,"[""a""]",\n,"[""a"",""b,c""]",0.5\n');
   });
 
-  test("text that a spreadsheet would run gets an apostrophe, and a negative number none", async () => {
+  test("text that a spreadsheet would run gets an apostrophe, but a negative number does not", async () => {
     const rows = ["=1+1", "+1", "-1", "@x", " =x", "\tx", "'=x", "'tis", ""].map((cell) => ({
       "=name": tensor(cell),
       n: tensor(-1n),
@@ -65,8 +65,32 @@ describe("CSV", () => {
     assert.equal(await text(rows, "csv"), `'=name,n\n${cells.map((cell) => `${cell},-1\n`).join("")}`);
   });
 
-  test("a row with nothing in it is no blank line", async () => {
+  test("an empty row is not written as a blank line", async () => {
     assert.equal(await text([{ a: tensor([1n]) }, {}], "csv"), 'a\n1\n""\n');
+  });
+
+  test("is a limit error if every element has a feature name of its own, but may be wide if it is filled", async () => {
+    let count = 0;
+    function* endless() {
+      for (;;) yield { [`name ${count++}`]: tensor([1n]) };
+    }
+    await assert.rejects(text(endless(), "csv"), { code: "limit", message: /more than 16384 different fields/ });
+    assert.equal(count, 16_385);
+
+    const names = Array.from({ length: 20_000 }, (_, index) => `x${index}`);
+    const wide = Object.fromEntries(names.map((name) => [name, tensor([1n])]));
+    assert.equal(await text([wide], "csv"), `${names}\n${names.map(() => 1)}\n`);
+  });
+
+  test("an empty tuple of the spec has no column", async () => {
+    const spec = {
+      kind: "tuple",
+      items: [
+        { kind: "tuple", items: [] },
+        { kind: "tensor", dtype: "int64", shape: [] },
+      ],
+    };
+    assert.equal(await text(Object.assign([[[], tensor(1n)]], { spec, records: null }), "csv"), "[1]\n1\n");
   });
 
   test("a late column is found where the rows can be read twice, and refused where they cannot", async () => {
@@ -89,12 +113,12 @@ test("all that comes before an error is delivered", async () => {
 });
 
 test("elements are read only as the stream is, and cancelling releases them", async () => {
-  let pulled = 0;
+  let count = 0;
   let release;
   const released = new Promise((resolve) => (release = resolve));
   function* endless() {
     try {
-      for (;;) yield tensor(`${++pulled}`.padEnd(1000));
+      for (;;) yield tensor(`${++count}`.padEnd(1000));
     } finally {
       release();
     }
@@ -104,7 +128,7 @@ test("elements are read only as the stream is, and cancelling releases them", as
   await new Promise(setImmediate);
   await reader.cancel();
   await released;
-  assert.ok(pulled < 100, `${pulled} elements were read`);
+  assert.ok(count < 100, `${count} elements were read`);
 });
 
 test("wrong arguments are refused", () => {
@@ -116,7 +140,7 @@ test("wrong arguments are refused", () => {
   assert.throws(() => toNpy(tensor(["a\0"])), { code: "unsupported", message: /zero byte/ });
 });
 
-test("toNpy gives the bytes that numpy.save does", () => {
+test("toNpy returns the same bytes as numpy.save", () => {
   const header = "{'descr': '<i2', 'fortran_order': False, 'shape': (1, 2), }".padEnd(117);
   const expected = Buffer.from(`\x93NUMPY\x01\0v\0${header}\n\x01\0\xfe\xff`, "latin1");
   assert.deepEqual(Buffer.from(toNpy(typed([[1, -2]], "int16"))), expected);

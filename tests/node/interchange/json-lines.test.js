@@ -14,7 +14,7 @@ async function read(source, options) {
   return rows;
 }
 
-describe("JSON lines as people make them", () => {
+describe("the same JSON lines in different forms", () => {
   const lines = ['{"id":[1],"score":[1.0],"name":["é"]}', '{"id":[2],"score":[1.5],"name":["b"]}'];
   const clean = [
     { id: ints(1), score: floats(1), name: strings("é") },
@@ -41,7 +41,7 @@ describe("JSON lines as people make them", () => {
     });
   }
 
-  test("a missing key, a null and an empty list stay apart", async () => {
+  test("a missing key, a null and an empty list remain distinct", async () => {
     assert.deepEqual(await read('{"a":[]}\n{}\n{"a":null}\n{"a":2.5}\n{"a":3}'), [
       { a: floats() },
       {},
@@ -51,7 +51,7 @@ describe("JSON lines as people make them", () => {
     ]);
   });
 
-  test("a late float makes a file's whole column floats, and stops a stream with the way out", async () => {
+  test("a late float makes a file's whole column floats, and is an error with advice in a stream", async () => {
     const text = `${`{"x":1,"pad":"${"-".repeat(10_000)}"}\n`.repeat(300)}{"x":1.5}\n`;
     const stream = () => new Blob([text]).stream();
     const fromFile = await read(text);
@@ -61,7 +61,7 @@ describe("JSON lines as people make them", () => {
   });
 });
 
-test("values are exact, and tags stand for what JSON lacks", async () => {
+test("values are exact, and tags give the values that JSON lacks", async () => {
   const [row] = await read(
     '{"i":[9223372036854775807,-9223372036854775808,9007199254740993],"yes":[true,false],' +
       '"f":[{"$float":"NaN"},{"$float":"-Infinity"},-0.0,0.1],"python":[NaN,Infinity],' +
@@ -110,28 +110,30 @@ describe("an error gives the line and the cause", () => {
   const spec = { kind: "dict", fields: { a: { kind: "tensor", dtype: "uint8", shape: [] } } };
   const cases = [
     ['{"a":1,}', /^line 3, column 8: not JSON: expected a key/],
-    ['{"a":', /^line 3, column 6: .*whole on one line/],
+    ['{"a":', /^line 3, column 6: .*on a single line/],
     ['{"a":1} {"a":2}', /^line 3, column 9: .*end of the line/],
     ["{'a':1}", /^line 3, column 2: .*double quotes/],
     ['{"a":01}', /^line 3, column 7: not JSON/],
     ['{"a":1,"a":2}', /^line 3, .*"a" is given twice/],
     ['{"b":"\\ud800"}', /^line 3, .*surrogate/],
     ['{"b":{"$base64":"*"}}', /^line 3, .*not base64/],
+    ['{"b":{"$empty":"int64[2,3]"}}', /^line 3, .*\$empty takes/],
+    ['{"b":{"$empty":"int64[0,3]"}}', /^line 3: b: is a list of lists/],
     ['{"b":{"$float":"1"}}', /^line 3, .*\$float takes/],
     [`{"b":${"[".repeat(100_000)}`, /^line 3, .*nested more than/],
     ['{"a":"x"}', /^line 3: a: is text here, but an integer on line 1/],
     ['{"a":9223372036854775808}', /^line 3: a\[0\]: 9223372036854775808 does not fit int64/],
     ['{"a":[0.5,16777217]}', /^line 3: a: 16777217 would be rounded/],
     ['{"a":1e39}', /^line 3: a: 1e\+39 is too large for float32/],
-    ['{"a":[1,null]}', /^line 3: a: a list cannot hold null/],
+    ['{"a":[1,null]}', /^line 3: a: a list cannot contain null/],
     ['{"b":[]}', /^line 3: b: an empty list .*features/],
     ['{"b":{"c":1}}', /^line 3: b: is an object/],
     ['{"a":[[1],[2]]}', /^line 3: a: is a list of lists/],
     ['[{"a":1}]', /^line 3: is one array of objects/],
     ['"text"', /^line 3: is a string, but line 1 is an object/],
     ['{"a":1.5}', /^line 3: a\[0\]: 1.5 is not an integer/, { features: { a: "int64" } }],
-    ["{}", /^line 3: a: is missing here, but stands on line 1/, saved],
-    ['{"a":1,"b":1}', /^line 3: b: stands here, but is missing on line 1/, saved],
+    ["{}", /^line 3: a: is missing here, but present on line 1/, saved],
+    ['{"a":1,"b":1}', /^line 3: b: is present here, but missing on line 1/, saved],
     ['{"a":null}', /^line 3: a: is null/, saved],
     ['{"a":256}', /^line 3: a: 256 does not fit uint8/, { spec }],
     ['{"a":1,"b":1}', /^line 3: b: is not in the spec/, { spec }],
@@ -148,7 +150,7 @@ describe("an error gives the line and the cause", () => {
   });
 });
 
-test("wrong options are refused at once", () => {
+test("wrong options are rejected at once", () => {
   assert.throws(() => fromJsonLines(utf8(""), { features: { a: "int" } }), { field: "features.a" });
   assert.throws(() => fromJsonLines(utf8(""), { to: "csv" }), { code: "invalid-argument", field: "to" });
 });

@@ -1,0 +1,23 @@
+// The interface of an export format. To add a format, write a module in formats/ that exports an `ExportFormat`, and
+// add a line to `FORMATS` in export.ts. A format with an entry point of its own calls `exportAs` instead.
+import type { Dataset } from "../dataset/types.js";
+import type { AnyIterable } from "../look-ahead.js";
+
+/**
+ * A dataset, or any iterable of elements. An iterable that has a dataset's `records` and `spec` is written in the same
+ * way as that dataset.
+ */
+export type Exportable = AnyIterable<unknown> & Partial<Pick<Dataset<unknown>, "records" | "spec" | "files">>;
+
+/** Yields the bytes of one file. If reading fails, it yields the output so far and then throws. */
+export type ExportFormat = (dataset: Exportable) => AsyncGenerator<Uint8Array, void>;
+
+/** True for `Example`s and `SequenceExample`s. Their features are stored in no fixed order, so they are sorted. */
+export function hasFeatures({ records }: Exportable): boolean {
+  return records === "example" || records === "sequence-example";
+}
+
+/** Also true for a plain iterable, whose elements could be of any kind. */
+export function mayHaveFeatures(dataset: Exportable): boolean {
+  return hasFeatures(dataset) || dataset.records === undefined;
+}
