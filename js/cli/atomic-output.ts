@@ -1,21 +1,22 @@
-// All-or-nothing output for what the library's writers do not write themselves.
+// Atomic writes for the formats that the library does not write to a path itself.
 import { readdir, stat } from "node:fs/promises";
 import { type Failures, stageFile, stageFolder } from "../io/destinations/atomic-write.js";
-import { CommandError, WRONG_USAGE, fromSystemError } from "./exit.js";
+import { usageError, fromSystemError } from "./exit.js";
 
-export interface Target {
-  out: string;
+export interface Output {
+  /** `-` is standard output. */
+  path: string;
   overwrite: boolean;
   signal: AbortSignal;
 }
 
 const failures: Failures = {
   exists: (path, cause = "already exists. Pass --force to replace it") =>
-    new CommandError(WRONG_USAGE, `${path}: ${cause}`),
+    usageError(`${path}: ${cause}`),
   io: fromSystemError,
 };
 
-/** `work` must end when the target's signal aborts. */
+/** Commits the output if `work` succeeds. `work` must stop when the signal aborts. */
 async function committing<T>(
   staged: { commit(): Promise<void>; abort(): Promise<void> },
   signal: AbortSignal,
@@ -32,26 +33,26 @@ async function committing<T>(
   }
 }
 
-export async function writeFileWhole({ out, overwrite, signal }: Target, chunks: AsyncIterable<Uint8Array>) {
+export async function writeFileAtomically({ path: out, overwrite, signal }: Output, chunks: AsyncIterable<Uint8Array>) {
   const file = await stageFile(out, overwrite, failures);
   await committing(file, signal, async () => {
     for await (const chunk of chunks) await file.append(chunk);
   });
 }
 
-/** Replaces a folder only if all its files' names match `ownNames`. */
-export async function writeFolderWhole<T>(
-  { out, overwrite, signal }: Target,
-  ownNames: RegExp,
+/** An existing folder is replaced only if the names of all its files match `fileNames`. */
+export async function writeFolderAtomically<T>(
+  { path: out, overwrite, signal }: Output,
+  fileNames: RegExp,
   fill: (folder: string) => Promise<T>,
 ): Promise<T> {
   const mayReplace = async (path: string): Promise<void> => {
     if (!(await stat(path)).isDirectory()) throw failures.exists(path, "is a file, but the output is a folder");
     const entries = await readdir(path, { withFileTypes: true });
-    const stranger = entries.find(
-      (entry) => !entry.isFile() || !(ownNames.test(entry.name) || entry.name === ".DS_Store"),
+    const unexpected = entries.find(
+      (entry) => !entry.isFile() || !(fileNames.test(entry.name) || entry.name === ".DS_Store"),
     );
-    if (stranger) throw failures.exists(path, `holds ${stranger.name}, so it is never replaced. Choose another folder`);
+    if (unexpected) throw failures.exists(path, `holds ${unexpected.name}, so it is never replaced. Choose another folder`);
     if (entries.length > 0 && !overwrite) throw failures.exists(path);
   };
   const folder = await stageFolder(out, mayReplace, failures);

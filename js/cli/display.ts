@@ -1,5 +1,5 @@
-// Numbers, specs and tables, for people.
-import type { Spec } from "tfdata-wasm";
+// Formats counts, specs and tables as text.
+import { type Spec, type SpecLeaf, flattenSpec } from "tfdata-wasm";
 import { colorsFor, printable } from "./terminal.js";
 
 const MAX_COLUMN_WIDTH = 48;
@@ -12,23 +12,21 @@ export function formatShape(shape: readonly (number | null)[] | null): string {
   return shape ? `[${shape.map((size) => size ?? "?").join(", ")}]` : "any shape";
 }
 
-/** A row for each leaf: its path, dtype, shape and kind. */
-export function specRows(spec: Spec, path = "", remark = ""): string[][] {
-  if (spec.kind === "optional") return specRows(spec.value, path, "optional");
-  if (spec.kind === "tuple") return spec.items.flatMap((item, index) => specRows(item, `${path}[${index}]`, remark));
-  if (spec.kind === "dict") {
-    return Object.entries(spec.fields).flatMap(([key, item]) => specRows(item, path ? `${path}.${key}` : key, remark));
-  }
-  if (spec.kind === "none") return [[fieldName(path), "None", "", remark]];
-  const kind = spec.kind === "tensor" ? "" : spec.kind;
-  return [[fieldName(path), spec.dtype, formatShape(spec.shape), `${remark} ${kind}`.trim()]];
+/** Returns a table row for each leaf of a spec: its path, dtype, shape and kind. */
+export function specRows(whole: Spec, parentKeys: SpecLeaf["keys"] = [], remark = ""): string[][] {
+  return flattenSpec(whole, parentKeys).flatMap(({ keys, path, spec }) => {
+    if (spec.kind === "optional") return specRows(spec.value, keys, "optional");
+    if (spec.kind === "none") return [[fieldName(path), "None", "", remark]];
+    const kind = spec.kind === "tensor" ? "" : spec.kind;
+    return [[fieldName(path), spec.dtype, formatShape(spec.shape), `${remark} ${kind}`.trim()]];
+  });
 }
 
 export function fieldName(path: string): string {
   return path || "(unnamed)";
 }
 
-/** Aligns the rows under a heading, and leaves out columns with nothing in them. */
+/** Aligns the rows under a heading, and leaves out empty columns. */
 export function table(heading: string[], rows: string[][]): string {
   const shown = heading.map((_, column) => column).filter((column) => rows.some((row) => row[column]));
   const cells = [heading, ...rows].map((row) => shown.map((column) => printable(row[column] ?? "")));

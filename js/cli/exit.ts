@@ -1,16 +1,16 @@
-// How the command ends.
+// Errors, exit codes and signals.
 import { getSystemErrorMap } from "node:util";
 import { CommanderError } from "commander";
 import type { Problem } from "tfdata-wasm";
+import { describeProblem } from "./problems.js";
 import { clearStatus, log } from "./terminal.js";
-import { inCommandTerms } from "./wording.js";
 
 export const BAD_INPUT = 1;
 export const WRONG_USAGE = 2;
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-/** A failure that the command itself found. */
+/** An error that the command raises itself, as opposed to one from the library. */
 export class CommandError extends Error {
   constructor(
     readonly exitCode: typeof BAD_INPUT | typeof WRONG_USAGE,
@@ -20,30 +20,34 @@ export class CommandError extends Error {
   }
 }
 
+export function usageError(message: string): CommandError {
+  return new CommandError(WRONG_USAGE, message);
+}
+
 export function isTfDataError(error: unknown): error is Error & Problem {
   return error instanceof Error && error.name === "TfDataError";
 }
 
-/** For a `catch` around a call whose arguments came from the command line. */
+/** Use it to catch the errors of a library call whose arguments came from the command line. */
 export function rethrowAsUsageError(error: unknown): never {
   throw isTfDataError(error) && error.code === "invalid-argument"
-    ? new CommandError(WRONG_USAGE, inCommandTerms(error.message))
+    ? usageError(describeProblem(error))
     : error;
 }
 
-/** Puts what the file system threw in plain words. Any other error stays as it is. */
+/** Gives a file system error a readable message. Any other error is returned unchanged. */
 export function fromSystemError(error: unknown, path: string): Error {
   const [, reason] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
   return reason ? new CommandError(BAD_INPUT, `${path}: ${reason}`) : (error as Error);
 }
 
-/** Says in one line what went wrong, and gives the exit code. */
+/** Prints the error on one line and returns the exit code. */
 export function reportError(error: unknown): number {
   // The parser has already printed its message, the help or the version.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
   if (isTfDataError(error)) {
     const canSkip = error.record !== undefined && ["checksum", "truncated"].includes(error.code);
-    log("error", inCommandTerms(error.message) + (canSkip ? ". --skip-damage reads what is intact" : ""));
+    log("error", describeProblem(error) + (canSkip ? ". Pass --skip-damage to read the intact records" : ""));
     return error.code === "exists" ? WRONG_USAGE : BAD_INPUT;
   }
   log("error", error instanceof Error ? error.message : String(error));
@@ -59,7 +63,7 @@ export function exitQuietlyOnClosedPipe(): void {
   process.on("exit", clearStatus);
 }
 
-/** On Ctrl-C, aborts `work` and lets it clean up, then dies of the signal as a shell expects. */
+/** On Ctrl-C, aborts `work` and lets it clean up, then raises the signal again, as a shell expects. */
 export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   let received: NodeJS.Signals | undefined;

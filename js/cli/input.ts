@@ -1,31 +1,42 @@
-// Opens what the reading commands are given.
+// Opens the input of the reading commands, and prints its warnings.
 import { type Command, Option } from "commander";
-import { type Compression, type Dataset, type OpenOptions, type Problem, type Source, open } from "tfdata-wasm";
-import { CommandError, WRONG_USAGE, rethrowAsUsageError } from "./exit.js";
+import {
+  type Compression,
+  type Dataset,
+  type OpenOptions,
+  type Problem,
+  type RecordKind,
+  type Source,
+  open,
+} from "tfdata-wasm";
 import { pluralize } from "./display.js";
-import { messageTypeNamed } from "./message-types.js";
-import { compressionOption } from "./options.js";
+import { CommandError, rethrowAsUsageError, usageError } from "./exit.js";
+import { type AnyMessageType, messageTypeNamed } from "./message-types.js";
+import { compressionOption, parseByteSize } from "./options.js";
+import { describeProblem } from "./problems.js";
 import { progressBar } from "./progress.js";
 import { log } from "./terminal.js";
-import { inCommandTerms } from "./wording.js";
 
-const RECORD_KINDS = ["example", "sequence-example", "bytes"];
-const PROBLEMS_TOLD = 20;
-const SELECT_SAMPLE = 100;
+const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
+const MAX_PRINTED_PROBLEMS = 20;
 
 export interface ReadingFlags {
   records?: string;
   compression?: Compression;
   skipDamage?: boolean;
   select?: string[];
+  maxRecordBytes?: number;
+  maxElementBytes?: number;
 }
 
 /** Call it last, so that a command's own options come first in its help. */
 export function withReadingOptions(command: Command): Command {
   return command
     .option("--records <r>", `what TFRecord files hold: ${RECORD_KINDS.join(", ")} or a message type`)
-    .addOption(compressionOption("--compression <c>", "in place of what is detected"))
-    .option("--skip-damage", "go on past damage, and list it");
+    .addOption(compressionOption("--compression <c>", "the input's compression, instead of detecting it"))
+    .option("--skip-damage", "continue after damaged data, and list it")
+    .option("--max-record-bytes <size>", "the largest record to read (default: 1GiB)", parseByteSize)
+    .option("--max-element-bytes <size>", "the most memory for one decoded element (default: 1GiB)", parseByteSize);
 }
 
 export function selectOption(): Option {
@@ -37,35 +48,38 @@ export function selectOption(): Option {
 
 export function sourceOf(paths: string[]): Source {
   if (!paths.includes("-")) return paths.length === 1 ? paths[0] : paths;
-  if (paths.length > 1) throw new CommandError(WRONG_USAGE, "standard input (-) cannot be joined with other paths");
+  if (paths.length > 1) throw usageError("standard input (-) cannot be combined with other paths");
   return process.stdin;
 }
 
-/** Opens a dataset with a progress bar, and tells its warnings. */
-export async function openDataset(source: Source, flags: ReadingFlags, more: OpenOptions = {}): Promise<Dataset> {
-  const { records, compression, select, skipDamage } = flags;
-  const isKind = records === undefined || RECORD_KINDS.includes(records);
-  const options = {
-    records: isKind ? records : messageTypeNamed(records, RECORD_KINDS),
-    compression,
-    select,
-    onDamage: skipDamage ? "skip" : "throw",
-    onProgress: progressBar(),
-    ...more,
-  };
-  const dataset = await open(source, options as OpenOptions).catch(rethrowAsUsageError);
-  if (select && dataset.records && !isStream(dataset)) await tellUnseen(dataset, select);
-  return dataset;
+/** Converts the value of `--records` to that of the library's option. */
+export function resolveRecords(name: string | undefined): RecordKind | AnyMessageType | undefined {
+  if (name === undefined) return undefined;
+  return RECORD_KINDS.find((kind) => kind === name) ?? messageTypeNamed(name, RECORD_KINDS);
 }
 
-/** Reads records as bytes, so that a copy keeps every one exactly, whatever it holds. */
-export async function openForCopying(source: Source, flags: ReadingFlags, more: OpenOptions): Promise<Dataset> {
+/** Opens a dataset as the flags say, with a progress bar. */
+export async function openDataset(source: Source, flags: ReadingFlags, overrides: OpenOptions = {}): Promise<Dataset> {
+  const options = {
+    records: resolveRecords(flags.records),
+    compression: flags.compression,
+    select: flags.select,
+    onDamage: flags.skipDamage ? "skip" : "throw",
+    limits: { recordBytes: flags.maxRecordBytes, elementBytes: flags.maxElementBytes },
+    onProgress: progressBar(),
+    ...overrides,
+  };
+  return open(source, options as OpenOptions).catch(rethrowAsUsageError);
+}
+
+/** Reads records as bytes, so that a copy keeps every record exactly as it is. */
+export async function openForCopying(source: Source, flags: ReadingFlags, overrides?: OpenOptions): Promise<Dataset> {
   try {
-    return await openDataset(source, { ...flags, records: flags.records ?? "bytes" }, more);
+    return await openDataset(source, { ...flags, records: flags.records ?? "bytes" }, overrides);
   } catch (error) {
-    // Other datasets have no records, and refuse the option.
+    // Only TFRecord files accept the option. A stream cannot be opened a second time.
     if (!(error instanceof CommandError) || Symbol.asyncIterator in Object(source)) throw error;
-    return openDataset(source, flags, more);
+    return openDataset(source, flags, overrides);
   }
 }
 
@@ -73,31 +87,25 @@ export function isStream(dataset: Dataset): boolean {
   return dataset.files.some((file) => file.size === null);
 }
 
-/** Any `Example` may lack a feature, so a misspelt name is no error to the reader. */
-async function tellUnseen(dataset: Dataset, names: string[]): Promise<void> {
-  // The command's own pass reports any damage.
-  const summary = await dataset.summary({ limit: SELECT_SAMPLE }).catch(() => undefined);
-  if (!summary?.count) return;
-  const prefixes = dataset.records === "example" ? [""] : ["context.", "featureLists."];
-  for (const name of names) {
-    if (summary.fields.some(({ path }) => prefixes.some((prefix) => path === prefix + name))) continue;
-    log("warning", `there is no feature "${name}" in the first ${pluralize(summary.count, "element")}`);
-  }
+/** Returns the selected names that no element has. They are known only after the whole dataset has been read. */
+export function unknownSelections({ warningDetails }: Dataset): string[] {
+  return warningDetails.filter(({ reason }) => reason === "unknown-selection").map(({ field }) => field ?? "");
 }
 
-/** Tells the dataset's warnings before `work`, and the damage that it skipped afterwards. */
-export async function telling<T>(dataset: Dataset, work: () => Promise<T>): Promise<T> {
-  let told = 0;
-  const tellWarnings = (): void => {
-    for (const warning of dataset.warnings.slice(told)) log("warning", inCommandTerms(warning));
-    told = dataset.warnings.length;
+/** Prints the dataset's warnings before `work`. Afterwards it prints the new warnings and the skipped damage. */
+export async function withWarnings<T>(dataset: Dataset, work: () => Promise<T>): Promise<T> {
+  let printed = 0;
+  const printNewWarnings = (): void => {
+    for (; printed < dataset.warnings.length; printed++) {
+      log("warning", describeProblem(dataset.warningDetails[printed] ?? { message: dataset.warnings[printed] }));
+    }
   };
-  tellWarnings();
+  printNewWarnings();
   try {
     return await work();
   } finally {
-    tellWarnings();
-    tellSkipped(dataset.problems);
+    printNewWarnings();
+    printSkipped(dataset.problems);
   }
 }
 
@@ -105,15 +113,14 @@ export async function withDataset(
   paths: string[],
   flags: ReadingFlags,
   work: (dataset: Dataset) => Promise<void>,
-  more?: OpenOptions,
+  overrides?: OpenOptions,
 ): Promise<void> {
-  const dataset = await openDataset(sourceOf(paths), flags, more);
-  await telling(dataset, () => work(dataset));
+  const dataset = await openDataset(sourceOf(paths), flags, overrides);
+  await withWarnings(dataset, () => work(dataset));
 }
 
-function tellSkipped(problems: readonly Problem[]): void {
-  for (const { message } of problems.slice(0, PROBLEMS_TOLD)) log("warning", `skipped: ${inCommandTerms(message)}`);
-  if (problems.length > PROBLEMS_TOLD) {
-    log("warning", `and ${pluralize(problems.length - PROBLEMS_TOLD, "more problem")}: tfdata verify lists them all`);
-  }
+function printSkipped(problems: readonly Problem[]): void {
+  for (const problem of problems.slice(0, MAX_PRINTED_PROBLEMS)) log("warning", `skipped: ${describeProblem(problem)}`);
+  const remaining = problems.length - MAX_PRINTED_PROBLEMS;
+  if (remaining > 0) log("warning", `skipped ${pluralize(remaining, "more problem")}. tfdata verify lists them all`);
 }

@@ -1,40 +1,44 @@
-// Tells JSON lines from a dataset, for `convert`.
+// Detects whether the input of `convert` is JSON lines or a dataset.
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import type { Source } from "tfdata-wasm";
 import { fromSystemError } from "./exit.js";
 import { sourceOf } from "./input.js";
 
-/** Every record's header, and every compressed stream's, has a control character within its first bytes. */
+/** The header of a record or of a compressed stream always has a control character within this many bytes. */
 const HEAD_BYTES = 64;
-// eslint-disable-next-line no-control-regex
-const JSON_START = /^(\xef\xbb\xbf)?\s*([-\d[{"][^\0-\x08\x0e-\x1f]*)?$/;
-const JSON_NAME = /\.(jsonl|ndjson|json)$/i;
+const JSON_START =
+  // eslint-disable-next-line no-control-regex
+  /^(\xef\xbb\xbf)?\s*(([-\d[{"]|(true|false|null|NaN|Infinity)[ \t\r]*(\n|$))[^\0-\x08\x0e-\x1f]*)?$/;
 
-export async function sniff(paths: string[]): Promise<{ source: Source; isJsonLines: boolean }> {
+function hasJsonExtension(path: string): boolean {
+  return /\.(jsonl|ndjson|json)$/i.test(/^https?:/i.test(path) ? path.replace(/[?#].*/s, "") : path);
+}
+
+export async function detectJsonLines(paths: string[]): Promise<{ source: Source; isJsonLines: boolean }> {
   const [path] = paths;
   const source = sourceOf(paths);
   const stats = path === "-" ? undefined : await stat(path).catch(() => undefined);
-  if (path !== "-" && (!stats || stats.isDirectory())) return { source, isJsonLines: !stats && JSON_NAME.test(path) };
+  if (path !== "-" && (!stats || stats.isDirectory())) return { source, isJsonLines: !stats && hasJsonExtension(path) };
 
   const isPipe = !stats?.isFile();
-  if (isPipe && paths.length > 1) return { source, isJsonLines: JSON_NAME.test(path) };
+  if (isPipe && paths.length > 1) return { source, isJsonLines: hasJsonExtension(path) };
   const stream = path === "-" || path === "/dev/stdin" ? process.stdin : createReadStream(path);
   const chunks = stream[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer>;
   const head = await readHead(chunks).catch((error) => Promise.reject(fromSystemError(error, path)));
   const start = head.toString("latin1", 0, HEAD_BYTES);
-  // A file of text under such a name is meant as JSON lines, and is best told what is wrong with it as such.
+  // A text file with a JSON extension is parsed even if it starts badly, so that the error names the line.
   const isText = !start.includes("\0\0");
-  const isJsonLines = (start !== "" && JSON_START.test(start)) || (isText && JSON_NAME.test(path));
+  const isJsonLines = (start !== "" && JSON_START.test(start)) || (isText && hasJsonExtension(path));
   if (!isPipe) {
     stream.destroy();
     return { source, isJsonLines };
   }
-  async function* rejoined(): AsyncGenerator<Uint8Array> {
+  async function* withHead(): AsyncGenerator<Uint8Array> {
     yield head;
     yield* chunks;
   }
-  return { source: Object.assign(rejoined(), { destroy: () => stream.destroy() }), isJsonLines };
+  return { source: Object.assign(withHead(), { destroy: () => stream.destroy() }), isJsonLines };
 }
 
 async function readHead(chunks: AsyncIterator<Buffer>): Promise<Buffer> {

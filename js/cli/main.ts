@@ -16,7 +16,7 @@ import { log } from "./terminal.js";
 const ABOUT_PATHS = `
 A path is a file, a folder, a pattern ('train-*', train@4), a URL, or - for
 standard input. Several paths are read as shards, in that order.
-Exit codes: 0 done, 1 damaged or unreadable input, 2 wrong usage.`;
+Exit codes: 0 success, 1 damaged or unreadable input, 2 wrong usage.`;
 
 const program = new Command("tfdata")
   .description("Opens, checks and converts TensorFlow's tf.data files and messages, with no TensorFlow.")

@@ -1,24 +1,24 @@
-// Message types by the names that people type.
+// Looks up a message type by its short or full name.
 import { closest } from "fastest-levenshtein";
 import { messageTypes } from "tfdata-wasm";
-import { CommandError, WRONG_USAGE } from "./exit.js";
+import { usageError } from "./exit.js";
 
 export type AnyMessageType = (typeof messageTypes)[number];
 
-/** The name that the package exports it under: without its package, and with `_` inside a nested one. */
+/** Returns the name of the library's export: it has no protobuf package, and `_` separates nested names. */
 function shortName({ typeName }: AnyMessageType): string {
   return typeName.replace(/^([a-z]\w*\.)+/, "").replaceAll(".", "_");
 }
 
-/** `alternatives` are what else the flag takes, for the suggestion. */
+/** `alternatives` are the flag's other values, which may be suggested too. */
 export function messageTypeNamed(name: string, alternatives: string[] = []): AnyMessageType {
   const wanted = name.replace(/^\./, "");
   const found = messageTypes.find((type) => [type.typeName, shortName(type)].includes(wanted));
   if (found) return found;
   const names = [...alternatives, ...messageTypes.flatMap((type) => [shortName(type), type.typeName])];
   const lowerCase = names.map((known) => known.toLowerCase());
-  const begun = lowerCase.find((known) => known.startsWith(wanted.toLowerCase()));
-  const nearest = names[lowerCase.indexOf(begun ?? closest(wanted.toLowerCase(), lowerCase))];
+  const prefixMatch = lowerCase.find((known) => known.startsWith(wanted.toLowerCase()));
+  const nearest = names[lowerCase.indexOf(prefixMatch ?? closest(wanted.toLowerCase(), lowerCase))];
   const what = [...alternatives, "a known message type"].join(" or ");
-  throw new CommandError(WRONG_USAGE, `"${name}" is not ${what}. Did you mean ${nearest}?`);
+  throw usageError(`"${name}" is not ${what}. Did you mean ${nearest}?`);
 }

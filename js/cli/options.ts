@@ -1,15 +1,25 @@
 // Arguments and help that several commands share.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { CommandError, WRONG_USAGE } from "./exit.js";
+import { usageError } from "./exit.js";
 
-export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
+export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     const value = /^[+-]?\d+$/.test(text) ? Number(text) : NaN;
-    if (value >= least && value <= most) return value;
+    if (value >= min && value <= max) return value;
     const range =
-      most < Number.MAX_SAFE_INTEGER ? ` from ${least} to ${most}` : least >= 0 ? `, at least ${least}` : "";
+      max < Number.MAX_SAFE_INTEGER ? ` from ${min} to ${max}` : min >= 0 ? `, at least ${min}` : "";
     throw new InvalidArgumentError(`It must be a whole number${range}.`);
   };
+}
+
+/** Parses a size as GNU tools do: `2G` and `2GiB` are powers of 1024, and `2GB` is a power of 1000. */
+export function parseByteSize(text: string): number {
+  const match = /^(\d+(?:\.\d+)?) ?(?:([kmg])(i?b)?|b)?$/i.exec(text);
+  if (!match) throw new InvalidArgumentError("It must be a number of bytes, or a size such as 500MB or 2GiB.");
+  const [, number, prefix, suffix] = match;
+  const power = prefix ? "kmg".indexOf(prefix.toLowerCase()) + 1 : 0;
+  const bytes = Number(number) * (suffix?.length === 1 ? 1000 : 1024) ** power;
+  return Math.min(Math.round(bytes), Number.MAX_SAFE_INTEGER);
 }
 
 export function examples(...lines: string[]): string {
@@ -18,7 +28,7 @@ export function examples(...lines: string[]): string {
 
 export const PATHS = ["<path...>", "a file, a folder, a pattern, a URL, or - for standard input"] as const;
 
-/** Takes TensorFlow's spelling too, which is in capitals. */
+/** Also accepts TensorFlow's spelling, which is in capitals. */
 export function compressionOption(flags: string, description: string): Option {
   const choices = ["none", "gzip", "zlib", "snappy"];
   return new Option(flags, description).choices(choices).argParser((text) => {
@@ -27,15 +37,15 @@ export function compressionOption(flags: string, description: string): Option {
   });
 }
 
-/** For a command whose last argument is where to write. */
+/** Declares the arguments of a command whose last argument is the output path. */
 export function withOut(command: Command, required = ""): Command {
   return command
     .usage(`${required}[options] <path...> <out>`)
-    .argument("<path...>", "what to read, and last where to write")
+    .argument("<path...>", "the input paths, followed by the output path")
     .option("--force", "replace <out> if it exists");
 }
 
 export function splitOut(args: string[]): { paths: string[]; out: string } {
-  if (args.length < 2) throw new CommandError(WRONG_USAGE, "missing required argument 'out'");
+  if (args.length < 2) throw usageError("missing required argument 'out'");
   return { paths: args.slice(0, -1), out: args[args.length - 1] };
 }

@@ -1,6 +1,6 @@
-// Standard output.
+// Writes data to standard output.
 import { once } from "node:events";
-import { CommandError, WRONG_USAGE } from "./exit.js";
+import { usageError } from "./exit.js";
 import { clearStatus, printableLines } from "./terminal.js";
 
 export function print(text: string): void {
@@ -12,25 +12,25 @@ export function printJson(value: unknown): void {
   print(printableLines(JSON.stringify(value, null, 2)));
 }
 
-/** Waits whenever the reader falls behind. */
+/** Waits whenever the pipe is full. */
 export async function printChunks(chunks: AsyncIterable<Uint8Array | string> | (Uint8Array | string)[]): Promise<void> {
   for await (const chunk of chunks) {
     if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
   }
 }
 
-/** CSV has no escapes, so its text is exact in a file or a pipe, and made safe only for a terminal. */
+/** CSV has no escapes, so control characters are escaped only on a terminal. A file or a pipe gets the exact text. */
 export async function printText(utf8: ReadableStream<Uint8Array>): Promise<void> {
-  async function* safely(): AsyncGenerator<string> {
+  async function* escaped(): AsyncGenerator<string> {
     const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
     for await (const chunk of utf8) {
       clearStatus();
       yield printableLines(decoder.decode(chunk, { stream: true }));
     }
   }
-  await printChunks(process.stdout.isTTY ? safely() : utf8);
+  await printChunks(process.stdout.isTTY ? escaped() : utf8);
 }
 
 export function checkOutputIsNotTerminal(): void {
-  if (process.stdout.isTTY) throw new CommandError(WRONG_USAGE, "the output is binary: send it to a file or a pipe");
+  if (process.stdout.isTTY) throw usageError("the output is binary. Redirect it to a file or a pipe");
 }

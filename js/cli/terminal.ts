@@ -1,5 +1,6 @@
-// Colour, text that is safe to show, and the lines on standard error.
+// Colors, escaping of control characters, and logging to standard error.
 import picocolors from "picocolors";
+import { redactUrls } from "tfdata-wasm";
 
 /** Control characters, and those that reorder or break a line. */
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
@@ -8,7 +9,7 @@ let statusWidth = 0;
 
 const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 
-/** Text from a file, fit for one line of a terminal. JSON and protobuf's text format read the escapes back. */
+/** Escapes text for one line of a terminal. JSON and protobuf's text format both accept these escapes. */
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, escape);
 }
@@ -25,7 +26,7 @@ export function colorsFor(stream: NodeJS.WriteStream): ReturnType<typeof picocol
   return picocolors.createColors(isTerminal(stream) && !process.env.NO_COLOR);
 }
 
-/** A line on standard error that the next one replaces. */
+/** Shows a line on standard error, replacing the previous status line. */
 export function showStatus(text: string): void {
   statusWidth = Math.max(statusWidth, text.length);
   process.stderr.write(`\r${text.padEnd(statusWidth)}`);
@@ -36,10 +37,10 @@ export function clearStatus(): void {
   statusWidth = 0;
 }
 
-/** One line on standard error. */
+/** Prints one line on standard error, with signed URLs hidden. */
 export function log(label: "error" | "warning" | "note", message: string): void {
   const { red, yellow, cyan } = colorsFor(process.stderr);
   const paint = { error: red, warning: yellow, note: cyan }[label];
   clearStatus();
-  process.stderr.write(`${paint(`${label}:`)} ${printable(message.replace(/\n\s*/g, " "))}\n`);
+  process.stderr.write(`${paint(`${label}:`)} ${printable(redactUrls(message).replace(/\n\s*/g, " "))}\n`);
 }

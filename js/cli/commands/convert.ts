@@ -1,59 +1,26 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import {
-  type Compression,
-  type DType,
-  type Dataset,
-  type Source,
-  type Spec,
-  type Tensor,
-  type TfRecordOptions,
-  type Value,
-  exportDataset,
-  fromJsonLines,
-  open,
-  saveDataset,
-  toTfRecord,
-  writeTfRecord,
-} from "tfdata-wasm";
-import { CommandError, WRONG_USAGE, rethrowAsUsageError, interruptible } from "../exit.js";
+import { type Dataset, type Source, type Spec, fromJsonLines, open } from "tfdata-wasm";
 import { pluralize } from "../display.js";
-import { type ReadingFlags, openDataset, openForCopying, selectOption, telling, withReadingOptions } from "../input.js";
-import { sniff } from "../json-input.js";
-import { writeNpyFolder } from "../npy-folder.js";
+import { interruptible, rethrowAsUsageError, usageError } from "../exit.js";
+import { OUTPUT_FORMATS } from "../formats/index.js";
+import type { ConvertFlags, Elements, OutputFormat } from "../formats/types.js";
+import { openDataset, selectOption, unknownSelections, withReadingOptions, withWarnings } from "../input.js";
+import { detectJsonLines } from "../json-input.js";
 import { compressionOption, examples, splitOut, wholeNumber, withOut } from "../options.js";
-import { printChunks, printText, checkOutputIsNotTerminal } from "../stdout.js";
+import { checkOverlap, warnOfMisleadingExtension } from "../output-path.js";
 import { progressBar } from "../progress.js";
-import { type Target, writeFileWhole, writeFolderWhole } from "../atomic-output.js";
 import { log } from "../terminal.js";
-import { MOST_TFRECORD_SHARDS, asRecords, writeShards } from "../tfrecord-output.js";
-
-const FORMATS = ["saved-dataset", "tfrecord", "jsonl", "csv", "npy"] as const;
-/** Feature names may never repeat. */
-const MOST_WATCHED = 100_000;
-
-interface Flags extends ReadingFlags {
-  to: (typeof FORMATS)[number];
-  outCompression?: Compression;
-  shards?: number;
-  features?: Record<string, DType>;
-  specFrom?: string;
-  flatten?: boolean;
-  force?: boolean;
-}
-
-/** A dataset, or the rows of JSON lines. */
-type Elements = AsyncIterable<Value> & Partial<Pick<Dataset, "records" | "spec">>;
 
 export function addConvert(program: Command): void {
   const command = withOut(program.command("convert"), "--to <format> ")
     .description("write a dataset, or JSON lines, in another format")
-    .addOption(new Option("--to <format>", "what to write").choices(FORMATS).makeOptionMandatory())
-    .addOption(compressionOption("--out-compression <c>", "of a saved dataset or TFRecord file; none by default"))
-    .option("--shards <n>", "of a saved dataset, or of a folder of TFRecord files", wholeNumber(1))
+    .addOption(new Option("--to <format>", "what to write").choices(Object.keys(OUTPUT_FORMATS)).makeOptionMandatory())
+    .addOption(compressionOption("--out-compression <c>", `for ${formatsWith("supportsCompression")} (default: none)`))
+    .option("--shards <n>", `the number of files, for ${formatsWith("supportsShards")}`, wholeNumber(1))
     .addOption(selectOption())
     .option("--features <name=dtype,…>", "the dtypes of keys in JSON lines, or the kinds of features", parseFeatures)
     .option("--spec-from <dataset>", "read JSON lines as elements of that dataset's spec")
-    .option("--flatten", "let a tensor lose its shape in becoming a feature");
+    .option("--flatten", "allow a tensor to lose its shape when it becomes a feature");
   withReadingOptions(command)
     .addHelpText(
       "after",
@@ -66,102 +33,99 @@ export function addConvert(program: Command): void {
     .action(convert);
 }
 
+function formatsWith(capability: "supportsCompression" | "supportsShards" | "supportsFeatures"): string {
+  const names = Object.keys(OUTPUT_FORMATS).filter((name) => OUTPUT_FORMATS[name][capability]);
+  return names.join(" and ");
+}
+
 function parseFeatures(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const pairs = text.split(",").map((pair) => /^(.*)[=:]\s*(\w+)$/s.exec(pair));
   if (!pairs.every((pair) => pair !== null)) throw new InvalidArgumentError("Write it as label=int64,score=float32.");
   return { ...earlier, ...Object.fromEntries(pairs.map(([, name, dtype]) => [name, dtype])) };
 }
 
-async function convert(args: string[], flags: Flags): Promise<void> {
+async function convert(args: string[], flags: ConvertFlags & { to: string }): Promise<void> {
   const { paths, out } = splitOut(args);
-  checkFlags(flags, out);
-  const { source, isJsonLines } = await sniff(paths);
-  const run = async (signal: AbortSignal): Promise<void> => {
-    const target = { out, overwrite: flags.force ?? false, signal };
-    if (isJsonLines) return write(await jsonRows(source, flags, signal), target, flags);
-    if (flags.specFrom) refuse("--spec-from applies only where the input is JSON lines");
-    if (flags.features && flags.to !== "tfrecord") refuse("--features applies only to JSON lines or --to tfrecord");
-    const isCopy = flags.to === "tfrecord" && !flags.select && !flags.features;
-    const dataset = await (isCopy ? openForCopying : openDataset)(source, flags, { signal });
-    await telling(dataset, () => write(watched(dataset, flags), target, flags));
-  };
-  // Standard output leaves nothing to clean up, and a write to a full pipe would keep Ctrl-C waiting.
+  const format = OUTPUT_FORMATS[flags.to];
+  checkFlags(format, flags, out);
+  const { source, isJsonLines } = await detectJsonLines(paths);
+
+  async function write(elements: Elements, signal: AbortSignal): Promise<void> {
+    const written = await format.write(elements, { path: out, overwrite: flags.force ?? false, signal }, flags);
+    warnOfMisleadingExtension(out, flags.outCompression ?? "none", (name) => compressionAdvice(format, name));
+    if (written) log("note", `wrote ${pluralize(written.count, "element")} to ${out}`);
+  }
+
+  async function run(signal: AbortSignal): Promise<void> {
+    if (isJsonLines) {
+      await checkOverlap(out, paths);
+      return write(await readJsonLines(source, format, flags, signal), signal);
+    }
+    if (flags.specFrom) throw usageError("--spec-from applies only when the input is JSON lines");
+    if (flags.features && !format.supportsFeatures) {
+      throw usageError(`--features applies only to JSON lines or --to ${formatsWith("supportsFeatures")}`);
+    }
+    const dataset = await (format.open ?? openDataset)(source, flags, { signal });
+    const replacesInput = await checkOverlap(out, paths, dataset);
+    const elements = replacesInput && flags.select ? rejectUnknownSelection(dataset) : dataset;
+    await withWarnings(dataset, () => write(elements, signal));
+  }
+
+  // Standard output needs no cleanup, and a write to a full pipe would delay Ctrl-C.
   await (out === "-" ? run(new AbortController().signal) : interruptible(run));
 }
 
-/** The dataset's elements, checked for what the new format would lose without a word. */
-function watched(dataset: Dataset, { to, flatten = false }: Flags): Elements {
-  const { kind, records } = dataset;
-  if (to === "tfrecord" && kind !== "tfrecord") return asRecords(dataset, flatten);
-  if (to === "jsonl" && records === "example") return Object.assign(tellingMixedKinds(dataset), { records });
-  return dataset;
+function checkFlags(format: OutputFormat, flags: ConvertFlags, out: string): void {
+  const { outCompression = "none", shards = 1 } = flags;
+  if (outCompression !== "none" && !format.supportsCompression) {
+    throw usageError(`--out-compression applies only to ${formatsWith("supportsCompression")}`);
+  }
+  if (shards > 1 && !format.supportsShards) {
+    throw usageError(`--shards applies only to ${formatsWith("supportsShards")}`);
+  }
+  if (out === "-" && format.isFolder(flags)) {
+    throw usageError("the output is a folder, so it cannot go to standard output");
+  }
+  format.checkFlags?.(flags, out);
 }
 
-async function* tellingMixedKinds(examples: Dataset): AsyncGenerator<Value> {
-  /** `null` once it has been told. */
-  const kinds = new Map<string, DType | null>();
-  for await (const example of examples) {
-    for (const [name, feature] of Object.entries(example as Record<string, Tensor | null>)) {
-      const kind = kinds.get(name);
-      if (!feature || kind === feature.dtype || kind === null) continue;
-      if (kind) log("warning", `${name} is both ${kind} and ${feature.dtype}, which JSON lines do not convert back to`);
-      if (kind || kinds.size < MOST_WATCHED) kinds.set(name, kind ? null : feature.dtype);
+function compressionAdvice(format: OutputFormat, compression: string): string {
+  return format.supportsCompression && ["gzip", "zlib", "snappy"].includes(compression)
+    ? `Pass --out-compression ${compression}, or choose another name`
+    : `Compress it with ${compression} yourself, or choose another name`;
+}
+
+/** Throws after the last element, so that a misspelled `--select` stops the write before it replaces the input. */
+function rejectUnknownSelection(dataset: Dataset): Elements {
+  const { kind, records, spec, files } = dataset;
+  async function* iterate() {
+    yield* dataset;
+    const names = unknownSelections(dataset).map((name) => `"${name}"`);
+    if (names.length > 0) {
+      throw usageError(`--select names ${names.join(", ")}, which no element has, so the input was not replaced`);
     }
-    yield example;
   }
+  return { kind, records, spec, files, [Symbol.asyncIterator]: iterate };
 }
 
-function refuse(cause: string): never {
-  throw new CommandError(WRONG_USAGE, cause);
-}
-
-function checkFlags({ to, outCompression = "none", shards = 1 }: Flags, out: string): void {
-  if (to !== "saved-dataset" && to !== "tfrecord") {
-    if (outCompression !== "none") refuse("--out-compression applies only to saved-dataset and tfrecord");
-    if (shards > 1) refuse("--shards applies only to saved-dataset and tfrecord");
-  }
-  if (to === "tfrecord" && shards > MOST_TFRECORD_SHARDS) {
-    refuse(`--to tfrecord writes at most ${MOST_TFRECORD_SHARDS} shards`);
-  }
-  if (out === "-" && (to === "saved-dataset" || to === "npy" || shards > 1)) {
-    refuse("the output is a folder, so it cannot go to standard output");
-  }
-  if (out === "-" && to === "tfrecord") checkOutputIsNotTerminal();
-}
-
-async function jsonRows(source: Source, flags: Flags, signal: AbortSignal): Promise<Elements> {
-  if (flags.select) refuse("--select does not apply to JSON lines");
-  if (flags.specFrom && flags.to === "tfrecord") refuse("--spec-from does not apply to --to tfrecord");
-  const spec = flags.specFrom === undefined ? undefined : await specOf(flags.specFrom, signal);
-  const to = flags.to === "saved-dataset" || flags.to === "npy" ? "saved-dataset" : "tfrecord";
+async function readJsonLines(
+  source: Source,
+  { readsJsonLinesAs: to }: OutputFormat,
+  { select, specFrom, features }: ConvertFlags,
+  signal: AbortSignal,
+): Promise<Elements> {
+  if (select) throw usageError("--select does not apply to JSON lines");
+  const spec = specFrom === undefined ? undefined : await readSpec(specFrom, signal);
   try {
-    const rows = fromJsonLines(source, { features: flags.features, to, spec, signal, onProgress: progressBar() });
+    const rows = fromJsonLines(source, { features, to, spec, signal, onProgress: progressBar() });
     return Object.assign(rows, spec && { spec, records: null });
   } catch (error) {
     rethrowAsUsageError(error);
   }
 }
 
-async function specOf(path: string, signal: AbortSignal): Promise<Spec> {
-  return (await open(path, { signal })).spec ?? refuse(`--spec-from: ${path} holds no spec`);
-}
-
-async function write(elements: Elements, target: Target, flags: Flags): Promise<void> {
-  const { out, overwrite, signal } = target;
-  const { to, outCompression: compression, shards = 1 } = flags;
-  let written: { count: number };
-  if (to === "jsonl" || to === "csv") {
-    const text = exportDataset(elements, { format: to });
-    return out === "-" ? printText(text) : writeFileWhole(target, text);
-  } else if (to === "npy") {
-    written = await writeFolderWhole(target, /\.npy$/, (folder) => writeNpyFolder(folder, elements));
-  } else if (to === "saved-dataset") {
-    written = await saveDataset(out, elements, { spec: elements.spec, compression, shards, overwrite, signal });
-  } else {
-    const options = { records: elements.records, features: flags.features, compression } as TfRecordOptions;
-    if (out === "-") return printChunks(toTfRecord(elements, options));
-    if (shards > 1) written = await writeShards(target, elements, shards, options);
-    else written = await writeTfRecord(out, elements, { ...options, overwrite, signal });
-  }
-  log("note", `wrote ${pluralize(written.count, "element")} to ${out}`);
+async function readSpec(path: string, signal: AbortSignal): Promise<Spec> {
+  const { spec } = await open(path, { signal });
+  if (!spec) throw usageError(`--spec-from: ${path} has no spec`);
+  return spec;
 }

@@ -1,10 +1,11 @@
 // head, cat and count.
 import { type Command, Option } from "commander";
 import { type Dataset, type Value, exportDataset } from "tfdata-wasm";
-import { CommandError, WRONG_USAGE, rethrowAsUsageError, isTfDataError } from "../exit.js";
+import { usageError, rethrowAsUsageError, isTfDataError } from "../exit.js";
 import { pluralize } from "../display.js";
 import { type ReadingFlags, isStream, selectOption, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
+import { checkSelectionOnSample } from "../selection.js";
 import { print, printText } from "../stdout.js";
 
 type Flags = ReadingFlags & { format: "jsonl" | "csv" };
@@ -30,17 +31,18 @@ export function addHead(program: Command): void {
   printingCommand(command)
     .addHelpText("after", examples("tfdata head -n 3 train.tfrecord", "tfdata head --at -1 runs/train"))
     .action((paths: string[], flags: Flags & { lines?: number; at?: number }) =>
-      withDataset(paths, flags, (dataset) => {
+      withDataset(paths, flags, async (dataset) => {
         const { at, lines = at === undefined ? DEFAULT_LINES : 1 } = flags;
         const { records, spec } = dataset;
         const elements =
-          at === undefined || isStream(dataset) ? byReading(dataset, at, lines) : byIndex(dataset, at, lines);
-        return printText(exportDataset(Object.assign(elements, { records, spec }), { format: flags.format }));
+          at === undefined || isStream(dataset) ? readInOrder(dataset, at, lines) : readByIndex(dataset, at, lines);
+        await printText(exportDataset(Object.assign(elements, { records, spec }), { format: flags.format }));
+        await checkSelectionOnSample(dataset, paths, flags);
       }),
     );
 }
 
-async function* byIndex(dataset: Dataset, at: number, count: number): AsyncGenerator<Value> {
+async function* readByIndex(dataset: Dataset, at: number, count: number): AsyncGenerator<Value> {
   for (let index = at; index < at + count && (at >= 0 || index < 0); index++) {
     try {
       yield await dataset.get(index);
@@ -51,7 +53,7 @@ async function* byIndex(dataset: Dataset, at: number, count: number): AsyncGener
   }
 }
 
-async function* byReading(dataset: Dataset, at: number | undefined, count: number): AsyncGenerator<Value> {
+async function* readInOrder(dataset: Dataset, at: number | undefined, count: number): AsyncGenerator<Value> {
   if (count === 0) return;
   const start = at ?? 0;
   const last: Value[] = [];
@@ -62,7 +64,7 @@ async function* byReading(dataset: Dataset, at: number | undefined, count: numbe
     if (++index === start + count && start >= 0) return;
   }
   if (at !== undefined && (at >= index || -at > index)) {
-    throw new CommandError(WRONG_USAGE, `--at ${at} is out of range: there are ${pluralize(index, "element")}`);
+    throw usageError(`--at ${at} is out of range: there are ${pluralize(index, "element")}`);
   }
   for (let offset = 0; offset < Math.min(count, -start); offset++) yield last[(index + offset) % -start];
 }
@@ -75,8 +77,8 @@ export function addCat(program: Command): void {
     )
     .action((paths: string[], flags: Flags) => {
       // On a terminal the elements themselves show the progress.
-      const more = process.stdout.isTTY ? { onProgress: undefined } : {};
-      return withDataset(paths, flags, (dataset) => printText(exportDataset(dataset, { format: flags.format })), more);
+      const overrides = process.stdout.isTTY ? { onProgress: undefined } : {};
+      return withDataset(paths, flags, (dataset) => printText(exportDataset(dataset, { format: flags.format })), overrides);
     });
 }
 

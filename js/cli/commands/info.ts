@@ -1,27 +1,28 @@
 import type { Command } from "commander";
 import prettyBytes from "pretty-bytes";
-import { type Dataset, type FieldSummary, type Summary, loaderCode } from "tfdata-wasm";
+import { type Dataset, type FieldSummary, type Summary, loaderCode, redactUrls } from "tfdata-wasm";
 import { pluralize, fieldName, formatShape, specRows, table } from "../display.js";
 import { type ReadingFlags, isStream, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples } from "../options.js";
+import { redactProblem } from "../problems.js";
 import { print, printJson } from "../stdout.js";
 import { colorsFor, printable } from "../terminal.js";
 
 export function addInfo(program: Command): void {
   const command = program
     .command("info")
-    .description("say what a dataset is, and how to load it in Python")
+    .description("show what a dataset is, and how to load it in Python")
     .argument(...PATHS)
     .option("--json", "print JSON");
   withReadingOptions(command)
     .addHelpText("after", examples("tfdata info runs/train", "tfdata info --json train.tfrecord | jq -r .python"))
     .action((paths: string[], flags: ReadingFlags & { json?: boolean }) =>
-      withDataset(paths, flags, flags.json ? printAsJson : printForPeople),
+      withDataset(paths, flags, flags.json ? printAsJson : printAsText),
     );
 }
 
-/** What takes a pass over the files. Fields are inferred only where no spec gives them. */
-async function contentsOf(dataset: Dataset): Promise<{ count: number; summary?: Summary; python: string }> {
+/** Reads the files once. The fields are inferred only if there is no spec. */
+async function readContents(dataset: Dataset): Promise<{ count: number; summary?: Summary; python: string }> {
   const summary =
     dataset.spec || (typeof dataset.records === "object" && dataset.records) ? undefined : await dataset.summary();
   const count = summary?.count ?? (await dataset.count());
@@ -33,31 +34,34 @@ function recordsName({ records }: Dataset): string | null {
 }
 
 async function printAsJson(dataset: Dataset): Promise<void> {
-  const { count, summary, python } = await contentsOf(dataset);
-  const { kind, compression, files, spec, warnings, problems } = dataset;
+  const { count, summary, python } = await readContents(dataset);
+  const { kind, compression, spec } = dataset;
+  const files = dataset.files.map(({ path, size }) => ({ path: redactUrls(path), size }));
+  const warnings = dataset.warnings.map(redactUrls);
+  const problems = dataset.problems.map(redactProblem);
   const features = summary?.fields.map(({ min, max, mean, nan, ...described }) => described) ?? null;
   const records = recordsName(dataset);
   printJson({ kind, compression, records, count, files, spec, features, warnings, problems, python });
 }
 
-async function printForPeople(dataset: Dataset): Promise<void> {
+async function printAsText(dataset: Dataset): Promise<void> {
   const { bold } = colorsFor(process.stdout);
-  const fact = (name: string, value: string): void => print(`${bold(name.padEnd(12))} ${printable(value)}`);
-  // These come first, since counting may take a while or meet damage.
+  const printField = (name: string, value: string): void => print(`${bold(name.padEnd(12))} ${printable(value)}`);
+  // These come first, because counting may be slow or may fail.
   const records = recordsName(dataset);
-  fact("kind", dataset.kind);
-  if (records) fact("records", records);
-  fact("compression", dataset.compression);
-  fact("files", filesText(dataset));
+  printField("kind", dataset.kind);
+  if (records) printField("records", records);
+  printField("compression", dataset.compression);
+  printField("files", describeFiles(dataset));
 
-  const { count, summary, python } = await contentsOf(dataset);
-  fact("count", String(count));
+  const { count, summary, python } = await readContents(dataset);
+  printField("count", String(count));
   const rows = dataset.spec ? specRows(dataset.spec) : (summary?.fields.map((field) => fieldRow(field, count)) ?? []);
   if (rows.length > 0) print(`\n${table(["field", "dtype", "shape", ""], rows)}`);
   print(`\n${python.trimEnd()}`);
 }
 
-function filesText(dataset: Dataset): string {
+function describeFiles(dataset: Dataset): string {
   const { files } = dataset;
   if (isStream(dataset)) return `${files.length} (size unknown)`;
   return `${files.length} (${prettyBytes(files.reduce((sum, file) => sum + (file.size ?? 0), 0))})`;

@@ -18,7 +18,7 @@ const MAX_ALTERNATIVES = 3;
 export function addDecode(program: Command): void {
   program
     .command("decode")
-    .description("print one protobuf message, guessing its type unless told")
+    .description("print one protobuf message, guessing its type unless --type is given")
     .argument(...PATH)
     .option(...TYPE)
     .addOption(new Option("--format <f>", "how to print it").choices(["text", "json", "wire"]).default("text"))
@@ -35,18 +35,18 @@ export function addDecode(program: Command): void {
 
 async function decode(path: string, flags: { type?: string; format: "text" | "json" | "wire" }): Promise<void> {
   const named = flags.type === undefined ? undefined : messageTypeNamed(flags.type);
-  const bytes = await readWhole(path);
+  const bytes = await readInput(path);
   if (flags.format === "wire") return printWire(bytes);
   const type = named ?? guessType(bytes);
   const message = type.decode(bytes);
   const { toJson, toText } = await import("tfdata-wasm/text");
-  if (holdsUnknownFields(message)) log("warning", "unknown fields are left out: --format wire shows them");
+  if (hasUnknownFields(message)) log("warning", "unknown fields are left out. --format wire shows them");
   if (flags.format === "json") printJson(toJson(type, message));
   else await printChunks([printableLines(toText(type, message))]);
 }
 
 function guessType(bytes: Uint8Array): AnyMessageType {
-  if (bytes.length === 0) throw new CommandError(BAD_INPUT, "the input is empty, which fits every type: give --type");
+  if (bytes.length === 0) throw new CommandError(BAD_INPUT, "the input is empty, which is valid for every type. Pass --type");
   const [best, ...others] = guessMessageTypes(bytes);
   if (!best) {
     const advice = "Try --format wire, or tfdata info if it is a dataset";
@@ -55,18 +55,18 @@ function guessType(bytes: Uint8Array): AnyMessageType {
   const alternatives = others
     .filter(({ unknownBytes }) => unknownBytes === best.unknownBytes)
     .slice(0, MAX_ALTERNATIVES);
-  const doubts = [
+  const remarks = [
     best.unknownBytes > 0 ? `, with ${pluralize(best.unknownBytes, "byte")} of unknown fields` : "",
     alternatives.length > 0 ? ` (also possible: ${alternatives.map(({ typeName }) => typeName).join(", ")})` : "",
   ];
-  log("note", `guessed ${best.typeName}${doubts.join("")}; --type chooses another`);
+  log("note", `guessed ${best.typeName}${remarks.join("")}; --type chooses another`);
   return messageTypeNamed(best.typeName);
 }
 
-function holdsUnknownFields(part: unknown): boolean {
+function hasUnknownFields(part: unknown): boolean {
   if (typeof part !== "object" || part === null || ArrayBuffer.isView(part)) return false;
   return (
-    (part as { $unknown?: unknown }).$unknown instanceof Uint8Array || Object.values(part).some(holdsUnknownFields)
+    (part as { $unknown?: unknown }).$unknown instanceof Uint8Array || Object.values(part).some(hasUnknownFields)
   );
 }
 
@@ -96,12 +96,12 @@ export function addEncode(program: Command): void {
 async function encode(path: string, flags: { type: string; format: "text" | "json" }): Promise<void> {
   const type = messageTypeNamed(flags.type);
   checkOutputIsNotTerminal();
-  const text = new TextDecoder("utf-8", { fatal: true }).decode(await readWhole(path));
+  const text = new TextDecoder("utf-8", { fatal: true }).decode(await readInput(path));
   const { fromJson, fromText } = await import("tfdata-wasm/text");
   await printChunks([type.encode(flags.format === "text" ? fromText(type, text) : fromJson(type, text))]);
 }
 
-function readWhole(path: string): Promise<Uint8Array> {
+function readInput(path: string): Promise<Uint8Array> {
   return (path === "-" ? buffer(process.stdin) : readFile(path)).catch((error) =>
     Promise.reject(fromSystemError(error, path)),
   );

@@ -3,6 +3,7 @@ import { type FieldSummary, exportDataset, formatMean, formatNumber } from "tfda
 import { pluralize, fieldName, formatShape, table } from "../display.js";
 import { type ReadingFlags, selectOption, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
+import { checkSelectionOnSample } from "../selection.js";
 import { print, printText } from "../stdout.js";
 import { log } from "../terminal.js";
 
@@ -21,8 +22,9 @@ export function addStats(program: Command): void {
     .action((paths: string[], flags: ReadingFlags & { json?: boolean; limit?: number }) =>
       withDataset(paths, flags, async (dataset) => {
         const summary = await dataset.summary({ limit: flags.limit });
+        if (summary.count === flags.limit) await checkSelectionOnSample(dataset, paths, flags);
         if (summary.moreFields) log("warning", `only ${pluralize(summary.fields.length, "field")} are described`);
-        // As a JSON line, since that keeps 64-bit integers exact.
+        // A JSON line keeps 64-bit integers exact.
         if (flags.json) return printText(exportDataset([summary]));
         print(pluralize(summary.count, "element"));
         if (summary.fields.length > 0) print(`\n${table(HEADING, summary.fields.map(row))}`);

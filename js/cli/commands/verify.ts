@@ -2,11 +2,11 @@ import type { Command } from "commander";
 import type { ErrorCode, Verification } from "tfdata-wasm";
 import { BAD_INPUT, isTfDataError } from "../exit.js";
 import { pluralize } from "../display.js";
-import { type ReadingFlags, openDataset, sourceOf, withReadingOptions } from "../input.js";
+import { type ReadingFlags, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { PATHS, examples } from "../options.js";
+import { describeProblem, redactProblem } from "../problems.js";
 import { print, printJson } from "../stdout.js";
 import { colorsFor, printable, log } from "../terminal.js";
-import { inCommandTerms } from "../wording.js";
 
 const DAMAGE: ErrorCode[] = ["truncated", "checksum", "malformed", "incomplete"];
 
@@ -21,7 +21,7 @@ export function addVerify(program: Command): void {
     .action(async (paths: string[], flags: ReadingFlags & { json?: boolean }) => {
       const result = await verify(paths, flags);
       if (!result.ok) process.exitCode = BAD_INPUT;
-      if (flags.json) printJson(result);
+      if (flags.json) printJson({ ...result, problems: result.problems.map(redactProblem) });
       else printReport(result);
     });
 }
@@ -29,21 +29,19 @@ export function addVerify(program: Command): void {
 async function verify(paths: string[], flags: ReadingFlags): Promise<Verification> {
   try {
     const dataset = await openDataset(sourceOf(paths), { ...flags, skipDamage: true });
-    const result = await dataset.verify();
-    for (const warning of dataset.warnings) log("warning", inCommandTerms(warning));
-    return result;
+    return await withWarnings(dataset, () => dataset.verify());
   } catch (error) {
-    // Damage that keeps a dataset from opening is a finding like any other.
+    // Damage that prevents opening the dataset is reported like any other damage.
     if (!isTfDataError(error) || !DAMAGE.includes(error.code)) throw error;
-    const { code, message, path, offset, record } = error;
-    return { ok: false, count: 0, problems: [{ code, message, path, offset, record }] };
+    const { code, message, reason, advice, path, offset, record } = error;
+    return { ok: false, count: 0, problems: [{ code, message, reason, advice, path, offset, record }] };
   }
 }
 
 function printReport({ ok, count, problems }: Verification): void {
   const { green, red } = colorsFor(process.stdout);
-  for (const { code, message } of problems) print(`${red(`${code}:`)} ${printable(inCommandTerms(message))}`);
+  for (const problem of problems) print(`${red(`${problem.code}:`)} ${printable(describeProblem(problem))}`);
   if (ok) return print(`${green("ok:")} ${pluralize(count, "element")}`);
   print(`${red("damaged:")} ${pluralize(problems.length, "problem")}, ${pluralize(count, "intact element")}`);
-  if (count > 0) log("note", "tfdata repair PATH OUT saves what is intact");
+  if (count > 0) log("note", "tfdata repair PATH OUT saves the intact elements");
 }

@@ -1,0 +1,135 @@
+// A folder with one .npy file for each field. Each file has one row for each element.
+import { join } from "node:path";
+import {
+  Example,
+  SequenceExample,
+  type Tensor,
+  TensorProto,
+  type Value,
+  formatFieldPath,
+  fromTensorProto,
+  isTensor,
+} from "tfdata-wasm";
+import { writeFolderAtomically } from "../atomic-output.js";
+import { fieldName, formatShape } from "../display.js";
+import { BAD_INPUT, CommandError, usageError } from "../exit.js";
+import { openDataset, resolveRecords } from "../input.js";
+import { log } from "../terminal.js";
+import { NpyFile, concatenate } from "./npy-file.js";
+import type { Elements, OutputFormat } from "./types.js";
+
+type Keys = (string | number)[];
+/** A leaf of an element. A feature list is one leaf, given as the array of its steps. */
+type Leaf = Extract<Value, { kind: string }> | Value[] | null;
+
+/** Rows are buffered up to this size for all files together. */
+const BUFFER_BYTES = 8 << 20;
+/** With many fields the buffer grows, because otherwise each write would shrink as the number of files grows. */
+const MIN_BUFFER_BYTES_PER_FILE = 4 << 10;
+const MAX_NAME_LENGTH = 60;
+const RESERVED_ON_WINDOWS = /^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))/i;
+
+export const npy: OutputFormat = {
+  readsJsonLinesAs: "saved-dataset",
+  isFolder: () => true,
+  open(source, flags, options) {
+    const type = resolveRecords(flags.records);
+    if (typeof type !== "object" || type === TensorProto) return openDataset(source, flags, options);
+    if (type !== Example && type !== SequenceExample) {
+      throw usageError(`--to npy needs tensors, but ${type.typeName} is a message of another kind. Convert to jsonl`);
+    }
+    return openDataset(source, { ...flags, records: type === Example ? "example" : "sequence-example" }, options);
+  },
+  write: (elements, output) => writeFolderAtomically(output, /\.npy$/, (folder) => writeArrays(folder, elements)),
+};
+
+/** Every element must have the same dense fields, with the same dtypes and shapes. */
+async function writeArrays(folder: string, elements: Elements): Promise<{ count: number }> {
+  const holdsTensorProtos = (elements.records as unknown) === TensorProto;
+  const listDepth = elements.records === "sequence-example" ? 2 : -1;
+  /** By the JSON of the field's keys, since two fields can have the same path. */
+  const files = new Map<string, NpyFile>();
+  const fieldsWithoutValues = new Map<string, string>();
+  const nameCounts = new Map<string, number>();
+  let count = 0;
+  const fieldError = (field: string, problem: string): CommandError => {
+    const advice = "Leave the field out with --select, or convert to jsonl";
+    return new CommandError(
+      BAD_INPUT,
+      `element ${count}, ${field}: ${problem}, which one .npy array cannot hold. ${advice}`,
+    );
+  };
+
+  function addLeaf(keys: Keys, leaf: Leaf): void {
+    const id = JSON.stringify(keys);
+    const field = () => fieldName(formatFieldPath(keys));
+    if (leaf === null || (Array.isArray(leaf) && leaf.length === 0)) return void fieldsWithoutValues.set(id, field());
+    const row = Array.isArray(leaf) ? stackSteps(leaf) : leaf;
+    if (!row) throw fieldError(field(), "has steps of different kinds or lengths");
+    if (row.kind !== "tensor") throw fieldError(field(), `is ${row.kind}`);
+    let file = files.get(id);
+    if (!file) {
+      if (count > 0) throw fieldError(field(), "is missing or empty in the earlier elements");
+      files.set(id, (file = new NpyFile(join(folder, uniqueFileName(keys, nameCounts)), field(), row)));
+    }
+    if (!hasSameType(row, file)) throw fieldError(field(), `is ${formatType(row)}, but was ${formatType(file)} before`);
+    file.add(row);
+  }
+
+  for await (const element of elements) {
+    visitLeaves(holdsTensorProtos ? fromTensorProto(element as object) : element, [], listDepth, addLeaf);
+    let bufferedBytes = 0;
+    for (const file of files.values()) {
+      if (file.rowCount === count) throw fieldError(file.field, "is missing or empty");
+      bufferedBytes += file.bufferedBytes;
+    }
+    count++;
+    if (bufferedBytes > Math.max(BUFFER_BYTES, files.size * MIN_BUFFER_BYTES_PER_FILE)) {
+      for (const file of files.values()) await file.flush();
+    }
+  }
+  if (files.size === 0) throw new CommandError(BAD_INPUT, "the input has no values, so there are no arrays to write");
+  for (const file of files.values()) await file.finish();
+  for (const field of fieldsWithoutValues.values()) log("warning", `${field} has no values, so it has no file`);
+  return { count };
+}
+
+/** An array at `listDepth` is a feature list. Any other array is a tuple. */
+function visitLeaves(value: Value, keys: Keys, listDepth: number, visit: (keys: Keys, leaf: Leaf) => void): void {
+  const isLeaf = Array.isArray(value) ? keys.length === listDepth : value === null || typeof value.kind === "string";
+  if (isLeaf) return visit(keys, value as Leaf);
+  const children = Array.isArray(value) ? value.entries() : Object.entries(value as Record<string, Value>);
+  for (const [key, child] of children) visitLeaves(child, [...keys, key], listDepth, visit);
+}
+
+/** Joins the steps of a feature list into a tensor of shape `[steps, values]`, if they all have the same type. */
+function stackSteps(steps: Value[]): Tensor | undefined {
+  const [first] = steps;
+  if (!isTensor(first) || !steps.every((step) => isTensor(step) && hasSameType(step, first))) return undefined;
+  const data = concatenate((steps as Tensor[]).map((step) => step.data));
+  return { kind: "tensor", dtype: first.dtype, shape: [steps.length, ...first.shape], data };
+}
+
+type TensorType = Pick<Tensor, "dtype" | "shape">;
+
+function hasSameType(a: TensorType, b: TensorType): boolean {
+  return a.dtype === b.dtype && a.shape.length === b.shape.length && a.shape.every((size, at) => size === b.shape[at]);
+}
+
+function formatType({ dtype, shape }: TensorType): string {
+  return `${dtype} ${formatShape(shape)}`;
+}
+
+/**
+ * Field names come from the input, so the file name must not leave the folder, be hidden, or collide on a file system
+ * that ignores case. `counts` maps each lowercase name in use to the last suffix that was tried for it.
+ */
+function uniqueFileName(keys: Keys, counts: Map<string, number>): string {
+  const safe = keys.join(".").replace(/^[.-]|[^\p{L}\p{N}_.-]/gu, "_");
+  const stem = [...safe].slice(0, MAX_NAME_LENGTH).join("").replace(RESERVED_ON_WINDOWS, "_") || "value";
+  let suffix = counts.get(stem.toLowerCase()) ?? 1;
+  let name = stem;
+  while (counts.has(name.toLowerCase())) name = `${stem}_${++suffix}`;
+  counts.set(name.toLowerCase(), 1).set(stem.toLowerCase(), suffix);
+  return `${name}.npy`;
+}

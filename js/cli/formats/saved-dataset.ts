@@ -1,0 +1,12 @@
+// A folder that `tf.data.Dataset.load` reads.
+import { saveDataset } from "tfdata-wasm";
+import type { OutputFormat } from "./types.js";
+
+export const savedDataset: OutputFormat = {
+  supportsCompression: true,
+  supportsShards: true,
+  readsJsonLinesAs: "saved-dataset",
+  isFolder: () => true,
+  write: (elements, { path, overwrite, signal }, { outCompression: compression, shards }) =>
+    saveDataset(path, elements, { spec: elements.spec, compression, shards, overwrite, signal }),
+};

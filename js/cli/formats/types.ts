@@ -1,0 +1,36 @@
+import type { Compression, DType, Dataset, OpenOptions, Source, Value } from "tfdata-wasm";
+import type { Output } from "../atomic-output.js";
+import type { ReadingFlags } from "../input.js";
+
+/** The flags of `convert`, except `--to`. */
+export interface ConvertFlags extends ReadingFlags {
+  outCompression?: Compression;
+  shards?: number;
+  features?: Record<string, DType>;
+  specFrom?: string;
+  flatten?: boolean;
+  force?: boolean;
+}
+
+/** A dataset, or the rows of JSON lines, which have no `kind`. */
+export type Elements = AsyncIterable<Value> & Partial<Pick<Dataset, "kind" | "records" | "spec" | "files">>;
+
+/** One value of `convert --to`. */
+export interface OutputFormat {
+  /** Whether `--out-compression` applies. */
+  supportsCompression?: boolean;
+  /** Whether `--shards` applies. */
+  supportsShards?: boolean;
+  /** Whether `--features` applies to a dataset. It always applies to JSON lines. */
+  supportsFeatures?: boolean;
+  /** The `to` option of `fromJsonLines`: `tfrecord` reads flat features, and `saved-dataset` reads nested tensors. */
+  readsJsonLinesAs: "tfrecord" | "saved-dataset";
+  /** A folder cannot be written to standard output. */
+  isFolder(flags: ConvertFlags): boolean;
+  /** Throws if the flags do not suit the format. It is called before the input is opened. */
+  checkFlags?(flags: ConvertFlags, out: string): void;
+  /** Replaces the usual way to open the input. */
+  open?: (source: Source, flags: ConvertFlags, options: OpenOptions) => Promise<Dataset>;
+  /** Writes all or nothing. If it returns a count, the command reports it. */
+  write(elements: Elements, output: Output, flags: ConvertFlags): Promise<{ count: number } | void>;
+}

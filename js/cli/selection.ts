@@ -1,0 +1,25 @@
+// Checks `--select` for the commands that read only a part of a dataset. The library checks it after a whole pass.
+import { closest } from "fastest-levenshtein";
+import type { Dataset } from "tfdata-wasm";
+import { pluralize } from "./display.js";
+import { type ReadingFlags, isStream, openDataset, sourceOf, unknownSelections } from "./input.js";
+import { log } from "./terminal.js";
+
+const SAMPLE_SIZE = 100;
+
+/** Warns of each selected feature that the first elements lack. Any `Example` may lack one, so it is not an error. */
+export async function checkSelectionOnSample(dataset: Dataset, paths: string[], flags: ReadingFlags): Promise<void> {
+  if (!flags.select || !dataset.records || isStream(dataset) || unknownSelections(dataset).length > 0) return;
+  // This reads more than the command was asked to, so damage that it meets is not a failure.
+  const summary = await openDataset(sourceOf(paths), flags, { select: undefined, onProgress: undefined })
+    .then((unselected) => unselected.summary({ limit: SAMPLE_SIZE }))
+    .catch(() => undefined);
+  if (!summary?.count || summary.moreFields) return;
+  const names = summary.fields.map(({ path }) =>
+    dataset.records === "example" ? path : path.replace(/^(context|featureLists)\./, ""),
+  );
+  for (const name of flags.select.filter((selected) => !names.includes(selected))) {
+    const suggestion = names.length > 0 ? `. Did you mean "${closest(name, names)}"?` : "";
+    log("warning", `there is no feature "${name}" in the first ${pluralize(summary.count, "element")}${suggestion}`);
+  }
+}
