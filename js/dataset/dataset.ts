@@ -43,13 +43,14 @@ export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
   readonly #content: ChunkContent;
   readonly #defaults: PassOptions;
   readonly #totalBytes: number | null;
-  readonly #specFromOption: boolean;
+  readonly #options: AnyOpenOptions;
   /** The messages of the problems and warnings so far, since a second pass finds the same ones again. */
   readonly #reported = new Set<string>();
   /** Known after one whole pass. */
   #count: number | undefined;
 
-  constructor(core: CoreHandle, description: Description, { records, spec, signal, onProgress }: AnyOpenOptions) {
+  constructor(core: CoreHandle, description: Description, options: AnyOpenOptions) {
+    const { records, signal, onProgress } = options;
     this.kind = description.kind;
     this.compression = description.compression;
     this.records = isRecordType(records) ? records : (description.records ?? null);
@@ -58,7 +59,7 @@ export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
     this.location = core.files.unredacted(description.location);
     this.files = description.files.map((id) => core.files.describe(id));
     for (const warning of description.warnings) this.#addWarning(toWarning(warning));
-    this.#specFromOption = spec != null;
+    this.#options = { ...options };
     this.#core = core;
     this.#content = description;
     this.#defaults = { signal, onProgress };
@@ -121,12 +122,13 @@ export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
     return summarize(this[CHUNKS](options), options.limit);
   }
 
-  async [STORAGE](options: PassOptions): Promise<StorageDetails> {
-    await this.count(options);
-    const core = await this.#core.get(options.signal);
+  async [STORAGE](): Promise<StorageDetails> {
+    const core = await this.#core.get();
     const files = core.use((dataset) => dataset.storage() as Omit<FileStorage, "path">[]);
     return {
-      specFromOption: this.#specFromOption,
+      spec: this.#options.spec,
+      select: this.#options.select,
+      isStream: this.#core.files.hasStream,
       files: files.map((file, index) => ({ ...file, path: this.files[index].path })),
     };
   }

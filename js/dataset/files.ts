@@ -27,6 +27,10 @@ export class Files {
     };
   }
 
+  get hasStream(): boolean {
+    return this.#entries.some((entry) => entry.kind === "file" && entry.once);
+  }
+
   file(id: number): SourceFile {
     return this.#entries[id] as SourceFile;
   }

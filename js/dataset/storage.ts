@@ -1,5 +1,5 @@
 // How a dataset's files are stored, which decides whether TensorFlow can read them.
-import type { Compression, Dataset, PassOptions } from "./types.js";
+import type { Compression, Dataset, OpenOptions } from "./types.js";
 
 /** Rust's `Storage`, with the file's path as it appears in `dataset.files`. */
 export interface FileStorage {
@@ -12,20 +12,20 @@ export interface FileStorage {
   emptyFirstGzipMember: boolean;
 }
 
-export interface StorageDetails {
-  /** Whether the spec is the one that the user gave to `open()`. */
-  specFromOption: boolean;
+export interface StorageDetails extends Pick<OpenOptions, "spec" | "select"> {
   files: FileStorage[];
+  /** Whether some file is a stream, which can be read only once. */
+  isStream: boolean;
 }
 
 /** The key of the method behind `storageDetails`. It is not exported from the package. */
 export const STORAGE = Symbol("storage");
 
 export interface HasStorage {
-  [STORAGE](options: PassOptions): Promise<StorageDetails>;
+  [STORAGE](): Promise<StorageDetails>;
 }
 
-/** Reads the files unless a whole pass has been made already. Damage is an error unless the dataset skips it. */
-export function storageDetails(dataset: Dataset<unknown>, options: PassOptions = {}): Promise<StorageDetails> {
-  return (dataset as unknown as HasStorage)[STORAGE](options);
+/** Returns the options that were given to `open()`, and what reading has shown so far about the files. */
+export function storageDetails(dataset: Dataset<unknown>): Promise<StorageDetails> {
+  return (dataset as unknown as HasStorage)[STORAGE]();
 }

@@ -80,7 +80,7 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
   readonly spec: Spec | null;
   /** The dtype of each flat component, `variant` for all but dense tensors; `null` for records of other kinds. */
   readonly dtypes: DType[] | null;
-  /** The folder that holds the metadata, or else the file, folder or pattern that was core. */
+  /** The folder that holds the metadata, or else the file, folder or pattern that was opened. */
   readonly location: string;
   /** The files that hold the elements; `size` is `null` for a stream. */
   readonly files: readonly { path: string; size: number | null }[];

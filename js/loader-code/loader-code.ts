@@ -1,21 +1,43 @@
-// The Python that loads a dataset in TensorFlow.
+// Generates the Python that loads a dataset in TensorFlow.
+import { storageDetails } from "../dataset/storage.js";
 import type { Dataset, PassOptions, Summary } from "../dataset/types.js";
-import { invalidArgument } from "../errors.js";
+import { type Problem, TfDataError, invalidArgument } from "../errors.js";
 import { elementLoader, folderLoader } from "./folders.js";
 import { recordLoader } from "./records.js";
 
 export interface LoaderOptions extends PassOptions {
-  /** Saves a pass over `Example`s. The code suits the elements that the summary covers. */
+  /** Saves reading the files. The code then suits the elements that the summary covers. */
   summary?: Summary;
 }
 
-/** Python that leaves a `tf.data.Dataset` in `dataset`. It reads the files where the code depends on what they hold. */
+const DAMAGE = ["truncated", "checksum", "malformed", "incomplete"];
+
+/**
+ * Returns Python that leaves a `tf.data.Dataset` in `dataset`. If TensorFlow cannot read the files, a comment says why
+ * and gives the command that makes a copy it can read. The files are read once to find this out.
+ */
 export async function loaderCode(dataset: Dataset<unknown>, options: LoaderOptions = {}): Promise<string> {
   if (typeof dataset?.summary !== "function") throw invalidArgument("must be what open() gave, awaited", "dataset");
-  const { summary, ...pass } = options ?? {};
+  const { summary: givenSummary, ...pass } = options ?? {};
+  const { summary, damage } = givenSummary ? { summary: givenSummary } : await readFiles(dataset, pass);
+  const findings = { ...(await storageDetails(dataset)), damage: damage ? [damage] : dataset.problems };
   let lines;
-  if (dataset.kind === "tfrecord") lines = await recordLoader(dataset, async () => summary ?? dataset.summary(pass));
-  else if (dataset.kind === "compressed-element") lines = await elementLoader(dataset as Dataset);
-  else lines = await folderLoader(dataset as Dataset, pass);
+  if (dataset.kind === "tfrecord") lines = recordLoader(dataset, findings, summary);
+  else if (dataset.kind === "compressed-element") lines = await elementLoader(dataset as Dataset, findings);
+  else lines = await folderLoader(dataset as Dataset, findings);
   return `import tensorflow as tf\n${lines.join("\n")}\n`;
+}
+
+async function readFiles(dataset: Dataset<unknown>, pass: PassOptions): Promise<{ summary?: Summary; damage?: Problem }> {
+  try {
+    if (dataset.records === "example" || dataset.records === "sequence-example") {
+      return { summary: await dataset.summary(pass) };
+    }
+    // A stream is left for the caller to read.
+    if (!(await storageDetails(dataset)).isStream) await dataset.count(pass);
+    return {};
+  } catch (error) {
+    if (error instanceof TfDataError && DAMAGE.includes(error.code)) return { damage: error };
+    throw error;
+  }
 }

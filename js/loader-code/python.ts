@@ -1,34 +1,38 @@
-// Pieces of Python source. Text from a file enters it only through `pythonString`.
-import type { Dataset } from "../dataset/types.js";
-import type { DType } from "../values/types.js";
+// Formats parts of Python source. Text from a file enters it only through `pythonString`.
+import type { Compression } from "../dataset/types.js";
+import type { DType, Spec, SpecShape } from "../values/types.js";
 
-const SERIES_LEAST = 4;
+const MIN_SERIES_LENGTH = 4;
 
-/** Everything that is not visible is escaped, so the literal is also safe in a comment and on a terminal. */
-export function pythonString(text: string): string {
-  const escape = (character: string): string => {
-    if (character === '"' || character === "\\") return `\\${character}`;
+/** Escapes the quote and every invisible character, so that the text is also safe in a comment and on a terminal. */
+export function escapeText(text: string, quote: string): string {
+  return text.replace(/["'\\\p{C}\p{Zl}\p{Zp}]/gu, (character) => {
+    if (character === quote || character === "\\") return `\\${character}`;
+    if (character === '"' || character === "'") return character;
     const hex = (character.codePointAt(0) as number).toString(16);
     return hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`;
-  };
-  return `"${text.replace(/["\\\p{C}\p{Zl}\p{Zp}]/gu, escape)}"`;
+  });
 }
 
-/** The narrowest dtypes stand under `tf.dtypes.experimental`, or under no name at all. */
+export function pythonString(text: string): string {
+  return `"${escapeText(text, '"')}"`;
+}
+
+/** The narrowest dtypes have no attribute in `tf`. */
 export function pythonDtype(dtype: DType): string {
   return /^(float[48]_|u?int[24]$)/.test(dtype) ? `tf.as_dtype("${dtype}")` : `tf.${dtype}`;
 }
 
-/** Brackets around items that stand one to a line. */
+/** Puts brackets around items, with one item on each line. */
 export function block(opening: string, lines: string[], closing: string): string {
   const body = lines.map((line) => `    ${line}${line.startsWith("#") ? "" : ","}\n`).join("");
   return `${opening}${body && "\n"}${body}${closing}`;
 }
 
-/** A list of exactly these paths. A numbered series takes one line, however long it is. */
+/** Returns a list of exactly these paths. A numbered series takes one line, however long it is. */
 export function pythonPaths(paths: string[]): string {
   if (paths.length === 1) return `[${pythonString(paths[0])}]`;
-  return (paths.length >= SERIES_LEAST && series(paths)) || block("[", paths.map(pythonString), "]");
+  return (paths.length >= MIN_SERIES_LENGTH && series(paths)) || block("[", paths.map(pythonString), "]");
 }
 
 function series(paths: string[]): string | undefined {
@@ -43,17 +47,36 @@ function series(paths: string[]): string | undefined {
   return undefined;
 }
 
-export function pythonCompression({ compression }: Pick<Dataset, "compression">): string {
+export function pythonCompression(compression: Compression): string {
   return compression === "none" ? '""' : `"${compression.toUpperCase()}"`;
 }
 
-/** TensorFlow reads from disk, so a URL gives way to its file's name, and bytes with no name to `unnamed`. */
-export function localPaths(files: Dataset["files"], unnamed: string): { paths: string[]; remark: string[] } {
-  const paths = files.map(({ path }) => {
-    if (!/^https?:\/\//i.test(path) || !URL.canParse(path)) return path || unnamed;
-    const name = new URL(path).pathname.split("/").at(-1) ?? "";
-    return new URLSearchParams(`name=${name.replace(/[+&]/g, encodeURIComponent)}`).get("name") || unnamed;
-  });
-  const renamed = paths.some((path, index) => path !== files[index].path);
-  return { paths, remark: renamed ? ["# Give the path of a copy on disk."] : [] };
+export function pythonSpec(spec: Spec): string {
+  switch (spec.kind) {
+    case "none":
+      return "tf.data.Dataset.from_tensors(None).element_spec";
+    case "tensor":
+      return `tf.TensorSpec(${pythonShape(spec.shape)}, ${pythonDtype(spec.dtype)})`;
+    case "sparse":
+      return `tf.SparseTensorSpec(${pythonShape(spec.shape)}, ${pythonDtype(spec.dtype)})`;
+    case "ragged": {
+      const [values, splits] = [spec.dtype, spec.rowSplitsDtype].map(pythonDtype);
+      return `tf.RaggedTensorSpec(${pythonShape(spec.shape)}, ${values}, ${spec.raggedRank}, ${splits})`;
+    }
+    case "optional":
+      return `tf.OptionalSpec(${pythonSpec(spec.value)})`;
+    case "tuple":
+      return `(${spec.items.map(pythonSpec).join(", ")}${spec.items.length === 1 ? "," : ""})`;
+    case "dict": {
+      const [keys, values] = [Object.keys(spec.fields).map(pythonString), Object.values(spec.fields).map(pythonSpec)];
+      if (spec.name === undefined) return `{${keys.map((key, index) => `${key}: ${values[index]}`).join(", ")}}`;
+      // A named tuple keeps its fields in their own order, whereas TensorFlow sorts the keys of a dict.
+      const type = `namedtuple("Element", [${keys.join(", ")}], rename=True)`;
+      return `${type}(${values.join(", ")})`;
+    }
+  }
+}
+
+function pythonShape(shape: SpecShape): string {
+  return shape ? `[${shape.map((size) => size ?? "None").join(", ")}]` : "None";
 }

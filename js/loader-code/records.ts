@@ -1,22 +1,36 @@
-// The Python that reads TFRecord files, and parses their features.
+// Generates the Python that reads TFRecord files and parses their features.
 import type { Dataset, FieldSummary, Summary } from "../dataset/types.js";
-import { block, localPaths, pythonCompression, pythonDtype, pythonPaths, pythonString } from "./python.js";
+import { type Findings, neededCopy } from "./copy.js";
+import { localPaths } from "./paths.js";
+import { block, pythonCompression, pythonDtype, pythonPaths, pythonString } from "./python.js";
 
-export async function recordLoader(dataset: Dataset<unknown>, summarize: () => Promise<Summary>): Promise<string[]> {
-  const { paths, remark } = localPaths(dataset.files, "data.tfrecord");
-  const compression = dataset.compression === "none" ? "" : `, compression_type=${pythonCompression(dataset)}`;
-  const lines = [
-    "",
-    ...remark,
-    `files = ${pythonPaths(paths)}`,
-    `dataset = tf.data.TFRecordDataset(files${compression})`,
-  ];
-  if (dataset.records !== "example" && dataset.records !== "sequence-example") return lines;
+export function recordLoader(dataset: Dataset<unknown>, findings: Findings, summary?: Summary): string[] {
+  const hasFeatures = dataset.records === "example" || dataset.records === "sequence-example";
+  return ["", ...readingLines(dataset, findings), ...(hasFeatures && summary ? parsingLines(dataset, summary) : [])];
+}
 
-  const { count, fields } = await summarize();
+function readingLines(dataset: Dataset<unknown>, findings: Findings): string[] {
+  const copy = neededCopy(dataset, findings);
+  const { paths, remark } = copy ? { paths: [copy.path], remark: copy.comment } : localPaths(dataset.files, "data.tfrecord");
+  const lines = [...remark, `files = ${pythonPaths(paths)}`];
+  const compressions = (copy ? [copy] : findings.files).map(({ compression }) => compression ?? dataset.compression);
+  if (new Set(compressions).size > 1) {
+    return [
+      ...lines,
+      `compressions = [${compressions.map(pythonCompression).join(", ")}]`,
+      "dataset = tf.data.Dataset.from_tensor_slices((files, compressions)).flat_map(tf.data.TFRecordDataset)",
+    ];
+  }
+  const [compression = "none"] = compressions;
+  const argument = compression === "none" ? "" : `, compression_type=${pythonCompression(compression)}`;
+  return [...lines, `dataset = tf.data.TFRecordDataset(files${argument})`];
+}
+
+function parsingLines(dataset: Dataset<unknown>, { count, fields, moreFields }: Summary): string[] {
   const context = (field: FieldSummary): string => {
     const [size = null] = field.shape ?? [];
-    if (size === null || field.present < count) return raggedFeature(field);
+    // TensorFlow refuses a FixedLenFeature of length 0.
+    if (!size || field.present < count) return raggedFeature(field);
     return `tf.io.FixedLenFeature([${size === 1 ? "" : size}], ${pythonDtype(field.dtype ?? "string")})`;
   };
   const dictionaries: Record<string, string[]> =
@@ -24,9 +38,9 @@ export async function recordLoader(dataset: Dataset<unknown>, summarize: () => P
       ? { features: entries(fields, "", context) }
       : { context: entries(fields, "context.", context), lists: entries(fields, "featureLists.", raggedFeature) };
   const parse = dataset.records === "example" ? "parse_single_example" : "parse_single_sequence_example";
-  if (Object.values(dictionaries).every((items) => items.every((item) => item.startsWith("#")))) return lines;
+  if (Object.values(dictionaries).every((items) => items.every((item) => item.startsWith("#")))) return [];
   return [
-    ...lines,
+    ...(moreFields ? [`# The records have more features than these ${fields.length}, which are all that is parsed.`] : []),
     ...Object.entries(dictionaries).map(([name, items]) => block(`${name} = {`, items, "}")),
     `dataset = dataset.map(lambda record: tf.io.${parse}(record, ${Object.keys(dictionaries).join(", ")}))`,
   ];

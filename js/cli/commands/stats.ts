@@ -36,5 +36,5 @@ function row(field: FieldSummary): string[] {
   const { path, dtype, shape, present, min, max, nan, content = "" } = field;
   const type = dtype ? [dtype, formatShape(shape)] : ["no kind", ""];
   const range = [min, max].map((value) => (value === null ? "" : formatNumber(value, dtype)));
-  return [fieldName(path), ...type, String(present), ...range, formatMean(field), String(nan || ""), content];
+  return [fieldName(path), ...type, String(present), ...range, formatMean(field), nan ? String(nan) : "", content];
 }
