@@ -77,9 +77,13 @@ pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
     #[cold]
     #[inline(never)]
     fn grow<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
-        // Doubling fails past 1 GiB, since no allocation reaches 2 GiB. Then the vector takes all that it can ever have.
+        // Growing copies the vector, so doubling up to the limit would need more than WebAssembly's 4 GiB in all.
         let largest = (MAX_ALLOCATION / size_of::<T>()).saturating_sub(vector.len());
-        Ok(vector.try_reserve(more).or_else(|_| vector.try_reserve_exact(more.max(largest)))?)
+        let is_large = (vector.len() + more).saturating_mul(size_of::<T>()) > MAX_ALLOCATION / 4;
+        if is_large && vector.try_reserve_exact(more.max(largest)).is_ok() {
+            return Ok(());
+        }
+        Ok(vector.try_reserve(more)?)
     }
     if vector.capacity() - vector.len() < more { grow(vector, more) } else { Ok(()) }
 }

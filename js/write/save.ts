@@ -3,7 +3,7 @@ import { type Chunk, RECORD_SPEC, isChunked } from "../chunk/chunk.js";
 import { wholeNumber } from "../dataset/options.js";
 import type { Compression, Dataset } from "../dataset/types.js";
 import { TfDataError, invalidArgument } from "../errors.js";
-import { closingFiles, shardPath } from "../generated/core.js";
+import { metadataFiles, shardPath } from "../generated/core.js";
 import { type CoreSpec, toCoreSpec } from "../values/spec.js";
 import type { Spec } from "../values/types.js";
 import { callWasm } from "../wasm/runtime.js";
@@ -37,9 +37,9 @@ export async function saveDataset(
   wholeNumber(shards, "shards", 1, MAX_SHARDS);
   const encoder = new ComponentEncoder(elements, spec ?? undefined);
   const runId = String(crypto.getRandomValues(new BigUint64Array(1))[0]);
-  const metadataFiles = (count: number) => callWasm(() => closingFiles(encoder.spec, runId, count, Date.now()));
+  const finalFiles = (count: number) => callWasm(() => metadataFiles(encoder.spec, runId, count, Date.now()));
   // Encoding the metadata now rejects a spec that TensorFlow cannot load, before anything is written.
-  if (!encoder.infersSpec) metadataFiles(0);
+  if (!encoder.infersSpec) finalFiles(0);
 
   return committing(await openFolder(target, options ?? {}), signal, async (folder) => {
     const count = await writeAll(
@@ -51,7 +51,7 @@ export async function saveDataset(
         ),
       signal,
     );
-    for (const [name, bytes] of metadataFiles(count)) await folder.append(name, bytes as Uint8Array<ArrayBuffer>);
+    for (const [name, bytes] of finalFiles(count)) await folder.append(name, bytes as Uint8Array<ArrayBuffer>);
     return { count };
   });
 }

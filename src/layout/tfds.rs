@@ -46,6 +46,8 @@ pub(super) async fn add_shard_lengths(opener: &Opener, plan: &mut Plan) -> Resul
     let Some(first) = plan.files.first() else { return Ok(()) };
     let Some(file) = opener.host.sibling(&first.entry, DATASET_INFO).await else { return Ok(()) };
     let parsed = match opener.read_metadata(&file).await {
+        // A file that is not a JSON object was not written by TFDS.
+        Ok(text) if !text.trim_ascii_start().starts_with(b"{") => return Ok(()),
         Ok(text) => serde_json::from_slice::<DatasetInfo>(&text).map_err(|error| error.to_string()),
         Err(error) => Err(error.cause.clone()),
     };

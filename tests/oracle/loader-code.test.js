@@ -72,8 +72,16 @@ writeFileSync(damagedShard, readFileSync(damagedShard).subarray(0, -3));
 
 /** TensorFlow wrote none of these as they are, so its elements are compared with ours. `copy` marks the unreadable. */
 const hardCases = [
-  { name: "a feature that is always empty", count: 1, path: fileOf("empty", framed([example({ a: intFeature(), b: intFeature(1) })])) },
-  { name: "a given spec", path: datasetCase("save-range").path, options: { spec: { kind: "dict", fields: { n: int64 } } } },
+  {
+    name: "a feature that is always empty",
+    count: 1,
+    path: fileOf("empty", framed([example({ a: intFeature(), b: intFeature(1) })])),
+  },
+  {
+    name: "a given spec",
+    path: datasetCase("save-range").path,
+    options: { spec: { kind: "dict", fields: { n: int64 } } },
+  },
   {
     name: "a given spec with a named tuple and None",
     path: datasetCase("save-range").path,
@@ -91,10 +99,29 @@ const hardCases = [
     count: 6,
     path: folderOf("mixed", { "a-0": idFile(0, 2), "a-1": gzipSync(idFile(2, 4)), "a-2": deflateSync(idFile(4, 6)) }),
   },
-  { name: "shards with one name", count: 4, path: [0, 2].map((id) => join(folderOf(`split${id}`, { data: idFile(id, id + 2) }), "data")) },
-  { name: "a large snappy record", count: 1, copy: true, path: fileOf("snappy", snappyBlock(framed([new Uint8Array(300_000)]))) },
-  { name: "joined zlib streams", count: 4, copy: true, path: fileOf("zlib", deflateSync(idFile(0, 2)), deflateSync(idFile(2, 4))) },
-  { name: "an empty first gzip member", count: 2, copy: true, path: fileOf("gzip", gzipSync(""), gzipSync(idFile(0, 2))) },
+  {
+    name: "shards with one name",
+    count: 4,
+    path: [0, 2].map((id) => join(folderOf(`split${id}`, { data: idFile(id, id + 2) }), "data")),
+  },
+  {
+    name: "a large snappy record",
+    count: 1,
+    copy: true,
+    path: fileOf("snappy", snappyBlock(framed([new Uint8Array(300_000)]))),
+  },
+  {
+    name: "joined zlib streams",
+    count: 4,
+    copy: true,
+    path: fileOf("zlib", deflateSync(idFile(0, 2)), deflateSync(idFile(2, 4))),
+  },
+  {
+    name: "an empty first gzip member",
+    count: 2,
+    copy: true,
+    path: fileOf("gzip", gzipSync(""), gzipSync(idFile(0, 2))),
+  },
   { name: "zeros after a zlib stream", count: 2, path: fileOf("padded", deflateSync(idFile(0, 2)), Buffer.alloc(64)) },
   { name: "a damaged file", count: 2, copy: true, options: skip, path: fileOf("cut", idFile(0, 3).subarray(0, -3)) },
   { name: "a damaged saved dataset", copy: true, options: skip, path: damagedSave },
@@ -108,7 +135,9 @@ function makeCopy(name, code) {
   return `import os\nos.chdir(${JSON.stringify(cwd)})\n${code}`;
 }
 
-const cases = [...hardCases, ...datasetCases(), ...extraDatasetCases(), ...(await oddCases())].filter(({ error }) => !error);
+const cases = [...hardCases, ...datasetCases(), ...extraDatasetCases(), ...(await oddCases())].filter(
+  ({ error }) => !error,
+);
 const codes = {};
 for (const { name, path, options, copy } of cases) {
   const code = await loaderCode(await open(path, options));

@@ -26,3 +26,23 @@ test("windows and legacy snapshots are named", async () => {
   await assert.rejects(open(scratch("windows")), { code: "unsupported", message: /nested dataset/ });
   await assert.rejects(open(scratch("legacy")), { code: "unsupported", message: /legacy snapshot/ });
 });
+
+test("a spec with a Python class gives the flat components and a warning", async () => {
+  const second = { "extension-type": [1n, true], "indexed-slices": [[[1n, 1n]], [3], [5, 2]] };
+  for (const [name, components] of Object.entries(second)) {
+    const dataset = await open(scratch(name));
+    assert.equal(dataset.warningDetails[0].reason, "unsupported-spec");
+    assert.deepEqual(toPlain(await dataset.get(1)), components);
+  }
+});
+
+test("a TensorArray is refused with advice", async () => {
+  await assert.rejects(open(scratch("tensor-array")).then(collect), {
+    code: "unsupported",
+    message: /TensorArray.*stack/,
+  });
+});
+
+test("the files of Dataset.cache are named, with the way to save them as a dataset", async () => {
+  await assert.rejects(open(scratch("cache")), { message: /checkpoint.*cache.*save|cache.*checkpoint.*save/ });
+});

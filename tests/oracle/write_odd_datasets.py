@@ -61,6 +61,22 @@ def write_unreadable(folder: Path) -> None:
         pass
 
 
+class Masked(tf.experimental.ExtensionType):
+    __name__ = "Masked"
+    values: tf.Tensor
+    mask: tf.Tensor
+
+
+def write_python_classes(folder: Path) -> None:
+    """Datasets whose specs hold classes that only Python can rebuild."""
+    of_range(lambda n: Masked(n, n > 0), 2).save(str(folder / "extension-type"))
+    slices = of_range(lambda n: tf.IndexedSlices(tf.fill([1, 2], n), tf.constant([3]), tf.constant([5, 2])), 2)
+    slices.save(str(folder / "indexed-slices"))
+    of_range(lambda n: tf.TensorArray(tf.int64, size=1).write(0, n), 2).save(str(folder / "tensor-array"))
+    for _ in Dataset.range(3).cache(str(folder / "cache" / "data")):
+        pass
+
+
 def main(folder: Path) -> None:
     answers = {}
     for index, (name, make) in enumerate(READABLE.items()):
@@ -68,6 +84,8 @@ def main(folder: Path) -> None:
         make().save(str(folder / name), None if compression == "none" else compression.upper())
         answers[name] = dump("saved-dataset", folder / name, compression)
     write_unreadable(folder)
+    (folder / "cache").mkdir()
+    write_python_classes(folder)
     print(json.dumps(answers))
 
 

@@ -50,8 +50,9 @@ async function convert(args: string[], flags: ConvertFlags & { to: string }): Pr
   checkFlags(format, flags, out);
   const { source, isJsonLines } = await detectJsonLines(paths);
 
-  async function write(elements: Elements, signal: AbortSignal): Promise<void> {
-    const written = await format.write(elements, { path: out, overwrite: flags.force ?? false, signal }, flags);
+  async function write(elements: Elements, signal: AbortSignal, dataset?: Dataset): Promise<void> {
+    const writeAll = () => format.write(elements, { path: out, overwrite: flags.force ?? false, signal }, flags);
+    const written = await (dataset ? withWarnings(dataset, writeAll) : writeAll());
     warnOfMisleadingExtension(out, flags.outCompression ?? "none", (name) => compressionAdvice(format, name));
     if (written) log("note", `wrote ${pluralize(written.count, "element")} to ${out}`);
   }
@@ -68,7 +69,7 @@ async function convert(args: string[], flags: ConvertFlags & { to: string }): Pr
     const dataset = await (format.open ?? openDataset)(source, flags, { signal });
     const replacesInput = await checkOverlap(out, paths, dataset);
     const elements = replacesInput && flags.select ? rejectUnknownSelection(dataset) : dataset;
-    await withWarnings(dataset, () => write(elements, signal));
+    await write(elements, signal, dataset);
   }
 
   // Standard output needs no cleanup, and a write to a full pipe would delay Ctrl-C.

@@ -9,7 +9,10 @@ import { log } from "../terminal.js";
 
 export function addRepair(program: Command): void {
   withReadingOptions(withOut(program.command("repair").description("copy the intact elements to a new path")))
-    .addHelpText("after", examples("tfdata repair train.tfrecord repaired.tfrecord", "tfdata repair runs/train repaired"))
+    .addHelpText(
+      "after",
+      examples("tfdata repair train.tfrecord repaired.tfrecord", "tfdata repair runs/train repaired"),
+    )
     .action(repair);
 }
 
@@ -19,7 +22,8 @@ async function repair(args: string[], flags: ReadingFlags & { force?: boolean })
   await interruptible(async (signal) => {
     const dataset = await openForCopying(sourceOf(paths), { ...flags, skipDamage: true }, { signal });
     // Other tools may still recover the damaged data, so it is never replaced.
-    if (await checkOverlap(out, paths, dataset)) throw usageError(`${out} would replace the input. Choose a new path`);
+    if (await checkOverlap(out, paths, dataset))
+      throw usageError(`${out} would replace the input. Write the copy to a new place`);
     const write = dataset.kind === "tfrecord" ? writeTfRecord : saveDataset;
     const options = { compression: dataset.compression, overwrite: flags.force, signal };
     const { count } = await withWarnings(dataset, () => write(out, dataset, options));

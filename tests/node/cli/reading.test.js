@@ -61,7 +61,7 @@ describe("the reading commands", { concurrency: 2 }, () => {
   });
 
   test("--select warns of a feature that it does not find", async () => {
-    assert.match((await tfdata(["head", "--select", "lable", examples])).stderr, /^warning: .*no feature "lable"/);
+    assert.match((await tfdata(["head", "--select", "lable", examples])).stderr, /^warning: .*"lable".*"label"/);
   });
 
   test("--records reads records as bytes, or as a message type", async () => {

@@ -15,7 +15,7 @@ import {
   keyOf,
   plain,
   range,
-  refusal,
+  assertRejected,
   snappyBlock,
 } from "./files.js";
 
@@ -106,7 +106,7 @@ for (const name of CASES) {
 test("a snappy shard that is cut inside its first header is truncated", async () => {
   const { bytes, replace } = target("save-snappy");
   for (let length = 1; length < 30; length++)
-    await refusal(replace(bytes.subarray(0, length)), "truncated", /ends inside/);
+    await assertRejected(replace(bytes.subarray(0, length)), "truncated", /ends inside/);
 });
 
 test("damage to what has no checksum may go unseen, but is never a fault", async () => {
@@ -129,18 +129,22 @@ test("damage to what has no checksum may go unseen, but is never a fault", async
 
 test("an error gives the file, the record and its offset", async () => {
   const file = framed(["abc", "defg", "hi"]);
-  const error = await refusal(new File([flipped(file, 33)], "train"), "checksum", /^train: record 1 at byte 19: /);
+  const error = await assertRejected(
+    new File([flipped(file, 33)], "train"),
+    "checksum",
+    /^train: record 1 at byte 19: /,
+  );
   assert.deepEqual([error.path, error.record, error.offset], ["train", 1, 19]);
-  const cut = await refusal(gzipSync(file.subarray(0, 45)), "truncated", /header.*never closed/);
+  const cut = await assertRejected(gzipSync(file.subarray(0, 45)), "truncated", /header.*never closed/);
   assert.deepEqual([cut.record, cut.offset], [2, 39]);
-  await refusal(bytesOf(file, new Uint8Array(4096)), "checksum", /zeros/);
+  await assertRejected(bytesOf(file, new Uint8Array(4096)), "checksum", /zeros/);
 });
 
 test("a compressed stream must end where and as it should", async () => {
   const file = idFile(0, 3);
-  await refusal(gzipSync(file).subarray(0, -8), "truncated", /gzip stream stops/);
-  await refusal(flipped(gzipSync(file), gzipSync(file).length - 6), "checksum", /gzip stream/);
-  await refusal(bytesOf(gzipSync(file), [0, 0, 0, 0]), "malformed", /padding/);
+  await assertRejected(gzipSync(file).subarray(0, -8), "truncated", /gzip stream stops/);
+  await assertRejected(flipped(gzipSync(file), gzipSync(file).length - 6), "checksum", /gzip stream/);
+  await assertRejected(bytesOf(gzipSync(file), [0, 0, 0, 0]), "malformed", /padding/);
   assert.deepEqual(await ids(bytesOf(deflateSync(file), deflateSync(idFile(3, 4)))), range(0, 4));
 });
 

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { open } from "tfdata-wasm";
 import { collect } from "../../support/corpus.js";
-import { bytesOf, entries, example, framed, intFeature, nested, plain, range, refusal } from "./files.js";
+import { bytesOf, entries, example, framed, intFeature, nested, plain, range, assertRejected } from "./files.js";
 
 const NOISE = createCipheriv("aes-128-ctr", new Uint8Array(16), new Uint8Array(16)).update(new Uint8Array(200_000));
 const noise = (length) => bytesOf(NOISE.subarray(length % 13, (length % 13) + length));
@@ -34,7 +34,7 @@ test("a changed bit shows wherever it is in a long record", async () => {
     const file = framed([noise(length)]);
     for (let at = 0; at < length; at += spacing) {
       const changed = file.with(12 + at, file[12 + at] ^ (1 << (at % 8)));
-      await refusal(changed, "checksum", /record 0/, RAW);
+      await assertRejected(changed, "checksum", /record 0/, RAW);
     }
   }
 });

@@ -72,7 +72,7 @@ export async function plain(source, options) {
 export const ids = async (source, options) => (await plain(source, options)).map(({ id }) => id[0]);
 
 /** Opening or reading must fail with this code and a message that matches. Gives the error. */
-export async function refusal(source, code, message, options) {
+export async function assertRejected(source, code, message, options) {
   const error = await plain(source, options).then(
     () => assert.fail("it was read"),
     (thrown) => thrown,

@@ -16,7 +16,7 @@ import {
   nested,
   plain,
   range,
-  refusal,
+  assertRejected,
   under,
 } from "./files.js";
 
@@ -29,20 +29,35 @@ function withMetadata(name, changes) {
   return files.set("snapshot.metadata", SnapshotMetadataRecord.encode(metadata));
 }
 
-test("clutter beside shards is passed over, and they are read in natural order", async () => {
-  const clutter = ["_SUCCESS", ".part-2.crc", ".DS_Store", "._part-2", "Thumbs.db", "README.md", "dataset_info.json"];
+test("side files are skipped, and shards are read in natural order", async () => {
+  const sideFiles = ["_SUCCESS", ".part-2.crc", ".DS_Store", "._part-2", "Thumbs.db", "README.md", "dataset_info.json"];
   const files = folder({ "part-10": idFile(2, 3), "part-2": idFile(1, 2), "part-1": idFile(0, 1), "part-11": "" });
-  for (const name of [...clutter, "label.labels.txt", "__MACOSX/._part-1"]) files.set(name, bytesOf("other"));
+  for (const name of [
+    ...sideFiles,
+    "label.labels.txt",
+    "label_map.pbtxt",
+    "part-1.idx",
+    "part-1.tfindex",
+    "__MACOSX/._part-1",
+  ])
+    files.set(name, bytesOf("other"));
   assert.deepEqual(await ids(files), [0, 1, 2]);
-  assert.deepEqual((await open(files)).warnings, []);
-  await refusal(new Map(files).set("notes.txt", bytesOf("a stranger")), "unknown-format", /^notes\.txt: /);
-  await refusal(new Map(files).set("old/part-1", idFile(0, 1)), "invalid-argument", /"old"/);
+  assert.deepEqual(
+    (await open(files)).warningDetails.map(({ path }) => path),
+    ["part-11"],
+  );
+  await assertRejected(new Map(files).set("notes.txt", bytesOf("some text")), "unknown-format", /^notes\.txt: /);
+  await assertRejected(new Map(files).set("old/part-1", idFile(0, 1)), "invalid-argument", /"old"/);
   assert.deepEqual(await ids(folder({ "license_plates.rec": idFile(0, 1), "readme.rec": idFile(1, 2) })), [0, 1]);
 });
 
 test("families of shards are never joined unasked", async () => {
   const shards = { "d-train.tfrecord-00000-of-00001": idFile(0, 1), "d-test.tfrecord-00000-of-00001": idFile(1, 2) };
-  await refusal(folder(shards), "invalid-argument", /"d-test.tfrecord-\*-of-00001", "d-train.tfrecord-\*-of-00001"/);
+  await assertRejected(
+    folder(shards),
+    "invalid-argument",
+    /"d-test.tfrecord-\*-of-00001", "d-train.tfrecord-\*-of-00001"/,
+  );
   const { warnings } = await open(folder({ "train.tfrecord": idFile(0, 1), "test.tfrecord": idFile(1, 2) }));
   assert.match(warnings[0], /"test.tfrecord" and "train.tfrecord"/);
 });
@@ -50,7 +65,7 @@ test("families of shards are never joined unasked", async () => {
 test("a missing shard is named", async () => {
   const shards = (numbers) =>
     folder(Object.fromEntries(numbers.map((n) => [`t-0000${n}-of-00003.gz`, gzipSync(idFile(n, n + 1))])));
-  assert.equal((await refusal(shards([0, 2]), "incomplete", /missing/)).path, "t-00001-of-00003.gz");
+  assert.equal((await assertRejected(shards([0, 2]), "incomplete", /missing/)).path, "t-00001-of-00003.gz");
   assert.deepEqual(await ids(shards([0, 2]), { onDamage: "skip" }), [0, 2]);
   const listed = [...shards([2, 0])].map(([name, bytes]) => new File([bytes], name));
   assert.match((await open(listed)).warnings[0], /t-00001-of-00003/);
@@ -60,17 +75,17 @@ test("a missing shard is named", async () => {
 
 test("a missing part of a saved dataset or a distributed snapshot is caught", async () => {
   const saved = fixture("save-three-shards");
-  await refusal(without(saved, "00000001.shard"), "incomplete", /9 elements, but only 6.*00000001\.shard/);
-  await refusal(without(saved, "00000002.shard"), "incomplete", /00000002\.shard/);
-  await refusal(without(saved, ".shard"), "incomplete", /^\d+: this run folder is missing/);
-  await refusal(without(saved, "snapshot.metadata"), "incomplete", /snapshot\.metadata is missing/);
+  await assertRejected(without(saved, "00000001.shard"), "incomplete", /9 elements, but only 6.*00000001\.shard/);
+  await assertRejected(without(saved, "00000002.shard"), "incomplete", /00000002\.shard/);
+  await assertRejected(without(saved, ".shard"), "incomplete", /^\d+: this run folder is missing/);
+  await assertRejected(without(saved, "snapshot.metadata"), "incomplete", /snapshot\.metadata is missing/);
   await assert.rejects((await open(without(saved, "00000001.shard"))).get(7), { code: "incomplete" });
-  await refusal(withMetadata("save-range", { numElements: 4 }), "malformed", /4 elements, but 5/);
+  await assertRejected(withMetadata("save-range", { numElements: 4 }), "malformed", /4 elements, but 5/);
 
   const distributed = fixture("distributed-snappy-chunks");
-  await refusal(without(distributed, "chunk_1_3_"), "incomplete", /chunk_1_3_\*/);
+  await assertRejected(without(distributed, "chunk_1_3_"), "incomplete", /chunk_1_3_\*/);
   const short = new Map(distributed).set("chunks/chunk_0_1_4", distributed.get("chunks/chunk_1_6_2"));
-  await refusal(short, "incomplete", /chunk_0_1_4: it records 4 elements, but only 2/);
+  await assertRejected(short, "incomplete", /chunk_0_1_4: it records 4 elements, but only 2/);
   const uncounted = without(distributed, "chunk_1_6_2").set(
     "chunks/chunk_1_6_-1",
     distributed.get("chunks/chunk_1_6_2"),
@@ -82,7 +97,7 @@ test("half an element at the end of a shard is caught with no count to go by", a
   const files = fixture("snapshot-shard-func");
   const key = keyOf(files, "0.snapshot");
   files.set(key, bytesOf(files.get(key), framed([make.int64Proto([], [4])])));
-  await refusal(files, "truncated", /1 of an element's 2 components/);
+  await assertRejected(files, "truncated", /1 of an element's 2 components/);
 });
 
 test("what a user should know is in the warnings", async () => {
@@ -93,24 +108,28 @@ test("what a user should know is in the warnings", async () => {
   assert.match(await warned(without(fixture("distributed-none"), "DONE")), /unfinished/);
   assert.match(await warned(without(fixture("save-range"), "dataset_spec")), /no dataset_spec\.pb/);
   assert.deepEqual((await plain(without(fixture("save-range"), "dataset_spec")))[3], [3]);
-  await refusal(fixture("distributed-error"), "incomplete", /Tensor had Inf values/);
+  await assertRejected(fixture("distributed-error"), "incomplete", /Tensor had Inf values/);
 });
 
 test("the parent of one dataset opens it, and a part of one says what to open", async () => {
   const files = fixture("save-range");
   assert.deepEqual(await plain(new Map(under("runs/first", files))), range(0, 5));
   const shard = keyOf(files, "0.snapshot");
-  await refusal(only(files, shard.split("/")[0]), "incomplete", /run folder.*above it/);
-  await refusal(folder({ "00000000.snapshot": files.get(shard) }), "incomplete", /shard folder.*two levels up/);
-  await refusal(only(fixture("distributed-none"), "chunks/"), "incomplete", /chunks folder/);
-  await refusal(new File([files.get("snapshot.metadata")], "snapshot.metadata"), "incomplete", /folder that holds it/);
+  await assertRejected(only(files, shard.split("/")[0]), "incomplete", /run folder.*above it/);
+  await assertRejected(folder({ "00000000.snapshot": files.get(shard) }), "incomplete", /shard folder.*two levels up/);
+  await assertRejected(only(fixture("distributed-none"), "chunks/"), "incomplete", /chunks folder/);
+  await assertRejected(
+    new File([files.get("snapshot.metadata")], "snapshot.metadata"),
+    "incomplete",
+    /folder that holds it/,
+  );
   const several = new Map([...under("train", files), ...under("eval", fixture("snapshot-auto"))]);
-  await refusal(several, "invalid-argument", /"eval", "train"/);
+  await assertRejected(several, "invalid-argument", /"eval", "train"/);
 });
 
 test("a run_id leads nowhere outside the folder", async () => {
   for (const runId of ["../x", "..", "/etc", "a\\b", ""]) {
-    await refusal(withMetadata("save-range", { runId }), "malformed", /run/);
+    await assertRejected(withMetadata("save-range", { runId }), "malformed", /run/);
   }
 });
 
@@ -118,17 +137,17 @@ test("text metadata may be typed by hand", async () => {
   const text = `\ufeff# by hand\r\nelement_spec : '\\x8a\\2' "\\004\\022\\0\\030\\t";\r\ncompression: ""\r\n`;
   assert.equal((await plain(fixture("distributed-none").set("snapshot.metadata", bytesOf(text)))).length, 6);
   const cut = fixture("distributed-none").set("snapshot.metadata", bytesOf('element_spec: "\\212'));
-  await refusal(cut, "malformed", /snapshot\.metadata: at byte 19/);
+  await assertRejected(cut, "malformed", /snapshot\.metadata: at byte 19/);
 });
 
 test("what is valid but beyond the package is unsupported, with its true cause", async () => {
   for (const version of [0, 1])
-    await refusal(withMetadata("save-range", { version }), "unsupported", /legacy snapshot/);
+    await assertRejected(withMetadata("save-range", { version }), "unsupported", /legacy snapshot/);
   const windows = fixture("save-range").set("dataset_spec.pb", nested(34, make.number(1, 5)));
-  await refusal(windows, "unsupported", /nested dataset/);
+  await assertRejected(windows, "unsupported", /nested dataset/);
   const file = idFile(0, 2);
-  await refusal(bytesOf([0, 0, 0, file.length], make.snappyBlock(file)), "unsupported", /Hadoop/);
-  await refusal(bytesOf(fixture("element-dense"), make.number(3, 1)), "unsupported", /version 1/);
+  await assertRejected(bytesOf([0, 0, 0, file.length], make.snappyBlock(file)), "unsupported", /Hadoop/);
+  await assertRejected(bytesOf(fixture("element-dense"), make.number(3, 1)), "unsupported", /version 1/);
 });
 
 test("a file of another format is named", async () => {
@@ -148,16 +167,20 @@ test("a file of another format is named", async () => {
     [range(1, 200), /not a TFRecord file/],
     [example({ id: make.intFeature(1) }), /not a TFRecord file/],
   ];
-  for (const [content, name] of strangers) await refusal(bytesOf(content), "unknown-format", name);
-  await refusal(folder({ "saved_model.pb": "", "variables/variables.index": "" }), "unknown-format", /SavedModel/);
-  await refusal(
+  for (const [content, name] of strangers) await assertRejected(bytesOf(content), "unknown-format", name);
+  await assertRejected(
+    folder({ "saved_model.pb": "", "variables/variables.index": "" }),
+    "unknown-format",
+    /SavedModel/,
+  );
+  await assertRejected(
     folder({ checkpoint: "", "c-1.index": "", "c-1.data-00000-of-00001": "" }),
     "unknown-format",
     /checkpoint/,
   );
   const pointers = fixture("save-range");
   for (const key of pointers.keys()) pointers.set(key, bytesOf(strangers[0][0]));
-  await refusal(pointers, "unknown-format", /Git LFS pointer/);
+  await assertRejected(pointers, "unknown-format", /Git LFS pointer/);
 });
 
 test("records that are no Examples are bytes", async () => {
@@ -171,9 +194,9 @@ test("a later record of another kind is named, with the way out", async () => {
   const lists = nested(2, ...make.entries({ steps: nested(1, make.intFeature(1)) }));
   assert.equal((await open(bytesOf(idFile(0, 500), framed([lists])))).records, "sequence-example");
   const late = bytesOf(idFile(0, 2000), framed([lists]));
-  assert.equal((await refusal(late, "malformed", /`records` to "sequence-example"/)).record, 2000);
+  assert.equal((await assertRejected(late, "malformed", /`records` to "sequence-example"/)).record, 2000);
   assert.equal(
-    (await refusal(bytesOf(idFile(0, 20), framed([make.number(7, 1)])), "malformed", /`records`/)).record,
+    (await assertRejected(bytesOf(idFile(0, 20), framed([make.number(7, 1)])), "malformed", /`records`/)).record,
     20,
   );
   assert.equal((await plain(late, { records: "example" })).length, 2001);

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { open, saveDataset, tensor } from "tfdata-wasm";
 import { collect, inMemory } from "../../support/corpus.js";
 import { folderWith } from "../../support/numbered.js";
-import { bytesOf, framed, keyOf, range, refusal } from "./files.js";
+import { bytesOf, framed, keyOf, range, assertRejected } from "./files.js";
 
 const LARGE = { pixels: [Uint8Array, 50_001], depths: [Float64Array, 5000] };
 const ALL = { ...LARGE, id: [Int32Array, 1] };
@@ -70,7 +70,7 @@ test("an element that fails in its last component leaves nothing in the columns 
     const sound = range(0, 20).filter((row) => row !== bad);
     assertBatches(await batchesOf(damaged, 16, { onDamage: "skip" }), [sound.slice(0, 16), sound.slice(16)]);
 
-    await refusal(damaged, "malformed", new RegExp(`record ${3 * bad + 2}`));
+    await assertRejected(damaged, "malformed", new RegExp(`record ${3 * bad + 2}`));
     const before = [];
     await assert.rejects(async () => {
       for await (const batch of (await open(damaged)).batches({ size: 16 })) before.push(batch);

@@ -4,7 +4,19 @@ import { gzipSync } from "node:zlib";
 import { TensorSpecProto, open, toPlain } from "tfdata-wasm";
 import { collect, datasetCase } from "../../support/corpus.js";
 import * as make from "./files.js";
-import { example, fixture, folder, framed, idFile, ids, intFeature, nested, plain, range, refusal } from "./files.js";
+import {
+  example,
+  fixture,
+  folder,
+  framed,
+  idFile,
+  ids,
+  intFeature,
+  nested,
+  plain,
+  range,
+  assertRejected,
+} from "./files.js";
 
 const plainBatches = async (dataset, size) =>
   (await collect(dataset.batches({ size }))).map(({ columns }) => toPlain(columns, { int64: "number" }));
@@ -34,8 +46,8 @@ test("select narrows the elements, the batches and the spec", async () => {
     context: {},
     featureLists: { words: [["a"], null] },
   });
-  await refusal(fixture("save-nested"), "invalid-argument", /"pint".*"point"/, { select: ["pint"] });
-  await refusal(fixture("save-range"), "invalid-argument", /select/, { select: ["a"] });
+  await assertRejected(fixture("save-nested"), "invalid-argument", /"pint".*"point"/, { select: ["pint"] });
+  await assertRejected(fixture("save-range"), "invalid-argument", /select/, { select: ["a"] });
 });
 
 test("a feature's column follows from the kind of record", async () => {
@@ -82,8 +94,8 @@ test("a spec gives structure to files that hold none, and must fit them", async 
   const specOf = (index) => ({ kind: "dict", fields: { word: scalar("string"), index } });
   const files = fixture("snapshot-shard-func");
   assert.deepEqual((await plain(files, { spec: specOf(scalar("int64")) }))[1], { index: 1, word: "bb" });
-  await refusal(files, "invalid-argument", /int64, string.*int32, string/, { spec: specOf(scalar("int32")) });
-  const error = await refusal(files, "malformed", /shape is \[\]/, {
+  await assertRejected(files, "invalid-argument", /int64, string.*int32, string/, { spec: specOf(scalar("int32")) });
+  const error = await assertRejected(files, "malformed", /shape is \[\]/, {
     spec: specOf({ ...scalar("int64"), shape: [2] }),
   });
   assert.equal(error.field, "index");
@@ -93,10 +105,10 @@ test("a spec gives structure to files that hold none, and must fit them", async 
 test("a wrong option is named", async () => {
   const wrong = [{ compresion: "gzip" }, { compression: "GZIP" }, { shard: { index: 2, count: 2 } }, { select: "id" }];
   for (const options of [...wrong, { limits: { recordBytes: -1 } }, { records: "examples" }, { kind: "snapshot" }]) {
-    await refusal(idFile(0, 1), "invalid-argument", new RegExp(Object.keys(options)[0]), options);
+    await assertRejected(idFile(0, 1), "invalid-argument", new RegExp(Object.keys(options)[0]), options);
   }
-  await refusal(idFile(0, 1), "malformed", /another compression/, { compression: "gzip", records: "bytes" });
-  await refusal(gzipSync(idFile(0, 1)), "checksum", /`compression` given is wrong/, { compression: "none" });
+  await assertRejected(idFile(0, 1), "malformed", /another compression/, { compression: "gzip", records: "bytes" });
+  await assertRejected(gzipSync(idFile(0, 1)), "checksum", /`compression` given is wrong/, { compression: "none" });
   const dataset = await open(idFile(0, 1));
   for (const size of [0, 1.5, "2", undefined]) assert.throws(() => dataset.batches({ size }), { field: "size" });
   await assert.rejects(dataset.get(0.5), { field: "index" });

@@ -20,7 +20,7 @@ import {
   int64Proto,
   nested,
   plain,
-  refusal,
+  assertRejected,
   tensorProto,
   variant,
   variantProto,
@@ -95,9 +95,9 @@ test("a few bytes that claim terabytes are refused", async () => {
     componentMetadata: [{ dtype: 4, uncompressedBytes: [2 ** 32 - 1] }],
   };
   assert.throws(() => uncompressElement(element), { code: "limit" });
-  await refusal(bytesOf(header(2n ** 60n), "x"), "limit", /1152921504606846976 bytes.*recordBytes/);
-  await refusal(bytesOf(header(2 ** 29), "x"), "truncated", /536870912 bytes/);
-  await refusal(
+  await assertRejected(bytesOf(header(2n ** 60n), "x"), "limit", /1152921504606846976 bytes.*recordBytes/);
+  await assertRejected(bytesOf(header(2 ** 29), "x"), "truncated", /536870912 bytes/);
+  await assertRejected(
     bytesOf(make.snappyBlock(framed(["a"])), [0, 0, 0, 9], make.varint(2 ** 32 - 1), "abcd"),
     "limit",
     /snappy/,
@@ -107,7 +107,7 @@ test("a few bytes that claim terabytes are refused", async () => {
 test("limits can be lowered, and what exceeds them skipped", async () => {
   const file = framed(["short", "x".repeat(100), "again"]);
   for (const limits of [{ recordBytes: 99 }, { elementBytes: 99 }]) {
-    assert.equal((await refusal(file, "limit", new RegExp(Object.keys(limits)[0]), { limits })).record, 1);
+    assert.equal((await assertRejected(file, "limit", new RegExp(Object.keys(limits)[0]), { limits })).record, 1);
     assert.deepEqual(await plain(file, { limits, onDamage: "skip" }), ["short", "again"]);
   }
   assert.equal(await (await open(file, { limits: { recordBytes: 100, elementBytes: Infinity } })).count(), 3);
