@@ -1,66 +1,25 @@
-import { useCallback, useEffect, useErrorBoundary, useRef, useState } from "preact/hooks";
-import type { Problem } from "tfdata-wasm";
+import { useEffect } from "preact/hooks";
 import { DatasetView } from "./dataset/dataset-view.js";
 import { MessageView } from "./message/message-view.js";
-import { fromManifest } from "./open/inputs.js";
+import { START_ROUTE } from "./navigation/route.js";
+import { useRouter } from "./navigation/use-router.js";
+import { OpenFailure } from "./open/open-failure.js";
+import { OpeningProgress } from "./open/opening-progress.js";
 import { Pickers } from "./open/pickers.js";
-import { Refusal } from "./open/refusal.js";
-import { Start } from "./open/start.js";
-import { type Open, useDrop } from "./open/use-drop.js";
+import { Start, UrlConsent } from "./open/start.js";
+import { useDrop } from "./open/use-drop.js";
+import { useOpening } from "./open/use-opening.js";
 import { IconButton } from "./ui/icon.js";
-import { toProblem } from "./values/problem.js";
-import type { Opened } from "./worker/browse.js";
-import { type Reader, startReader } from "./worker/connect.js";
-import type { Input } from "./worker/input.js";
-import type { LoneMessage } from "./worker/lone-message.js";
-
-type Source = { input: Input; reader: Reader; serial: number };
-
-type State =
-  | { as: "empty" }
-  | { as: "opening"; input: Input }
-  | { as: "failed"; input?: Input; problem: Problem }
-  | (Opened & Source);
 
 export function App() {
-  const [state, setState] = useState<State>({ as: "empty" });
-  const current = useRef({ stop: new AbortController(), serial: 0 });
+  const router = useRouter();
+  const { route } = router;
+  const { state, key, opener } = useOpening(router);
+  const isDragging = useDrop(opener);
+  const close = (): void => router.push(START_ROUTE);
 
-  const endCurrent = (): { signal: AbortSignal; serial: number } => {
-    current.current.stop.abort();
-    const { stop, serial } = (current.current = { stop: new AbortController(), serial: current.current.serial + 1 });
-    return { signal: stop.signal, serial };
-  };
-  const open: Open = useCallback(async (find) => {
-    const { signal, serial } = endCurrent();
-    const show = (next: State): void => void (signal.aborted || setState(next));
-    let input: Input | undefined;
-    try {
-      input = await find();
-      show({ as: "opening", input });
-      const reader = await startReader(signal);
-      show({ ...(await reader.openAny(input)), input, reader, serial });
-    } catch (thrown) {
-      show({ as: "failed", input, problem: toProblem(thrown) });
-    }
-  }, []);
-  const close = (): void => {
-    endCurrent();
-    setState({ as: "empty" });
-  };
-  const inspectAnyway = (source: Source, message: LoneMessage) => () => setState({ ...source, as: "message", message });
-
-  useErrorBoundary((thrown: Error) =>
-    setState({ as: "failed", problem: { code: "internal", message: thrown.message } }),
-  );
-  useEffect(() => {
-    const manifest = new URLSearchParams(location.search).get("manifest");
-    if (manifest) open(() => fromManifest(manifest));
-  }, [open]);
-  const dragging = useDrop(open);
-
-  const isOpen = state.as === "opening" || state.as === "dataset" || state.as === "message";
-  const name = isOpen ? state.input.name : "";
+  const isOpen = state.status === "opening" || state.status === "dataset" || state.status === "message";
+  const name = (isOpen && (state.input?.part ?? state.input?.name)) || "";
   useEffect(() => void (document.title = name ? `${name} – tfdata viewer` : "tfdata viewer"), [name]);
 
   return (
@@ -71,35 +30,36 @@ export function App() {
           <>
             <h1 title={name}>{name}</h1>
             <IconButton icon="close" label="Close file" onClick={close} />
-            <Pickers open={open} />
+            <Pickers opener={opener} />
           </>
         ) : (
           <strong>tfdata viewer</strong>
         )}
       </header>
-      {state.as === "opening" && (
-        <main class="placeholder">
-          <p role="status">Opening…</p>
-        </main>
-      )}
-      {state.as === "dataset" && <DatasetView key={state.serial} session={state} open={open} />}
-      {state.as === "message" && (
-        <main class="lone-message">
-          <MessageView key={state.serial} name={name} reader={state.reader} message={state.message} />
+      {state.status === "opening" && <OpeningProgress key={key} bytesRead={state.bytesRead} cancel={close} />}
+      {state.status === "dataset" && <DatasetView key={key} session={state} router={router} reopen={opener.reopen} />}
+      {state.status === "message" && (
+        <main key={key} class="single-message" tabIndex={-1}>
+          <MessageView
+            name={name}
+            reader={state.reader}
+            message={state.message}
+            tab={route.tab}
+            onTab={(tab) => router.push({ ...route, tab })}
+          >
+            <button class="quiet" onClick={() => router.push({ ...route, readAs: "dataset", tab: undefined })}>
+              Read as a dataset
+            </button>
+          </MessageView>
         </main>
       )}
       {!isOpen && (
-        <Start open={open}>
-          {state.as !== "empty" && (
-            <Refusal
-              {...state}
-              open={open}
-              inspect={state.as === "refused" && state.message && inspectAnyway(state, state.message)}
-            />
-          )}
+        <Start opener={opener} router={router}>
+          {state.status === "needs-consent" && <UrlConsent url={state.url} opener={opener} />}
+          {state.status === "failed" && <OpenFailure key={key} {...state} router={router} reopen={opener.reopen} />}
         </Start>
       )}
-      {dragging && <div class="drop-cover">Drop to open</div>}
+      {isDragging && <div class="drop-cover">Drop to open</div>}
     </>
   );
 }

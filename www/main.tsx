@@ -1,4 +1,7 @@
 import { render } from "preact";
 import { App } from "./app.js";
+import { keepFocusWithin } from "./navigation/keep-focus.js";
 
-render(<App />, document.getElementById("app") as HTMLElement);
+const root = document.getElementById("app") as HTMLElement;
+keepFocusWithin(root);
+render(<App />, root);

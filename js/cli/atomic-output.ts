@@ -11,8 +11,7 @@ export interface Output {
 }
 
 const failures: Failures = {
-  exists: (path, cause = "already exists. Pass --force to replace it") =>
-    usageError(`${path}: ${cause}`),
+  exists: (path, cause = "already exists. Pass --force to replace it") => usageError(`${path}: ${cause}`),
   io: fromSystemError,
 };
 
@@ -52,7 +51,8 @@ export async function writeFolderAtomically<T>(
     const unexpected = entries.find(
       (entry) => !entry.isFile() || !(fileNames.test(entry.name) || entry.name === ".DS_Store"),
     );
-    if (unexpected) throw failures.exists(path, `holds ${unexpected.name}, so it is never replaced. Choose another folder`);
+    if (unexpected)
+      throw failures.exists(path, `holds ${unexpected.name}, so it is never replaced. Choose another folder`);
     if (entries.length > 0 && !overwrite) throw failures.exists(path);
   };
   const folder = await stageFolder(out, mayReplace, failures);

@@ -30,9 +30,7 @@ export function isTfDataError(error: unknown): error is Error & Problem {
 
 /** Use it to catch the errors of a library call whose arguments came from the command line. */
 export function rethrowAsUsageError(error: unknown): never {
-  throw isTfDataError(error) && error.code === "invalid-argument"
-    ? usageError(describeProblem(error))
-    : error;
+  throw isTfDataError(error) && error.code === "invalid-argument" ? usageError(describeProblem(error)) : error;
 }
 
 /** Gives a file system error a readable message. Any other error is returned unchanged. */

@@ -6,8 +6,7 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: 
   return (text) => {
     const value = /^[+-]?\d+$/.test(text) ? Number(text) : NaN;
     if (value >= min && value <= max) return value;
-    const range =
-      max < Number.MAX_SAFE_INTEGER ? ` from ${min} to ${max}` : min >= 0 ? `, at least ${min}` : "";
+    const range = max < Number.MAX_SAFE_INTEGER ? ` from ${min} to ${max}` : min >= 0 ? `, at least ${min}` : "";
     throw new InvalidArgumentError(`It must be a whole number${range}.`);
   };
 }

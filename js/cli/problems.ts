@@ -34,5 +34,10 @@ export function describeProblem({ message, reason, advice }: Pick<Problem, "mess
 /** Returns a copy for JSON output, with signed URLs hidden. */
 export function redactProblem<T extends Problem | Warning>(problem: T): T {
   const { message, path, choices } = problem;
-  return { ...problem, message: redactUrls(message), path: path && redactUrls(path), choices: choices?.map(redactUrls) };
+  return {
+    ...problem,
+    message: redactUrls(message),
+    path: path && redactUrls(path),
+    choices: choices?.map(redactUrls),
+  };
 }

@@ -9,7 +9,11 @@ import { viewerFolder } from "./package.js";
 
 export interface SharedDataset {
   name: string;
-  /** From the relative path that the viewer sees to the path on disk. */
+  /** The paths as they were typed. */
+  commandPaths: string[];
+  /** If true, the files are shards in this order, and not the contents of a folder. */
+  shards?: boolean;
+  /** Maps the path that the viewer shows to the path on disk. */
   files: Map<string, string>;
 }
 
@@ -41,7 +45,7 @@ function respond(request: IncomingMessage, response: ServerResponse, dataset?: S
     response.setHeader("Content-Type", "application/json").end(JSON.stringify(manifest(dataset)));
   } else if (dataset && path.startsWith(FILES)) {
     const file = dataset.files.get(unescape(path.slice(FILES.length)));
-    if (file === undefined) return refuse(response, 404, "That file is no part of the dataset.");
+    if (file === undefined) return refuse(response, 404, "That file is not part of the dataset.");
     // Whatever its name, a browser must never render it.
     response.setHeader("Content-Type", "application/octet-stream");
     const options = { root: dirname(resolve(file)), dotfiles: "allow" } as const;
@@ -51,9 +55,10 @@ function respond(request: IncomingMessage, response: ServerResponse, dataset?: S
   }
 }
 
-function manifest({ name, files }: SharedDataset): { name: string; files: { path: string; url: string }[] } {
-  const url = (path: string): string => `files/${path.split("/").map(encodeURIComponent).join("/")}`;
-  return { name, files: [...files.keys()].map((path) => ({ path, url: url(path) })) };
+function manifest({ files, shards, ...details }: SharedDataset): object {
+  // The path of a shard may be absolute or contain "..", so its slashes are escaped too.
+  const escape = (path: string) => (shards ? [path] : path.split("/")).map(encodeURIComponent).join("/");
+  return { ...details, shards, files: [...files.keys()].map((path) => ({ path, url: `files/${escape(path)}` })) };
 }
 
 function refuse(response: ServerResponse, status: number, reason: string): void {

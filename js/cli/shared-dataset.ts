@@ -1,52 +1,48 @@
-// Which files `view PATH` hands to the viewer.
+// Chooses the files that `view PATH` serves to the viewer.
 import { stat } from "node:fs/promises";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { type Dataset, open } from "tfdata-wasm";
-import { CommandError, WRONG_USAGE } from "./exit.js";
-import { isStream } from "./input.js";
+import { isTfDataError, usageError } from "./exit.js";
+import { isStream, sourceOf } from "./input.js";
 import type { SharedDataset } from "./server.js";
 
-const METADATA_FILES = ["snapshot.metadata", "dataset_spec.pb", "DONE", "ERROR"];
+const METADATA_FILES = ["snapshot.metadata", "dataset_spec.pb", "DONE", "ERROR", "dataset_info.json"];
 
-async function isFile(path: string): Promise<boolean> {
-  return stat(path).then(
-    (stats) => stats.isFile(),
-    () => false,
-  );
+const statOf = (path: string) => stat(path).catch(() => undefined);
+
+/** Only the files that the library itself would read are served, and nothing else in their folder. */
+export async function sharedDataset(paths: string[]): Promise<SharedDataset> {
+  if (paths.some((path) => path === "-" || /^https?:/i.test(path))) {
+    throw usageError("view takes a path on disk. For a URL, run tfdata view and give it on the page");
+  }
+  const [path] = paths;
+  const stats = paths.length === 1 ? await statOf(path) : undefined;
+  const name = stats ? basename(resolve(path)) : paths.length === 1 ? path : `${paths.length} files`;
+  const shared = { name, commandPaths: paths };
+  // The viewer also shows a single message, and names any other file.
+  if (stats?.isFile()) return { ...shared, files: new Map([[name, path]]) };
+
+  const datasets = await openAll(paths, stats?.isDirectory() ?? false);
+  if (datasets.some(isStream)) throw usageError(`${path} can be read only once. Save it to a file first`);
+  const files = datasets.flatMap((dataset) => dataset.files.map((file) => file.path));
+  if (!stats && datasets[0].kind === "tfrecord")
+    return { ...shared, shards: true, files: new Map(files.map((file) => [file, file])) };
+  for (const folder of new Set([path, ...datasets.map(({ location }) => location)])) {
+    for (const file of METADATA_FILES) if ((await statOf(join(folder, file)))?.isFile()) files.push(join(folder, file));
+  }
+  const root = datasets.length === 1 && datasets[0].kind !== "tfrecord" ? datasets[0].location : path;
+  return { ...shared, files: new Map(files.map((file) => [relative(root, file).replaceAll(sep, "/"), file])) };
 }
 
-/** Only what the reader itself would take: nothing else that lies in the folder. */
-export async function sharedDataset(path: string): Promise<SharedDataset> {
-  if (path === "-" || /^https?:/i.test(path)) {
-    throw new CommandError(
-      WRONG_USAGE,
-      "view takes a path on disk. For a URL, run tfdata view and give it on the page",
-    );
-  }
-  const name = basename(resolve(path));
-  let dataset: Dataset;
+/** If a folder holds several datasets, all those that open are served, and the page offers the choice. */
+async function openAll(paths: string[], isFolder: boolean): Promise<Dataset[]> {
   try {
-    dataset = await open(path, { onDamage: "skip" });
+    return [await open(sourceOf(paths), { onDamage: "skip" })];
   } catch (error) {
-    // The viewer shows a lone message too, and names any other file.
-    if (await isFile(path)) return { name, files: new Map([[name, path]]) };
-    throw error;
+    if (!isFolder || !isTfDataError(error) || error.reason !== "several-datasets") throw error;
+    const datasets: Dataset[] = [];
+    for (const choice of error.choices ?? []) datasets.push(...(await openAll([choice], false).catch(() => [])));
+    if (datasets.length === 0) throw error;
+    return datasets;
   }
-  if (isStream(dataset)) {
-    throw new CommandError(WRONG_USAGE, `${path} can be read only once: save it to a file first`);
-  }
-  const paths = dataset.files.map((file) => file.path);
-  let root = commonFolder(paths);
-  if (dataset.kind !== "tfrecord" && dataset.kind !== "compressed-element") {
-    root = dataset.location;
-    for (const file of METADATA_FILES) if (await isFile(join(root, file))) paths.push(join(root, file));
-  }
-  return { name, files: new Map(paths.map((file) => [relative(root, file).replaceAll(sep, "/"), file])) };
-}
-
-function commonFolder(paths: string[]): string {
-  const holdsAll = (folder: string): boolean => paths.every((path) => relative(folder, path).split(sep)[0] !== "..");
-  let folder = resolve(paths[0] ?? "", "..");
-  while (!holdsAll(folder)) folder = resolve(folder, "..");
-  return folder;
 }

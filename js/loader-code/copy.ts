@@ -34,7 +34,11 @@ export function neededCopy(dataset: Dataset<unknown>, { files, damage }: Finding
   }
   const cause = unreadable ?? `the data is damaged (${damage[0].code})`;
   return {
-    comment: [`# TensorFlow cannot read this dataset, because ${cause}.`, "# First make a copy that it can read:", `#   tfdata ${command.join(" ")}`],
+    comment: [
+      `# TensorFlow cannot read this dataset, because ${cause}.`,
+      "# First make a copy that it can read:",
+      `#   tfdata ${command.join(" ")}`,
+    ],
     path,
     compression: unreadable ? "none" : dataset.compression,
   };

@@ -41,7 +41,10 @@ function loadCall(path: string, spec: string[], compression: Compression, joinSh
   if (spec.length > 0) args.push("element_spec=spec");
   if (compression !== "none") args.push(`compression=${pythonCompression(compression)}`);
   if (!joinShards) return `dataset = tf.data.Dataset.load(${args.join(", ")})`;
-  args.push("# Without this, the order depends on the number of CPUs.", `reader_func=lambda shards: shards.${joinShards}`);
+  args.push(
+    "# Without this, the order depends on the number of CPUs.",
+    `reader_func=lambda shards: shards.${joinShards}`,
+  );
   return block("dataset = tf.data.Dataset.load(", args, ")");
 }
 

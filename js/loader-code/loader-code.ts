@@ -28,7 +28,10 @@ export async function loaderCode(dataset: Dataset<unknown>, options: LoaderOptio
   return `import tensorflow as tf\n${lines.join("\n")}\n`;
 }
 
-async function readFiles(dataset: Dataset<unknown>, pass: PassOptions): Promise<{ summary?: Summary; damage?: Problem }> {
+async function readFiles(
+  dataset: Dataset<unknown>,
+  pass: PassOptions,
+): Promise<{ summary?: Summary; damage?: Problem }> {
   try {
     if (dataset.records === "example" || dataset.records === "sequence-example") {
       return { summary: await dataset.summary(pass) };

@@ -11,7 +11,9 @@ export function recordLoader(dataset: Dataset<unknown>, findings: Findings, summ
 
 function readingLines(dataset: Dataset<unknown>, findings: Findings): string[] {
   const copy = neededCopy(dataset, findings);
-  const { paths, remark } = copy ? { paths: [copy.path], remark: copy.comment } : localPaths(dataset.files, "data.tfrecord");
+  const { paths, remark } = copy
+    ? { paths: [copy.path], remark: copy.comment }
+    : localPaths(dataset.files, "data.tfrecord");
   const lines = [...remark, `files = ${pythonPaths(paths)}`];
   const compressions = (copy ? [copy] : findings.files).map(({ compression }) => compression ?? dataset.compression);
   if (new Set(compressions).size > 1) {
@@ -40,7 +42,9 @@ function parsingLines(dataset: Dataset<unknown>, { count, fields, moreFields }: 
   const parse = dataset.records === "example" ? "parse_single_example" : "parse_single_sequence_example";
   if (Object.values(dictionaries).every((items) => items.every((item) => item.startsWith("#")))) return [];
   return [
-    ...(moreFields ? [`# The records have more features than these ${fields.length}, which are all that is parsed.`] : []),
+    ...(moreFields
+      ? [`# The records have more features than these ${fields.length}, which are all that is parsed.`]
+      : []),
     ...Object.entries(dictionaries).map(([name, items]) => block(`${name} = {`, items, "}")),
     `dataset = dataset.map(lambda record: tf.io.${parse}(record, ${Object.keys(dictionaries).join(", ")}))`,
   ];

@@ -1,25 +1,29 @@
-// What the dataset is: its facts, its structure and its files.
+// The side panel: the dataset's kind, size, structure and files.
 import { useState } from "preact/hooks";
-import type { RecordKind } from "tfdata-wasm";
+import { type RecordKind, redactUrls } from "tfdata-wasm";
+import type { Route } from "../navigation/route.js";
 import { SpecTree } from "../ui/spec-tree.js";
 import { Tree, type TreeNode } from "../ui/tree.js";
 import { pathLabel } from "../values/fields.js";
 import { formatCount, formatSize, formatType } from "../values/format.js";
-import type { Count, Facts } from "../worker/browse.js";
+import type { Count, DatasetInfo } from "../worker/browse.js";
 import type { Column } from "./row-store.js";
-import { type Pass, ProgressBar } from "./use-pass.js";
+import type { Session } from "./session.js";
+import { type Pass, PassStatus, ProgressBar } from "./use-pass.js";
 
 interface AboutProps {
-  facts: Facts;
+  session: Session;
   columns: Column[];
   count?: number;
   counting: Pass<Count>;
-  readAs: (records: RecordKind) => void;
+  /** This is absent if the elements read so far have shown every field. */
+  featureSearch?: Pass<unknown>;
+  navigate: (change: Route) => void;
 }
 
 const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
 
-/** The tree that the columns' paths make. */
+/** Arranges the columns in a tree by their paths. */
 function columnNodes(columns: Column[], depth = 0): TreeNode[] {
   const groups = Map.groupBy(columns, ({ path }) => pathLabel(path.slice(depth, depth + 1)));
   return Array.from(groups, ([name, group]) =>
@@ -29,8 +33,8 @@ function columnNodes(columns: Column[], depth = 0): TreeNode[] {
   );
 }
 
-export function About({ facts, columns, count, counting, readAs }: AboutProps) {
-  const { kind, compression, records, spec, files } = facts;
+export function About({ session: { input, info }, columns, count, counting, featureSearch, navigate }: AboutProps) {
+  const { kind, compression, records, spec, files } = info;
   const [isWide] = useState(() => matchMedia("(width >= 900px)").matches);
   const size = files.reduce((total, file) => total + (file.size ?? NaN), 0);
   return (
@@ -55,7 +59,7 @@ export function About({ facts, columns, count, counting, readAs }: AboutProps) {
               <select
                 aria-label="Read records as"
                 value={records}
-                onChange={(event) => readAs(event.currentTarget.value as RecordKind)}
+                onChange={(event) => navigate({ records: event.currentTarget.value as RecordKind })}
               >
                 {RECORD_KINDS.map((name) => (
                   <option key={name}>{name}</option>
@@ -65,23 +69,39 @@ export function About({ facts, columns, count, counting, readAs }: AboutProps) {
           </div>
         )}
       </dl>
+      {info.canReadAsMessage && (
+        <button class="quiet" onClick={() => navigate({ readAs: "message", tab: undefined, element: undefined })}>
+          Read as a message
+        </button>
+      )}
+      {input.part && (
+        <button class="quiet" onClick={() => navigate({ part: undefined, element: undefined })}>
+          Choose another dataset
+        </button>
+      )}
       <details class="part" open={isWide}>
         <summary>{spec ? "Spec" : records ? "Features" : "Components"}</summary>
         {spec ? <SpecTree spec={spec} /> : <Tree nodes={columnNodes(columns)} />}
-        {!spec && <p class="hint">Inferred from the elements read so far.</p>}
+        {!spec && featureSearch?.status !== "done" && <p class="hint">Inferred from the elements read so far.</p>}
+        {featureSearch?.status === "idle" && (
+          <button class="quiet" onClick={featureSearch.start}>
+            Look for more features
+          </button>
+        )}
+        {featureSearch && <PassStatus pass={featureSearch} label="Looking for more" />}
       </details>
       <details class="part files" open={isWide}>
         <summary>
           Files <span class="muted">{formatCount(files.length)}</span>
         </summary>
-        <Files files={files} />
+        <Files files={files.map(({ path, size }) => ({ path: redactUrls(path), size }))} />
       </details>
     </aside>
   );
 }
 
-/** The folder that all share is named once. */
-function Files({ files }: Pick<Facts, "files">) {
+/** The folder that all the files share is named only once. */
+function Files({ files }: Pick<DatasetInfo, "files">) {
   let folder = files[0]?.path.replace(/[^/]*$/, "") ?? "";
   while (!files.every(({ path }) => path.startsWith(folder))) folder = folder.replace(/[^/]*\/$/, "");
   const nodes = files.map(({ path, size }) => ({

@@ -1,19 +1,22 @@
 // What the table and the gallery share.
-import { useEffect, useLayoutEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { VirtualRows } from "../ui/use-virtual-rows.js";
 import type { Column, RowStore } from "./row-store.js";
+import type { Cursor } from "./use-cursor.js";
 
-/** A new object for each move, so that asking again for the same element scrolls back to it. */
-export interface Cursor {
-  index: number;
-  /** The field that was clicked. */
-  field?: string;
+/** Where the table or the gallery was scrolled to when it was last shown. */
+export interface Place {
+  /** The place is out of date once the cursor has moved. */
+  cursor?: Cursor;
+  firstElement?: number;
+  scrollLeft?: number;
 }
 
 export interface Browsing {
   store: RowStore;
   columns: Column[];
-  /** As far as is known yet. */
+  place: Place;
+  /** The number of elements, as far as it is known. */
   length: number;
   isCounted: boolean;
   cursor: Cursor;
@@ -21,12 +24,23 @@ export interface Browsing {
   inspect: (cursor: Cursor) => void;
 }
 
-/** Reads the elements in view, follows the cursor, and gives the scroller its keyboard. */
-export function useBrowsing({ store, length, cursor, move, inspect }: Browsing, list: VirtualRows, perRow: number) {
+/** Reads the elements in view, follows the cursor, and handles the keyboard. */
+export function useBrowsing(
+  { store, place, length, cursor, move, inspect }: Browsing,
+  list: VirtualRows,
+  perRow: number,
+) {
   const first = (list.rows[0]?.index ?? 0) * perRow;
   const last = ((list.rows.at(-1)?.index ?? 0) + 1) * perRow - 1;
   useEffect(() => store.want(first, last), [store, first, last]);
-  useLayoutEffect(() => list.reveal(Math.floor(cursor.index / perRow)), [cursor, perRow]);
+  useLayoutEffect(() => {
+    if (place.cursor !== cursor) return list.reveal(Math.floor(cursor.index / perRow));
+    list.scrollToRow((place.firstElement ?? 0) / perRow);
+    list.scroller.current?.scrollTo({ left: place.scrollLeft });
+  }, [cursor, perRow]);
+  const currentPlace = useRef<Place>({});
+  currentPlace.current = { cursor, firstElement: list.topRow * perRow };
+  useLayoutEffect(() => () => void Object.assign(place, currentPlace.current), []);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     const page = list.rowsInView * perRow;
@@ -45,6 +59,7 @@ export function useBrowsing({ store, length, cursor, move, inspect }: Browsing, 
     ref: list.scroller,
     tabIndex: 0,
     onKeyDown,
+    onScroll: () => void (place.scrollLeft = list.scroller.current?.scrollLeft),
     "aria-activedescendant": isInView ? elementId(cursor.index) : undefined,
   };
 }

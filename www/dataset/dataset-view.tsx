@@ -1,72 +1,50 @@
 import { useEffect, useReducer, useState } from "preact/hooks";
-import type { Problem, Verification } from "tfdata-wasm";
+import type { Problem } from "tfdata-wasm";
 import { Inspector } from "../inspect/inspector.js";
-import type { Open } from "../open/use-drop.js";
-import { Failure, Notice } from "../ui/notice.js";
+import type { Route } from "../navigation/route.js";
+import type { Router } from "../navigation/use-router.js";
+import { Failure } from "../ui/notice.js";
 import { Tabs } from "../ui/tabs.js";
-import { download } from "../ui/download.js";
-import type { Count, Facts } from "../worker/browse.js";
-import { type Reader, startReader } from "../worker/connect.js";
-import type { Input } from "../worker/input.js";
-import type { Download, Statistics } from "../worker/passes.js";
-import type { Report } from "../worker/report.js";
 import { About } from "./about.js";
-import type { Browsing, Cursor } from "./browsing.js";
+import type { Browsing, Place } from "./browsing.js";
+import { CodeView } from "./code.js";
+import { ExportView } from "./export.js";
 import { Gallery } from "./gallery.js";
-import { RowStore } from "./row-store.js";
+import { LateFeatures, SkippedNotice, Warnings } from "./notices.js";
+import { type Column, RowStore } from "./row-store.js";
+import { type Session, hasFeatures } from "./session.js";
 import { StatisticsView } from "./statistics.js";
 import { Table } from "./table.js";
-import { CodeView, ExportView } from "./take-away.js";
 import { type ColumnChoices, ColumnPicker, JumpToIndex, shownColumns } from "./tools.js";
-import { usePass } from "./use-pass.js";
-import { DamageNotice, VerifyView } from "./verify.js";
-
-export interface Session {
-  input: Input;
-  reader: Reader;
-  facts: Facts;
-}
+import { useCursor } from "./use-cursor.js";
+import { usePasses } from "./use-passes.js";
+import { VerifyView } from "./verify.js";
 
 const TABS = ["Elements", "Gallery", "Statistics", "Verify", "Code", "Export"] as const;
 
 /** Until the count is known, the table offers this many rows past the last one read. */
 const LOOK_AHEAD = 64;
+/** A larger dataset at a URL is not downloaded a second time unless the person asks. */
+const MAX_SEARCHED_DOWNLOAD_BYTES = 64e6;
 
-function useOwnWorker<Result>(
-  run: (reader: Reader, report: Report<Result>) => Promise<Result>,
-  onDone?: (result: Result) => void,
-) {
-  return usePass<Result>(async (signal, report) => run(await startReader(signal), report), onDone);
+function isCheapToReadAgain({ input, info }: Session): boolean {
+  const isLocal = input.commandPaths || input.files.every(({ content }) => typeof content !== "string");
+  return !!isLocal || info.files.reduce((sum, { size }) => sum + (size ?? Infinity), 0) <= MAX_SEARCHED_DOWNLOAD_BYTES;
 }
 
-/** They live here rather than in their tabs, and so go on while the person looks at another. */
-function usePasses({ input, reader: browser }: Session) {
-  const save = ({ name, blob }: Download): void => download(name, blob);
-  return {
-    counting: usePass<Count>((signal, report) => {
-      signal.onabort = () => browser.stopCounting();
-      return browser.count(report);
-    }),
-    statistics: useOwnWorker<Statistics>((reader, report) => reader.statistics(input, report)),
-    verifying: useOwnWorker<Verification>((reader, report) => reader.verify(input, report)),
-    python: useOwnWorker<string>((reader, report) => reader.pythonCode(input, report)),
-    repair: useOwnWorker<Download>((reader, report) => reader.repair(input, report), save),
-    jsonl: useOwnWorker<Download>((reader, report) => reader.exportAs(input, "jsonl", report), save),
-    csv: useOwnWorker<Download>((reader, report) => reader.exportAs(input, "csv", report), save),
-  };
-}
-
-export function DatasetView({ session, open }: { session: Session; open: Open }) {
-  const { input, reader, facts } = session;
+export function DatasetView({ session, router, reopen }: { session: Session; router: Router; reopen: () => void }) {
+  const { reader, info } = session;
   const [, redraw] = useReducer<number, void>((turn) => turn + 1, 0);
   const [store] = useState(() => new RowStore(reader, redraw));
-  const [tab, setTab] = useState<(typeof TABS)[number]>("Elements");
-  const [cursor, move] = useState<Cursor>({ index: 0 });
-  const [isInspecting, setInspecting] = useState(false);
+  const [places] = useState<Record<"table" | "gallery", Place>>({ table: {}, gallery: {} });
+  const { cursor, isInspecting, move, inspect, close } = useCursor(router);
   const [choices, setChoices] = useState<ColumnChoices>(new Map());
+  const [leadingColumns, setLeadingColumns] = useState<Column[]>([]);
   const [pictureKey, setPictureKey] = useState("");
-  const { counting, statistics, verifying, python, repair, jsonl, csv } = usePasses(session);
-  // The first rows go first.
+  const passes = usePasses(session, (fields) => store.addFeatures(fields, info.records === "sequence-example"));
+  const { counting, featureSearch, statistics, verifying, python, repair, jsonl, csv } = passes;
+  const navigate = (change: Route): void => router.push({ ...router.route, ...change });
+  // Counting waits for the first rows, so that it does not delay them.
   const hasAnswered = store.seen > 0 || store.limit === 0;
   useEffect(() => void (hasAnswered && counting.start()), [hasAnswered]);
 
@@ -77,25 +55,32 @@ export function DatasetView({ session, open }: { session: Session; open: Open })
     count ?? Math.max(counting.result?.count ?? 0, store.seen + LOOK_AHEAD, cursor.index + 1),
   );
   // A jump made before the count was known may have gone past the end.
-  useEffect(() => void (length > 0 && cursor.index >= length && move({ index: length - 1 })), [cursor, length]);
+  useEffect(() => void (count && cursor.index >= count && move({ index: count - 1 })), [cursor, count]);
+  const mayHaveMoreFeatures = hasFeatures(info) && count !== undefined && store.rows.size < count;
+  useEffect(() => {
+    if (mayHaveMoreFeatures && featureSearch.status === "idle" && isCheapToReadAgain(session)) featureSearch.start();
+  }, [mayHaveMoreFeatures]);
 
-  const columns = [...store.columns.values()];
+  const columns = [...new Set([...leadingColumns, ...store.columns.values()])];
   const pictures = columns.filter((column) => column.hasPictures);
   const picture = pictures.find(({ key }) => key === pictureKey) ?? pictures[0];
-  const browsing: Browsing = {
-    ...{ store, length, cursor, move },
+  const tabs = TABS.filter((name) => name !== "Gallery" || picture);
+  const tab = tabs.find((name) => name === router.route.tab) ?? "Elements";
+  const browsing: Omit<Browsing, "place"> = {
+    ...{ store, length, cursor, move, inspect },
     columns: shownColumns(columns, choices),
     isCounted: count !== undefined,
-    inspect(cursor) {
-      move(cursor);
-      setInspecting(true);
-    },
   };
 
   const found: Problem[][] = [store.problems, counting.result?.problems ?? [], verifying.result?.problems ?? []];
   const problems = found.reduce((most, some) => (some.length > most.length ? some : most));
   const failure = store.failure ?? counting.problem;
-  const warnings = new Set([...facts.warnings, ...store.warnings, ...(counting.result?.warnings ?? [])]);
+  const retry = (): void => {
+    if (failure?.reason === "file-changed") return reopen();
+    store.retry();
+    if (counting.problem) counting.start();
+  };
+  const warnings = [...info.warnings, ...store.warnings, ...(counting.result?.warnings ?? [])];
   const isBrowsing = tab === "Elements" || tab === "Gallery";
   const tools = isBrowsing && (
     <>
@@ -118,42 +103,36 @@ export function DatasetView({ session, open }: { session: Session; open: Open })
   );
 
   return (
-    <main class="dataset">
-      <About {...{ facts, columns, count, counting }} readAs={(records) => open(() => ({ ...input, records }))} />
+    <main class="dataset" tabIndex={-1}>
+      <About
+        {...{ session, columns, count, counting, navigate }}
+        featureSearch={mayHaveMoreFeatures ? featureSearch : undefined}
+      />
       <div class="work">
         <div class="notices">
-          {failure && <Failure problem={failure} title="Reading stopped" />}
+          {failure && <Failure problem={failure} title="Reading stopped" retry={retry} />}
           {problems.length > 0 && (
-            <DamageNotice
+            <SkippedNotice
               problems={problems}
               repair={repair}
-              showAll={tab === "Verify" ? undefined : () => setTab("Verify")}
+              showAll={tab === "Verify" ? undefined : () => navigate({ tab: "Verify" })}
             />
           )}
-          {Array.from(warnings, (warning) => (
-            <Notice key={warning} tone="warning">
-              {warning}
-            </Notice>
-          ))}
+          <Warnings session={session} warnings={warnings} openPart={(part) => navigate({ part, element: undefined })} />
+          {tab === "Elements" && leadingColumns.length === 0 && (
+            <LateFeatures columns={columns} show={setLeadingColumns} />
+          )}
         </div>
-        <Tabs
-          label="Views"
-          names={TABS.filter((name) => name !== "Gallery" || picture)}
-          selected={tab}
-          onSelect={setTab}
-          tools={tools}
-        >
+        <Tabs label="Views" names={tabs} selected={tab} onSelect={(tab) => navigate({ tab })} tools={tools}>
           {isBrowsing && length === 0 && (
             <p class="placeholder">
               {failure || problems.length ? "No element could be read." : "This dataset has no elements."}
             </p>
           )}
-          {tab === "Elements" && length > 0 && <Table {...browsing} />}
-          {tab === "Gallery" && <Gallery {...browsing} picture={picture} />}
-          {isBrowsing && isInspecting && (
-            <Inspector {...{ session, cursor, length, move }} close={() => setInspecting(false)} />
-          )}
-          {tab === "Statistics" && <StatisticsView pass={statistics} isRecord={facts.records !== null} />}
+          {tab === "Elements" && length > 0 && <Table {...browsing} place={places.table} />}
+          {tab === "Gallery" && <Gallery {...browsing} place={places.gallery} picture={picture} />}
+          {isBrowsing && isInspecting && <Inspector {...{ session, cursor, length, move }} close={close} />}
+          {tab === "Statistics" && <StatisticsView pass={statistics} isRecord={info.records !== null} />}
           {tab === "Verify" && <VerifyView pass={verifying} />}
           {tab === "Code" && <CodeView session={session} python={python} />}
           {tab === "Export" && <ExportView jsonl={jsonl} csv={csv} />}

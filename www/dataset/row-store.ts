@@ -1,7 +1,7 @@
 // The rows near the part of the table that is in view, and what they have shown of the dataset's fields.
-import type { Problem } from "tfdata-wasm";
+import type { FieldSummary, Problem, Warning } from "tfdata-wasm";
 import { type Path, pathLabel } from "../values/fields.js";
-import { type ValueType, mergeTypes } from "../values/format.js";
+import { type ValueType, mergeTypes, textWidth } from "../values/format.js";
 import { toProblem } from "../values/problem.js";
 import type { Reader } from "../worker/connect.js";
 import type { Row } from "../worker/rows.js";
@@ -13,12 +13,13 @@ export interface Column {
   type: ValueType;
   hasPictures: boolean;
   isNumber: boolean;
-  /** The longest text among the first cells, in characters; later ones do not move the columns about. */
-  textLength: number;
-  cellsSeen: number;
+  /** The width of the widest cell so far, in characters. */
+  textWidth: number;
+  /** Whether none of the first rows has this field. */
+  isLate: boolean;
 }
 
-/** Rows are read forward from a multiple of this, since going back means unpacking a compressed file again. */
+/** Rows are read forward from a multiple of this, since going back means decompressing a compressed file again. */
 const BLOCK = 32;
 const MAX_COLUMNS = 10_000;
 
@@ -28,15 +29,16 @@ export class RowStore {
   /** There are at least this many elements. */
   seen = 0;
   count: number | undefined;
-  /** None can be read from here on. */
+  /** No row can be read from this index on. */
   limit = Infinity;
   failure: Problem | undefined;
   problems: Problem[] = [];
-  warnings: readonly string[] = [];
+  warnings: readonly Warning[] = [];
 
   #first = 0;
   #end = 0;
   #isReading = false;
+  #rowsRead = 0;
 
   constructor(
     readonly reader: Reader,
@@ -47,12 +49,51 @@ export class RowStore {
   want(first: number, last: number): void {
     this.#first = Math.floor(first / BLOCK) * BLOCK;
     this.#end = (Math.floor(last / BLOCK) + 1) * BLOCK;
+    this.#startReading();
+  }
+
+  retry(): void {
+    this.failure = undefined;
+    this.limit = this.count ?? Infinity;
+    this.#startReading();
+    this.onChange();
+  }
+
+  /** Adds a column for each feature that a pass over the whole dataset has found. */
+  addFeatures(fields: FieldSummary[], isSequenceExample: boolean): void {
+    for (const { path: name, dtype, shape } of fields) {
+      const path = isSequenceExample ? name.split(/\.(.*)/s, 2) : [name];
+      const isNumber = dtype !== "string" && shape?.length === 1 && shape[0] === 1;
+      this.#column(JSON.stringify(path), path, { name: dtype ?? "", shape }, isNumber);
+    }
+    this.onChange();
+  }
+
+  #startReading(): void {
     if (this.#isReading) return;
     this.#isReading = true;
     this.#read().catch((thrown) => {
+      this.#isReading = false;
       this.failure = toProblem(thrown);
       this.onChange();
     });
+  }
+
+  #column(key: string, path: Path, type: ValueType, isNumber: boolean): Column | undefined {
+    if (!this.columns.has(key) && this.columns.size < MAX_COLUMNS) {
+      const isLate = this.#rowsRead >= BLOCK;
+      this.columns.set(key, {
+        key,
+        label: pathLabel(path),
+        path,
+        type,
+        hasPictures: false,
+        isNumber,
+        textWidth: 0,
+        isLate,
+      });
+    }
+    return this.columns.get(key);
   }
 
   #firstMissing(): number | undefined {
@@ -81,18 +122,15 @@ export class RowStore {
 
   #add(index: number, row: Row): void {
     this.rows.set(index, row);
+    this.#rowsRead++;
     this.seen = Math.max(this.seen, index + 1);
     for (const [key, { path, type, text, isNumber, thumbnail }] of row) {
-      let column = this.columns.get(key);
-      if (!column) {
-        if (this.columns.size === MAX_COLUMNS) continue;
-        column = { key, label: pathLabel(path), path, type, hasPictures: false, isNumber, textLength: 0, cellsSeen: 0 };
-        this.columns.set(key, column);
-      }
+      const column = this.#column(key, path, type, isNumber);
+      if (!column) continue;
       column.type = mergeTypes(column.type, type);
       column.hasPictures ||= thumbnail !== undefined;
       column.isNumber &&= isNumber || !type.name;
-      if (column.cellsSeen++ < BLOCK) column.textLength = Math.max(column.textLength, text.length);
+      column.textWidth = Math.max(column.textWidth, textWidth(text));
     }
   }
 }

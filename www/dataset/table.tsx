@@ -1,30 +1,36 @@
 import { Pixels } from "../ui/picture.js";
 import { useVirtualRows } from "../ui/use-virtual-rows.js";
-import { formatType } from "../values/format.js";
+import { formatType, textWidth } from "../values/format.js";
 import type { Cell } from "../worker/rows.js";
 import { type Browsing, elementId, useBrowsing } from "./browsing.js";
 import type { Column } from "./row-store.js";
 
 const HEADER_HEIGHT = 46;
 const CHARACTER_WIDTH = 7.3;
-const MAX_CHARACTERS = 40;
+/** Longer text is clipped, and its column shares whatever width is left over. */
+const MAX_CHARACTERS = 32;
+/** A type is set in a smaller font, and a long one should not widen a column of short values. */
+const MAX_TYPE_CHARACTERS = 18;
 
-function widthOf(column: Column): number {
-  const header = Math.max(column.label.length, formatType(column.type).length * 0.92);
-  const cells = column.textLength + (column.hasPictures ? 10 : 1);
-  return Math.round(Math.min(MAX_CHARACTERS, Math.max(6, header, cells)) * CHARACTER_WIDTH) + 24;
+function charactersIn(column: Column): number {
+  const type = Math.min(MAX_TYPE_CHARACTERS, formatType(column.type).length * 0.92);
+  return Math.max(4, textWidth(column.label), type, column.textWidth + (column.hasPictures ? 10 : 0.5));
 }
+
+const toPixels = (characters: number): number => Math.ceil(characters * CHARACTER_WIDTH) + 24;
 
 export function Table(browsing: Browsing) {
   const { store, columns, length, isCounted, cursor, inspect } = browsing;
   const rowHeight = columns.some((column) => column.hasPictures) ? 56 : 30;
   const list = useVirtualRows(length, rowHeight, HEADER_HEIGHT);
   const scroller = useBrowsing(browsing, list, 1);
-  const widths = [Math.max(3, String(length).length) * CHARACTER_WIDTH + 26, ...columns.map(widthOf)];
-  const isClipped = (at: number): boolean => columns[at - 1]?.textLength > MAX_CHARACTERS;
+  const tracks = [Math.max(3, String(length).length), ...columns.map(charactersIn)].map((characters) => ({
+    width: toPixels(Math.min(MAX_CHARACTERS, characters)),
+    wanted: toPixels(characters),
+  }));
   const style = {
-    "--columns": widths.map((width, at) => (isClipped(at) ? `minmax(${width}px, 1fr)` : `${width}px`)).join(" "),
-    "--width": `${widths.reduce((total, width) => total + width)}px`,
+    "--columns": tracks.map(({ width, wanted }) => `minmax(${width}px, ${wanted}px)`).join(" "),
+    "--width": `${tracks.reduce((total, { width }) => total + width, 0)}px`,
     "--row-height": `${rowHeight}px`,
     "--header-height": `${HEADER_HEIGHT}px`,
   };
@@ -42,7 +48,12 @@ export function Table(browsing: Browsing) {
           #
         </div>
         {columns.map(({ key, label, type, isNumber }) => (
-          <div key={key} role="columnheader" title={label} class={isNumber ? "number" : undefined}>
+          <div
+            key={key}
+            role="columnheader"
+            title={`${label}: ${formatType(type)}`}
+            class={isNumber ? "number" : undefined}
+          >
             <strong>{label}</strong>
             <small>{formatType(type)}</small>
           </div>

@@ -46,6 +46,8 @@ export function JumpToIndex({ count, jump }: { count?: number; jump: (index: num
 /** More would make a slow table, and no screen is that wide. */
 const SHOWN_AT_FIRST = 40;
 const LISTED = 200;
+/** The table would take seconds to scroll with more columns than this. */
+const MAX_SHOWN = 1000;
 
 /** What the person has switched on or off, by key. */
 export type ColumnChoices = ReadonlyMap<string, boolean>;
@@ -103,8 +105,8 @@ export function ColumnPicker({ columns, choices, onChange }: ColumnPickerProps) 
                 value={filter}
                 onInput={(event) => setFilter(event.currentTarget.value)}
               />
-              <button class="quiet" onClick={() => choose(listed, true)}>
-                All
+              <button class="quiet" onClick={() => choose(found.slice(0, MAX_SHOWN), true)}>
+                {found.length > MAX_SHOWN ? `First ${formatCount(MAX_SHOWN)}` : "All"}
               </button>
               <button class="quiet" onClick={() => choose(found, false)}>
                 None

@@ -10,7 +10,7 @@ import type { Report } from "../worker/report.js";
 interface PassState<Result> {
   status: "idle" | "running" | "done" | "cancelled" | "failed";
   progress?: Progress;
-  /** Until it is done, what it has so far. */
+  /** While the pass runs, this is its partial result. */
   result?: Result;
   problem?: Problem;
 }
@@ -68,7 +68,10 @@ export function ProgressBar({ label, progress }: { label: string; progress?: Pro
 /** Shows a pass that is under way, or why it stopped short. */
 export function PassStatus({ pass, label }: { pass: Pass<unknown>; label: string }) {
   const { status, progress, problem } = pass;
-  if (problem) return <Failure problem={problem} title={`${label} stopped`} />;
+  if (problem)
+    return (
+      <Failure problem={problem} title={`${label} stopped`} retry={problem.code === "io" ? pass.start : undefined} />
+    );
   if (status === "idle" || status === "done") return null;
   const read = progress ? `${plural(progress.elements, "element")}, ${formatSize(progress.bytes)}` : "";
   const isRunning = status === "running";

@@ -1,9 +1,7 @@
-import type { Problem, Verification } from "tfdata-wasm";
-import { Icon } from "../ui/icon.js";
+import { type Problem, type Verification, redactUrls } from "tfdata-wasm";
 import { Notice, ProblemText } from "../ui/notice.js";
 import { usePage } from "../ui/paged.js";
 import { formatCount, plural } from "../values/format.js";
-import type { Download } from "../worker/passes.js";
 import { type Pass, PassStatus, useStarted } from "./use-pass.js";
 
 export function VerifyView({ pass }: { pass: Pass<Verification> }) {
@@ -15,7 +13,7 @@ export function VerifyView({ pass }: { pass: Pass<Verification> }) {
       <PassStatus pass={pass} label="Verifying" />
       {ok && (
         <Notice tone="good" title="No problems found">
-          <p>Every byte was read and every checksum holds: {plural(count, "element")} intact.</p>
+          <p>Every byte was read and every checksum matches: {plural(count, "element")} intact.</p>
         </Notice>
       )}
       {ok === false && (
@@ -40,36 +38,9 @@ export function VerifyView({ pass }: { pass: Pass<Verification> }) {
 
 function placeOf({ path, record, offset }: Problem): string {
   const parts = [
-    path,
+    path && redactUrls(path),
     record !== undefined && `record ${formatCount(record)}`,
     offset !== undefined && `offset ${formatCount(offset)}`,
   ];
   return parts.filter(Boolean).join(" · ");
-}
-
-interface DamageProps {
-  problems: Problem[];
-  repair: Pass<Download>;
-  /** Absent where the list is already in view. */
-  showAll?: () => void;
-}
-
-export function DamageNotice({ problems, repair, showAll }: DamageProps) {
-  return (
-    <Notice tone="danger" title="This dataset is damaged. All that is intact is shown.">
-      {showAll && <ProblemText problem={problems[0]} />}
-      <div class="line">
-        <button onClick={repair.start} disabled={repair.status === "running"}>
-          <Icon name="download" />
-          Download a repaired copy
-        </button>
-        {showAll && (
-          <button class="quiet" onClick={showAll}>
-            {problems.length > 1 ? "See every problem" : "See the details"}
-          </button>
-        )}
-        <PassStatus pass={repair} label="Repairing" />
-      </div>
-    </Notice>
-  );
 }

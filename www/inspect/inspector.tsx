@@ -1,9 +1,10 @@
 // One element in full, beside the table.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Value } from "tfdata-wasm";
-import type { Cursor } from "../dataset/browsing.js";
-import type { Session } from "../dataset/dataset-view.js";
+import type { Cursor } from "../dataset/use-cursor.js";
+import type { Session } from "../dataset/session.js";
 import { MessageView } from "../message/message-view.js";
+import { confirmDiscardingEdits } from "../navigation/unsaved-edits.js";
 import { IconButton } from "../ui/icon.js";
 import { Failure } from "../ui/notice.js";
 import { useAsync } from "../ui/use-async.js";
@@ -31,11 +32,11 @@ function useElement(reader: Reader, index: number) {
   }, [reader, index]);
 }
 
-export function Inspector({ session: { reader, facts }, cursor, length, move, close }: InspectorProps) {
-  const { value, problem } = useElement(reader, cursor.index);
+export function Inspector({ session: { reader, info }, cursor, length, move, close }: InspectorProps) {
+  const { value, problem, retry } = useElement(reader, cursor.index);
   const [message, setMessage] = useState<Uint8Array>();
   const panel = useRef<HTMLElement>(null);
-  const fields = useMemo(() => value && fieldsOf(value.element, facts.records !== null), [value]);
+  const fields = useMemo(() => value && fieldsOf(value.element, info.records !== null), [value]);
 
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
@@ -63,7 +64,7 @@ export function Inspector({ session: { reader, facts }, cursor, length, move, cl
         <IconButton icon="close" label="Close element" onClick={close} />
       </header>
       <div class="scrolls" tabIndex={0}>
-        {problem && <Failure problem={problem} />}
+        {problem && <Failure problem={problem} retry={retry} />}
         <InspectMessage.Provider value={setMessage}>
           {fields && <FieldList fields={fields} name={`element-${index}`} focus={cursor.field} />}
         </InspectMessage.Provider>
@@ -87,16 +88,21 @@ function MessageDialog({
   close: () => void;
 }) {
   const dialog = useRef<HTMLDialogElement>(null);
+  const [tab, setTab] = useState<string>();
   useLayoutEffect(() => dialog.current?.showModal(), []);
+  const requestClose = (event?: Event): void => {
+    event?.preventDefault();
+    if (confirmDiscardingEdits()) dialog.current?.close();
+  };
   const { value, problem } = useAsync(() => reader.guessMessage(bytes), [bytes]);
   return (
-    <dialog ref={dialog} aria-label="Message" onClose={close}>
+    <dialog ref={dialog} aria-label="Message" onCancel={requestClose} onClose={close}>
       <header>
         <h2>These bytes as a message</h2>
-        <IconButton icon="close" label="Close message" onClick={() => dialog.current?.close()} />
+        <IconButton icon="close" label="Close message" onClick={requestClose} />
       </header>
       {problem && <Failure problem={problem} />}
-      {value && <MessageView name={name} reader={reader} message={value} />}
+      {value && <MessageView name={name} reader={reader} message={value} tab={tab} onTab={setTab} />}
     </dialog>
   );
 }

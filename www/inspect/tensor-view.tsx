@@ -1,38 +1,48 @@
 // A tensor of numbers: as a list, a line, a picture, a heat map or a grid, and by slices above two dimensions.
 import { useMemo, useState } from "preact/hooks";
 import { type Tensor, formatNumber, toNpy } from "tfdata-wasm";
-import { usePage } from "../ui/paged.js";
+import { range, usePage } from "../ui/paged.js";
 import { Pixels } from "../ui/picture.js";
 import { LinePlot } from "../ui/plots.js";
 import { Switch } from "../ui/tabs.js";
 import { DownloadButton } from "../ui/download.js";
 import { asFractions } from "../values/boxes.js";
 import { formatItem, nestedText } from "../values/format.js";
+import { maskClasses } from "../values/masks.js";
 import { HEAT_STOPS, looksLikePicture, pictureRank, pixelRange, prefersHeat, toPixels } from "../values/pixels.js";
-import { numbersOf, product, sliceAt } from "../values/tensors.js";
-import type { ViewProps } from "./value-view.js";
+import { exactDepth, toPng } from "../values/png.js";
+import { numbersOf, product, sliceAt, sliceFlat } from "../values/tensors.js";
+import { MaskView } from "./mask-view.js";
+import { MAX_SHOWN_SIDE, type ViewProps } from "./view-props.js";
 
-type Mode = "Picture" | "Heat map" | "Line" | "Values";
+type Mode = "Classes" | "Picture" | "Heat map" | "Line" | "Values";
 
 const SHORT_VECTOR = 16;
-const SHOWN_SIDE = 2048;
+/** A matrix that is long on one axis and has at most this size on the other is a signal with that many channels. */
+const MAX_LINES = 8;
+const MIN_LINE_LENGTH = 32;
 
-/** The ways to show a tensor, the most telling first. */
-function modesOf(tensor: Tensor): Mode[] {
+/** Returns the ways to show a tensor, with the default first. */
+function modesOf(tensor: Tensor, name: string): Mode[] {
   if (tensor.shape.length < 2) return ["Line", "Values"];
+  const matrix = tensor.shape.slice(-2);
   const drawn: Mode[] = prefersHeat(tensor) ? ["Heat map", "Picture"] : ["Picture", "Heat map"];
-  return looksLikePicture(tensor) || product(tensor.shape.slice(-2)) > 200
-    ? [...drawn, "Values"]
-    : ["Values", ...drawn];
+  if (looksLikePicture(tensor)) {
+    const isMask = maskClasses(sliceFlat(tensor, 0, tensor.shape.slice(-pictureRank(tensor))), name);
+    return [...(isMask ? (["Classes"] as const) : []), ...drawn, "Values"];
+  }
+  if (Math.min(...matrix) <= MAX_LINES && Math.max(...matrix) >= MIN_LINE_LENGTH) return ["Line", "Values", "Heat map"];
+  return product(matrix) > 200 ? [...drawn, "Values"] : ["Values", ...drawn];
 }
 
 export function TensorView({ value: tensor, name, boxes }: ViewProps<Tensor>) {
   const [chosen, setMode] = useState<Mode>();
   const [wanted, setIndices] = useState<number[]>([]);
-  const modes = modesOf(tensor);
+  const modes = useMemo(() => modesOf(tensor, name), [tensor]);
   const mode = chosen && modes.includes(chosen) ? chosen : modes[0];
-  // A colour picture's heat map is of one channel, which is then the last thing to choose.
-  const hasChannels = mode !== "Values" && pictureRank(tensor) === 3;
+  const isDrawn = mode !== "Values" && mode !== "Line";
+  // The heat map of a colour picture shows one channel, which gets the last slider.
+  const hasChannels = isDrawn && pictureRank(tensor) === 3;
   const leading = tensor.shape.slice(0, hasChannels ? -3 : -2);
   const sizes = hasChannels && mode === "Heat map" ? [...leading, ...tensor.shape.slice(-1)] : leading;
   const indices = sizes.map((size, axis) => Math.min(wanted[axis] ?? 0, size - 1));
@@ -40,6 +50,7 @@ export function TensorView({ value: tensor, name, boxes }: ViewProps<Tensor>) {
     () => sliceAt(tensor, indices.slice(0, leading.length)),
     [tensor, String(indices), hasChannels],
   );
+  const isPngExact = useMemo(() => isDrawn && exactDepth(slice) !== undefined, [slice, isDrawn]);
 
   const npy = <DownloadButton label=".npy" name={`${name}.npy`} content={() => toNpy(tensor)} />;
   if (tensor.shape.length < 2 && product(tensor.shape) <= SHORT_VECTOR) {
@@ -53,7 +64,8 @@ export function TensorView({ value: tensor, name, boxes }: ViewProps<Tensor>) {
   const channel = mode === "Heat map" ? (indices[leading.length] ?? 0) : undefined;
   return (
     <div class="stack">
-      {mode === "Line" && <Line value={tensor} name={name} />}
+      {mode === "Line" && <Lines value={slice} name={name} />}
+      {mode === "Classes" && <MaskView value={slice} name={name} />}
       {mode === "Values" &&
         (tensor.shape.length < 2 ? <VectorValues tensor={tensor} /> : <MatrixValues tensor={slice} />)}
       {(mode === "Picture" || mode === "Heat map") && (
@@ -78,36 +90,39 @@ export function TensorView({ value: tensor, name, boxes }: ViewProps<Tensor>) {
       <div class="line">
         <Switch label="Show as" names={modes} selected={mode} onSelect={setMode} />
         <span class="grows" />
-        {(mode === "Picture" || mode === "Heat map") && (
-          <DownloadButton label="PNG" name={`${name}.png`} content={() => toPng(toPixels(slice, Infinity, channel))} />
-        )}
+        {isDrawn && <DownloadButton label="PNG" name={`${name}.png`} content={() => toPng(slice, channel)} />}
         {npy}
       </div>
+      {isDrawn && !isPngExact && (
+        <p class="hint">A PNG cannot hold these values, so it is scaled as shown. The .npy file is exact.</p>
+      )}
     </div>
   );
 }
 
-function toPng(pixels: ImageData): Promise<Blob> {
-  const canvas = new OffscreenCanvas(pixels.width, pixels.height);
-  canvas.getContext("2d")?.putImageData(pixels, 0, 0);
-  return canvas.convertToBlob();
-}
-
-function Line({ value: tensor, name }: ViewProps<Tensor>) {
-  const numbers = useMemo(() => numbersOf(tensor), [tensor]);
+/** Draws a vector as one line, and a matrix as one line for each index of its shorter axis. */
+function Lines({ value: tensor, name }: ViewProps<Tensor>) {
+  const [rows, columns = 1] = tensor.shape;
+  const [length, count] = [Math.max(rows, columns), Math.min(rows, columns)];
+  const position = (at: number, line: number): number => (rows >= columns ? at * count + line : line * length + at);
+  const lines = useMemo(() => {
+    const numbers = numbersOf(tensor);
+    return range(0, count).map((line) => Float64Array.from({ length }, (_, at) => Number(numbers[position(at, line)])));
+  }, [tensor]);
+  const itemText = (at: number): string => lines.map((_, line) => formatItem(tensor, position(at, line))).join(", ");
   return (
     <>
-      <LinePlot label={`Line plot of ${name}`} numbers={numbers} itemText={(at) => formatItem(tensor, at)} />
+      <LinePlot key={count} label={`Line plot of ${name}`} lines={lines} itemText={itemText} />
       <code class="clipped muted">{nestedText(tensor, 100)}</code>
     </>
   );
 }
 
-/** With a `channel`, a heat map of it. */
+/** Draws a picture, or a heat map of `channel` if that is given. */
 function Drawn({ value: tensor, name, boxes = [], channel }: ViewProps<Tensor> & { channel?: number }) {
   const [height, width] = tensor.shape;
   const isHeat = channel !== undefined;
-  const pixels = useMemo(() => toPixels(tensor, SHOWN_SIDE, channel), [tensor, channel]);
+  const pixels = useMemo(() => toPixels(tensor, MAX_SHOWN_SIDE, channel), [tensor, channel]);
   const [min, max] = useMemo(
     () => pixelRange(tensor, isHeat).map((bound) => formatNumber(bound, tensor.dtype)),
     [tensor, isHeat],

@@ -2,26 +2,21 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Ragged, Sparse, Tensor, Value } from "tfdata-wasm";
 import { usePage } from "../ui/paged.js";
-import { type Box, boxesFor } from "../values/boxes.js";
+import { boxesFor } from "../values/boxes.js";
 import { type Field, childrenOf, fieldsOf, isLeaf, unwrap } from "../values/fields.js";
 import { formatCount, formatItem, formatShape, nestedText, plural, typeOf, typeText } from "../values/format.js";
 import { rowAt, rowCount, stringsOf, unflatten } from "../values/tensors.js";
 import { BytesView } from "./bytes-view.js";
 import { TensorView } from "./tensor-view.js";
+import { SiblingFields, type ViewProps } from "./view-props.js";
 
-/** `name` starts the names of downloads and pictures. */
-export interface ViewProps<Shown> {
-  value: Shown;
-  name: string;
-  boxes?: Box[];
-}
-
-const FIELDS_TO_A_PAGE = 60;
+const FIELDS_PER_PAGE = 60;
 
 /** `focus` is the key of a field to bring into view. */
 export function FieldList({ fields, name, focus }: { fields: Field[]; name: string; focus?: string }) {
   const focused = fields.findIndex((field) => field.key === focus);
-  const [page, pager] = usePage(fields.length, FIELDS_TO_A_PAGE, "fields", focused);
+  const [page, pager] = usePage(fields.length, FIELDS_PER_PAGE, "fields", focused);
+  const siblings = useMemo(() => new Map(page.map((at) => [fields[at], fields.toSpliced(at, 1)])), [fields, page[0]]);
   const target = useRef<HTMLElement>(null);
   useLayoutEffect(() => target.current?.scrollIntoView({ block: "nearest" }), [focus, page[0]]);
   return (
@@ -41,7 +36,9 @@ export function FieldList({ fields, name, focus }: { fields: Field[]; name: stri
               <h3>{field.label}</h3>
               <small>{typeText(field.value)}</small>
             </header>
-            <ValueView value={field.value} name={`${name}-${field.label}`} boxes={boxesFor(field, fields)} />
+            <SiblingFields.Provider value={siblings.get(field) ?? []}>
+              <ValueView value={field.value} name={`${name}-${field.label}`} boxes={boxesFor(field, fields)} />
+            </SiblingFields.Provider>
           </section>
         );
       })}
@@ -81,14 +78,14 @@ function Nested({ value, name }: ViewProps<Value>) {
 function Strings({ value, name, boxes }: ViewProps<Tensor>) {
   const strings = stringsOf(value) ?? [];
   const [page, pager] = usePage(strings.length, 12, "strings");
-  if (strings.length === 1) return <BytesView value={strings[0]} name={name} boxes={boxes} />;
+  if (strings.length === 1) return <BytesView value={strings[0]} name={name} boxes={boxes} TensorView={ValueView} />;
   return (
     <>
       <ol class="items">
         {page.map((at) => (
           <li key={at}>
             <span class="position">{unflatten(at, value.shape).join(",")}</span>
-            <BytesView value={strings[at]} name={`${name}-${at}`} />
+            <BytesView value={strings[at]} name={`${name}-${at}`} TensorView={ValueView} />
           </li>
         ))}
       </ol>

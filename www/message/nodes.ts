@@ -1,33 +1,36 @@
-import { formatNumber } from "tfdata-wasm";
+// Converts a decoded message to the nodes of the Tree tab.
+import { type AnyMessage, type FieldDescriptor, messageType } from "tfdata-wasm";
 import type { TreeNode } from "../ui/tree.js";
-import { clip, formatBytes, plural } from "../values/format.js";
+import { formatFieldValue, plural } from "../values/format.js";
 
-/** Lists of scalars up to this long stand on one line. */
-const SHORT_LIST = 12;
+/** A list of scalars up to this length is shown on one line. */
+const MAX_INLINE_ITEMS = 12;
 
-const isBranch = (value: unknown): value is object =>
-  typeof value === "object" && value !== null && !(value instanceof Uint8Array);
-
-function scalarText(value: unknown): string {
-  if (value instanceof Uint8Array) return formatBytes(value, true);
-  if (typeof value === "number") return formatNumber(value, null);
-  if (typeof value !== "string") return String(value);
-  // An enum's name goes without quotes, as in the text format.
-  return /^DT_[A-Z\d_]+$/.test(value) ? value : JSON.stringify(clip(value, 500));
+export function messageNodes(message: AnyMessage, typeName: string): TreeNode[] {
+  const { fields } = messageType(typeName).descriptor;
+  return Object.entries(message).map(([name, value]) => {
+    const field = fields.find(({ jsonName }) => jsonName === name);
+    // Only `$unknown` has no descriptor.
+    if (!field) return { name, detail: formatFieldValue(value, "bytes") };
+    if (field.map)
+      return branch(name, value, () => Object.entries(value).map(([key, item]) => itemNode(key, item, field)));
+    return field.repeated ? listNode(name, value, field) : itemNode(name, value, field);
+  });
 }
 
-function node(name: string, value: unknown): TreeNode {
-  if (!isBranch(value)) return { name, detail: scalarText(value) };
-  if (!Array.isArray(value)) {
-    return Object.keys(value).length
-      ? { name, detail: "", children: () => messageNodes(value) }
-      : { name, detail: "{}" };
+function listNode(name: string, items: unknown[], field: FieldDescriptor): TreeNode {
+  if (items.length <= (field.type === "message" ? 0 : MAX_INLINE_ITEMS)) {
+    return { name, detail: `[${items.map((item) => formatFieldValue(item, field.type)).join(", ")}]` };
   }
-  if (value.length <= SHORT_LIST && !value.some(isBranch))
-    return { name, detail: `[${value.map(scalarText).join(", ")}]` };
-  return { name, detail: plural(value.length, "item"), children: () => value.map((item, at) => node(`[${at}]`, item)) };
+  const children = () => items.map((item, index) => itemNode(`[${index}]`, item, field));
+  return { name, detail: plural(items.length, "item"), children };
 }
 
-export function messageNodes(message: object): TreeNode[] {
-  return Object.entries(message).map(([name, value]) => node(name, value));
+function itemNode(name: string, value: unknown, field: FieldDescriptor): TreeNode {
+  if (field.type !== "message" || !value) return { name, detail: formatFieldValue(value, field.type) };
+  return branch(name, value, () => messageNodes(value, field.typeName as string));
+}
+
+function branch(name: string, value: object, children: () => TreeNode[]): TreeNode {
+  return Object.keys(value).length > 0 ? { name, detail: "", children } : { name, detail: "{}" };
 }

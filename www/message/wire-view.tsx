@@ -16,10 +16,10 @@ export function WireView({ reader, bytes, typeName }: { reader: Reader; bytes: U
   const [lit, setLit] = useState({ at: 0, reveal: undefined as number | undefined });
   const list = useVirtualRows(lines.length, LINE_HEIGHT);
 
-  const pointAtField = (at: number): void => void (at !== lit.at && setLit({ at, reveal: lines[at].head }));
+  const pointAtField = (at: number): void => void (at !== lit.at && setLit({ at, reveal: lines[at].tagStart }));
   const pointAtByte = (offset: number): void => {
     // A field comes after the ones that hold it, so the last is the innermost.
-    const at = lines.findLastIndex(({ head, end }) => head <= offset && offset < end);
+    const at = lines.findLastIndex(({ tagStart, end }) => tagStart <= offset && offset < end);
     if (at < 0 || at === lit.at) return;
     setLit({ at, reveal: undefined });
     list.reveal(at);

@@ -1,4 +1,4 @@
-// Bytes as people paste them.
+// Converts pasted text to bytes.
 import { attempt } from "../values/content.js";
 
 const ESCAPED: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
@@ -6,7 +6,7 @@ const ESCAPED: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 const bytesOf = (binary: string): Uint8Array<ArrayBuffer> =>
   Uint8Array.from(binary, (character) => character.charCodeAt(0));
 
-/** What Python prints for `SerializeToString()`, without its quotes. */
+/** Resolves the escapes in a Python bytes literal that has had its quotes removed. */
 function unescaped(literal: string): string {
   return literal.replace(/\\(?:x([\da-f]{2})|([0-3][0-7]{2})|([nrt\\'"]))|\\|[^ -~]/gi, (found, hex, octal, letter) => {
     if (letter) return ESCAPED[letter] ?? letter;
@@ -15,10 +15,13 @@ function unescaped(literal: string): string {
   });
 }
 
-/** Takes hex (`0a 03`, `0x0a, 0x03`, `0a:03`), a bytes literal (`b'\n\x03'`), or else base64. */
+/** Accepts hex (`0a 03`, `0x0a, 0x03`, `0a:03`), Python's `b'\n\x03'` or `bytearray(b'\n\x03')`, and base64. */
 export function pastedBytes(text: string): Uint8Array<ArrayBuffer> {
-  const bare = text.trim().replace(/^b?(["'])(.*)\1$/s, "$2");
+  const literal = text.trim().replace(/^(?:bytearray|bytes)\(\s*(.*?)\s*\)$/s, "$1");
+  const bare = literal.replace(/^b?(["'])(.*)\1$/s, "$2");
   if (bare.includes("\\")) return bytesOf(unescaped(bare));
+  // Python's `b'…'` may hold printed hex or base64. If it holds anything else, its characters are the bytes.
+  if (/^b["']/.test(literal) && (literal !== text.trim() || /[^\w+/=-]/.test(bare))) return bytesOf(unescaped(bare));
   const groups = bare.split(/(?:^|[\s,:[\]]+)(?:0x)?/i).filter(Boolean);
   if (groups.length === 0) throw new Error("Nothing was pasted. Paste the bytes of a message as hex or base64.");
   if (groups.every((group) => /^[\da-f]+$/i.test(group))) {
@@ -29,7 +32,7 @@ export function pastedBytes(text: string): Uint8Array<ArrayBuffer> {
       throw new Error("That looks like hex with a digit missing: each byte takes two.");
     return Uint8Array.from(digits.match(/../g) ?? [], (pair) => parseInt(pair, 16));
   }
-  // Base64 wraps its lines, but has no spaces between words: with those, this is prose, or hex with a slip in it.
+  // Base64 may wrap its lines, but never contains spaces. Text with spaces is prose, or hex with a typing error.
   const base64 = bare
     .replace(/\s*\n\s*/g, "")
     .replaceAll("-", "+")

@@ -1,13 +1,13 @@
 import type { TargetedEvent } from "preact";
 import { Icon } from "../ui/icon.js";
-import { fromFiles } from "./inputs.js";
-import type { Open } from "./use-drop.js";
+import { fromPicked } from "./inputs.js";
+import type { Opener } from "./use-opening.js";
 
-export function Pickers({ open, prominent = false }: { open: Open; prominent?: boolean }) {
+export function Pickers({ opener, prominent = false }: { opener: Opener; prominent?: boolean }) {
   const pick = ({ currentTarget: input }: TargetedEvent<HTMLInputElement>): void => {
     const files = [...(input.files ?? [])];
-    open(() => fromFiles(files));
-    // Or picking the same file again would be no change.
+    opener.openLocal(() => fromPicked(files));
+    // Otherwise, picking the same file again would not fire a change event.
     input.value = "";
   };
   return (

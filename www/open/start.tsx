@@ -1,74 +1,114 @@
 import type { ComponentChildren, TargetedEvent } from "preact";
+import { useState } from "preact/hooks";
+import { redactUrls } from "tfdata-wasm";
+import { manifestAddress } from "../navigation/route.js";
+import type { Router } from "../navigation/use-router.js";
 import catalog from "../samples/catalog.json";
 import { Icon, type IconName } from "../ui/icon.js";
-import type { Input } from "../worker/input.js";
-import { fromPasted, fromSample, fromUrl } from "./inputs.js";
+import { Notice } from "../ui/notice.js";
+import { useAsync } from "../ui/use-async.js";
+import { fromPasted } from "./inputs.js";
+import { fromManifest } from "./manifest.js";
 import { Pickers } from "./pickers.js";
-import { type Open, usePaste } from "./use-drop.js";
+import { usePaste } from "./use-drop.js";
+import type { Opener } from "./use-opening.js";
 
-/** The empty page. Its children say why the last thing did not open. */
-export function Start({ open, children }: { open: Open; children: ComponentChildren }) {
-  usePaste(open);
-  const submit = (read: (text: string) => Input) => (event: TargetedEvent<HTMLFormElement>) => {
-    event.preventDefault();
-    const text = new FormData(event.currentTarget).get("text") as string;
-    open(() => read(text));
+/** The text in the two boxes outlives the start page, so that it can be corrected after a failure. */
+let lastTyped = { url: "", pasted: "" };
+
+/** The start page. Its children are a notice about the last attempt to open something. */
+export function Start({ opener, router, children }: { opener: Opener; router: Router; children: ComponentChildren }) {
+  const [typed, setTyped] = useState({ ...lastTyped, url: router.route.url ?? lastTyped.url });
+  const type = (box: keyof typeof typed, text: string): void => setTyped((lastTyped = { ...typed, [box]: text }));
+  const openText = (box: keyof typeof typed, text: string): void => {
+    type(box, text);
+    if (box === "url") opener.openUrl(text);
+    else opener.openLocal(() => fromPasted(text));
   };
+  usePaste(opener, (text) => openText(text.includes("://") ? "url" : "pasted", text));
+  const submit = (box: keyof typeof typed) => (event: Event) => {
+    event.preventDefault();
+    openText(box, typed[box]);
+  };
+  const textBox = (box: keyof typeof typed) => ({
+    id: box,
+    value: typed[box],
+    spellcheck: false,
+    required: true,
+    onInput: (event: TargetedEvent<HTMLInputElement | HTMLTextAreaElement>) => type(box, event.currentTarget.value),
+  });
   return (
-    <main class="start">
+    <main class="start" tabIndex={-1}>
       <div>
         {children}
+        {manifestAddress && <ManifestButton address={manifestAddress} onClick={() => router.push({})} />}
         <section class="hero">
           <h1>Drop a TFRecord file, a saved tf.data folder or a message</h1>
           <p>It is read in this browser. Nothing leaves your machine.</p>
-          <Pickers open={open} prominent />
+          <Pickers opener={opener} prominent />
         </section>
-        <div class="ways">
-          <form onSubmit={submit(fromUrl)}>
+        <div class="text-inputs">
+          <form onSubmit={submit("url")}>
             <label for="url">From a URL</label>
-            <input
-              id="url"
-              name="text"
-              inputMode="url"
-              placeholder="https://…/train.tfrecord"
-              spellcheck={false}
-              required
-            />
+            <input inputMode="url" placeholder="https://…/train.tfrecord" {...textBox("url")} />
             <button>Open URL</button>
           </form>
-          <form onSubmit={submit(fromPasted)}>
+          <form onSubmit={submit("pasted")}>
             <label for="pasted">Paste hex or base64</label>
-            <textarea
-              id="pasted"
-              name="text"
-              rows={1}
-              placeholder="0a 05 69 6d 61 67 65 18 04"
-              spellcheck={false}
-              required
-            />
+            <textarea rows={1} placeholder="0a 05 69 6d 61 67 65 18 04" {...textBox("pasted")} />
             <button>Decode</button>
           </form>
         </div>
-        <section class="samples" aria-labelledby="samples">
-          <h2 id="samples">Or try a sample</h2>
-          <div class="sample-datasets">
-            {catalog.datasets.map(({ id, title, about }) => (
-              <button key={id} onClick={() => open(() => fromSample(id))}>
-                <Icon name={id as IconName} />
-                <strong>{title}</strong>
-                <span>{about}</span>
-              </button>
-            ))}
-          </div>
-          <div class="sample-messages">
-            {catalog.messages.map((name) => (
-              <button key={name} onClick={() => open(() => fromSample(name))}>
-                {name}
-              </button>
-            ))}
-          </div>
-        </section>
+        <Samples title="Or try a sample dataset" samples={catalog.datasets} router={router} />
+        <Samples title="Or a sample protobuf message" samples={catalog.messages} router={router} />
       </div>
     </main>
+  );
+}
+
+interface SamplesProps {
+  title: string;
+  samples: { id: string; title?: string; description: string }[];
+  router: Router;
+}
+
+function Samples({ title, samples, router }: SamplesProps) {
+  return (
+    <section class="samples" aria-label={title}>
+      <h2>{title}</h2>
+      <div>
+        {samples.map(({ id, title, description }) => (
+          <button key={id} onClick={() => router.push({ sample: id })}>
+            {title && <Icon name={id as IconName} />}
+            <strong>{title ?? id}</strong>
+            <span>{description}</span>
+          </button>
+        ))}
+      </div>
+    </section>
+  );
+}
+
+/** Leads back to the dataset that the page was started with, as by `tfdata view PATH`. */
+function ManifestButton({ address, onClick }: { address: string; onClick: () => void }) {
+  const { value: input } = useAsync(() => fromManifest(address), [address]);
+  if (!input) return null;
+  return (
+    <button class="back" onClick={onClick}>
+      <Icon name="previous" />
+      <span class="clipped">Back to {input.name}</span>
+    </button>
+  );
+}
+
+export function UrlConsent({ url, opener }: { url: string; opener: Opener }) {
+  const { host } = new URL(url);
+  return (
+    <Notice tone="warning" title="This link opens a file on another site" takesFocus>
+      <p>
+        Your browser will request <code>{redactUrls(url)}</code>
+      </p>
+      <button onClick={() => opener.openUrl(url)}>Open from {host}</button>
+    </Notice>
   );
 }

@@ -1,14 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Input } from "../worker/input.js";
-import { fromDrop, fromPasted, fromUrl } from "./inputs.js";
-
-/** Opens what `find` gives, or shows what it throws. */
-export type Open = (find: () => Input | Promise<Input>) => void;
+import { fromDrop } from "./inputs.js";
+import type { Opener } from "./use-opening.js";
 
 const hasFiles = (transfer: DataTransfer | null): transfer is DataTransfer => !!transfer?.types.includes("Files");
 
-/** Takes files dropped anywhere on the page, and says whether some are being dragged over it. */
-export function useDrop(open: Open): boolean {
+/** Opens files that are dropped anywhere on the page, and returns whether some are being dragged over it. */
+export function useDrop(opener: Opener): boolean {
   const [depth, setDepth] = useState(0);
   useEffect(() => {
     const stop = new AbortController();
@@ -25,24 +22,24 @@ export function useDrop(open: Open): boolean {
     on("dragover", (transfer) => (transfer.dropEffect = "copy"));
     on("drop", (transfer) => {
       setDepth(0);
-      open(() => fromDrop(transfer));
+      opener.openLocal(() => fromDrop(transfer));
     });
     return () => stop.abort();
-  }, [open]);
+  }, [opener]);
   return depth > 0;
 }
 
-/** Takes files, a URL, hex or base64 pasted outside any text field. */
-export function usePaste(open: Open): void {
+/** Opens files or text that are pasted outside any text field. */
+export function usePaste(opener: Opener, openText: (text: string) => void): void {
   useEffect(() => {
     const listener = ({ clipboardData, target }: ClipboardEvent): void => {
       const text = clipboardData?.getData("text") ?? "";
-      if (hasFiles(clipboardData)) open(() => fromDrop(clipboardData));
+      if (hasFiles(clipboardData)) opener.openLocal(() => fromDrop(clipboardData));
       else if (text && !(target instanceof Element && target.matches("textarea, input:not([type=file])"))) {
-        open(() => (text.includes("://") ? fromUrl(text) : fromPasted(text)));
+        openText(text);
       }
     };
     document.addEventListener("paste", listener);
     return () => document.removeEventListener("paste", listener);
-  }, [open]);
+  }, [opener, openText]);
 }

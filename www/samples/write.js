@@ -10,7 +10,7 @@ import { messages } from "./messages.js";
 export async function writeSamples(folder) {
   const catalog = JSON.parse(readFileSync(new URL("catalog.json", import.meta.url), "utf8"));
   for (const { id } of catalog.datasets) writeSample(folder, id, await datasets[id]());
-  for (const id of catalog.messages) {
+  for (const { id } of catalog.messages) {
     writeSample(folder, id, { name: `${id}.pb`, files: new Map([[`${id}.pb`, messages[id]()]]) });
   }
 }

@@ -15,12 +15,17 @@ interface DownloadProps {
   label: string;
   name: string;
   prominent?: boolean;
-  content: () => Blob | Uint8Array | Promise<Blob>;
+  content: () => Blob | Uint8Array | Promise<Blob | Uint8Array>;
+  onSaved?: () => void;
 }
 
-export function DownloadButton({ label, name, content, prominent }: DownloadProps) {
+export function DownloadButton({ label, name, content, prominent, onSaved }: DownloadProps) {
   const [failure, setFailure] = useState("");
-  const save = async (): Promise<void> => download(name, await content());
+  const save = async (): Promise<void> => {
+    setFailure("");
+    download(name, await content());
+    onSaved?.();
+  };
   return (
     <>
       <button

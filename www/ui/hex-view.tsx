@@ -7,9 +7,9 @@ const LINE_HEIGHT = 20;
 /** What sixteen bytes to a line take, with their offset and their characters. */
 const WIDE = 560;
 
-/** Bytes that stand out: `head` to `start` faintly, and `start` to `end` in full. */
+/** The bytes of one field: its tag and length from `tagStart`, and its payload from `start` to `end`. */
 export interface Highlight {
-  head: number;
+  tagStart: number;
   start: number;
   end: number;
 }
@@ -31,12 +31,12 @@ export function HexView({ bytes, highlight, reveal, onPoint }: HexViewProps) {
   const digits = Math.max(4, bytes.length.toString(16).length);
   const byteAt = (offset: number, text: string) => {
     const point = onPoint && (() => onPoint(offset));
-    const isLit = highlight && offset >= highlight.head && offset < highlight.end;
+    const isLit = highlight && offset >= highlight.tagStart && offset < highlight.end;
     const Tag = isLit ? "mark" : "span";
     return (
       <Tag
         key={offset}
-        class={isLit && offset < highlight.start ? "head" : undefined}
+        class={isLit && offset < highlight.start ? "field-tag" : undefined}
         onMouseMove={point}
         onClick={point}
       >

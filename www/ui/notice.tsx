@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Problem } from "tfdata-wasm";
 import { describeProblem } from "../values/problem.js";
 import { Icon } from "./icon.js";
@@ -6,12 +7,21 @@ import { Icon } from "./icon.js";
 interface NoticeProps {
   tone: "good" | "warning" | "danger";
   title?: string;
+  /** Moves the focus to the notice when it appears, which also scrolls it into view. */
+  takesFocus?: boolean;
   children?: ComponentChildren;
 }
 
-export function Notice({ tone, title, children }: NoticeProps) {
+export function Notice({ tone, title, takesFocus, children }: NoticeProps) {
+  const notice = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => void (takesFocus && notice.current?.focus()), [takesFocus]);
   return (
-    <div class={`notice ${tone}`} role={tone === "danger" ? "alert" : "status"}>
+    <div
+      class={`notice ${tone}`}
+      role={tone === "danger" ? "alert" : "status"}
+      ref={notice}
+      tabIndex={takesFocus ? -1 : undefined}
+    >
       <Icon name={tone === "good" ? "check" : "damaged"} />
       <div>
         {title && <strong>{title}</strong>}

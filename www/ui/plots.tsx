@@ -2,19 +2,23 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import { formatMean } from "tfdata-wasm";
 import uPlot from "uplot";
 import { formatCount } from "../values/format.js";
-import type { Numbers } from "../values/tensors.js";
 import type { Bins } from "../worker/histogram.js";
 
 interface PlotProps {
   label: string;
   height: number;
   data: uPlot.AlignedData;
-  series: uPlot.Series;
+  series: uPlot.Series[];
   showScale: boolean;
   /** The text for the point under the pointer. */
   describe: (at: number) => string;
   scales?: uPlot.Scales;
 }
+
+/** The first line has the theme's colour. These are for the others. */
+const LINE_COLOURS = ["#e8710a", "#1a9c5b", "#d6336c", "#9368e9", "#0e9aa7", "#a68a00", "#868e96"];
+/** The width of a digit in the axes' font, with a little to spare. */
+const DIGIT_WIDTH = 7;
 
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
 
@@ -24,6 +28,25 @@ function tickText(tick: number): string {
   return size >= 1e4 && Number(tick.toPrecision(4)) === tick
     ? compact.format(tick)
     : String(Number(tick.toPrecision(12)));
+}
+
+/** Leaves out a label that would be cut off at either end of the plot. */
+function horizontalLabels(plot: uPlot, ticks: number[]): (string | null)[] {
+  return ticks.map((tick) => {
+    const centre = plot.valToPos(tick, "x", true) / devicePixelRatio;
+    const halfWidth = (tickText(tick).length * DIGIT_WIDTH) / 2;
+    return centre >= halfWidth && centre + halfWidth <= plot.width ? tickText(tick) : null;
+  });
+}
+
+/** Large numbers in a narrow range have long labels, which need more room between them. */
+function tickSpacing(_: uPlot, __: number, min: number, max: number): number {
+  const digits = Math.log10(Math.max(Math.abs(min), Math.abs(max)) / (max - min)) || 0;
+  return DIGIT_WIDTH * (9 + Math.min(12, Math.max(0, digits)));
+}
+
+function verticalAxisWidth(_: uPlot, labels: string[] | null): number {
+  return 12 + DIGIT_WIDTH * Math.max(3, ...(labels ?? []).map((label) => label.length));
 }
 
 function Plot(props: PlotProps) {
@@ -36,13 +59,12 @@ function Plot(props: PlotProps) {
   useEffect(() => {
     const element = frame.current as HTMLDivElement;
     const { height, series, showScale, scales, data } = latest.current;
-    // A canvas knows nothing of style sheets, so the colours ride on properties that the frame does not use itself.
+    // A style sheet cannot colour a canvas, so the colours are read from properties that the frame does not use.
     const style = getComputedStyle(element);
     const axis: uPlot.Axis = {
       stroke: () => style.color,
       font: `11px ${style.fontFamily}`,
       ticks: { show: false },
-      values: (_, ticks) => ticks.map(tickText),
     };
     const setCursor = ({ cursor: { idx } }: uPlot): void => {
       if (readout.current) readout.current.textContent = typeof idx === "number" ? latest.current.describe(idx) : "";
@@ -55,10 +77,23 @@ function Plot(props: PlotProps) {
       cursor: { y: false, points: { show: false }, drag: { x: showScale } },
       scales: { ...scales, x: { time: false, ...scales?.x } },
       axes: [
-        { ...axis, size: 20, gap: 4, space: 64, grid: { show: false } },
-        { ...axis, size: 48, show: showScale, grid: { stroke: () => style.borderTopColor, width: 1 } },
+        { ...axis, size: 20, gap: 4, space: tickSpacing, values: horizontalLabels, grid: { show: false } },
+        {
+          ...axis,
+          size: verticalAxisWidth,
+          values: (_, ticks) => ticks.map(tickText),
+          show: showScale,
+          grid: { stroke: () => style.borderTopColor, width: 1 },
+        },
       ],
-      series: [{}, { points: { show: false }, [showScale ? "stroke" : "fill"]: () => style.caretColor, ...series }],
+      series: [
+        {},
+        ...series.map((one, index) => ({
+          points: { show: false },
+          [showScale ? "stroke" : "fill"]: () => LINE_COLOURS[index - 1] ?? style.caretColor,
+          ...one,
+        })),
+      ],
       hooks: { setCursor: [setCursor] },
     };
     const drawn = (plot.current = new uPlot(options, data, element));
@@ -81,21 +116,39 @@ function Plot(props: PlotProps) {
   );
 }
 
-export function LinePlot({
-  label,
-  numbers,
-  itemText,
-}: {
+interface LinePlotProps {
   label: string;
-  numbers: Numbers;
+  lines: Float64Array[];
   itemText: (at: number) => string;
-}) {
+}
+
+export function LinePlot({ label, lines, itemText }: LinePlotProps) {
   const data = useMemo((): uPlot.AlignedData => {
-    const heights = Array.from(numbers, (number) => (Number.isFinite(Number(number)) ? Number(number) : null));
-    return [Uint32Array.from(heights.keys()), heights];
-  }, [numbers]);
+    const heights = lines.map((line) => Array.from(line, (number) => (Number.isFinite(number) ? number : null)));
+    return [Uint32Array.from(lines[0].keys()), ...heights];
+  }, [lines]);
   const describe = (at: number): string => `[${at}] ${itemText(at)}`;
-  return <Plot label={label} height={150} data={data} series={{ width: 1.25 }} showScale describe={describe} />;
+  return (
+    <>
+      <Plot
+        label={label}
+        height={150}
+        data={data}
+        series={lines.map(() => ({ width: 1.25 }))}
+        showScale
+        describe={describe}
+      />
+      {lines.length > 1 && (
+        <p class="line muted">
+          {lines.map((_, index) => (
+            <span key={index}>
+              <span class="swatch" style={{ background: LINE_COLOURS[index - 1] ?? "var(--data)" }} /> {index}
+            </span>
+          ))}
+        </p>
+      )}
+    </>
+  );
 }
 
 export function HistogramPlot({ label, bins }: { label: string; bins: Bins }) {
@@ -115,7 +168,7 @@ export function HistogramPlot({ label, bins }: { label: string; bins: Bins }) {
       label={label}
       height={120}
       data={data}
-      series={series}
+      series={[series]}
       scales={scales}
       showScale={false}
       describe={describe}

@@ -42,7 +42,7 @@ export function Tabs<Name extends string>(
         </div>
         {tools && <div class="tools">{tools}</div>}
       </div>
-      <div role="tabpanel" id={id} aria-label={selected}>
+      <div role="tabpanel" id={id} aria-label={selected} tabIndex={-1}>
         {children}
       </div>
     </div>

@@ -2,16 +2,22 @@ import { useEffect, useState } from "preact/hooks";
 import type { Problem } from "tfdata-wasm";
 import { toProblem } from "../values/problem.js";
 
-/** The latest call's outcome. The one before it stays until then, so that nothing flickers. */
-export function useAsync<T>(call: () => Promise<T>, inputs: unknown[]): { value?: T; problem?: Problem } {
-  const [outcome, setOutcome] = useState<{ value?: T; problem?: Problem }>({});
+interface Outcome<T> {
+  value?: T;
+  problem?: Problem;
+}
+
+/** Returns the outcome of the latest call. The previous outcome stays until then, so that nothing flickers. */
+export function useAsync<T>(call: () => Promise<T>, inputs: unknown[]): Outcome<T> & { retry: () => void } {
+  const [outcome, setOutcome] = useState<Outcome<T>>({});
+  const [attempt, setAttempt] = useState(0);
   useEffect(() => {
-    let latest = true;
+    let isLatest = true;
     call().then(
-      (value) => latest && setOutcome({ value }),
-      (thrown) => latest && setOutcome({ problem: toProblem(thrown) }),
+      (value) => isLatest && setOutcome({ value }),
+      (thrown) => isLatest && setOutcome({ problem: toProblem(thrown) }),
     );
-    return () => void (latest = false);
-  }, inputs);
-  return outcome;
+    return () => void (isLatest = false);
+  }, [...inputs, attempt]);
+  return { ...outcome, retry: () => setAttempt(attempt + 1) };
 }

@@ -16,6 +16,9 @@ export interface VirtualRows {
   width: number;
   rows: { index: number; top: number }[];
   rowsInView: number;
+  /** The row at the top of the view. It has a fraction if that row is partly hidden. */
+  topRow: number;
+  scrollToRow(row: number): void;
   /** Scrolls no further than it must, or else puts the row at the top. */
   reveal(index: number): void;
 }
@@ -75,6 +78,8 @@ export function useVirtualRows(count: number, rowHeight: number, headerHeight = 
     width: virtualizer.scrollRect?.width ?? 0,
     rows: virtualizer.getVirtualItems().map(({ index, start }) => ({ index: at.base + index, top: start })),
     rowsInView: Math.max(1, Math.floor(((virtualizer.scrollRect?.height ?? 0) - headerHeight) / rowHeight)),
+    topRow: at.base + at.offset / rowHeight,
+    scrollToRow: anchor,
     reveal(index) {
       const top = (index - at.base) * rowHeight;
       if (Math.abs(top - at.offset) > 2 * room()) anchor(index);

@@ -55,7 +55,3 @@ export function attempt<T>(guess: () => T): T | undefined {
     return undefined;
   }
 }
-
-export function pictureBlob(bytes: Uint8Array, format: PictureFormat): Blob {
-  return new Blob([bytes as Uint8Array<ArrayBuffer>], { type: `image/${format}` });
-}

@@ -47,10 +47,11 @@ export function visitFields(
   for (const [step, child] of childrenOf(value)) visitFields(child, wholeLists, visit, [...path, step]);
 }
 
-const natural = new Intl.Collator("en", { numeric: true });
+/** Sorts `part-2` before `part-10`. */
+export const compareNaturally = new Intl.Collator("en", { numeric: true }).compare;
 
 /** A record's features stand in any order, even within one file, so they are shown by name. */
-export const byLabel = (a: { label: string }, b: { label: string }): number => natural.compare(a.label, b.label);
+export const byLabel = (a: { label: string }, b: { label: string }): number => compareNaturally(a.label, b.label);
 
 /** `isRecord` is for the elements of a TFRecord file. */
 export function fieldsOf(element: Value, isRecord = false): Field[] {

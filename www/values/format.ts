@@ -1,6 +1,6 @@
 // Values as short text.
 import prettyBytes from "pretty-bytes";
-import { type DType, type Ragged, type Tensor, type Value, formatNumber } from "tfdata-wasm";
+import { type DType, type FieldType, type Ragged, type Tensor, type Value, formatNumber } from "tfdata-wasm";
 import { contentOf, hex } from "./content.js";
 import { childrenOf, isLeaf, tensorsOf, unwrap } from "./fields.js";
 import { isComplex, numbersOf, rowAt, rowCount, sliceFlat, stringsOf } from "./tensors.js";
@@ -13,6 +13,14 @@ export const plural = (count: number, noun: string): string => `${formatCount(co
 
 export const formatSize = (bytes: number): string => prettyBytes(bytes);
 
+const MAX_LISTED_NAMES = 5;
+
+/** Joins the first few names, and says how many more there are. */
+export function listNames(names: string[]): string {
+  const more = names.length - MAX_LISTED_NAMES;
+  return names.slice(0, MAX_LISTED_NAMES).join(", ") + (more > 0 ? ` and ${formatCount(more)} more` : "");
+}
+
 export function formatShape(shape: readonly (number | null)[] | null): string {
   return shape ? `[${shape.map((size) => size ?? "?").join(", ")}]` : "[…]";
 }
@@ -24,6 +32,11 @@ export function formatScalar(value: number | bigint, dtype: DType | null): strin
 export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 }
+
+const WIDE_CHARACTERS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff01-\uff60]/gu;
+
+/** Returns the width in a monospaced font, in which East Asian characters take two columns. */
+export const textWidth = (text: string): number => text.length + (text.match(WIDE_CHARACTERS)?.length ?? 0);
 
 export function formatBytes(bytes: Uint8Array, quoted: boolean): string {
   const content = contentOf(bytes);
@@ -39,7 +52,14 @@ export function formatBytes(bytes: Uint8Array, quoted: boolean): string {
   }
 }
 
-/** The value at a flat position. */
+/** Formats one scalar of a protobuf message. An enum's name has no quotes, as in the text format. */
+export function formatFieldValue(value: unknown, type: FieldType): string {
+  if (value instanceof Uint8Array) return formatBytes(value, true);
+  if (typeof value === "number") return formatNumber(value, type === "float" ? "float32" : null);
+  return type === "string" ? JSON.stringify(clip(String(value), 500)) : String(value);
+}
+
+/** Formats the value at a row-major position. */
 export function formatItem(tensor: Tensor, position: number, quoted = false): string {
   const strings = stringsOf(tensor);
   if (strings) return formatBytes(strings[position], quoted);

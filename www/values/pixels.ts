@@ -18,11 +18,11 @@ export function pictureRank(tensor: Tensor): 0 | 2 | 3 {
   return shape.length >= 3 && [1, 3, 4].includes(shape[shape.length - 1]) ? 3 : 2;
 }
 
-/** Whether a person would take it for a picture rather than for a small matrix. */
+/** Whether a person would take it for a picture rather than for a small matrix or a signal. */
 export function looksLikePicture(tensor: Tensor): boolean {
   const rank = pictureRank(tensor);
   const [height, width] = tensor.shape.slice(-rank);
-  return rank > 0 && Math.min(height, width) >= 8;
+  return rank > 0 && Math.min(height, width) >= Math.max(8, Math.max(height, width) / 100);
 }
 
 /** Bytes and fractions of one keep their usual scale; anything else is stretched over its own range. */
@@ -44,22 +44,29 @@ export const prefersHeat = (tensor: Tensor): boolean => pictureRank(tensor) === 
  */
 export function toPixels(tensor: Tensor, maxSide: number, heatChannel?: number): ImageData {
   const heat = heatChannel !== undefined;
-  const [height, width, channels = 1] = tensor.shape;
+  const [, , channels = 1] = tensor.shape;
   const numbers = numbersOf(tensor);
   const [min, max] = pixelRange(tensor, heat);
   const level = (at: number): number => (Number(numbers[at]) - min) / (max - min || 1);
+  return samplePixels(tensor, maxSide, (at, out, offset) => {
+    const first = level(at + (heatChannel ?? 0));
+    for (let colour = 0; colour < 3; colour++) {
+      out[offset + colour] = heat ? heatLevel(first, colour) : 255 * (channels > 1 ? level(at + colour) : first);
+    }
+    out[offset + 3] = Number.isNaN(first) ? 0 : channels === 4 && !heat ? 255 * level(at + 3) : 255;
+  });
+}
+
+/** Calls `paint` with the position in the tensor of every nth pixel, and with the place for its RGBA bytes. */
+export function samplePixels(
+  { shape: [height, width, channels = 1] }: Tensor,
+  maxSide: number,
+  paint: (at: number, out: Uint8ClampedArray, offset: number) => void,
+): ImageData {
   const step = Math.max(1, Math.ceil(Math.max(height, width) / maxSide));
   const image = new ImageData(Math.ceil(width / step), Math.ceil(height / step));
-  let out = 0;
-  for (let y = 0; y < height; y += step) {
-    for (let x = 0; x < width; x += step, out += 4) {
-      const at = (y * width + x) * channels;
-      const first = level(at + (heatChannel ?? 0));
-      for (let colour = 0; colour < 3; colour++) {
-        image.data[out + colour] = heat ? heatLevel(first, colour) : 255 * (channels > 1 ? level(at + colour) : first);
-      }
-      image.data[out + 3] = Number.isNaN(first) ? 0 : channels === 4 && !heat ? 255 * level(at + 3) : 255;
-    }
+  for (let y = 0, offset = 0; y < height; y += step) {
+    for (let x = 0; x < width; x += step, offset += 4) paint((y * width + x) * channels, image.data, offset);
   }
   return image;
 }

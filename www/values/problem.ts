@@ -1,5 +1,5 @@
 // Converts the library's errors and warnings to what the page says about them.
-import { type Problem, type Reason, TfDataError, type Warning } from "tfdata-wasm";
+import { type Problem, type Reason, TfDataError, type Warning, redactUrls } from "tfdata-wasm";
 
 /** Converts anything that was thrown to plain data, because an `Error` loses its details when it leaves a worker. */
 export function toProblem(error: unknown): Problem {
@@ -41,11 +41,6 @@ export function describeProblem({ message, reason, advice }: Problem | Warning):
   const cause = redactUrls(hasAdvice ? message.slice(0, -advice.length) : message).trimEnd();
   const remedy = reason && REMEDIES[reason];
   return remedy ? `${cause.replace(/\.$/, "")}. ${remedy}` : cause;
-}
-
-/** Removes the password and the query string, which may hold an access token, from each URL in `text`. */
-export function redactUrls(text: string): string {
-  return text.replace(/(https?:\/\/)(?:[^\s/?#]*@)?([^\s?#]*)(?:[?#]\S*?(?=[:,.]?(?:\s|$)))?/gi, "$1$2");
 }
 
 /** Returns false for data that is intact but unsupported, too large, or not of the chosen kind of record. */

@@ -1,66 +1,92 @@
 // Opens one input, and answers the table's requests for it.
-import type { Dataset, Problem, Value } from "tfdata-wasm";
-import { toProblem } from "../values/problem.js";
-import { type Input, openInput } from "./input.js";
-import { type LoneMessage, asLoneMessage } from "./lone-message.js";
+import { CompressedElement, type Dataset, type Problem, type Value, type Warning } from "tfdata-wasm";
+import { describeProblem, toProblem } from "../values/problem.js";
+import { type Input, onlyFile, openInput } from "./input.js";
 import { type Report, throttled } from "./report.js";
 import { type Row, toRow } from "./rows.js";
+import { MAX_MESSAGE_BYTES, type SingleMessage, readSingleMessage } from "./single-message.js";
 
-export type Facts = Pick<Dataset, "kind" | "compression" | "location" | "spec" | "files" | "warnings"> & {
+export type DatasetInfo = Pick<Dataset, "kind" | "compression" | "location" | "spec" | "files"> & {
   records: string | null;
+  warnings: readonly Warning[];
+  canReadAsMessage: boolean;
 };
 
 export type Opened =
-  | { as: "dataset"; facts: Facts }
-  | { as: "message"; message: LoneMessage }
-  | { as: "refused"; problem: Problem; message?: LoneMessage };
+  | { status: "dataset"; info: DatasetInfo }
+  | { status: "message"; message: SingleMessage }
+  | { status: "failed"; problem: Problem; canReadAsMessage?: boolean };
 
-export interface Rows {
+/** What the reading has reported so far. */
+export interface Findings {
+  problems: Problem[];
+  warnings: readonly Warning[];
+}
+
+export interface Rows extends Findings {
   rows: Row[];
-  /** Given once the reading has met the end. */
+  /** It is set once the reading has reached the end. */
   count?: number;
-  /** Why nothing after these can be read. */
+  /** Why the next row cannot be read. */
   failure?: Problem;
-  problems: Problem[];
-  warnings: readonly string[];
 }
 
-export interface Count {
+export interface Count extends Findings {
   count: number;
-  problems: Problem[];
-  warnings: readonly string[];
 }
 
-/** Rows go to the page this often, so that large elements show one by one and a scroll can change what is wanted. */
-const REPLY_MS = 60;
+/** Rows are sent to the page this often, so that large elements appear one by one and scrolling stays responsive. */
+const REPLY_INTERVAL_MS = 60;
 const MAX_PROBLEMS = 100;
-
-/** A SavedModel, say, can pass for one of our messages. So can a message pass for text, which therefore names nothing. */
-const NAMED_FORMAT = /this is (?!a text file).*, not a tf\.data file/;
 
 let dataset: Dataset;
 let counting: AbortController | undefined;
 
-export async function openAny(input: Input): Promise<Opened> {
+/** Opens the input as a dataset if it is one, and otherwise as a message, unless the person has chosen. */
+export async function openAny(input: Input, onProgress: (bytesRead: number) => void): Promise<Opened> {
+  const chosen = input.readAs === "message" && (await readSingleMessage(input, onProgress));
+  if (chosen) return { status: "message", message: chosen };
   try {
-    dataset = await openInput(input);
+    dataset = await openDataset(input, onProgress);
   } catch (thrown) {
-    const problem = toProblem(thrown);
-    const message = problem.code === "io" ? undefined : await asLoneMessage(input);
-    if (!message?.fits || NAMED_FORMAT.test(problem.message)) return { as: "refused", problem, message };
-    const notes = [problem.code !== "unknown-format" && `${problem.message}.`, message.note];
-    return { as: "message", message: { ...message, note: notes.filter(Boolean).join(" ") } };
+    return openAsMessageInstead(input, toProblem(thrown), onProgress);
   }
-  const { kind, compression, location, spec, files, warnings } = dataset;
-  const message = kind === "compressed-element" && (await asLoneMessage(input, "tensorflow.data.CompressedElement"));
-  if (message) return { as: "message", message };
+  const { kind, compression, location, spec, files, warningDetails: warnings } = dataset;
+  if (kind === "compressed-element" && input.readAs !== "dataset") {
+    const message = await readSingleMessage(input, onProgress, CompressedElement.typeName);
+    if (message) return { status: "message", message };
+  }
   const records = typeof dataset.records === "string" ? dataset.records : null;
-  return { as: "dataset", facts: { kind, compression, location, spec, files, warnings, records } };
+  const canReadAsMessage = onlyFile(input) !== undefined && (files[0]?.size ?? 0) <= MAX_MESSAGE_BYTES;
+  return { status: "dataset", info: { kind, compression, location, spec, files, warnings, records, canReadAsMessage } };
 }
 
-/** At least one row from `start` on, and none from `end` on. */
+async function openDataset(input: Input, onProgress: (bytesRead: number) => void): Promise<Dataset> {
+  // The dataset keeps this callback for later reads, which are not part of the opening.
+  let isOpening = true;
+  const report = throttled(({ bytes }) => isOpening && onProgress(bytes));
+  return openInput(input, { onProgress: report }).finally(() => (isOpening = false));
+}
+
+async function openAsMessageInstead(
+  input: Input,
+  problem: Problem,
+  onProgress: (bytes: number) => void,
+): Promise<Opened> {
+  const message = problem.code === "io" ? undefined : await readSingleMessage(input, onProgress);
+  if (!message?.bytes.length) return { status: "failed", problem };
+  // A file of a recognized format, such as a SavedModel, may also decode as one of our messages by chance.
+  const isOtherFormat = problem.reason === "other-format" || problem.reason === "json-text";
+  if (input.readAs === "dataset" || isOtherFormat || !(message.isLikely || input.isPasted)) {
+    return { status: "failed", problem, canReadAsMessage: true };
+  }
+  const notes = [problem.code !== "unknown-format" && describeProblem(problem), message.note];
+  return { status: "message", message: { ...message, note: notes.filter(Boolean).join(" ") } };
+}
+
+/** Returns at least one row from `start` on, and none from `end` on. */
 export async function readRows(start: number, end: number): Promise<Rows> {
-  const deadline = performance.now() + REPLY_MS;
+  const deadline = performance.now() + REPLY_INTERVAL_MS;
   const rows: Row[] = [];
   let count: number | undefined;
   let failure: Problem | undefined;
@@ -69,7 +95,7 @@ export async function readRows(start: number, end: number): Promise<Rows> {
     while (start + rows.length < end && performance.now() < deadline);
   } catch (thrown) {
     const problem = toProblem(thrown);
-    if (problem.code === "invalid-argument") count = await dataset.count();
+    if (problem.reason === "index-out-of-range") count = await dataset.count();
     else failure = problem;
   }
   return {
@@ -80,9 +106,12 @@ export async function readRows(start: number, end: number): Promise<Rows> {
   };
 }
 
-const findings = () => ({ problems: dataset.problems.slice(0, MAX_PROBLEMS), warnings: dataset.warnings });
+const findings = (): Findings => ({
+  problems: dataset.problems.slice(0, MAX_PROBLEMS),
+  warnings: dataset.warningDetails,
+});
 
-/** The one pass that shares the table's worker: it notes where elements start, after which a jump reads little. */
+/** Counting shares the table's worker, because it records where elements start, which makes later jumps fast. */
 export async function count(report: Report<Count>): Promise<Count> {
   const { signal } = (counting = new AbortController());
   const onProgress = throttled(report, ({ elements }) => ({ count: elements, ...findings() }));

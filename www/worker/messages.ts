@@ -1,5 +1,6 @@
-// Reads and writes one message. The text module is large, and loads only when a text view asks for it.
+// Decodes, prints and encodes one message. The text module is large, so it is loaded only when a tab needs it.
 import {
+  type AnyMessage,
   CompressedElement,
   DistributedSnapshotMetadata,
   type Problem,
@@ -8,30 +9,53 @@ import {
   TensorProto,
   type Value,
   fromTensorProto,
+  inspectWire,
   messageType,
   specFromProto,
   uncompressElement,
 } from "tfdata-wasm";
 import { attempt } from "../values/content.js";
 import { toProblem } from "../values/problem.js";
+import { readablePart } from "./readable-part.js";
+import { copyUnknownFields, listUnknownFields, lostUnknownFields } from "./unknown-fields.js";
 
-export { guessMessage } from "./lone-message.js";
+export { guessMessage } from "./single-message.js";
 export { wireLines } from "./wire.js";
 
 export interface Decoded {
-  message: object;
-  /** What the message packs, or else why that cannot be read. */
+  typeName: string;
+  message: AnyMessage;
+  /** Why `message` has only the first fields of the bytes. */
+  unreadable?: Problem;
+  /** The tensors or the spec in the message, or else the problem that prevents reading them. */
   value?: Value;
   spec?: Spec;
   problem?: Problem;
 }
 
-export function decodeMessage(bytes: Uint8Array, typeName: string): Decoded {
-  const message = messageType(typeName).decode(bytes);
+export interface Edited {
+  bytes: Uint8Array;
+  /** Describes the unknown fields of the original that `bytes` lacks. */
+  lostFields: string[];
+}
+
+function decodeReadable(bytes: Uint8Array, typeName: string): Decoded {
+  const type = messageType(typeName);
   try {
-    return { message, ...contents(bytes, typeName) };
+    return { typeName, message: type.decode(bytes) };
   } catch (thrown) {
-    return { message, problem: toProblem(thrown) };
+    const unreadable = inspectWire(bytes).problem;
+    if (!unreadable) throw thrown;
+    return { typeName, message: type.decode(readablePart(bytes, type)), unreadable };
+  }
+}
+
+export function decodeMessage(bytes: Uint8Array, typeName: string): Decoded {
+  const decoded = decodeReadable(bytes, typeName);
+  try {
+    return decoded.unreadable ? decoded : { ...decoded, ...contents(bytes, typeName) };
+  } catch (thrown) {
+    return { ...decoded, problem: toProblem(thrown) };
   }
 }
 
@@ -50,16 +74,33 @@ function contents(bytes: Uint8Array, typeName: string): Pick<Decoded, "value" | 
   }
 }
 
-export async function printMessage(bytes: Uint8Array, typeName: string, format: "text" | "json"): Promise<string> {
+export async function printMessage(bytes: Uint8Array, typeName: string, format: "text" | "json") {
   const { toJson, toText } = await import("tfdata-wasm/text");
   const type = messageType(typeName);
-  return format === "text"
-    ? toText(type, type.decode(bytes))
-    : JSON.stringify(toJson(type, type.decode(bytes)), null, 2);
+  const { message } = decodeReadable(bytes, typeName);
+  const text = format === "text" ? toText(type, message) : formatJson(toJson(type, message));
+  return { text, unknownCount: attempt(() => listUnknownFields(bytes, typeName).length) ?? 0 };
 }
 
-export async function encodeText(text: string, typeName: string): Promise<Uint8Array> {
-  const { fromText } = await import("tfdata-wasm/text");
+/** Indents like `JSON.stringify`, which would write negative zero as `0`. */
+function formatJson(value: unknown, indent = "\n"): string {
+  if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0.0" : JSON.stringify(value);
+  const isList = Array.isArray(value);
+  const items = Object.entries(value).map(
+    ([key, item]) => `${indent}  ${isList ? "" : `${JSON.stringify(key)}: `}${formatJson(item, `${indent}  `)}`,
+  );
+  const body = items.length > 0 ? items.join(",") + indent : "";
+  return isList ? `[${body}]` : `{${body}}`;
+}
+
+/** Encodes edited text, together with the unknown fields of the original bytes. */
+export async function encodeText(text: string, typeName: string, original: Uint8Array): Promise<Edited> {
+  const { fromText, toText } = await import("tfdata-wasm/text");
   const type = messageType(typeName);
-  return type.encode(fromText(type, text));
+  const edited = fromText(type, text);
+  if (listUnknownFields(original, typeName).length === 0) return { bytes: type.encode(edited), lostFields: [] };
+  const before = attempt(() => decodeReadable(original, typeName).message);
+  if (before) copyUnknownFields(type, before, edited, toText);
+  const bytes = type.encode(edited);
+  return { bytes, lostFields: lostUnknownFields(original, bytes, typeName) };
 }

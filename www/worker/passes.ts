@@ -2,6 +2,8 @@
 import { downloadZip } from "client-zip";
 import {
   type DetailedSummary,
+  type FieldSummary,
+  type Problem,
   type Verification,
   detailedSummary,
   exportDataset,
@@ -10,7 +12,7 @@ import {
   toTfRecord,
 } from "tfdata-wasm";
 import { type Distribution, distributionCollectors } from "./distribution.js";
-import { type Input, openInput } from "./input.js";
+import { type Input, insideFolder, openInput } from "./input.js";
 import { type Report, throttled } from "./report.js";
 
 export type Statistics = DetailedSummary<Distribution>;
@@ -18,14 +20,22 @@ export type Statistics = DetailedSummary<Distribution>;
 export interface Download {
   name: string;
   blob: Blob;
-  /** The number of damaged places that were left out. */
+  /** The number of problems that were skipped. */
   skipped: number;
 }
 
 const FIRST_RECORDS = 1000;
+const NOTHING_TO_SAVE: Problem = {
+  code: "incomplete",
+  message: "Nothing could be saved, because no element is intact.",
+};
 
 export async function verify(input: Input, report: Report<Verification>): Promise<Verification> {
   return (await openInput(input)).verify({ onProgress: throttled(report) });
+}
+
+export async function findFeatures(input: Input, report: Report<FieldSummary[]>): Promise<FieldSummary[]> {
+  return (await (await openInput(input)).summary({ onProgress: throttled(report) })).fields;
 }
 
 export async function statistics(input: Input, report: Report<Statistics>): Promise<Statistics> {
@@ -42,7 +52,9 @@ export async function statistics(input: Input, report: Report<Statistics>): Prom
 
 /** Features can vary, so the final code needs every record; code that suits the first ones is reported meanwhile. */
 export async function pythonCode(input: Input, report: Report<string>): Promise<string> {
-  const dataset = await openInput(input);
+  let dataset = await openInput(input);
+  // The contents of a folder were dropped without the folder, so the code needs a name for it.
+  if (dataset.spec && !dataset.location) dataset = await openInput(insideFolder(input, "dataset"));
   const summary = dataset.records ? await dataset.summary({ limit: FIRST_RECORDS }) : undefined;
   const early = summary && (await loaderCode(dataset, { summary }));
   return loaderCode(dataset, { onProgress: throttled(report, () => early) });
@@ -54,14 +66,15 @@ export async function exportAs(input: Input, format: "jsonl" | "csv", report: Re
   return { name: `${stem(input.name)}.${format}`, blob, skipped: dataset.problems.length };
 }
 
-/** All that is intact, in the same compression: a TFRecord file, or a saved dataset's folder in a ZIP. */
+/** Writes the intact elements in the same compression, as a TFRecord file or as a saved dataset in a ZIP archive. */
 export async function repair(input: Input, report: Report<Download>): Promise<Download> {
   const dataset = await openInput(input, { onProgress: throttled(report) });
   const { compression } = dataset;
   const name = `${stem(input.name)}-repaired`;
+  const { problems, count } = await dataset.verify();
+  if (count === 0) throw NOTHING_TO_SAVE;
   if (dataset.kind === "tfrecord") {
-    // Records are copied byte for byte, unless some have sound checksums and yet do not parse.
-    const { problems } = await dataset.verify();
+    // Records are copied byte for byte, unless some have valid checksums and yet do not parse.
     const mustParse = problems.some(({ code }) => code === "malformed");
     const records = mustParse ? dataset : await openInput(input, { records: "bytes", onProgress: throttled(report) });
     const blob = await new Response(toTfRecord(records, { compression })).blob();

@@ -1,80 +1,100 @@
-// A message's fields in wire order, named and read by the chosen type where it knows them.
-import { type MessageType, type Problem, type WireField, inspectWire, messageType } from "tfdata-wasm";
+// Lists a message's fields in wire order. The chosen type names and decodes the fields that it knows.
+import {
+  type DType,
+  type MessageType,
+  type Problem,
+  type WireField,
+  formatNumber,
+  inspectWire,
+  messageType,
+} from "tfdata-wasm";
 import { attempt } from "../values/content.js";
-import { clip, formatBytes, formatSize } from "../values/format.js";
+import { formatBytes, formatFieldValue, formatSize } from "../values/format.js";
 
 export interface WireLine {
   depth: number;
   number: number;
-  /** Empty where the type has no such field. */
+  /** It is empty if the type has no such field. */
   name: string;
+  /** True for a field that its message's type lacks, but not for the fields inside such a field. */
+  isUnknown: boolean;
   wireType: string;
   text: string;
-  /** Where the tag starts; the payload runs from `start` to `end`. */
-  head: number;
+  tagStart: number;
+  /** The payload runs from `start` to `end`. */
   start: number;
   end: number;
 }
 
-/** What is known of the fields at one level: a message's type, or for a map's entry the type of its value. */
-type Scope = { type?: MessageType; entryValue?: MessageType | null };
+/** What is known about the fields at one level: a message's type, or the type of a map entry's value. */
+export interface Scope {
+  type?: MessageType;
+  /** It is `null` in the entry of a map whose values are not messages. */
+  entryValue?: MessageType | null;
+}
 
 const MAX_LINES = 200_000;
-const SHOWN_ITEMS = 40;
+const MAX_LISTED_ITEMS = 40;
 
 export function wireLines(bytes: Uint8Array, typeName: string): { lines: WireLine[]; problem?: Problem } {
   const lines: WireLine[] = [];
-  let isCut = false;
+  let hasMore = false;
   const visit = (fields: WireField[], scope: Scope, depth: number): void => {
     for (const field of fields) {
-      if (lines.length === MAX_LINES) return void (isCut = true);
-      const { number, wireType, offset: head, payload } = field;
-      const { name, text, inner } = explain(field, scope, bytes.subarray(head, payload.end));
-      lines.push({ depth, number, name, wireType, text, head, ...payload });
+      if (lines.length === MAX_LINES) return void (hasMore = true);
+      const { number, wireType, offset: tagStart, payload } = field;
+      const { name, text, inner } = describeField(field, scope, bytes.subarray(tagStart, payload.end));
+      const isUnknown = !name && !field.cut && (scope.type !== undefined || scope.entryValue !== undefined);
+      lines.push({ depth, number, name, isUnknown, wireType, text, tagStart, ...payload });
       if (inner) visit(field.fields ?? [], inner, depth + 1);
     }
   };
   const { fields, problem } = inspectWire(bytes);
   visit(fields, { type: messageType(typeName) }, 0);
-  const limit: Problem = { code: "limit", message: `only the first ${MAX_LINES} fields are listed` };
-  return { lines, problem: isCut ? limit : problem };
+  const limit: Problem = { code: "limit", message: `Only the first ${MAX_LINES} fields are listed.` };
+  return { lines, problem: hasMore ? limit : problem };
 }
 
-/** Gives `inner` for a field whose payload is to be listed too. */
-function explain(
+const descriptorOf = (field: WireField, { type }: Scope) =>
+  type?.descriptor.fields.find(({ number }) => number === field.number);
+
+/** Returns the scope inside a field that the type declares as a message or a map. */
+export function nestedScope(field: WireField, scope: Scope): Scope | undefined {
+  if (field.wireType !== "delimited") return undefined;
+  if (scope.entryValue && field.number === 2) return { type: scope.entryValue };
+  const known = descriptorOf(field, scope);
+  const type = known?.type === "message" ? messageType(known.typeName as string) : undefined;
+  return known?.map ? { entryValue: type ?? null } : type && { type };
+}
+
+/** `inner` is set for a field whose payload is listed too. */
+function describeField(
   field: WireField,
-  { type, entryValue }: Scope,
-  whole: Uint8Array,
+  scope: Scope,
+  bytes: Uint8Array,
 ): { name: string; text: string; inner?: Scope } {
   const size = formatSize(field.payload.end - field.payload.start);
-  if (entryValue !== undefined && field.number <= 2) {
-    if (field.number === 1) return { name: "key", text: rawText(field) };
-    return entryValue
-      ? { name: "value", text: size, inner: { type: entryValue } }
-      : { name: "value", text: rawText(field) };
+  const known = descriptorOf(field, scope);
+  const entryName = scope.entryValue === undefined ? undefined : ["key", "value"][field.number - 1];
+  const inner = nestedScope(field, scope);
+  if (inner) return { name: entryName ?? known?.name ?? "", text: size, inner };
+  if (entryName) return { name: entryName, text: rawText(field) };
+  const looksNested = field.fields && field.text === undefined;
+  if (known?.type === "bytes" && looksNested) return { name: known.name, text: size, inner: {} };
+  // One field by itself is a valid message, so the type can decode its sign, its enum or its packed list.
+  const message = known && attempt(() => scope.type?.decode(bytes));
+  if (message && !message.$unknown) {
+    const value: unknown = message[known.jsonName];
+    const items = Array.isArray(value) ? value : [value];
+    const texts = items.slice(0, MAX_LISTED_ITEMS).map((item) => formatFieldValue(item, known.type));
+    return { name: known.name, text: texts.join(", ") + (items.length > MAX_LISTED_ITEMS ? ", …" : "") };
   }
-  const known = type?.descriptor.fields.find(({ number }) => number === field.number);
-  if (known && (known.map || known.type === "message") && field.wireType === "delimited") {
-    const held = known.type === "message" ? messageType(known.typeName ?? "") : undefined;
-    return { name: known.name, text: size, inner: known.map ? { entryValue: held ?? null } : { type: held } };
-  }
-  // One field alone is a valid message, so the type itself reads signs, enums and packed lists.
-  const alone = known && attempt(() => type?.decode(whole));
-  const isNested = field.fields && field.text === undefined;
-  if (known?.type === "bytes" && isNested) return { name: known.name, text: size, inner: {} };
-  if (alone && !alone.$unknown)
-    return { name: known.name, text: valueText(alone[known.jsonName], known.type === "string") };
-  return isNested ? { name: "", text: size, inner: {} } : { name: "", text: rawText(field) };
+  const name = (field.cut && known?.name) || "";
+  return looksNested ? { name, text: size, inner: {} } : { name, text: rawText(field) };
 }
 
-function valueText(value: unknown, quoted: boolean): string {
+function rawText({ value, float, wireType }: WireField): string {
   if (value instanceof Uint8Array) return formatBytes(value, true);
-  if (!Array.isArray(value)) return quoted ? JSON.stringify(clip(String(value), 200)) : String(value);
-  const items = value.slice(0, SHOWN_ITEMS).map((item) => valueText(item, quoted));
-  return items.join(", ") + (value.length > SHOWN_ITEMS ? ", …" : "");
-}
-
-function rawText({ value, float }: WireField): string {
-  if (value instanceof Uint8Array) return formatBytes(value, true);
-  return float === undefined ? String(value) : `${value}, or ${float} as a float`;
+  const dtype: DType = wireType === "fixed32" ? "float32" : "float64";
+  return float === undefined ? String(value) : `${value}, or ${formatNumber(float, dtype)} as a float`;
 }

@@ -78,7 +78,12 @@ export function addCat(program: Command): void {
     .action((paths: string[], flags: Flags) => {
       // On a terminal the elements themselves show the progress.
       const overrides = process.stdout.isTTY ? { onProgress: undefined } : {};
-      return withDataset(paths, flags, (dataset) => printText(exportDataset(dataset, { format: flags.format })), overrides);
+      return withDataset(
+        paths,
+        flags,
+        (dataset) => printText(exportDataset(dataset, { format: flags.format })),
+        overrides,
+      );
     });
 }
 

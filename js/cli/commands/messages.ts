@@ -46,7 +46,8 @@ async function decode(path: string, flags: { type?: string; format: "text" | "js
 }
 
 function guessType(bytes: Uint8Array): AnyMessageType {
-  if (bytes.length === 0) throw new CommandError(BAD_INPUT, "the input is empty, which is valid for every type. Pass --type");
+  if (bytes.length === 0)
+    throw new CommandError(BAD_INPUT, "the input is empty, which is valid for every type. Pass --type");
   const [best, ...others] = guessMessageTypes(bytes);
   if (!best) {
     const advice = "Try --format wire, or tfdata info if it is a dataset";
@@ -65,9 +66,7 @@ function guessType(bytes: Uint8Array): AnyMessageType {
 
 function hasUnknownFields(part: unknown): boolean {
   if (typeof part !== "object" || part === null || ArrayBuffer.isView(part)) return false;
-  return (
-    (part as { $unknown?: unknown }).$unknown instanceof Uint8Array || Object.values(part).some(hasUnknownFields)
-  );
+  return (part as { $unknown?: unknown }).$unknown instanceof Uint8Array || Object.values(part).some(hasUnknownFields);
 }
 
 function printWire(bytes: Uint8Array): void {

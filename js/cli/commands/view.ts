@@ -10,15 +10,15 @@ export function addView(program: Command): void {
   program
     .command("view")
     .description("open the viewer in a browser")
-    .argument("[path]", "a dataset or a message to show")
+    .argument("[path...]", "a file, a folder or a pattern to show")
     .option("--port <n>", `0 picks a free one (default: ${USUAL_PORT} if it is free)`, wholeNumber(0, 65535))
     .option("--no-open", "only print the URL")
     .addHelpText("after", examples("tfdata view runs/train", "tfdata view --port 0 --no-open"))
     .action(view);
 }
 
-async function view(path: string | undefined, options: { port?: number; open: boolean }): Promise<void> {
-  const dataset = path === undefined ? undefined : await sharedDataset(path);
+async function view(paths: string[], options: { port?: number; open: boolean }): Promise<void> {
+  const dataset = paths.length === 0 ? undefined : await sharedDataset(paths);
   const { serveViewer } = await import("../server.js");
   const url = await serveViewer(options.port ?? USUAL_PORT, dataset).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "EADDRINUSE") throw error;

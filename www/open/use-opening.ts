@@ -1,0 +1,102 @@
+// Opens the input that the route names, in a new worker.
+import { proxy } from "comlink";
+import { useErrorBoundary, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { Problem } from "tfdata-wasm";
+import { type Route, inputKey, manifestAddress } from "../navigation/route.js";
+import type { Router } from "../navigation/use-router.js";
+import { toProblem } from "../values/problem.js";
+import type { Opened } from "../worker/browse.js";
+import { type Reader, startReader } from "../worker/connect.js";
+import type { Input } from "../worker/input.js";
+import { fromUrl } from "./inputs.js";
+import { fromManifest, fromSample } from "./manifest.js";
+
+export type OpeningState =
+  | { status: "start" }
+  | { status: "needs-consent"; url: string }
+  | { status: "opening"; input?: Input; bytesRead?: number }
+  | { status: "failed"; input?: Input; problem: Problem; canReadAsMessage?: boolean }
+  | (Exclude<Opened, { status: "failed" }> & { input: Input; reader: Reader });
+
+export interface Opener {
+  /** Opens picked, dropped or pasted data. An error from `getInput` is shown to the person. */
+  openLocal: (getInput: () => Input | Promise<Input>) => void;
+  openUrl: (text: string) => void;
+  reopen: () => void;
+}
+
+/** A link cannot carry local data, so it is kept here for Back and Forward. A `File` does not hold its bytes. */
+const localInputs = new Map<string, Promise<Input>>();
+
+async function inputOf({ sample, url, local }: Route): Promise<Input> {
+  if (sample !== undefined) return fromSample(sample);
+  if (url !== undefined) return fromUrl(url);
+  if (local === undefined) return fromManifest(manifestAddress as string);
+  const input = localInputs.get(local);
+  if (input) return input;
+  throw new Error("A browser does not keep picked or pasted data after a reload, or put it in a link. Open it again.");
+}
+
+/** Returns the state of a route that opens nothing. */
+function closedState({ route, allowedUrl }: Router): OpeningState | undefined {
+  const { sample, url, local, start } = route;
+  if ((sample ?? url ?? local) === undefined && (start !== undefined || !manifestAddress)) return { status: "start" };
+  const isOtherSite = url !== undefined && URL.canParse(url) && new URL(url).origin !== location.origin;
+  return isOtherSite && url !== allowedUrl ? { status: "needs-consent", url } : undefined;
+}
+
+/** `key` changes whenever the input is opened anew. */
+export function useOpening(router: Router): { state: OpeningState; key: string; opener: Opener } {
+  const [attempt, setAttempt] = useState(0);
+  const closed = closedState(router);
+  const key = `${attempt} ${closed?.status} ${inputKey(router.route)}`;
+  const [latest, setLatest] = useState<{ key: string; state: OpeningState }>();
+  useErrorBoundary(({ message }: Error) =>
+    setLatest({ key, state: { status: "failed", problem: { code: "internal", message } } }),
+  );
+
+  useLayoutEffect(() => {
+    setLatest(undefined);
+    if (closed) return;
+    const controller = new AbortController();
+    void openRoute(router.route, controller.signal, (state) => controller.signal.aborted || setLatest({ key, state }));
+    return () => controller.abort();
+  }, [key]);
+
+  const opener = useMemo((): Opener => {
+    const reopen = (): void => setAttempt((attempt) => attempt + 1);
+    return {
+      reopen,
+      openLocal(getInput) {
+        const local = Math.random().toString(36).slice(2, 10);
+        const input = (async () => getInput())();
+        // The error is shown when the route is opened, which the person may decline.
+        input.catch(() => {});
+        localInputs.set(local, input);
+        router.push({ local });
+      },
+      openUrl(text) {
+        const url = text.trim();
+        if (url === router.route.url) reopen();
+        router.push({ url }, url);
+      },
+    };
+  }, [router]);
+  return { state: closed ?? (latest?.key === key ? latest.state : { status: "opening" }), key, opener };
+}
+
+async function openRoute(route: Route, signal: AbortSignal, show: (state: OpeningState) => unknown): Promise<void> {
+  let input: Input | undefined;
+  try {
+    const { readAs, records, compression, part } = route;
+    input = { ...(await inputOf(route)), readAs, records, compression, part };
+    show({ status: "opening", input });
+    const reader = await startReader(signal);
+    let isOpening = true;
+    const onProgress = (bytesRead: number) => void (isOpening && show({ status: "opening", input, bytesRead }));
+    const opened = await reader.openAny(input, proxy(onProgress)).finally(() => (isOpening = false));
+    show(opened.status === "failed" ? { ...opened, input } : { ...opened, input, reader });
+  } catch (thrown) {
+    show({ status: "failed", input, problem: toProblem(thrown) });
+  }
+}
