@@ -10,6 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let schema = codegen::schema::Schema::new(&files);
     codegen::structs::generate(files)?;
     std::fs::write(out_dir.join("schema.rs"), codegen::rust::generate(&schema))?;
+    std::fs::write(out_dir.join("tables.rs"), codegen::tables::rust())?;
     for (name, code) in codegen::typescript::generate(&schema) {
         codegen::keep_file(&Path::new("js/generated").join(name), &code)?;
     }

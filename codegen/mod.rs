@@ -4,6 +4,7 @@ pub mod compile;
 pub mod rust;
 pub mod schema;
 pub mod structs;
+pub mod tables;
 pub mod typescript;
 
 use std::fs::{self, File};

@@ -11,3 +11,15 @@ export type HostDirectoryHandle = InstanceOf<"FileSystemDirectoryHandle">;
 
 /** A `WebAssembly.Module`, which has no members to tell it by. */
 export type WasmModule = object;
+
+export type TypedArray =
+  | Int8Array
+  | Uint8Array
+  | Int16Array
+  | Uint16Array
+  | Int32Array
+  | Uint32Array
+  | BigInt64Array
+  | BigUint64Array
+  | Float32Array
+  | Float64Array;

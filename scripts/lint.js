@@ -1,12 +1,19 @@
 // npm run lint [-- CHECK…]
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { buildPackage } from "./build/package.js";
 import { buildTypes } from "./build/types.js";
 import { generated } from "./build/wasm.js";
+import { checkRustLayers } from "./rust-layers.js";
 import { main, run } from "./shell.js";
 import { runSteps } from "./steps.js";
 import { ensurePackages, runPackage } from "./tools/packages.js";
+import { ensureRuff } from "./tools/ruff.js";
 import { WASM_TARGET, ensureRustLinters } from "./tools/rust.js";
+
+async function ensureGenerated() {
+  if (!existsSync(join(generated, "core.js"))) await buildPackage({ quick: true });
+}
 
 const checks = {
   rustfmt() {
@@ -23,8 +30,21 @@ const checks = {
   },
   prettier: () => runPackage("prettier", "--check", "."),
   eslint: () => runPackage("eslint", "--max-warnings", "0", "."),
+  ruff() {
+    run([...ensureRuff(), "check"]);
+    run([...ensureRuff(), "format", "--check"]);
+  },
+  async imports() {
+    await ensureGenerated();
+    checkRustLayers();
+    runPackage("depcruise", "js", "www");
+  },
+  async typedoc() {
+    await ensureGenerated();
+    runPackage("typedoc");
+  },
   async tsc() {
-    if (!existsSync(generated)) await buildPackage({ quick: true });
+    await ensureGenerated();
     // This checks the library, and writes the types that the others import.
     buildTypes();
     for (const project of ["js/cli", "www", "scripts"]) runPackage("tsc", "--project", project);

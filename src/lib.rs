@@ -24,6 +24,7 @@ mod reason;
 mod short_slices;
 mod simd;
 pub mod source;
+mod tables;
 pub mod tensor;
 pub mod warning;
 #[cfg(target_arch = "wasm32")]

@@ -4,7 +4,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tfdata_wasm::message::tape::TapeWriter;
+use tfdata_wasm::message::buffer::BufferWriter;
 use tfdata_wasm::message::{
     CompressedElement, Message, StructuredValue, TYPES, decode, inspect::inspect, message_type, validator,
 };
@@ -37,7 +37,7 @@ proptest! {
     #[test]
     fn a_validator_accepts_what_decodes_and_a_refusal_has_a_place(bytes in wire()) {
         for message_type in &TYPES {
-            let decoded = message_type.bytes_to_tape(&bytes, &mut TapeWriter::new());
+            let decoded = message_type.bytes_to_buffer(&bytes, &mut BufferWriter::new());
             prop_assert_eq!(validator(message_type.name).unwrap()(&bytes).is_ok(), decoded.is_ok());
             match decoded {
                 Ok(()) => prop_assert!(inspect(&bytes).1.is_none()),
@@ -50,8 +50,8 @@ proptest! {
     fn any_tape_is_refused_or_gives_a_sound_message(words in vec(prop_oneof![9 => 0..8_u32, 1 => u32::MAX - 8..], 0..24)) {
         for message_type in &TYPES {
             let mut bytes = Vec::new();
-            if message_type.tape_to_bytes(&tape_of(&words), &mut bytes).is_ok() {
-                prop_assert!(message_type.bytes_to_tape(&bytes, &mut TapeWriter::new()).is_ok());
+            if message_type.buffer_to_bytes(&tape_of(&words), &mut bytes).is_ok() {
+                prop_assert!(message_type.bytes_to_buffer(&bytes, &mut BufferWriter::new()).is_ok());
             }
         }
     }
@@ -60,8 +60,8 @@ proptest! {
 #[test]
 fn an_endlessly_nested_tape_is_refused() {
     let (list_value, values) = (51, 1);
-    let tape = tape_of(&[list_value, values, 1].repeat(100_000));
-    assert!(message_type("tensorflow.StructuredValue").unwrap().tape_to_bytes(&tape, &mut Vec::new()).is_err());
+    let buffer = tape_of(&[list_value, values, 1].repeat(100_000));
+    assert!(message_type("tensorflow.StructuredValue").unwrap().buffer_to_bytes(&buffer, &mut Vec::new()).is_err());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// What a suite is given: the package, the workloads, and a fair way to race.
+// What a suite is given: the package, the workloads, and a fair way to compare jobs.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -83,7 +83,7 @@ export class Bench {
    * @param {Record<string, Job>} jobs
    * @param {{ rounds?: number, afterRound?: () => void }} [options]
    */
-  race(jobs, { rounds = this.rounds, afterRound } = {}) {
+  compare(jobs, { rounds = this.rounds, afterRound } = {}) {
     /** @type {Record<string, Measurement>} */
     const best = {};
     for (let round = 0; round < rounds; round++) {

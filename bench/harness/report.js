@@ -35,15 +35,15 @@ export function marked(figure, missed) {
 }
 
 /**
- * A ratio, flagged where it falls short of its mark.
+ * A ratio, flagged where it falls short of its target.
  * @param {number} ratio
  */
-export function times(ratio, mark = 0) {
-  return Number.isNaN(ratio) ? "–" : marked(`${ratio.toFixed(2)}×`, ratio < mark);
+export function times(ratio, target = 0) {
+  return Number.isNaN(ratio) ? "–" : marked(`${ratio.toFixed(2)}×`, ratio < target);
 }
 
 /**
- * Peak memory, flagged where it passes the mark of 256 MB.
+ * Peak memory, flagged where it passes the target of 256 MB.
  * @param {number} bytes
  */
 export function peak(bytes) {

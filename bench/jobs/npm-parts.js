@@ -29,7 +29,7 @@ const ARRAYS = { 1: Float32Array, 3: Int32Array, 4: Uint8Array, 9: BigInt64Array
 const PIECE_BYTES = 2 ** 20;
 
 /**
- * Cuts pieces into frames, and copies only a frame that straddles two.
+ * Cuts chunks into frames, and copies only a frame that straddles two.
  * @param {number} headerBytes
  * @param {(bytes: Buffer, at: number) => number} lengthAt the length of the whole frame, from its header
  * @param {(bytes: Buffer, start: number, end: number) => void} onFrame
@@ -37,23 +37,23 @@ const PIECE_BYTES = 2 ** 20;
 function splitter(headerBytes, lengthAt, onFrame) {
   /** @type {Buffer} */
   let carried = Buffer.alloc(0);
-  /** @param {Buffer} piece */
-  const push = (piece) => {
+  /** @param {Buffer} chunk */
+  const push = (chunk) => {
     let at = 0;
-    while (carried.length > 0 && at < piece.length) {
+    while (carried.length > 0 && at < chunk.length) {
       const needed = () => (carried.length < headerBytes ? headerBytes : lengthAt(carried, 0)) - carried.length;
-      carried = Buffer.concat([carried, piece.subarray(at, (at += needed()))]);
+      carried = Buffer.concat([carried, chunk.subarray(at, (at += needed()))]);
       if (needed() > 0) continue;
       onFrame(carried, 0, carried.length);
       carried = Buffer.alloc(0);
     }
-    while (at + headerBytes <= piece.length) {
-      const end = at + lengthAt(piece, at);
-      if (end > piece.length) break;
-      onFrame(piece, at, end);
+    while (at + headerBytes <= chunk.length) {
+      const end = at + lengthAt(chunk, at);
+      if (end > chunk.length) break;
+      onFrame(chunk, at, end);
       at = end;
     }
-    if (at < piece.length) carried = piece.subarray(at);
+    if (at < chunk.length) carried = chunk.subarray(at);
   };
   const finish = () => {
     if (carried.length > 0) throw new Error("the file is cut short");
@@ -88,8 +88,8 @@ async function readRecords(path, compression, onRecord) {
   );
   const file = createReadStream(path, { highWaterMark: PIECE_BYTES });
   // Node inflates on another thread, which the peer is welcome to.
-  const pieces = compression === "gzip" ? file.pipe(createGunzip({ chunkSize: PIECE_BYTES })) : file;
-  for await (const piece of pieces) (compression === "snappy" ? blocks : records).push(piece);
+  const chunks = compression === "gzip" ? file.pipe(createGunzip({ chunkSize: PIECE_BYTES })) : file;
+  for await (const chunk of chunks) (compression === "snappy" ? blocks : records).push(chunk);
   blocks.finish();
   records.finish();
 }

@@ -11,20 +11,20 @@ function zeroRecords(count, recordBytes = 10_000) {
 }
 
 /**
- * Reads a stream of this many megabytes, in 10 kB records. Each piece is new, as from a socket.
+ * Reads a stream of this many megabytes, in 10 kB records. Each chunk is new, as from a socket.
  * @param {import("./ours.js").Package} tfdata
  * @param {number} megabytes
  */
 export function stream(tfdata, megabytes) {
   const megabyte = zeroRecords(100);
-  async function* pieces() {
+  async function* chunks() {
     for (let sent = 0; sent < megabytes; sent++) yield Buffer.from(megabyte);
   }
-  return batches(tfdata, pieces(), 1024);
+  return batches(tfdata, chunks(), 1024);
 }
 
 /**
- * Writes a gzip file that unpacks to this many hundred megabytes, at several hundred to one.
+ * Writes a gzip file that decompresses to this many hundred megabytes, at several hundred to one.
  * @param {string} path
  * @param {number} hundreds
  */

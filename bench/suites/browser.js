@@ -56,7 +56,7 @@ export async function run(bench) {
   const ratios = results.map(({ inNode, inChromium }) => inChromium / inNode);
   printTable(
     `\`batches()\` from a \`File\` in Chromium ${browser.version()}`,
-    ["workload", "Chromium", "Node", "as long (mark: 2× at most)"],
+    ["workload", "Chromium", "Node", "as long (target: 2× at most)"],
     [
       ...results.map(({ name, inChromium, inNode }, row) => [
         name,

@@ -30,10 +30,10 @@ export function run(bench) {
     times(marked[row], 1),
     times(toPbf[row]),
   ]);
-  const mean = ["geometric mean (mark: 1.3×)", ...CONTESTANTS.map(() => "")];
+  const mean = ["geometric mean (target: 1.3×)", ...CONTESTANTS.map(() => "")];
   printTable(
     "Messages",
-    ["call", ...CONTESTANTS, "as fast (mark: 1×)", "against pbf"],
+    ["call", ...CONTESTANTS, "as fast (target: 1×)", "against pbf"],
     [...rows, [...mean, times(geometricMean(marked), 1.3), times(geometricMean(toPbf))]],
   );
 }

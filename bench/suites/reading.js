@@ -4,7 +4,7 @@ import { timeTensorFlow } from "../harness/workloads.js";
 
 const NOT_MEASURED = { seconds: NaN, cpuSeconds: NaN, peakBytes: NaN };
 
-/** Who races whom, with the marks for each workload and for the geometric mean. */
+/** The comparisons, with the targets for each workload and for the geometric mean. */
 const RATIOS = [
   { ours: "batches", against: "tensorflow", heading: "`batches()` to TensorFlow", each: 1, mean: 3 },
   { ours: "batches", against: "npm", heading: "`batches()` to npm", each: 1.2, mean: 4 },
@@ -26,7 +26,7 @@ export function run(bench) {
   }
   /** @type {Record<string, number>[]} */
   const tensorFlowRounds = [];
-  const best = bench.race(jobs, {
+  const best = bench.compare(jobs, {
     afterRound: () => bench.includes("tensorflow") && tensorFlowRounds.push(timeTensorFlow(workloads)),
   });
 
@@ -46,7 +46,7 @@ export function run(bench) {
     [
       ...names.map((name, row) => [name, ...RATIOS.map(({ each }, column) => times(ratios[column][row], each))]),
       ["**geometric mean**", ...RATIOS.map(({ mean }, column) => times(geometricMean(ratios[column]), mean))],
-      ["mark: each, mean", ...RATIOS.map(({ each, mean }) => `${each}×, ${mean}×`)],
+      ["target: each, mean", ...RATIOS.map(({ each, mean }) => `${each}×, ${mean}×`)],
     ],
   );
   printTable(

@@ -24,7 +24,7 @@ export function run(bench) {
   const inputs = {
     "Examples, 0.2 and 2 million": (scale) => reading(Array(scale).fill(examples)),
     "a stream, 0.5 and 5 GB": (scale) => ({ module: "jobs/scaling.js", name: "stream", args: [500 * scale] }),
-    "a gzip bomb, 0.3 and 3 GB unpacked"(scale) {
+    "a gzip bomb, 0.3 and 3 GB decompressed"(scale) {
       const path = join(bench.scratch, `bomb-${scale}`);
       writeBomb(path, 3 * scale);
       return reading(path);
@@ -35,7 +35,7 @@ export function run(bench) {
 
   const rows = Object.entries(inputs).map(([label, jobAt]) => {
     const jobs = { small: { ...jobAt(1), passes: 1 }, large: { ...jobAt(10), passes: 1 } };
-    const { small, large } = bench.race(jobs, { rounds: Math.min(bench.rounds, 2) });
+    const { small, large } = bench.compare(jobs, { rounds: Math.min(bench.rounds, 2) });
     if (large.result !== 10 * Number(small.result)) throw new Error(`${label}: ${small.result}, then ${large.result}`);
     const seconds = [small.seconds, large.seconds];
     return [

@@ -2,8 +2,8 @@
 import { milliseconds, printTable, times } from "../harness/report.js";
 import { workloadAt } from "../harness/workloads.js";
 
-/** A race is so short that one slow spell of the machine would cover a few. */
-const RACES_IN_A_ROUND = 4;
+/** A run is so short that one slow spell of the machine would cover a few. */
+const RUNS_PER_ROUND = 4;
 
 /** @param {import("../harness/bench.js").Bench} bench */
 export function run(bench) {
@@ -13,10 +13,10 @@ export function run(bench) {
     all: { ...job, args: [path, batchSize] },
     two: { ...job, args: [path, batchSize, { select: ["int_3", "float_5"] }] },
   };
-  const { all, two } = bench.race(jobs, { rounds: bench.rounds * RACES_IN_A_ROUND });
+  const { all, two } = bench.compare(jobs, { rounds: bench.rounds * RUNS_PER_ROUND });
   printTable(
     "Selecting features",
-    ["workload", "all 20", "2 of 20", "as fast (mark: 2×)"],
+    ["workload", "all 20", "2 of 20", "as fast (target: 2×)"],
     [[name, milliseconds(all.seconds), milliseconds(two.seconds), times(all.seconds / two.seconds, 2)]],
   );
 }

@@ -22,7 +22,7 @@ export function run({ rounds, project }) {
   const added = best[1] - best[0];
   printTable(
     "Starting",
-    ["Node alone", "with a first message", "added (mark: 30 ms)"],
+    ["Node alone", "with a first message", "added (target: 30 ms)"],
     [[...best.map(milliseconds), marked(milliseconds(added), added > 0.03)]],
   );
 }

@@ -140,7 +140,7 @@ export async function run(bench) {
     "The viewer in Chromium, scrolled and typed in while it reads",
     [
       "file",
-      "first rows (mark: 1 s)",
+      "first rows (target: 1 s)",
       "count",
       "then the last row",
       "longest frame",

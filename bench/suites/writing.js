@@ -28,7 +28,7 @@ export function run(bench) {
   /** @type {Record<string, number>} */
   const sizes = {};
   emptyOut();
-  const best = bench.race(jobs, {
+  const best = bench.compare(jobs, {
     afterRound() {
       for (const { name } of workloads) sizes[name] = bytesIn(join(out, `${name}.0`));
       emptyOut();
@@ -44,7 +44,7 @@ export function run(bench) {
       "ours",
       "its CPU",
       "TensorFlow",
-      "as fast (mark: 1×)",
+      "as fast (target: 1×)",
       "size to TensorFlow's",
       "copying",
       "its memory",

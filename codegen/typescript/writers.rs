@@ -1,4 +1,4 @@
-//! A function for each message, which checks an input object and puts it on a tape.
+//! A function for each message, which checks an input object and puts it in a buffer.
 //!
 //! It goes by the object's keys, which finds a misspelt one and passes over the many that are absent.
 
@@ -11,9 +11,9 @@ use crate::codegen::schema::{Enum, Field, Message, Schema, Shape};
 
 pub fn generate(schema: &Schema) -> String {
     let imports = "import * as input from \"../messages/input.js\";
-import * as tape from \"../messages/tape-writer.js\";\n\n";
+import * as buffer from \"../messages/buffer-writer.js\";\n\n";
     let enums = (schema.enums.iter())
-        .map(|Enum { name, .. }| format!("const {} = tape.enumWriter({:?});\n", name.short(), name.full()));
+        .map(|Enum { name, .. }| format!("const {} = buffer.enumWriter({:?});\n", name.short(), name.full()));
     let messages = schema.messages.iter().enumerate().map(|(index, message)| writer(schema, index, message));
     [imports.into()].into_iter().chain(enums).chain(messages).collect()
 }

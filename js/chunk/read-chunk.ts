@@ -1,6 +1,7 @@
 // Reads a chunk from the buffer that WebAssembly has filled. The decoders in src/decode define its columns.
 import type { CoreSpec } from "../values/spec.js";
-import { Tag, type ValueReader } from "../values/value-reader.js";
+import { ValueTag } from "../generated/tables.js";
+import type { ValueReader } from "../values/value-reader.js";
 import type { Value } from "../values/types.js";
 import { type Chunk, type ComponentColumn, type FeatureColumn, RECORD_SPEC, type RecordKind } from "./chunk.js";
 
@@ -27,8 +28,8 @@ export function readChunk(reader: ValueReader, size: number, { records, spec }: 
 
 function componentColumn(reader: ValueReader): ComponentColumn {
   const tag = reader.tag();
-  if (tag === Tag.List) return { form: "values", values: reader.list(() => reader.value()) };
-  const hasSplits = tag === Tag.Ragged && reader.word() === 1;
+  if (tag === ValueTag.List) return { form: "values", values: reader.list(() => reader.value()) };
+  const hasSplits = tag === ValueTag.Ragged && reader.word() === 1;
   const { dtype, shape, items } = reader.packedTensor();
   const splits = hasSplits ? (reader.packedTensor().items as Int32Array) : null;
   return { form: "stacked", dtype, shape: shape.slice(1), items, splits };
@@ -37,7 +38,9 @@ function componentColumn(reader: ValueReader): ComponentColumn {
 function featureColumn(reader: ValueReader, allRows: Int32Array): FeatureColumn {
   const name = reader.key();
   reader.tag();
-  const [rows, splits, values] = reader.list(() => (reader.tag() === Tag.Tensor ? reader.packedTensor() : undefined));
+  const [rows, splits, values] = reader.list(() =>
+    reader.tag() === ValueTag.Tensor ? reader.packedTensor() : undefined,
+  );
   return {
     name,
     dtype: (values?.dtype ?? null) as FeatureColumn["dtype"],

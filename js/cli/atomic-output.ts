@@ -1,6 +1,6 @@
 // Atomic writes for the formats that the library does not write to a path itself.
 import { readdir, stat } from "node:fs/promises";
-import { type Failures, stageFile, stageFolder } from "../io/destinations/atomic-write.js";
+import { type Failures, stageFile, stageFolder } from "../io/atomic-write.js";
 import { usageError, fromSystemError } from "./exit.js";
 
 export interface Output {
@@ -57,6 +57,6 @@ export async function writeFolderAtomically<T>(
   };
   const folder = await stageFolder(out, mayReplace, failures);
   return committing(folder, signal, () =>
-    fill(folder.aside).catch((error) => Promise.reject(fromSystemError(error, out))),
+    fill(folder.temporaryPath).catch((error) => Promise.reject(fromSystemError(error, out))),
   );
 }

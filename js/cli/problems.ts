@@ -13,7 +13,6 @@ const ADVICE: Partial<Record<Reason, string>> = {
 const FLAGS: [RegExp, string][] = [
   [/(?:the option )?features: \{ "?(.*?)"?: "(\w+)" \}/g, "--features $1=$2"],
   [/read with their spec/g, "read with --spec-from DATASET"],
-  [/overwrite: true/g, "--force"],
   [/`?onDamage`?: "skip"`?/g, "--skip-damage"],
   [/skip the damage/g, "--skip-damage"],
   [/`(records|compression|select)`/g, "--$1"],

@@ -4,7 +4,7 @@ import type { Compression, Dataset, OpenOptions } from "./types.js";
 /** Rust's `Storage`, with the file's path as it appears in `dataset.files`. */
 export interface FileStorage {
   path: string;
-  /** This is undefined for a file of another format that was skipped, and for a lone `CompressedElement`. */
+  /** This is undefined for a file of another format that was skipped, and for a single `CompressedElement`. */
   compression?: Compression;
   /** Whether a snappy block decompresses to more than 256 KiB. */
   largeSnappyBlock: boolean;

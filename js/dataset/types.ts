@@ -1,9 +1,10 @@
 import type { RecordKind } from "../chunk/chunk.js";
 import type { Problem, Warning } from "../errors.js";
 import type { PassOptions, Progress } from "../progress.js";
-import type { DType, Spec, SpecShape, Value } from "../values/types.js";
+import type { FieldSummary, Summary } from "../summary/types.js";
+import type { DType, Spec, Value } from "../values/types.js";
 
-export type { PassOptions, Progress, RecordKind };
+export type { FieldSummary, PassOptions, Progress, RecordKind, Summary };
 
 export type DatasetKind = "saved-dataset" | "snapshot" | "distributed-snapshot" | "tfrecord" | "compressed-element";
 export type Compression = "none" | "gzip" | "zlib" | "snappy";
@@ -46,28 +47,6 @@ export interface Verification {
   /** The elements that are intact. */
   count: number;
   problems: Problem[];
-}
-
-export interface FieldSummary {
-  path: string;
-  dtype: DType | null;
-  /** `null` for a size, or a rank, that varies. */
-  shape: SpecShape;
-  /** The number of elements that have this field. */
-  present: number;
-  min: number | bigint | null;
-  max: number | bigint | null;
-  mean: number | null;
-  nan: number;
-  /** For strings, what they hold: `text`, `jpeg`, `png`, `tensor`, … */
-  content?: string;
-}
-
-export interface Summary {
-  count: number;
-  fields: FieldSummary[];
-  /** Set where the data has more fields than the 10,000 that a summary holds. */
-  moreFields?: true;
 }
 
 /** Iterating gives the elements. It may be repeated, and `break` releases the files. */

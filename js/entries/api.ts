@@ -22,6 +22,7 @@ export type * from "../dataset/types.js";
 export { fromTensorProto, specFromProto, uncompressElement } from "../values/from-messages.js";
 
 export * from "../summary/index.js";
+export { type DetailedSummary, type DetailedSummaryOptions, detailedSummary } from "../dataset/detailed-summary.js";
 
 export { type ExportOptions, exportDataset } from "../export/export.js";
 export type { Exportable } from "../export/types.js";

@@ -3,7 +3,7 @@
 import { TfDataError, invalidArgument } from "../errors.js";
 import { embeddedModule } from "../generated/text-bytes.js";
 import * as wasm from "../generated/text.js";
-import { show } from "../messages/refusal.js";
+import { show } from "../messages/validation-error.js";
 import type { MessageType } from "../messages/types.js";
 import { type JsonObject, inOrderOf, stringify } from "../text/json.js";
 import { Instance } from "../wasm/instance.js";

@@ -2,11 +2,11 @@
 import { checkDelimitedSize, decodeMessage } from "../generated/core.js";
 import { viewOfBytes } from "../type-checks.js";
 import { wasmBytes } from "../wasm/runtime.js";
-import { type Decoder, bytesArgument, exchange } from "./crossing.js";
+import { type Decoder, bytesArgument, exchange } from "./calls.js";
 import { decodeAll, decodeAt, decodeStream, withLength } from "./delimited.js";
 import { enumSchemas, messageDescriptors } from "./schema.js";
-import { copyOut, uint32 } from "./tape-reader.js";
-import { type Write, encodeWith } from "./tape-writer.js";
+import { copyOut, uint32 } from "./buffer-reader.js";
+import { type Write, encodeWith } from "./buffer-writer.js";
 import type { FieldDescriptor, FieldType, MessageType } from "./types.js";
 
 type FieldRow = [

@@ -3,7 +3,7 @@ import { type ErrorCode, TfDataError, invalidArgument } from "../errors.js";
 import { classOf } from "../type-checks.js";
 import { SequentialReader } from "../io/sources/reader.js";
 import { type ByteStream, isStream, streamFile } from "../io/sources/stream.js";
-import type { Decoder } from "./crossing.js";
+import type { Decoder } from "./calls.js";
 
 const MAX_VARINT_BYTES = 10;
 /** A stream cannot show that a length is a lie, other than by filling memory. */
@@ -82,14 +82,14 @@ async function* messagesOf<Message>(decode: Decoder<Message>, stream: ByteStream
   let filled = 0;
   let base = 0;
   try {
-    for (let piece; (piece = await reader.read(READ_BYTES)).length > 0;) {
-      if (filled + piece.length > buffer.length) {
+    for (let part; (part = await reader.read(READ_BYTES)).length > 0;) {
+      if (filled + part.length > buffer.length) {
         const unread = buffer.subarray(0, filled);
-        buffer = new Uint8Array(filled * 2 + piece.length);
+        buffer = new Uint8Array(filled * 2 + part.length);
         buffer.set(unread);
       }
-      buffer.set(piece, filled);
-      const bytes = buffer.subarray(0, (filled += piece.length));
+      buffer.set(part, filled);
+      const bytes = buffer.subarray(0, (filled += part.length));
       let at = 0;
       let frame: Frame | undefined;
       for (; (frame = frameAt(bytes, at, base)) && frame.end <= filled; at = frame.end) {

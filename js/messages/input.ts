@@ -1,14 +1,13 @@
 // The parts of an input object that hold others: messages, oneofs, lists and maps. The generated writers call these.
+import { END_OF_MESSAGE } from "../generated/tables.js";
 import { TfDataError } from "../errors.js";
 import { checkUnknownFields } from "../generated/core.js";
 import { classOf } from "../type-checks.js";
-import { exchange } from "./crossing.js";
-import { Refusal, TooDeep, expected, from, show } from "./refusal.js";
+import { exchange } from "./calls.js";
+import { ValidationError, TooDeep, expected, from, show } from "./validation-error.js";
 import { MAX_DEPTH, messageDescriptors, shortName } from "./schema.js";
-import { type Write, asBytes, bool, content, int32, plainInt32s, string, word } from "./tape-writer.js";
+import { type Write, asBytes, bool, content, int32, plainInt32s, string, word } from "./buffer-writer.js";
 
-/** As in `src/message`. */
-const END_OF_MESSAGE = 0;
 const UNKNOWN_FIELDS = 1 << 29;
 
 export function deeper(depth: number): number {
@@ -51,12 +50,12 @@ export function otherKey(key: string, value: unknown, type: number, depth: numbe
   if (begin(UNKNOWN_FIELDS, value)) content(checkedUnknown(asBytes(value), type, depth));
 }
 
-function misspelt(key: string, type: number): Refusal {
+function misspelt(key: string, type: number): ValidationError {
   const loosely = (name: string) => name.replaceAll("_", "").toLowerCase();
   const names = namesOf(type);
   const meant = names.find((name) => loosely(name) === loosely(key));
   const advice = meant ? `Did you mean ${meant}?` : `It has ${names.join(", ") || "none"}`;
-  return new Refusal(`${nameOf(type)} has no such field. ${advice}`);
+  return new ValidationError(`${nameOf(type)} has no such field. ${advice}`);
 }
 
 /** They are written as they are, so they must be whole fields. */
@@ -66,12 +65,12 @@ function checkedUnknown(bytes: Uint8Array, type: number, depth: number): Uint8Ar
     return exchange(bytes, check, () => bytes);
   } catch (thrown) {
     const isTheirFault = thrown instanceof TfDataError && thrown.code !== "internal";
-    throw isTheirFault ? new Refusal(thrown.message) : thrown;
+    throw isTheirFault ? new ValidationError(thrown.message) : thrown;
   }
 }
 
 export function only(member: string, rival: string | undefined, oneof: string): string {
-  if (rival !== undefined) throw new Refusal(`${rival} is set too, and the oneof ${oneof} takes only one`);
+  if (rival !== undefined) throw new ValidationError(`${rival} is set too, and the oneof ${oneof} takes only one`);
   return member;
 }
 

@@ -2,10 +2,10 @@
 import { invalidArgument } from "../errors.js";
 import { guessTypes } from "../generated/core.js";
 import { messageTypes } from "../generated/messages.js";
-import { bytesArgument, exchange } from "./crossing.js";
-import { show } from "./refusal.js";
+import { bytesArgument, exchange } from "./calls.js";
+import { show } from "./validation-error.js";
 import { shortName } from "./schema.js";
-import { list, uint32 } from "./tape-reader.js";
+import { list, uint32 } from "./buffer-reader.js";
 import type { BytesInit, MessageType } from "./types.js";
 
 /** Takes a full name, such as `tensorflow.TensorSpecProto`, or the name of the export. */

@@ -1,4 +1,4 @@
-import type { TypedArray } from "../values/dtypes.js";
+import type { TypedArray } from "../host-types.js";
 
 /** Any view or buffer stands for its bytes. */
 export type BytesInit = ArrayBufferView | ArrayBufferLike;

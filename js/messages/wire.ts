@@ -2,8 +2,8 @@
 import type { Problem } from "../errors.js";
 import { inspectFields, throwMessageError } from "../generated/core.js";
 import { toProblem } from "../wasm/runtime.js";
-import { bytesArgument, exchange } from "./crossing.js";
-import { bool, decodeUtf8, uint32, uint64 } from "./tape-reader.js";
+import { bytesArgument, exchange } from "./calls.js";
+import { bool, decodeUtf8, uint32, uint64 } from "./buffer-reader.js";
 import type { BytesInit } from "./types.js";
 
 /** Offsets in the whole input; `end` is the first byte after the range. */

@@ -1,6 +1,6 @@
 // Accumulates the shape, presence and statistics of one field.
 import type { Items } from "../chunk/chunk.js";
-import type { FieldSummary } from "../dataset/types.js";
+import type { FieldSummary } from "./types.js";
 import { itemsPerValue } from "../values/dtypes.js";
 import type { DType, SpecShape, Tensor } from "../values/types.js";
 import { mergeContent } from "./content.js";

@@ -1,5 +1,5 @@
 // Formats values and means for people to read. The command and the viewer both use these functions.
-import type { FieldSummary } from "../dataset/types.js";
+import type { FieldSummary } from "./types.js";
 import type { DType } from "../values/types.js";
 
 const FLOAT32_DIGITS = 9;

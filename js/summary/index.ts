@@ -2,4 +2,3 @@
 export { type StringContent, detectContent } from "./content.js";
 export type { FieldCollector } from "./field.js";
 export { formatMean, formatNumber } from "./format.js";
-export { type DetailedSummary, type DetailedSummaryOptions, detailedSummary } from "./summarize.js";

@@ -1,5 +1,5 @@
 // The running minimum, maximum, mean and NaN count of one field's values.
-import type { FieldSummary } from "../dataset/types.js";
+import type { FieldSummary } from "./types.js";
 import { type DType, type TypedArray, itemsPerValue } from "../values/dtypes.js";
 import { numbersOf } from "../values/numbers.js";
 

@@ -1,6 +1,6 @@
 // Builds a summary from a dataset's chunks, in memory that does not grow with the data.
 import type { Chunk, ComponentColumn, FeatureColumn } from "../chunk/chunk.js";
-import type { Summary } from "../dataset/types.js";
+import type { Summary } from "./types.js";
 import { byCodePoint } from "../objects.js";
 import { countOf } from "../values/check.js";
 import { fieldPath } from "../values/describe.js";

@@ -1,5 +1,5 @@
 // Carries JSON values to and from the text that WebAssembly reads and writes, losing nothing on the way.
-import { Refusal, TooDeep, expected, from } from "../messages/refusal.js";
+import { ValidationError, TooDeep, expected, from } from "../messages/validation-error.js";
 import { MAX_DEPTH } from "../messages/schema.js";
 import { classOf } from "../type-checks.js";
 
@@ -15,7 +15,7 @@ export function stringify(json: unknown): string {
   try {
     return textOf(json, 0);
   } catch (thrown) {
-    throw thrown instanceof Refusal ? thrown.toTfDataError() : thrown;
+    throw thrown instanceof ValidationError ? thrown.toTfDataError() : thrown;
   }
 }
 
@@ -23,7 +23,7 @@ function textOf(json: unknown, depth: number): string {
   if (typeof json === "number") return numberText(json);
   if (json === null || typeof json === "boolean" || typeof json === "bigint") return String(json);
   if (typeof json === "string") {
-    if (!json.isWellFormed()) throw new Refusal("the string has a lone surrogate, which UTF-8 cannot hold");
+    if (!json.isWellFormed()) throw new ValidationError("the string has a lone surrogate, which UTF-8 cannot hold");
     return JSON.stringify(json);
   }
   if (!Array.isArray(json) && classOf(json) !== "Object") throw expected("a JSON value", json);

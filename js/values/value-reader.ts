@@ -1,19 +1,10 @@
 // Reads the values that Rust serializes as 32-bit words. src/chunk/buffer.rs describes the format.
 import { dropBuffer } from "../generated/core.js";
+import { ValueTag } from "../generated/tables.js";
 import { setOwn } from "../objects.js";
 import { callWasm, wasmBytes } from "../wasm/runtime.js";
 import { ARRAY_TYPES, DTYPES, type TypedArrayConstructor } from "./dtypes.js";
 import type { DType, Dict, Tensor, TypedArray, Value } from "./types.js";
-
-export const enum Tag {
-  None,
-  Tensor,
-  Ragged,
-  Sparse,
-  Optional,
-  List,
-  Dict,
-}
 
 /** Concatenated strings, so that none needs an object of its own until a user asks for it. */
 export interface PackedStrings {
@@ -58,7 +49,7 @@ export class ValueReader {
     return this.#words[this.#at++];
   }
 
-  tag(): Tag {
+  tag(): ValueTag {
     return this.word();
   }
 
@@ -95,11 +86,11 @@ export class ValueReader {
 
   value(): Value {
     switch (this.tag()) {
-      case Tag.None:
+      case ValueTag.None:
         return null;
-      case Tag.Tensor:
+      case ValueTag.Tensor:
         return this.tensor();
-      case Tag.Ragged: {
+      case ValueTag.Ragged: {
         const levels = this.word();
         return {
           kind: "ragged",
@@ -107,13 +98,13 @@ export class ValueReader {
           rowSplits: Array.from({ length: levels }, () => this.tensor()),
         };
       }
-      case Tag.Sparse:
+      case ValueTag.Sparse:
         return { kind: "sparse", indices: this.tensor(), values: this.tensor(), denseShape: this.tensor() };
-      case Tag.Optional:
+      case ValueTag.Optional:
         return { kind: "optional", value: this.value() };
-      case Tag.List:
+      case ValueTag.List:
         return this.list(() => this.value());
-      case Tag.Dict: {
+      case ValueTag.Dict: {
         const dict: Dict = {};
         for (let count = this.word(); count > 0; count--) setOwn(dict, this.key(), this.value());
         return dict;

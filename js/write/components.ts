@@ -1,4 +1,5 @@
 // Checks an element against its spec and serializes its flat components, which `src/write/component.rs` reads.
+import { ComponentTag } from "../generated/tables.js";
 import type { ComponentColumn } from "../chunk/chunk.js";
 import { invalidArgument } from "../errors.js";
 import { getOwn } from "../objects.js";
@@ -9,8 +10,6 @@ import type { Optional, Ragged } from "../values/types.js";
 import { widenSpec } from "./infer.js";
 import { checkDType, checkShape, toCheckedDense, toCheckedRagged, toCheckedSparse } from "./leaves.js";
 import type { ValueWriter } from "./value-writer.js";
-
-const [DENSE, RAGGED, SPARSE, OPTIONAL, EMPTY_OPTIONAL, COMPRESSED, STACK] = [0, 1, 2, 3, 4, 5, 6];
 
 /** Returns the number of components written. */
 export function writeComponents(out: ValueWriter, spec: CoreSpec, value: unknown, path: string): number {
@@ -23,7 +22,7 @@ export function writeComponents(out: ValueWriter, spec: CoreSpec, value: unknown
   if ("optional" in spec) {
     const held = leafKind(value) === "optional" ? (value as Optional).value : value;
     const isEmpty = held === null || held === undefined;
-    out.word(isEmpty ? EMPTY_OPTIONAL : OPTIONAL);
+    out.word(isEmpty ? ComponentTag.EmptyOptional : ComponentTag.Optional);
     if (!isEmpty) out.withCountPrefix(() => writeComponents(out, spec.optional, held, path));
   } else if (value === undefined) {
     throw invalidArgument("is missing", path);
@@ -31,12 +30,12 @@ export function writeComponents(out: ValueWriter, spec: CoreSpec, value: unknown
     writeRagged(out, toCheckedRagged(value, spec.ragged, path));
   } else if ("sparse" in spec) {
     const { indices, values, denseShape } = toCheckedSparse(value, spec.sparse, path);
-    out.word(SPARSE);
+    out.word(ComponentTag.Sparse);
     for (const part of [indices, values, denseShape]) out.tensor(part);
   } else if (spec.tensor[0] === "variant") {
     writeVariant(out, spec.tensor[1], value, path);
   } else {
-    out.word(DENSE);
+    out.word(ComponentTag.Dense);
     out.tensor(toCheckedDense(value, spec.tensor[0], spec.tensor[1], path));
   }
   return 1;
@@ -66,7 +65,7 @@ function writeDict(out: ValueWriter, fields: [string, CoreSpec][], value: unknow
 }
 
 function writeRagged(out: ValueWriter, { values, rowSplits }: Ragged): void {
-  out.word(RAGGED);
+  out.word(ComponentTag.Ragged);
   out.word(rowSplits.length + 1);
   for (const part of [...rowSplits, values]) out.tensor(part);
 }
@@ -83,7 +82,7 @@ function writeVariant(out: ValueWriter, shape: CoreShape, value: unknown, path: 
   if (kind === "tensor") writeRagged(out, { kind: "ragged", values: value as Ragged["values"], rowSplits: [] });
   else if (kind) writeComponents(out, spec, value, path);
   else {
-    out.word(COMPRESSED);
+    out.word(ComponentTag.Compressed);
     out.withCountPrefix(() => writeComponents(out, spec, value, path));
   }
 }
@@ -100,7 +99,7 @@ function writeStack(out: ValueWriter, expected: NonNullable<CoreShape>, value: u
     return length as number;
   });
   checkShape(shape, expected, path);
-  out.word(STACK);
+  out.word(ComponentTag.Stack);
   out.shape(shape);
   for (const item of items) writeVariant(out, [], item, path);
 }
@@ -128,7 +127,7 @@ export function columnWriter(
   const width = countOf(shape);
   const rowShape = splits ? [0, ...shape] : shape;
   // Ragged rank 0 is read as a dense tensor, but stored as a variant.
-  const head = expected.length === 4 ? [RAGGED, 1] : [DENSE];
+  const head = expected.length === 4 ? [ComponentTag.Ragged, 1] : [ComponentTag.Dense];
   return (row) => {
     const [from, to] = splits ? [splits[row], splits[row + 1]] : [row, row + 1];
     if (splits) rowShape[0] = to - from;

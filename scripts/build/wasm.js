@@ -59,7 +59,7 @@ function bind(name, compiled) {
 function optimise({ name, optimise = "-O3" }) {
   say(`Optimising the ${name} module`);
   const wasmOpt = join(root, "node_modules/binaryen/bin/wasm-opt");
-  // Code compresses better in small functions, each beside its kin; LLVM has inlined what pays.
+  // Code compresses better in small functions, with similar ones side by side; LLVM has inlined what pays.
   const passes = [optimise, "--skip-pass=inlining-optimizing", "--reorder-functions-by-name"];
   run([
     process.execPath,

@@ -14,7 +14,7 @@ export function cachePath(...parts) {
 }
 
 /**
- * Installs packages into a folder of the cache, if micromamba or one of its kin is there.
+ * Installs packages into a folder of the cache, if micromamba, mamba or conda is there.
  * @param {string} name
  * @param {string[]} packages
  */

@@ -13,20 +13,11 @@
 //!
 //! A buffer is three words: 1, an offset into the pool and a length; or 0, an address and a length.
 
+use crate::tables::value_tag;
 use crate::tensor::{DType, Tensor, Value};
 
 /// Smaller tensors share one `ArrayBuffer`, since making one costs more than copying them twice.
 const POOLED_BYTES: usize = 512;
-
-enum Tag {
-    None,
-    Tensor,
-    Ragged,
-    Sparse,
-    Optional,
-    List,
-    Dict,
-}
 
 /// Holds the value that its words point into.
 pub struct ChunkBuffer {
@@ -51,30 +42,30 @@ impl ChunkBuffer {
 
     fn node(&mut self, value: &Value) {
         match value {
-            Value::None => self.words.push(Tag::None as u32),
+            Value::None => self.words.push(value_tag::NONE),
             Value::Tensor(tensor) => {
-                self.words.push(Tag::Tensor as u32);
+                self.words.push(value_tag::TENSOR);
                 self.tensor(tensor);
             }
             Value::Ragged { values, row_splits } => {
-                self.words.extend([Tag::Ragged as u32, row_splits.len() as u32]);
+                self.words.extend([value_tag::RAGGED, row_splits.len() as u32]);
                 self.tensor(values);
                 row_splits.iter().for_each(|splits| self.tensor(splits));
             }
             Value::Sparse(parts) => {
-                self.words.push(Tag::Sparse as u32);
+                self.words.push(value_tag::SPARSE);
                 parts.iter().for_each(|part| self.tensor(part));
             }
             Value::Optional(held) => {
-                self.words.push(Tag::Optional as u32);
+                self.words.push(value_tag::OPTIONAL);
                 self.node(held);
             }
             Value::List(items) => {
-                self.words.extend([Tag::List as u32, items.len() as u32]);
+                self.words.extend([value_tag::LIST, items.len() as u32]);
                 items.iter().for_each(|item| self.node(item));
             }
             Value::Dict(fields) => {
-                self.words.extend([Tag::Dict as u32, fields.len() as u32]);
+                self.words.extend([value_tag::DICT, fields.len() as u32]);
                 for (key, field) in fields {
                     self.words.extend([address(key.as_bytes()), key.len() as u32]);
                     self.node(field);

@@ -2,7 +2,7 @@
 //!
 //! The `snap` crate returns nothing from a damaged block, where this returns the readable part. It also branches on the
 //! type of each element, and the processor mispredicts that branch half the time on data such as token ids.
-//! `npm run bench -- codecs` compares the two.
+//! `npm run bench -- --only codecs` compares the two.
 
 use std::hint::select_unpredictable;
 

@@ -12,15 +12,15 @@ const OTHER_TEXT: &str = "a text file";
 /// `Dataset.cache` stores its elements in the format of a checkpoint, and the two cannot be told apart by name.
 pub const CHECKPOINT_OR_CACHE: &str = "part of a TensorFlow checkpoint or of a `Dataset.cache`";
 pub const SAVE_THE_CACHE: &str = "To open a cache, build its pipeline in TensorFlow, call `dataset.cache(prefix).save(folder)`, and open that folder";
-const UNPACK_FIRST: &str = "Unpack it first";
+const EXTRACT_FIRST: &str = "Unpack it first";
 const FETCH_AGAIN: &str = "The download probably failed or needed a login: fetch the file again";
 
 /// The offset and bytes of each signature, the format that it marks, and the advice for such a file.
 const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"version https://git-lfs", "a Git LFS pointer", "Run `git lfs pull` to fetch the real file"),
-    (0, b"PK\x03\x04", "a ZIP archive", UNPACK_FIRST),
+    (0, b"PK\x03\x04", "a ZIP archive", EXTRACT_FIRST),
     (0, b"PK\x05\x06", "an empty ZIP archive", ""),
-    (257, b"ustar", "a tar archive", UNPACK_FIRST),
+    (257, b"ustar", "a tar archive", EXTRACT_FIRST),
     (0, b"PAR1", "a Parquet file", ""),
     (0, b"\x83\xaf\x70\xd1\x0d\x88\x4a\x3f", "an ArrayRecord (Riegeli) file", ""),
     (0, b"ARROW1", "an Arrow file", ""),
@@ -29,11 +29,11 @@ const SIGNATURES: &[(usize, &[u8], &str, &str)] = &[
     (0, b"\x93NUMPY", "a NumPy .npy file", ""),
     (4, b"TFL3", "a TensorFlow Lite model", ""),
     (0, b"SQLite format 3", "an SQLite database", ""),
-    (0, b"\x28\xb5\x2f\xfd", "a Zstandard file", UNPACK_FIRST),
-    (0, b"\xfd7zXZ", "an xz file", UNPACK_FIRST),
-    (0, b"BZh", "a bzip2 file", UNPACK_FIRST),
-    (0, b"7z\xbc\xaf", "a 7-Zip archive", UNPACK_FIRST),
-    (0, b"\x1f\x8b\x08", "a gzip file", UNPACK_FIRST),
+    (0, b"\x28\xb5\x2f\xfd", "a Zstandard file", EXTRACT_FIRST),
+    (0, b"\xfd7zXZ", "an xz file", EXTRACT_FIRST),
+    (0, b"BZh", "a bzip2 file", EXTRACT_FIRST),
+    (0, b"7z\xbc\xaf", "a 7-Zip archive", EXTRACT_FIRST),
+    (0, b"\x1f\x8b\x08", "a gzip file", EXTRACT_FIRST),
     (0, b"\x89PNG", "a PNG picture", ""),
     (0, b"\xff\xd8\xff", "a JPEG picture", ""),
     (0, b"GIF8", "a GIF picture", ""),

@@ -1,6 +1,6 @@
 //! The schema as data, for code that picks a type at run time.
 
-use super::tape::{TapeReader, TapeWriter};
+use super::buffer::{BufferReader, BufferWriter};
 use super::{Schema, Validator, decode};
 use crate::error;
 use crate::error::{Code, Error, Reason, Result};
@@ -10,8 +10,8 @@ pub struct MessageType {
     pub name: &'static str,
     pub fields: &'static [Field],
     pub(super) validate: Validator,
-    bytes_to_tape: fn(&[u8], &mut TapeWriter) -> Result<()>,
-    tape_to_bytes: fn(&mut TapeReader, &mut Vec<u8>) -> Option<()>,
+    bytes_to_buffer: fn(&[u8], &mut BufferWriter) -> Result<()>,
+    buffer_to_bytes: fn(&mut BufferReader, &mut Vec<u8>) -> Option<()>,
 }
 
 pub struct Field {
@@ -51,10 +51,10 @@ impl MessageType {
             name,
             fields,
             validate: |bytes| validate(M::INDEX, bytes),
-            bytes_to_tape: |bytes, tape| decode::<M>(bytes).map(|mut message| message.write(tape)),
-            tape_to_bytes: |tape, bytes| {
-                let message: M = tape.value()?;
-                if tape.is_long() {
+            bytes_to_buffer: |bytes, buffer| decode::<M>(bytes).map(|mut message| message.write(buffer)),
+            buffer_to_bytes: |buffer, bytes| {
+                let message: M = buffer.value()?;
+                if buffer.is_long() {
                     reserve(bytes, message.encoded_len())?;
                 }
                 message.encode_raw(bytes);
@@ -63,16 +63,16 @@ impl MessageType {
         }
     }
 
-    /// Decodes `bytes`, and adds the message to `tape`.
-    pub fn bytes_to_tape(&self, bytes: &[u8], tape: &mut TapeWriter) -> Result<()> {
-        (self.bytes_to_tape)(bytes, tape)?;
-        tape.check()
+    /// Decodes `bytes`, and adds the message to `buffer`.
+    pub fn bytes_to_buffer(&self, bytes: &[u8], buffer: &mut BufferWriter) -> Result<()> {
+        (self.bytes_to_buffer)(bytes, buffer)?;
+        buffer.check()
     }
 
-    /// Encodes the message on `tape`, and adds it to `bytes`.
-    pub fn tape_to_bytes(&self, tape: &[u8], bytes: &mut Vec<u8>) -> Result<()> {
+    /// Encodes the message on `buffer`, and adds it to `bytes`.
+    pub fn buffer_to_bytes(&self, buffer: &[u8], bytes: &mut Vec<u8>) -> Result<()> {
         let unreadable = || error!(Limit, "the message is nested too deep, or too large for WebAssembly's memory");
-        (self.tape_to_bytes)(&mut TapeReader::new(tape), bytes).ok_or_else(unreadable)
+        (self.buffer_to_bytes)(&mut BufferReader::new(buffer), bytes).ok_or_else(unreadable)
     }
 }
 

@@ -4,13 +4,13 @@
 //! last. Read with [`decode`], not with prost's own method, which drops the outermost ones. Write with
 //! [`Message::encode_to_vec`].
 
+pub mod buffer;
 pub mod descriptor;
 mod guess;
 pub mod inspect;
 pub mod prost_wrapper;
 mod scan;
 mod size;
-pub mod tape;
 
 pub use generated::*;
 pub use guess::{Guess, guess_types};
@@ -21,7 +21,7 @@ use crate::error::Result;
 use descriptor::MessageType;
 
 /// What the generator knows of a struct, beyond what prost does.
-pub trait Schema: Message + Default + tape::Crossing {
+pub trait Schema: Message + Default + buffer::BufferValue {
     /// The type's place in [`TYPES`].
     const INDEX: usize;
 
@@ -112,35 +112,35 @@ macro_rules! message {
             }
         }
 
-        impl Crossing for $message {
+        impl BufferValue for $message {
             #[inline(never)]
-            fn write(&mut self, tape: &mut TapeWriter) {
-                $(self.$field.write(tape);)*
+            fn write(&mut self, buffer: &mut BufferWriter) {
+                $(self.$field.write(buffer);)*
                 $({
                     type Members = $members;
                     match &mut self.$oneof {
                         $(Some(Members::$member(value)) => {
-                            tape.word($member_number);
-                            value.write(tape);
+                            buffer.word($member_number);
+                            value.write(buffer);
                         })*
-                        None => tape.word(0),
+                        None => buffer.word(0),
                     }
                 })*
-                self.unknown.write(tape);
+                self.unknown.write(buffer);
             }
 
             #[inline(never)]
-            fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
-                tape.enter()?;
+            fn read(&mut self, buffer: &mut BufferReader) -> Option<()> {
+                buffer.enter()?;
                 loop {
-                    match tape.word()? {
-                        $($number => self.$field.read(tape)?,)*
+                    match buffer.word()? {
+                        $($number => self.$field.read(buffer)?,)*
                         $($($member_number => {
                             type Members = $members;
-                            self.$oneof = Some(Members::$member(tape.value()?));
+                            self.$oneof = Some(Members::$member(buffer.value()?));
                         })*)*
-                        UNKNOWN_FIELDS => self.unknown.read(tape)?,
-                        END_OF_MESSAGE => return tape.leave(),
+                        UNKNOWN_FIELDS => self.unknown.read(buffer)?,
+                        END_OF_MESSAGE => return buffer.leave(),
                         _ => return None,
                     }
                 }
@@ -152,9 +152,9 @@ macro_rules! message {
 #[allow(clippy::all, reason = "generated code")]
 mod generated {
     use super::Schema;
+    use super::buffer::{BufferReader, BufferValue, BufferWriter, END_OF_MESSAGE};
     use super::descriptor::{Cardinality, Field, Kind, MessageType};
     use super::prost_wrapper::UNKNOWN_FIELDS;
-    use super::tape::{Crossing, END_OF_MESSAGE, TapeReader, TapeWriter};
 
     include!(concat!(env!("OUT_DIR"), "/structs.rs"));
     include!(concat!(env!("OUT_DIR"), "/schema.rs"));

@@ -1,7 +1,9 @@
-//! Reads protobuf's wire format in place, for the loops that cannot afford an allocation a record.
+//! Reads protobuf's wire format in place, for the loops that cannot afford to allocate for each record.
 
-use crate::bail;
+use prost::encoding::decode_varint;
+
 use crate::error::Result;
+use crate::{bail, error};
 
 /// How many levels of messages or groups may lie below the root, as in Google's parser.
 pub const MAX_DEPTH: u32 = 100;
@@ -44,15 +46,7 @@ impl<'a> Fields<'a> {
 
     #[inline]
     fn long_varint(&mut self) -> Result<u64> {
-        let mut value = 0;
-        for (index, byte) in self.0.iter().take(10).enumerate() {
-            value |= u64::from(byte & 0x7f) << (7 * index);
-            if *byte < 0x80 {
-                self.0 = &self.0[index + 1..];
-                return Ok(value);
-            }
-        }
-        bail!(Malformed, "a varint does not end")
+        decode_varint(&mut self.0).map_err(|_| error!(Malformed, "a varint does not end"))
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
-//! Writes protobuf's wire format in place, for the loops that cannot afford a message a record.
+//! Writes protobuf's wire format in place, for the loops that cannot afford to build a message for each record.
 
-use prost::encoding::encoded_len_varint;
+use prost::encoding::{encode_varint, encoded_len_varint};
 
 use crate::error::Result;
 
@@ -31,12 +31,8 @@ impl Buffer {
     }
 
     #[inline]
-    pub fn varint(&mut self, mut value: u64) {
-        while value >= 0x80 {
-            self.0.push(value as u8 | 0x80);
-            value >>= 7;
-        }
-        self.0.push(value as u8);
+    pub fn varint(&mut self, value: u64) {
+        encode_varint(value, &mut self.0);
     }
 
     /// An integer field, left out where it is 0.

@@ -6,62 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::error;
 use crate::error::{Error, Result};
+use crate::tables::DTYPES;
+pub use crate::tables::Encoding;
 
-/// A data type, by its number in `tensorflow.DataType`. It crosses to JavaScript as its Python name.
+/// A data type, by its number in `tensorflow.DataType`. JavaScript sees it as its Python name.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "&'static str", try_from = "String")]
 pub struct DType(u8);
-
-/// How values stand in a `TensorProto`'s typed field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Varint,
-    Fixed32,
-    Fixed64,
-    /// All values in one bytes field.
-    Raw,
-    /// One length-delimited field for each value.
-    Delimited,
-}
-
-use Encoding::{Delimited, Fixed32, Fixed64, Raw, Varint};
-
-/// Name, bytes a value, typed field and its encoding, in the order of the numbers from 1.
-const TABLE: [(&str, u8, u8, Encoding); 33] = [
-    ("float32", 4, 5, Fixed32),
-    ("float64", 8, 6, Fixed64),
-    ("int32", 4, 7, Varint),
-    ("uint8", 1, 7, Varint),
-    ("int16", 2, 7, Varint),
-    ("int8", 1, 7, Varint),
-    ("string", 0, 8, Delimited),
-    ("complex64", 8, 9, Fixed32),
-    ("int64", 8, 10, Varint),
-    ("bool", 1, 11, Varint),
-    ("qint8", 1, 7, Varint),
-    ("quint8", 1, 7, Varint),
-    ("qint32", 4, 7, Varint),
-    ("bfloat16", 2, 13, Varint),
-    ("qint16", 2, 7, Varint),
-    ("quint16", 2, 7, Varint),
-    ("uint16", 2, 7, Varint),
-    ("complex128", 16, 12, Fixed64),
-    ("float16", 2, 13, Varint),
-    ("resource", 0, 14, Delimited),
-    ("variant", 0, 15, Delimited),
-    ("uint32", 4, 16, Varint),
-    ("uint64", 8, 17, Varint),
-    ("float8_e5m2", 1, 18, Raw),
-    ("float8_e4m3fn", 1, 18, Raw),
-    ("float8_e4m3fnuz", 1, 18, Raw),
-    ("float8_e4m3b11fnuz", 1, 18, Raw),
-    ("float8_e5m2fnuz", 1, 18, Raw),
-    ("int4", 1, 7, Varint),
-    ("uint4", 1, 7, Varint),
-    ("int2", 1, 7, Varint),
-    ("uint2", 1, 7, Varint),
-    ("float4_e2m1fn", 1, 18, Raw),
-];
 
 impl DType {
     pub const FLOAT32: Self = Self(1);
@@ -88,12 +39,12 @@ impl DType {
         self.row().0
     }
 
-    /// Bytes a value; 0 for strings, variants and resources, whose values vary in size.
+    /// The bytes in one value. It is 0 for strings, variants and resources, whose values vary in size.
     pub fn size(self) -> usize {
         usize::from(self.row().1)
     }
 
-    /// The number of the `TensorProto` field that holds values of this type, and how they stand in it.
+    /// The number of the `TensorProto` field that holds values of this type, and their encoding.
     pub fn typed_field(self) -> (u32, Encoding) {
         (u32::from(self.row().2), self.row().3)
     }
@@ -108,7 +59,7 @@ impl DType {
     }
 
     fn row(self) -> &'static (&'static str, u8, u8, Encoding) {
-        &TABLE[usize::from(self.0) - 1]
+        &DTYPES[usize::from(self.0) - 1]
     }
 }
 
@@ -122,7 +73,7 @@ impl TryFrom<String> for DType {
     type Error = Error;
 
     fn try_from(name: String) -> Result<Self> {
-        let index = TABLE.iter().position(|row| row.0 == name);
+        let index = DTYPES.iter().position(|row| row.0 == name);
         index.map(|index| Self(index as u8 + 1)).ok_or_else(|| error!(InvalidArgument, "\"{name}\" is not a dtype"))
     }
 }

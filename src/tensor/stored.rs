@@ -86,6 +86,12 @@ impl Variant {
             (b"tensorflow::data::Optional", _) => bail!(Malformed, "an optional does not say whether it holds a value"),
             (b"tensorflow.data.CompressedElement", _) => Self::Compressed(compressed::uncompress(metadata, budget)?),
             (b"tensorflow::DatasetVariantWrapper", _) => return Err(nested_dataset()),
+            (b"tensorflow::TensorList", _) => {
+                let error = crate::error!(Unsupported, "a TensorArray cannot be read");
+                return Err(
+                    error.with_advice("In TensorFlow, call `stack()` on it in a `map`, and save the dataset again")
+                );
+            }
             _ => bail!(Unsupported, "a variant of type \"{}\" cannot be read", type_name.escape_ascii()),
         })
     }

@@ -15,14 +15,8 @@ use super::value_reader::{ItemsView, ShapeView, TensorView, ValueReader};
 use crate::codec::compress::compress_snappy_block;
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;
+use crate::tables::component_tag::{DENSE, EMPTY_OPTIONAL, OPTIONAL, RAGGED, SPARSE, STACK};
 use crate::tensor::DType;
-
-const DENSE: u32 = 0;
-const RAGGED: u32 = 1;
-const SPARSE: u32 = 2;
-const OPTIONAL: u32 = 3;
-const EMPTY_OPTIONAL: u32 = 4;
-const STACK: u32 = 6;
 
 /// Encodes the next component as a `TensorProto`.
 pub fn encode_tensor_proto(values: &mut ValueReader) -> Result<Vec<u8>> {

@@ -1,7 +1,9 @@
 // The tests are imported into one process so that they share one browser. tests/slow runs them in Firefox too.
 import "./viewer/opening.js";
 import "./viewer/browsing.js";
+import "./viewer/navigation.js";
 import "./viewer/values.js";
+import "./viewer/drawing.js";
 import "./viewer/passes.js";
 import "./viewer/statistics.js";
 import "./viewer/messages.js";

@@ -8,7 +8,7 @@ use tfdata_wasm::codec::inflate::Inflater;
 use tfdata_wasm::codec::snappy::decompress_block;
 use tfdata_wasm::layout::Options;
 use tfdata_wasm::layout::text_metadata;
-use tfdata_wasm::message::tape::TapeWriter;
+use tfdata_wasm::message::buffer::BufferWriter;
 use tfdata_wasm::message::tensorflow::feature::Kind;
 use tfdata_wasm::message::{self, Example, TYPES, TensorProto};
 use tfdata_wasm::read::pass::Purpose;
@@ -36,7 +36,7 @@ pub fn framing(bytes: &[u8]) {
     let second = if form & 4 == 0 { uint8 } else { DType::from_number(6).unwrap() };
     let scalar = |dtype: DType, value: u8| vec![0x08, dtype.number() as u8, 0x22, 1, value];
     let records: Vec<_> = (0..count % 32).flat_map(|index| [scalar(uint8, index), scalar(second, index)]).collect();
-    let mut file = packed(&framed(&records), compression);
+    let mut file = compressed(&framed(&records), compression);
     for edit in edits.chunks_exact(4).take(8) {
         let at = usize::from(u16::from_le_bytes([edit[1], edit[2]])) % (file.len() + 1);
         let end = file.len().min(at + 1 + usize::from(edit[3]));
@@ -69,43 +69,43 @@ pub fn snappy(bytes: &[u8]) {
     assert_eq!(taken.then_some(ours), snap::raw::Decoder::new().decompress_vec(bytes).ok());
 }
 
-/// The bytes are a gzip or zlib stream, fed in pieces. It is taken exactly when zlib-rs takes it, with the same result.
+/// The bytes are a gzip or zlib stream, fed in parts. It is taken exactly when zlib-rs takes it, with the same result.
 pub fn inflate(bytes: &[u8]) {
     const MAX_BYTES: u64 = 1 << 22;
     let compression = if bytes.first() == Some(&0x1f) { Compression::Gzip } else { Compression::Zlib };
-    let (mut theirs, mut rest, mut sound) = (Vec::new(), bytes, true);
-    while sound && !rest.is_empty() && (theirs.len() as u64) < MAX_BYTES {
+    let (mut theirs, mut rest, mut valid) = (Vec::new(), bytes, true);
+    while valid && !rest.is_empty() && (theirs.len() as u64) < MAX_BYTES {
         let mut member = match compression {
             Compression::Gzip => flate2::Decompress::new_gzip(15),
             _ => flate2::Decompress::new(true),
         };
         theirs.reserve(MAX_BYTES as usize);
         let status = member.decompress_vec(rest, &mut theirs, flate2::FlushDecompress::None);
-        (rest, sound) = (&rest[member.total_in() as usize..], matches!(status, Ok(flate2::Status::StreamEnd)));
+        (rest, valid) = (&rest[member.total_in() as usize..], matches!(status, Ok(flate2::Status::StreamEnd)));
     }
     if theirs.len() as u64 >= MAX_BYTES {
         return;
     }
-    for (piece, length) in [(bytes.len().max(1), 1 << 20), (1 + bytes.len() % 23, 1 + bytes.len() % 5000)] {
+    for (part, length) in [(bytes.len().max(1), 1 << 20), (1 + bytes.len() % 23, 1 + bytes.len() % 5000)] {
         let (mut inflater, mut packed, mut ours) = (Inflater::new(compression), Window::default(), Window::default());
-        let (mut pieces, mut last) = (bytes.chunks(piece), false);
+        let (mut parts, mut last) = (bytes.chunks(part), false);
         let taken = loop {
             match inflater.decompress(&mut packed, last, &mut ours, length) {
                 Ok(Progress::Advanced) => {}
                 Ok(Progress::NeedsInput(_)) => {
-                    pieces.next().map_or_else(|| last = true, |piece| packed.extend(piece).unwrap())
+                    parts.next().map_or_else(|| last = true, |part| packed.extend(part).unwrap())
                 }
                 outcome => break outcome.is_ok(),
             }
         };
-        assert_eq!(taken, sound);
-        assert!(if sound { *ours == theirs } else { ours.starts_with(&theirs) || theirs.starts_with(&ours) });
+        assert_eq!(taken, valid);
+        assert!(if valid { *ours == theirs } else { ours.starts_with(&theirs) || theirs.starts_with(&ours) });
     }
 }
 
 /// Throwing, skipping, counting, verifying and `get` tell one story, however the bytes arrive.
 fn all_ways_agree(bytes: &[u8], options: Options) {
-    let (whole, trickle) = (Memory { bytes, piece: usize::MAX }, Memory { bytes, piece: 7 });
+    let (whole, trickle) = (Memory { bytes, part: usize::MAX }, Memory { bytes, part: 7 });
     let Ok(strict) = whole.open(options.clone()) else { return };
     let lenient = trickle.open(Options { skip_damage: true, ..options }).unwrap();
     let (thrown, skipped) = (whole.pass(&strict, Purpose::Batches(1)), trickle.pass(&lenient, Purpose::Batches(1)));
@@ -129,7 +129,7 @@ pub fn example(bytes: &[u8]) {
 /// Where prost takes the records for `Example`s, the columns hold the same.
 pub fn examples(records: &[impl AsRef<[u8]>]) {
     let file = framed(records);
-    let memory = Memory { bytes: &file, piece: usize::MAX };
+    let memory = Memory { bytes: &file, part: usize::MAX };
     let read = |kind: &str| {
         let dataset = memory.open(Options { records: Some(kind.into()), ..limited() }).unwrap();
         memory.pass(&dataset, Purpose::Batches(records.len()))
@@ -268,11 +268,11 @@ pub fn specs(bytes: &[u8]) {
     }
 }
 
-/// The first byte picks a type. The rest is a message on its way to JavaScript, and a tape on its way back.
-pub fn crossing(bytes: &[u8]) {
+/// The first byte picks a type. The rest is a message on its way to JavaScript, and a buffer on its way back.
+pub fn messages(bytes: &[u8]) {
     let [choice, bytes @ ..] = bytes else { return };
     let message_type = &TYPES[usize::from(*choice) % TYPES.len()];
-    let decoded = message_type.bytes_to_tape(bytes, &mut TapeWriter::new());
+    let decoded = message_type.bytes_to_buffer(bytes, &mut BufferWriter::new());
     assert_eq!(decoded.is_ok(), message::validator(message_type.name).unwrap()(bytes).is_ok());
-    let _ = message_type.tape_to_bytes(bytes, &mut Vec::new());
+    let _ = message_type.buffer_to_bytes(bytes, &mut Vec::new());
 }

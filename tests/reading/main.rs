@@ -1,4 +1,4 @@
-//! The reading core, held against prost and the `crc` and `snap` crates on seeded random input.
+//! The reading core, compared with prost and the `crc` and `snap` crates on seeded random input.
 #![cfg(not(target_arch = "wasm32"))]
 
 mod invariants;
@@ -128,7 +128,7 @@ proptest! {
 
 /// Stored, fixed and dynamic blocks, with long codes and with matches of every distance, whole and damaged.
 #[test]
-fn unpacking_agrees_with_zlib_rs_and_snap() {
+fn decompression_agrees_with_zlib_rs_and_snap() {
     let mut state = 1_u64;
     let mut random = move |below: usize| {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
@@ -188,9 +188,9 @@ fn the_invariants_hold_for_all_kept_files() {
             return path.read_dir().unwrap().map(|entry| visit(&entry.unwrap().path())).sum();
         }
         let bytes = std::fs::read(path).unwrap();
-        use invariants::{crossing, detection, example, framing, inflate, specs, tensor_proto, variants};
+        use invariants::{detection, example, framing, inflate, messages, specs, tensor_proto, variants};
         if bytes.len() < 2000 {
-            [framing, inflate, detection, example, tensor_proto, variants, specs, crossing]
+            [framing, inflate, detection, example, tensor_proto, variants, specs, messages]
                 .iter()
                 .for_each(|check| check(&bytes));
         }

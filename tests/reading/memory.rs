@@ -13,10 +13,10 @@ use tfdata_wasm::read::{Dataset, seek};
 use tfdata_wasm::source::{Entry, Request, Step, Task};
 use tfdata_wasm::tensor::Value;
 
-/// One file, which is handed over at most `piece` bytes at a time.
+/// One file, which is handed over at most `part` bytes at a time.
 pub struct Memory<'a> {
     pub bytes: &'a [u8],
-    pub piece: usize,
+    pub part: usize,
 }
 
 /// All that a task handed over, and how it ended.
@@ -46,8 +46,8 @@ impl Memory<'_> {
         loop {
             match task.step() {
                 Ok(Step::Request(Request::Read { offset, length, .. })) => {
-                    let piece = &self.bytes[offset as usize..][..length.min(self.piece)];
-                    task.room(piece.len(), |room| room.copy_from_slice(piece)).unwrap();
+                    let part = &self.bytes[offset as usize..][..length.min(self.part)];
+                    task.room(part.len(), |room| room.copy_from_slice(part)).unwrap();
                 }
                 Ok(Step::Request(Request::Chunk { columns, .. })) => chunks.push(columns),
                 Ok(Step::Request(Request::Part { .. })) => panic!("only a saved dataset has large columns"),
@@ -74,7 +74,7 @@ pub fn framed(records: &[impl AsRef<[u8]>]) -> Vec<u8> {
 }
 
 /// Snappy's blocks are small here, so that records straddle them.
-pub fn packed(plain: &[u8], compression: Compression) -> Vec<u8> {
+pub fn compressed(plain: &[u8], compression: Compression) -> Vec<u8> {
     let (mut file, level) = (Vec::new(), flate2::Compression::fast());
     match compression {
         Compression::None => file.extend(plain),

@@ -11,7 +11,7 @@ import { writeBomb } from "../../bench/jobs/scaling.js";
 import { root } from "../../scripts/shell.js";
 import { folderWith, numberedRecords } from "../support/numbered.js";
 
-/** Well below every input here. The benchmark holds the mark of 256 MB, which the collector's timing can sway. */
+/** Well below every input here. The benchmark holds the target of 256 MB, which the collector's timing can sway. */
 const MOST_BYTES = 384e6;
 
 /** Runs one of the benchmark's jobs under a limit of 256 open files, and gives its result. */

@@ -117,6 +117,7 @@ export function viewerTests(browserName) {
         },
       });
       await page.setViewportSize(viewport);
+      await page.goto("about:blank");
       await page.goto(`${site}dist/viewer/`);
       for (const [event, watcher] of watchers) page.on(event, watcher);
       context.after(() => watchers.forEach(([event, watcher]) => page.off(event, watcher)));
@@ -125,7 +126,7 @@ export function viewerTests(browserName) {
     });
 }
 
-/** Opens a case of the corpus, and holds the page against what TensorFlow read from it. */
+/** Opens a case of the corpus, and compares the page with what TensorFlow read from it. */
 export async function checkCase(viewer, { path, kind, compression, count, error, elements }) {
   await viewer.open(path);
   if (error) return viewer.alert.first().waitFor();

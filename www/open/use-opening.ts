@@ -77,8 +77,10 @@ export function useOpening(router: Router): { state: OpeningState; key: string; 
       },
       openUrl(text) {
         const url = text.trim();
-        if (url === router.route.url) reopen();
-        router.push({ url }, url);
+        if (url !== router.route.url) return router.push({ url }, url);
+        // This is a second try, or consent to a link, whose tab and element are kept.
+        router.push(router.route, url);
+        reopen();
       },
     };
   }, [router]);

@@ -1,5 +1,5 @@
 // Recovers the fields that come before the point where a message is cut off or broken.
-import { type MessageType, inspectWire } from "tfdata-wasm";
+import { BytesList, type MessageType, inspectWire } from "tfdata-wasm";
 import { type Scope, nestedScope } from "./wire.js";
 
 const MAX_DEPTH = 100;
@@ -17,14 +17,10 @@ function completeFields(bytes: Uint8Array, scope: Scope, depth: number): Uint8Ar
   const inner = depth < MAX_DEPTH && nestedScope(last, scope);
   if (!inner) return bytes.subarray(0, last.offset);
   const payload = completeFields(last.value as Uint8Array, inner, depth + 1);
-  const length = varint(payload.length);
-  const result = new Uint8Array(last.tag.end + length.length + payload.length);
+  // This is the payload after its length, without the one-byte tag of `BytesList.value`.
+  const delimited = BytesList.encode({ value: [payload] }).subarray(1);
+  const result = new Uint8Array(last.tag.end + delimited.length);
   result.set(bytes.subarray(0, last.tag.end));
-  result.set(length, last.tag.end);
-  result.set(payload, last.tag.end + length.length);
+  result.set(delimited, last.tag.end);
   return result;
-}
-
-function varint(value: number): number[] {
-  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)];
 }

@@ -1,7 +1,8 @@
 // Node only: paths as the writers' targets.
 import { diskError } from "../sources/node-file.js";
-import { type Failures, stageFile, stageFolder } from "./atomic-write.js";
-import { type PathTargets, existsError } from "./targets.js";
+import { type Failures, stageFile, stageFolder } from "../atomic-write.js";
+import { existsError } from "./replace.js";
+import type { PathTargets } from "./targets.js";
 
 const failures: Failures = { exists: existsError, io: diskError };
 

@@ -1,10 +1,10 @@
 // Which folders `saveDataset` may replace: one that holds a single dataset, of any kind, and nothing else.
+import { TfDataError } from "../../errors.js";
 import { resolveSource } from "../sources/resolve.js";
 import type { Source, SourceEntry, SourceFolder } from "../sources/types.js";
-import { existsError } from "./targets.js";
 
 /** What file managers leave in any folder. */
-const LITTER = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/;
+const FILE_MANAGER_FILES = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/;
 const DATASET_FILES = /^(snapshot\.metadata|dataset_spec\.pb|dataset_def\.proto|DONE|ERROR)$/;
 /** The working folders of a distributed snapshot, whose content is all TensorFlow's. */
 const WORKING_FOLDERS = /^(streams|prefetched_splits)$/;
@@ -17,21 +17,21 @@ export async function checkReplaceable(target: Source, overwrite: boolean, fileN
   if (folder.kind !== "folder") throw existsError(path, "is a file, and only a dataset's folder is ever replaced");
   const entries = await contents(folder);
   if (entries.length === 0) return;
-  const stranger = fileNames
+  const unexpected = fileNames
     ? entries.find(({ kind, name }) => kind !== "file" || !fileNames.test(name))
-    : await strangerInDataset(entries);
-  if (stranger) {
-    const cause = `holds ${stranger.path}, which is no part of a dataset, so it is never replaced`;
+    : await findUnexpectedInDataset(entries);
+  if (unexpected) {
+    const cause = `holds ${unexpected.path}, which is not part of a dataset, so it is never replaced`;
     throw existsError(path, `${cause}. Choose another folder, or move that out`);
   }
   if (!overwrite) throw existsError(path);
 }
 
 async function contents(folder: SourceFolder): Promise<SourceEntry[]> {
-  return (await folder.list()).filter(({ name }) => !LITTER.test(name));
+  return (await folder.list()).filter(({ name }) => !FILE_MANAGER_FILES.test(name));
 }
 
-async function strangerInDataset(entries: SourceEntry[]): Promise<SourceEntry | undefined> {
+async function findUnexpectedInDataset(entries: SourceEntry[]): Promise<SourceEntry | undefined> {
   const [first] = entries;
   // A snapshot lies in a folder named by its graph's hash, and has no spec.
   if (entries.length === 1 && first.kind === "folder" && /^\d+$/.test(first.name)) {
@@ -42,8 +42,11 @@ async function strangerInDataset(entries: SourceEntry[]): Promise<SourceEntry | 
   for (const entry of entries) {
     if (isDescribed && (entry.kind === "file" ? DATASET_FILES : WORKING_FOLDERS).test(entry.name)) continue;
     const isChunks = isDescribed && entry.name === "chunks";
-    const stranger = await strangerIn(entry, isChunks ? [/^chunk_/] : [/^\d+\.shard$/, /^\d+\.snapshot(\.crswap)?$/]);
-    if (stranger) return stranger;
+    const unexpected = await findUnexpected(
+      entry,
+      isChunks ? [/^chunk_/] : [/^\d+\.shard$/, /^\d+\.snapshot(\.crswap)?$/],
+    );
+    if (unexpected) return unexpected;
   }
   return undefined;
 }
@@ -53,11 +56,20 @@ function has(entries: SourceEntry[], name: string): boolean {
 }
 
 /** `levels` holds the names allowed at each depth below `entry`, the last being files. */
-async function strangerIn(entry: SourceEntry, [names, ...levels]: RegExp[]): Promise<SourceEntry | undefined> {
+async function findUnexpected(entry: SourceEntry, [names, ...levels]: RegExp[]): Promise<SourceEntry | undefined> {
   if (entry.kind === "file" || !names) return entry.kind === "file" && !names ? undefined : entry;
   for (const child of await contents(entry)) {
-    const stranger = names.test(child.name) ? await strangerIn(child, levels) : child;
-    if (stranger) return stranger;
+    const unexpected = names.test(child.name) ? await findUnexpected(child, levels) : child;
+    if (unexpected) return unexpected;
   }
   return undefined;
+}
+
+/** Without a `cause`, this is the error for an output that `overwrite` would replace. */
+export function existsError(path: string, cause?: string): TfDataError {
+  const details = cause ? {} : ({ reason: "output-exists", advice: "Pass overwrite: true to replace it" } as const);
+  return new TfDataError("exists", `${path || "the target"}: ${cause ?? "already exists"}`, {
+    ...details,
+    path: path || undefined,
+  });
 }

@@ -1,11 +1,11 @@
-// Where the writers' bytes go. Each target takes them aside, and shows them only on `commit`.
-import { TfDataError, invalidArgument, ioError } from "../../errors.js";
+// Where the writers' bytes go. Each target keeps them hidden until `commit`.
+import { invalidArgument, ioError } from "../../errors.js";
 import type { HostDirectoryHandle, HostFileHandle } from "../../host-types.js";
 import { isHandle } from "../sources/browser.js";
 import { classOf } from "../../type-checks.js";
 import { ignore } from "../../promises.js";
 import { describe } from "../../values/describe.js";
-import { checkReplaceable } from "./replace.js";
+import { checkReplaceable, existsError } from "./replace.js";
 
 /** A path or a `file:` URL works in Node only. */
 export type FileTarget = string | URL | HostFileHandle | WritableStream<Uint8Array<ArrayBuffer>>;
@@ -63,10 +63,6 @@ export async function committing<S extends Sink, R>(
     await sink.abort(thrown);
     throw thrown;
   }
-}
-
-export function existsError(path: string, cause = "already exists. Pass overwrite: true to replace it"): TfDataError {
-  return new TfDataError("exists", `${path || "the target"}: ${cause}`, { path: path || undefined });
 }
 
 export async function openFile(target: FileTarget, { overwrite = false, signal }: TargetOptions): Promise<FileSink> {
@@ -173,10 +169,10 @@ function mapSink(map: Map<string, Uint8Array>, overwrite: boolean, fileNames?: R
   };
 }
 
-/** Empties `pieces`, so that no more than one file is in memory twice. */
-function joined(pieces: Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
-  pieces.splice(0).reduce((at, piece) => (whole.set(piece, at), at + piece.length), 0);
+/** Empties `parts`, so that no more than one file is in memory twice. */
+function joined(parts: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
+  parts.splice(0).reduce((at, part) => (whole.set(part, at), at + part.length), 0);
   return whole;
 }
 

@@ -4,7 +4,7 @@ import nodePath from "node:path";
 import url from "node:url";
 import type { TfDataError } from "../../errors.js";
 import { ignore, mapConcurrently } from "../../promises.js";
-import { whereLeftAside } from "../destinations/atomic-write.js";
+import { whereLeftAside } from "../atomic-write.js";
 import { fileError, unreadableFile } from "./errors.js";
 import { type DiskPath, diskError, diskFile } from "./node-file.js";
 import { type NamePattern, parseNamePattern } from "./pattern.js";

@@ -61,6 +61,8 @@ viewerTest("picks columns, and finds one among hundreds", async (viewer) => {
   await viewer.open(await tfRecordFile([row]));
   assert.equal((await viewer.cells(0)).length, 40);
   await viewer.button("Columns 40 of 300").click();
+  await viewer.button("All").click();
+  assert.equal((await viewer.cells(0)).length, 300);
   await viewer.button("None").click();
   await viewer.page.getByLabel("Find a field").fill("1299");
   await viewer.page.getByRole("checkbox", { name: "f1299" }).check();

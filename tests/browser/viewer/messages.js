@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { datasetCase } from "../../support/corpus.js";
 import { sees } from "../../support/viewer.js";
-import { viewerTest } from "./shared.js";
+import { tfRecordFile, viewerTest } from "./shared.js";
 
 const SPEC = JSON.parse(
   readFileSync(new URL("../../fixtures/messages/spec-every-field.json", import.meta.url), "utf8"),
@@ -70,13 +70,77 @@ viewerTest("shows the spec in a distributed snapshot's text metadata", async (vi
   const { path, spec } = datasetCase("distributed-none");
   await viewer.open(join(path, "snapshot.metadata"));
   await sees(viewer.page.getByRole("region", { name: "Spec" }), new RegExp(spec.dtype));
-  await sees(viewer.page.getByRole("status"), /Open the folder/);
+  await sees(viewer.page.getByRole("status"), /Open folder/);
 });
 
-viewerTest("shows the readable part of a cut message on request", async (viewer) => {
-  await viewer.paste("0a 01 78 12 09 12");
-  await viewer.button("Inspect its bytes as a message").click();
-  await viewer.tab("Wire");
-  await sees(viewer.page.getByRole("listbox"), /"x"/);
-  await sees(viewer.alert, /truncated/);
+viewerTest("says where a cut message ends, and shows what was readable", async (viewer) => {
+  await viewer.paste(String.raw`bytearray(b'\n\x05image\x12\t\x12')`);
+  await sees(viewer.page.getByRole("status"), /ends at byte 10/);
+  await sees(viewer.page.getByRole("tabpanel"), /"image"/);
+});
+
+viewerTest("opens each of the manual's examples, and the placeholder, as a message", async (viewer) => {
+  const manual = readFileSync(new URL("../../../docs/viewer.md", import.meta.url), "utf8");
+  const row = manual.split("\n").find((line) => line.startsWith("| **Paste hex or base64**"));
+  const examples = Array.from(row.matchAll(/`(.+?)`/g), ([, text]) => text);
+  assert.equal(examples.length, 4);
+  for (const text of examples) {
+    await viewer.paste(text);
+    assert.equal((await viewer.download(viewer.button("Download bytes"))).bytes.toString("hex"), "0a0178");
+    await viewer.button("Close file").click();
+  }
+  await viewer.paste(await viewer.page.getByLabel("Paste hex or base64").getAttribute("placeholder"));
+  assert.equal(await viewer.page.getByLabel("Message type").inputValue(), "tensorflow.TensorSpecProto");
+});
+
+viewerTest("switches between reading bytes as a dataset and as a message", async (viewer) => {
+  await viewer.open(await tfRecordFile([{ id: 1n }]));
+  await viewer.button("Read as a message").click();
+  await viewer.button("Read as a dataset").click();
+  assert.deepEqual(await viewer.cells(0), ["1"]);
+});
+
+async function editText(viewer, change) {
+  await viewer.tab("Text");
+  const editor = viewer.page.getByRole("textbox", { name: "Text format" });
+  await editor.fill(change(await editor.inputValue()));
+  return editor;
+}
+
+viewerTest("keeps unknown fields through an edit, or says that it cannot", async (viewer) => {
+  const rest = "12141209082012056261746368120308e0011202080318017a066b6565706d65";
+  await viewer.paste(`0a05696d616765${rest}`);
+  await editText(viewer, (text) => text.replace('"image"', '"x"'));
+  assert.equal((await viewer.download(viewer.button("Download bytes"))).bytes.toString("hex"), `0a0178${rest}`);
+  await viewer.button("Close file").click();
+
+  // A dimension of size 7 has the unknown field 15.
+  await viewer.paste("0a05696d616765 1206 1204 0807 7801 1804");
+  await editText(viewer, (text) => text.replace("size: 7", "size: 8"));
+  const { bytes } = await viewer.download(viewer.button("Download bytes"));
+  assert.equal(bytes.toString("hex"), "0a05696d61676512061204080878011804");
+  await editText(viewer, () => 'name: "image"');
+  await sees(viewer.page.getByRole("status"), /no place for field 15 in shape\.dim/);
+  await viewer.button("Undo edits").click();
+});
+
+viewerTest("keeps typed text, numbers its lines, and asks before discarding it", async (viewer) => {
+  const { page } = viewer;
+  const typed = 'name: "x"\nwrong: 1';
+  await viewer.sample("TensorSpecProto");
+  const editor = await editText(viewer, () => typed);
+  await sees(viewer.alert, /line 2/);
+  assert.equal(await page.locator(".line-numbers").textContent(), "1\n2");
+  await viewer.tab("Tree");
+  await page.getByLabel("Message type").selectOption("tensorflow.TensorProto");
+  await viewer.tab("Text");
+  assert.equal(await editor.inputValue(), typed);
+  await editor.fill("version_number: 1");
+  await viewer.alert.waitFor({ state: "detached" });
+
+  const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
+  await viewer.button("Close file").click();
+  await asked;
+  assert.equal(await editor.inputValue(), "version_number: 1");
+  await viewer.button("Undo edits").click();
 });

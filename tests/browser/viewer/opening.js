@@ -95,7 +95,7 @@ viewerTest("names a wrong file, and stays ready for the next", async (viewer) =>
 viewerTest("reads a file of no known format as damaged records when told to", async (viewer) => {
   const { buffer } = await tfRecordFile([{ id: 5n }]);
   await viewer.open({ name: "data", buffer: Buffer.concat([Buffer.alloc(8 << 20, 0xee), buffer]) });
-  await viewer.page.getByLabel("Read it as damaged records").selectOption("none");
+  await viewer.page.getByLabel("Search it for intact records").selectOption("none");
   assert.deepEqual(await viewer.cells(0), ["5"]);
 });
 

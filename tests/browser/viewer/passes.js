@@ -10,7 +10,7 @@ import { savedFolder, tfRecordFile, viewerTest } from "./shared.js";
 
 const plainElements = async (source) => (await collect(await open(source))).map((element) => toPlain(element));
 
-viewerTest("verifies a sound file", async (viewer) => {
+viewerTest("verifies a valid file", async (viewer) => {
   const { path, count } = datasetCase("save-gzip");
   await viewer.open(path);
   await viewer.tab("Verify");
@@ -33,14 +33,23 @@ viewerTest("shows damage beside what is intact, places it, and offers a repaired
   assert.deepEqual([name, await plainElements(bytes)], ["data-repaired.tfrecord", ["aaaa", "cccc"]]);
 });
 
-viewerTest("leaves out of a repaired copy a record that is sound but no Example", async (viewer) => {
+viewerTest("leaves out of a repaired copy a record that is intact but is not an Example", async (viewer) => {
   const examples = await tfRecordFile(Array.from({ length: 3000 }, (_, id) => ({ id: BigInt(id) })));
   const stray = await tfRecordFile([Uint8Array.of(0x0a, 0x7f)]);
   await viewer.open({ name: "data", buffer: Buffer.concat([examples.buffer, stray.buffer]) });
   await viewer.tab("Verify");
-  await sees(viewer.page.getByRole("listitem"), /^malformed/);
-  const { bytes } = await viewer.download(viewer.button("Download a repaired copy"));
+  await sees(viewer.page.getByRole("listitem"), /record 3,000/);
+  await sees(viewer.page.getByRole("status"), /intact, but are not of the chosen kind.*/);
+  assert.doesNotMatch(await viewer.page.getByRole("main").textContent(), /damaged|`records`/);
+  const { bytes } = await viewer.download(viewer.button("Download a copy without them"));
   assert.ok(bytes.equals(examples.buffer));
+});
+
+viewerTest("says so if a repair can save nothing", async (viewer) => {
+  const file = await tfRecordFile([{ id: 1n }]);
+  await viewer.open({ ...file, buffer: file.buffer.subarray(0, -5) });
+  await viewer.button("Download a repaired copy").click();
+  await sees(viewer.alert, /Nothing could be saved/);
 });
 
 viewerTest("repairs a saved dataset into a ZIP", async (viewer, context) => {

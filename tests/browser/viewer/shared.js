@@ -22,3 +22,17 @@ export async function savedFolder(context, elements) {
   await saveDataset(folder, elements);
   return folder;
 }
+
+export const pixelOf = (canvas, x, y) =>
+  canvas.evaluate((element, [x, y]) => [...element.getContext("2d").getImageData(x, y, 1, 1).data], [x, y]);
+
+export const widthOf = (image) => image.evaluate((element) => element.decode().then(() => element.naturalWidth));
+
+export function encodePicture(page, format) {
+  const encode = async (type) => {
+    const canvas = new OffscreenCanvas(40, 20);
+    canvas.getContext("2d").fillRect(0, 0, 20, 20);
+    return [...new Uint8Array(await (await canvas.convertToBlob({ type })).arrayBuffer())];
+  };
+  return page.evaluate(encode, `image/${format}`).then(Buffer.from);
+}

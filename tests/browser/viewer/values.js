@@ -2,24 +2,10 @@ import assert from "node:assert/strict";
 import { decode } from "fast-png";
 import { TensorProto, tensor, toTensorProto } from "tfdata-wasm";
 import { sees } from "../../support/viewer.js";
-import { savedFolder, tfRecordFile, viewerTest } from "./shared.js";
+import { encodePicture, pixelOf, savedFolder, tfRecordFile, viewerTest, widthOf } from "./shared.js";
 
 /** One black pixel. */
 const GIF = Buffer.from("47494638396101000100800000000000ffffff2c00000000010001000002024401003b", "hex");
-
-const pixelOf = (canvas, x, y) =>
-  canvas.evaluate((element, [x, y]) => [...element.getContext("2d").getImageData(x, y, 1, 1).data], [x, y]);
-
-const widthOf = (image) => image.evaluate((element) => element.decode().then(() => element.naturalWidth));
-
-function encodePicture(page, format) {
-  const encode = async (type) => {
-    const canvas = new OffscreenCanvas(40, 20);
-    canvas.getContext("2d").fillRect(0, 0, 20, 20);
-    return [...new Uint8Array(await (await canvas.convertToBlob({ type })).arrayBuffer())];
-  };
-  return page.evaluate(encode, `image/${format}`).then(Buffer.from);
-}
 
 viewerTest("shows JPEG, PNG, GIF and WebP bytes as pictures, and saves them unchanged", async (viewer) => {
   const [jpeg, png, webp] = await Promise.all(

@@ -159,7 +159,7 @@ describe("repair", { concurrency: 2 }, () => {
     assert.deepEqual(readFileSync(out), Buffer.concat([bytes.subarray(0, starts[3]), bytes.subarray(starts[4])]));
   });
 
-  test("mends a saved dataset that lost a shard", async () => {
+  test("repairs a saved dataset that lost a shard", async () => {
     const [damaged, out] = [fresh(), fresh()];
     const elements = [0n, 1n, 2n, 3n].map((id) => tensor(id));
     await saveDataset(damaged, elements, { shards: 2 });

@@ -96,7 +96,7 @@ describe("the reading commands", { concurrency: 2 }, () => {
     assert.match(stderr, /^warning: .*record 3.*\n$/);
   });
 
-  test("verify passes a sound dataset, and lists the problems of another", async () => {
+  test("verify passes a valid dataset, and lists the problems of another", async () => {
     assert.equal(await output(["verify", range]), "ok: 5 elements\n");
     const told = await tfdata(["verify", damaged]);
     assert.match(told.stdout, /^checksum: .*record 3.*\ndamaged: 1 problem, /);

@@ -7,7 +7,7 @@ import { open, saveDataset, tensor, writeTfRecord } from "tfdata-wasm";
 import { readPlain, scratchFolder } from "../../support/writing.js";
 
 const scratch = scratchFolder();
-const script = join(import.meta.dirname, "doomed-writer.js");
+const script = join(import.meta.dirname, "killed-writer.js");
 const [OLD, NEW] = ["old", "new new new"];
 
 async function oldData(write) {

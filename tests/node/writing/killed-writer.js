@@ -1,4 +1,4 @@
-// A real writer that is killed just before its Nth change to the disk: node doomed-writer.js WRITER PATH N
+// A real writer that is killed just before its Nth change to the disk: node killed-writer.js WRITER PATH N
 import fs from "node:fs/promises";
 import * as tfdata from "tfdata-wasm";
 

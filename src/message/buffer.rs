@@ -1,6 +1,6 @@
-//! The flat form in which a message crosses to JavaScript and back. `js/messages` holds the other side.
+//! The flat buffer in which a message is passed to JavaScript and back. `js/messages` holds the other side.
 //!
-//! A tape is little-endian 32-bit words:
+//! The buffer consists of little-endian 32-bit words:
 //!
 //! | value | words |
 //! | --- | --- |
@@ -17,29 +17,27 @@ use std::collections::BTreeMap;
 use crate::bail;
 use crate::error::Result;
 use crate::protobuf::reader::MAX_DEPTH;
+pub use crate::tables::END_OF_MESSAGE;
+use crate::tables::INLINE_BYTES;
 
-pub const END_OF_MESSAGE: u32 = 0;
+/// A value that can be written to the buffer and read from it.
+pub trait BufferValue: Default {
+    /// May move long `bytes` to the buffer.
+    fn write(&mut self, buffer: &mut BufferWriter);
 
-/// Longer `bytes` stay where they are. `js/messages/tape-reader.ts` has the same number.
-const INLINE_BYTES: usize = 48;
-
-pub trait Crossing: Default {
-    /// May move long `bytes` to the tape.
-    fn write(&mut self, tape: &mut TapeWriter);
-
-    /// `None` where the tape is broken, or memory runs out.
-    fn read(&mut self, tape: &mut TapeReader) -> Option<()>;
+    /// `None` where the buffer is broken, or memory runs out.
+    fn read(&mut self, buffer: &mut BufferReader) -> Option<()>;
 }
 
 #[derive(Default)]
-pub struct TapeWriter {
+pub struct BufferWriter {
     words: Vec<u32>,
     /// What the words point to.
     held: Vec<Vec<u8>>,
     out_of_memory: bool,
 }
 
-impl TapeWriter {
+impl BufferWriter {
     pub const fn new() -> Self {
         Self { words: Vec::new(), held: Vec::new(), out_of_memory: false }
     }
@@ -111,15 +109,15 @@ impl TapeWriter {
     }
 }
 
-pub struct TapeReader<'a> {
+pub struct BufferReader<'a> {
     words: &'a [[u8; 4]],
     at: usize,
     depth: u32,
 }
 
-impl<'a> TapeReader<'a> {
-    pub fn new(tape: &'a [u8]) -> Self {
-        Self { words: tape.as_chunks().0, at: 0, depth: 0 }
+impl<'a> BufferReader<'a> {
+    pub fn new(buffer: &'a [u8]) -> Self {
+        Self { words: buffer.as_chunks().0, at: 0, depth: 0 }
     }
 
     #[inline]
@@ -130,7 +128,7 @@ impl<'a> TapeReader<'a> {
     }
 
     #[inline]
-    pub fn value<T: Crossing>(&mut self) -> Option<T> {
+    pub fn value<T: BufferValue>(&mut self) -> Option<T> {
         let mut value = T::default();
         value.read(self)?;
         Some(value)
@@ -171,15 +169,15 @@ impl<'a> TapeReader<'a> {
 
 macro_rules! scalar {
     ($($scalar:ty: $width:ident, $to_bits:expr, $from_bits:expr;)*) => {$(
-        impl Crossing for $scalar {
+        impl BufferValue for $scalar {
             #[inline]
-            fn write(&mut self, tape: &mut TapeWriter) {
-                tape.$width($to_bits(*self));
+            fn write(&mut self, buffer: &mut BufferWriter) {
+                buffer.$width($to_bits(*self));
             }
 
             #[inline]
-            fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
-                tape.$width().map(|bits| *self = $from_bits(bits))
+            fn read(&mut self, buffer: &mut BufferReader) -> Option<()> {
+                buffer.$width().map(|bits| *self = $from_bits(bits))
             }
         }
     )*};
@@ -195,81 +193,81 @@ scalar! {
     f64: wide, f64::to_bits, f64::from_bits;
 }
 
-impl Crossing for Vec<u8> {
+impl BufferValue for Vec<u8> {
     #[inline]
-    fn write(&mut self, tape: &mut TapeWriter) {
-        if self.len() <= INLINE_BYTES { tape.bytes(self) } else { tape.hold(std::mem::take(self)) }
+    fn write(&mut self, buffer: &mut BufferWriter) {
+        if self.len() <= INLINE_BYTES { buffer.bytes(self) } else { buffer.hold(std::mem::take(self)) }
     }
 
     #[inline(never)]
-    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
-        let bytes = tape.bytes()?;
+    fn read(&mut self, buffer: &mut BufferReader) -> Option<()> {
+        let bytes = buffer.bytes()?;
         self.try_reserve_exact(bytes.len()).ok().map(|()| self.extend_from_slice(bytes))
     }
 }
 
-impl Crossing for String {
+impl BufferValue for String {
     #[inline]
-    fn write(&mut self, tape: &mut TapeWriter) {
-        tape.bytes(self.as_bytes());
+    fn write(&mut self, buffer: &mut BufferWriter) {
+        buffer.bytes(self.as_bytes());
     }
 
     #[inline(never)]
-    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
-        String::from_utf8(tape.value()?).ok().map(|text| *self = text)
+    fn read(&mut self, buffer: &mut BufferReader) -> Option<()> {
+        String::from_utf8(buffer.value()?).ok().map(|text| *self = text)
     }
 }
 
-impl<T: Crossing> Crossing for Box<T> {
-    fn write(&mut self, tape: &mut TapeWriter) {
-        T::write(self, tape);
+impl<T: BufferValue> BufferValue for Box<T> {
+    fn write(&mut self, buffer: &mut BufferWriter) {
+        T::write(self, buffer);
     }
 
-    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
-        T::read(self, tape)
+    fn read(&mut self, buffer: &mut BufferReader) -> Option<()> {
+        T::read(self, buffer)
     }
 }
 
-impl<T: Crossing> Crossing for Option<T> {
-    fn write(&mut self, tape: &mut TapeWriter) {
-        tape.word(self.is_some().into());
+impl<T: BufferValue> BufferValue for Option<T> {
+    fn write(&mut self, buffer: &mut BufferWriter) {
+        buffer.word(self.is_some().into());
         if let Some(value) = self {
-            value.write(tape);
+            value.write(buffer);
         }
     }
 
-    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
-        self.get_or_insert_default().read(tape)
+    fn read(&mut self, buffer: &mut BufferReader) -> Option<()> {
+        self.get_or_insert_default().read(buffer)
     }
 }
 
-impl<T: Crossing> Crossing for Vec<T> {
-    fn write(&mut self, tape: &mut TapeWriter) {
-        tape.word(self.len() as u32);
-        self.iter_mut().for_each(|item| item.write(tape));
+impl<T: BufferValue> BufferValue for Vec<T> {
+    fn write(&mut self, buffer: &mut BufferWriter) {
+        buffer.word(self.len() as u32);
+        self.iter_mut().for_each(|item| item.write(buffer));
     }
 
-    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
-        let count = tape.count()?;
+    fn read(&mut self, buffer: &mut BufferReader) -> Option<()> {
+        let count = buffer.count()?;
         self.try_reserve_exact(count).ok()?;
-        (0..count).try_for_each(|_| self.push_mut(T::default()).read(tape))
+        (0..count).try_for_each(|_| self.push_mut(T::default()).read(buffer))
     }
 }
 
-impl<T: Crossing> Crossing for BTreeMap<String, T> {
-    fn write(&mut self, tape: &mut TapeWriter) {
-        tape.word(self.len() as u32);
+impl<T: BufferValue> BufferValue for BTreeMap<String, T> {
+    fn write(&mut self, buffer: &mut BufferWriter) {
+        buffer.word(self.len() as u32);
         for (key, value) in self {
-            tape.bytes(key.as_bytes());
-            value.write(tape);
+            buffer.bytes(key.as_bytes());
+            value.write(buffer);
         }
     }
 
-    fn read(&mut self, tape: &mut TapeReader) -> Option<()> {
-        for _ in 0..tape.count()? {
-            tape.enter()?;
-            self.insert(tape.value()?, tape.value()?);
-            tape.leave()?;
+    fn read(&mut self, buffer: &mut BufferReader) -> Option<()> {
+        for _ in 0..buffer.count()? {
+            buffer.enter()?;
+            self.insert(buffer.value()?, buffer.value()?);
+            buffer.leave()?;
         }
         Some(())
     }

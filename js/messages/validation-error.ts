@@ -1,12 +1,13 @@
-// Why an input is no message. It gathers its path on the way out, so that a sound input pays nothing for one.
+// The error for an object that is not a valid message. Its path is collected while the error propagates, so that a
+// valid input does not pay for tracking one.
 import { TfDataError, invalidArgument } from "../errors.js";
 import { classOf } from "../type-checks.js";
 import { MAX_DEPTH } from "./schema.js";
 
 const SHOWN_CHARACTERS = 40;
 
-export class Refusal extends Error {
-  /** Innermost first, each with the object that it is a step into. */
+export class ValidationError extends Error {
+  /** The keys of the path, innermost first, each with the object that has that key. */
   readonly steps: { step: string; holder: object }[] = [];
 
   toTfDataError(): TfDataError {
@@ -20,8 +21,8 @@ export class Refusal extends Error {
   }
 }
 
-/** A cycle shows as endless depth, and is told from true depth only then. */
-export class TooDeep extends Refusal {
+/** A cycle appears as endless nesting, so it is looked for only when the depth limit is reached. */
+export class TooDeep extends ValidationError {
   override toTfDataError(): TfDataError {
     const holders = this.steps.map(({ holder }) => holder).reverse();
     const again = holders.findIndex((holder, index) => holders.indexOf(holder) < index);
@@ -33,12 +34,12 @@ export class TooDeep extends Refusal {
 
 /** Notes that what was `thrown` came from a property, an index or a key of `holder`. */
 export function from(thrown: unknown, holder: object, step: string): unknown {
-  if (thrown instanceof Refusal) thrown.steps.push({ step, holder });
+  if (thrown instanceof ValidationError) thrown.steps.push({ step, holder });
   return thrown;
 }
 
-export function expected(what: string, value: unknown): Refusal {
-  return new Refusal(`expected ${what}, got ${show(value)}`);
+export function expected(what: string, value: unknown): ValidationError {
+  return new ValidationError(`expected ${what}, got ${show(value)}`);
 }
 
 export function show(value: unknown): string {

@@ -1,9 +1,9 @@
-// Checks single values, and puts them on the tape that `src/message/tape.rs` reads.
+// Checks single values, and puts them in the buffer that `src/message/buffer.rs` reads.
 import { encodeMessage } from "../generated/core.js";
 import { viewOfBytes } from "../type-checks.js";
 import { bigints, doubles, floats, halves } from "./bits.js";
-import { KEPT_BYTES, MAX_BYTES, exchange, tooLarge } from "./crossing.js";
-import { Refusal, expected, show } from "./refusal.js";
+import { KEPT_BYTES, MAX_BYTES, exchange, tooLarge } from "./calls.js";
+import { ValidationError, expected, show } from "./validation-error.js";
 import { enumSchemas, shortName } from "./schema.js";
 
 /** `depth` is that of the message that holds the value: -1 for the root itself. */
@@ -20,7 +20,7 @@ const DOUBLE_NAN_HIGH = 0x7ff80000;
 let words = new Int32Array(FIRST_WORDS);
 let memory = new Uint8Array(words.buffer);
 let at = 0;
-/** Stands for any short tape, since copying a few words too many costs less than making a view. */
+/** This view is used for any short buffer, since copying a few words too many costs less than making a view. */
 let head = memory.subarray(0, HEAD_BYTES);
 
 /** Encodes a value, and has `read` take the answer. A getter in the value may encode another meanwhile. */
@@ -28,10 +28,10 @@ export function encodeWith<Answer>(type: number, write: Write, value: unknown, r
   const start = at;
   try {
     write(value, -1);
-    const tape = start === 0 && at * 4 <= HEAD_BYTES ? head : memory.subarray(start * 4, at * 4);
-    return exchange(tape, encodeMessage, read, type);
+    const buffer = start === 0 && at * 4 <= HEAD_BYTES ? head : memory.subarray(start * 4, at * 4);
+    return exchange(buffer, encodeMessage, read, type);
   } catch (thrown) {
-    throw thrown instanceof Refusal ? thrown.toTfDataError() : thrown;
+    throw thrown instanceof ValidationError ? thrown.toTfDataError() : thrown;
   } finally {
     at = start;
     if (start === 0 && memory.length > KEPT_BYTES) resize(FIRST_WORDS);
@@ -71,10 +71,12 @@ function integer(value: unknown, bits: 32 | 64, signed: boolean): bigint {
   }
   const exact = BigInt(value as string | bigint | number);
   if ((signed ? BigInt.asIntN(bits, exact) : BigInt.asUintN(bits, exact)) !== exact) {
-    throw new Refusal(`${show(value)} is out of range for ${name}`);
+    throw new ValidationError(`${show(value)} is out of range for ${name}`);
   }
   if (typeof value === "number" && !Number.isSafeInteger(value)) {
-    throw new Refusal(`${value} is not a safe integer, and may have been rounded. Pass a bigint or a decimal string`);
+    throw new ValidationError(
+      `${value} is not a safe integer, and may have been rounded. Pass a bigint or a decimal string`,
+    );
   }
   return exact;
 }
@@ -87,14 +89,14 @@ export function int32(value: unknown): void {
 export function plainInt32s(items: unknown[]): boolean {
   const { length } = items;
   if (length >= words.length - at) return false;
-  const tape = words;
+  const buffer = words;
   const start = at + 1;
   for (let index = 0; index < length; index++) {
     const item = items[index];
     if (typeof item !== "number" || (item | 0) !== item) return false;
-    tape[start + index] = item;
+    buffer[start + index] = item;
   }
-  tape[start - 1] = length;
+  buffer[start - 1] = length;
   at = start + length;
   return true;
 }
@@ -120,14 +122,15 @@ function exactReal(value: unknown, name: string, round: (value: number) => numbe
   if (typeof value !== "bigint") throw expected("a number", value);
   const nearest = round(Number(value));
   if (!Number.isFinite(nearest) || BigInt(nearest) !== value)
-    throw new Refusal(`a ${name} cannot hold ${value}n exactly`);
+    throw new ValidationError(`a ${name} cannot hold ${value}n exactly`);
   return nearest;
 }
 
 export function float(value: unknown): void {
   const real = typeof value === "number" ? value : exactReal(value, "float", Math.fround);
   floats[0] = real;
-  if (Math.abs(floats[0]) === Infinity && Number.isFinite(real)) throw new Refusal(`${real} is out of range for float`);
+  if (Math.abs(floats[0]) === Infinity && Number.isFinite(real))
+    throw new ValidationError(`${real} is out of range for float`);
   word(Number.isNaN(real) ? FLOAT_NAN : halves[0]);
 }
 
@@ -145,7 +148,7 @@ export function bool(value: unknown): void {
 export function string(value: unknown): void {
   if (typeof value !== "string") throw expected("a string", value);
   if (value.length <= SHORT_STRING && ascii(value)) return;
-  if (!value.isWellFormed()) throw new Refusal("the string has a lone surrogate, which UTF-8 cannot hold");
+  if (!value.isWellFormed()) throw new ValidationError("the string has a lone surrogate, which UTF-8 cannot hold");
   content(new TextEncoder().encode(value));
 }
 

@@ -3,7 +3,7 @@ import { TfDataError, invalidArgument } from "../errors.js";
 import { messageInput, releaseMessageBuffers, throwMessageError } from "../generated/core.js";
 import { classOf, viewOfBytes } from "../type-checks.js";
 import { callWasm, toTfDataError, wasmBytes } from "../wasm/runtime.js";
-import { seek } from "./tape-reader.js";
+import { seek } from "./buffer-reader.js";
 
 /** Protobuf's own limit. */
 export const MAX_BYTES = 2 ** 31 - 1;
@@ -21,14 +21,14 @@ export function tooLarge(): TfDataError {
   return new TfDataError("limit", "a message must be smaller than 2 GiB");
 }
 
-/** Passes on an address from WebAssembly, unless it stands for an error. */
+/** Passes on an address from WebAssembly, unless it is 0, which signals an error. */
 function checked(address: number, start: number): number {
   if (address === 0) throwMessageError(start);
   return address;
 }
 
 /**
- * Copies `input` in, makes a `call` on it, and has `read` take the answer from the tape.
+ * Copies `input` in, makes a `call` on it, and has `read` take the answer from the buffer.
  * `start` is the place of `input` in a longer one. It does `callWasm`'s work itself, to save making a closure.
  */
 export function exchange<Answer>(

@@ -1,4 +1,5 @@
-// Reads the values on a tape in WebAssembly's memory, in the order of `src/message/tape.rs`.
+// Reads the values in a buffer in WebAssembly's memory, in the order of `src/message/buffer.rs`.
+import { INLINE_BYTES } from "../generated/tables.js";
 import { setOwn } from "../objects.js";
 import { wasmBytes } from "../wasm/runtime.js";
 import { enumSchemas } from "./schema.js";
@@ -11,8 +12,6 @@ let at = 0;
 /** Beyond these lengths, a call into the engine is faster than a loop. */
 const SHORT_STRING = 32;
 const LOOPED_BYTES = 24;
-/** As in Rust: of longer bytes, the tape has only the address. */
-const INLINE_BYTES = 48;
 
 let utf8: InstanceType<typeof TextDecoder> | undefined;
 

@@ -1,4 +1,4 @@
-// Node only: all-or-nothing output. It is written aside under a hidden name, synced, and then renamed into place.
+// Node only: all-or-nothing output. It is written under a hidden name, synced, and then renamed into place.
 import type { Stats } from "node:fs";
 import fs, { type FileHandle } from "node:fs/promises";
 import paths from "node:path";
@@ -6,7 +6,7 @@ import url from "node:url";
 
 const { basename, dirname, join, resolve } = paths;
 
-/** Turns a refusal or a system error into what the caller throws, so that this module needs none of the library. */
+/** Turns a conflict or a system error into what the caller throws, so that this module needs none of the library. */
 export interface Failures {
   /** With no `cause`, the path merely exists. */
   exists(path: string, cause?: string): Error;
@@ -26,7 +26,7 @@ export interface StagedFile extends Staged {
 
 export interface StagedFolder extends Staged {
   /** Where the folder is until `commit`. Files put directly in it by other means are synced too. */
-  readonly aside: string;
+  readonly temporaryPath: string;
   /** `path` is relative, with `/` between its parts. */
   append(path: string, bytes: Uint8Array): Promise<void>;
 }
@@ -43,7 +43,7 @@ const codeOf = (thrown: unknown) => (thrown as NodeJS.ErrnoException).code ?? ""
 const orMissing = (thrown: unknown) => (codeOf(thrown) === "ENOENT" ? undefined : Promise.reject(thrown as Error));
 
 /** How the hidden names beside `name` start. An id and `.partial` or `.replaced` follow. */
-function asidePrefix(name: string): string {
+function temporaryPrefix(name: string): string {
   return `.${Buffer.byteLength(name) > 200 ? [...name].slice(0, 50).join("") : name}.tfdata-`;
 }
 
@@ -51,7 +51,7 @@ function asidePrefix(name: string): string {
 export async function whereLeftAside(path: string): Promise<string | undefined> {
   const { real } = await placeOf(path);
   const names = await fs.readdir(dirname(real));
-  const old = names.filter((name) => name.startsWith(asidePrefix(basename(real))) && name.endsWith(".replaced"));
+  const old = names.filter((name) => name.startsWith(temporaryPrefix(basename(real))) && name.endsWith(".replaced"));
   const fresh = old.map((name) => name.replace(/replaced$/, "partial")).filter((name) => names.includes(name));
   const listed = (found: string[]) => found.map((name) => join(dirname(real), name)).join(" and ");
   if (old.length === 0) return undefined;
@@ -151,7 +151,7 @@ export async function stageFolder(
         .catch(ignore);
   };
   return {
-    aside: partial,
+    temporaryPath: partial,
     append: (file, bytes) => (appending = guard(() => append(join(partial, file), bytes))),
     commit: () => guard(commit),
     async abort() {
@@ -181,8 +181,8 @@ async function placeOf(path: string): Promise<{ real: string; partial: string; r
   const parent = existing ? "" : ((await fs.realpath(dirname(path)).catch(orMissing)) ?? dirname(path));
   if (link !== undefined) return placeOf(resolve(parent, link));
   const real = existing ? await fs.realpath(path).catch(() => resolve(path)) : resolve(parent, basename(path));
-  const aside = join(dirname(real), asidePrefix(basename(real)) + crypto.randomUUID().slice(-12));
-  return { real, partial: `${aside}.partial`, replaced: `${aside}.replaced`, existing };
+  const temporary = join(dirname(real), temporaryPrefix(basename(real)) + crypto.randomUUID().slice(-12));
+  return { real, partial: `${temporary}.partial`, replaced: `${temporary}.replaced`, existing };
 }
 
 /** A hard link fails where the name is taken, which a rename does not; but not every file system has them. */
@@ -221,7 +221,7 @@ async function inParallel<T>(items: Iterable<T>, work: (item: T) => Promise<void
   );
 }
 
-/** Writes one piece while the caller makes the next. A failure shows at the next call. */
+/** Writes one part while the caller makes the next. A failure shows at the next call. */
 class GrowingFile {
   readonly #handle: FileHandle;
   #length = 0;
