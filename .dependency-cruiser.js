@@ -39,7 +39,7 @@ export default {
       severity: "error",
       from: { path: "^(www|js/cli)/" },
       // The command writes its own formats through the library's atomic files, which are not public.
-      to: { path: "^js/", pathNot: ["^js/cli/", "^js/io/destinations/atomic-write\\.ts$"] },
+      to: { path: "^js/", pathNot: ["^js/cli/", "^js/io/atomic-write\\.ts$"] },
     },
     { name: "nothing-imports-the-viewer", severity: "error", from: { path: "^js/" }, to: { path: "^www/" } },
   ],

@@ -71,6 +71,13 @@ pub fn append_in_room<T: Copy, const N: usize>(vector: &mut Vec<T>, items: &[T; 
     Some(())
 }
 
+/// `copy_within` for a fixed length, which is one load and one store.
+#[inline(always)]
+pub fn copy_within<const N: usize>(bytes: &mut [u8], from: usize, to: usize) {
+    let block: [u8; N] = bytes[from..from + N].try_into().unwrap();
+    *<&mut [u8; N]>::try_from(&mut bytes[to..to + N]).unwrap() = block;
+}
+
 /// `try_reserve`, with only the check in line.
 #[inline(always)]
 pub fn reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {

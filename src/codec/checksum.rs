@@ -7,7 +7,7 @@
 //! multiple when each power of `x` stands for a byte instead of a bit. A byte can thus be eliminated by XORing it into
 //! a few later bytes, whose distances from it are the differences between the multiple's exponents.
 //!
-//! `npm run bench -- codecs` compares this code with the usual libraries.
+//! `npm run bench -- --only codecs` compares this code with the usual libraries.
 
 use std::sync::LazyLock;
 
@@ -40,6 +40,7 @@ impl Polynomial for Castagnoli {
     const REGISTER_DISTANCES: &[usize] = &[62, 54, 52, 48, 46, 45, 43, 40, 19];
     const BUFFER_DISTANCES: [usize; 3] = [5321, 2830, 1747];
 
+    #[inline(always)]
     fn tables() -> &'static Tables {
         static TABLES: LazyLock<Tables> = LazyLock::new(|| build_tables(&CRC_32_ISCSI));
         &TABLES
@@ -52,6 +53,7 @@ impl Polynomial for Gzip {
     const REGISTER_DISTANCES: &[usize] = &[109, 99, 85, 55, 54, 33, 26];
     const BUFFER_DISTANCES: [usize; 3] = [4018, 2181, 1927];
 
+    #[inline(always)]
     fn tables() -> &'static Tables {
         static TABLES: LazyLock<Tables> = LazyLock::new(|| build_tables(&CRC_32_ISO_HDLC));
         &TABLES

@@ -7,6 +7,7 @@
 use std::hint::select_unpredictable;
 
 use crate::protobuf::reader::Fields;
+use crate::short_slices;
 
 /// Short elements are copied this many bytes at a time, so a copy may write this far past its end.
 const COPY_BYTES: usize = 16;
@@ -111,7 +112,7 @@ fn decode_element(input: &mut Fields, output: &mut [u8], filled: &mut usize) -> 
     *filled += length.min(space) as usize;
     let mut at = start;
     while at < *filled && at + COPY_BYTES <= output.len() {
-        output.copy_within(at - distance..at - distance + COPY_BYTES, at);
+        short_slices::copy_within::<COPY_BYTES>(output, at - distance, at);
         at += distance.min(COPY_BYTES);
         // Only the first `distance` bytes of that copy were valid, but the pattern is now twice as long.
         distance += if distance < COPY_BYTES { distance } else { 0 };

@@ -48,7 +48,7 @@ pub(super) async fn add_shard_lengths(opener: &Opener, plan: &mut Plan) -> Resul
     let parsed = match opener.read_metadata(&file).await {
         // A file that is not a JSON object was not written by TFDS.
         Ok(text) if !text.trim_ascii_start().starts_with(b"{") => return Ok(()),
-        Ok(text) => serde_json::from_slice::<DatasetInfo>(&text).map_err(|error| error.to_string()),
+        Ok(text) => serde_json_wasm::from_slice::<DatasetInfo>(&text).map_err(|error| error.to_string()),
         Err(error) => Err(error.cause.clone()),
     };
     let info = parsed.unwrap_or_else(|cause| {

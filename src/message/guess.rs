@@ -7,11 +7,12 @@ use std::cmp::Reverse;
 
 use super::descriptor::Cardinality;
 use super::scan::{Occurrence, Value, Visitor, scan};
-use super::{Schema, StructuredValue, TYPES};
+use super::{Schema, StructuredValue, TYPES, TensorProto, decode};
 use crate::codec::snappy::decompress_block;
 use crate::error;
 use crate::error::{Reason, Result};
 use crate::protobuf::reader::Fields;
+use crate::tables::DTYPES;
 
 /// The most fields that one guess reads, over all the types that it tries. This bounds its time.
 const MAX_VISITED_FIELDS: usize = 50_000_000;
@@ -63,6 +64,9 @@ pub fn guess_types(bytes: &[u8]) -> Result<Vec<Guess>> {
         let rarity = COMMON_TYPES.iter().position(|name| *name == candidate.name).unwrap_or(COMMON_TYPES.len());
         scorer.score = Score { rarity, ..Score::default() };
         if scan(candidate, bytes, &mut scorer).is_ok() {
+            if index == TensorProto::INDEX && decode(bytes).is_ok_and(|tensor| has_wrong_content_size(&tensor)) {
+                scorer.score.implausible_values += 1;
+            }
             let rank = ranking.partition_point(|(other, _)| *other <= scorer.score);
             ranking.insert(rank, (scorer.score, index));
         }
@@ -117,6 +121,15 @@ impl Visitor for Scorer {
         self.visited_fields += 1;
         self.check_limit()
     }
+}
+
+fn has_wrong_content_size(tensor: &TensorProto) -> bool {
+    let Some((_, value_bytes, ..)) = DTYPES.get((tensor.dtype as usize).wrapping_sub(1)) else { return false };
+    let dims = tensor.tensor_shape.iter().flat_map(|shape| &shape.dim);
+    let count = dims.fold(1, |count: u64, dim| count.saturating_mul(dim.size as u64));
+    // The size of a string is 0 here, and writers put strings in `string_val`.
+    !tensor.tensor_content.is_empty()
+        && tensor.tensor_content.len() as u64 != count.saturating_mul((*value_bytes).into())
 }
 
 fn is_snappy(block: &[u8]) -> bool {

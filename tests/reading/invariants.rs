@@ -19,7 +19,7 @@ use tfdata_wasm::tensor::stored::Stored;
 use tfdata_wasm::tensor::{DType, Items, Tensor, Value, compressed};
 use tfdata_wasm::window::Window;
 
-use super::memory::{Memory, framed, packed};
+use super::memory::{Memory, compress, framed};
 
 const LIMIT: u64 = 1 << 20;
 
@@ -36,7 +36,7 @@ pub fn framing(bytes: &[u8]) {
     let second = if form & 4 == 0 { uint8 } else { DType::from_number(6).unwrap() };
     let scalar = |dtype: DType, value: u8| vec![0x08, dtype.number() as u8, 0x22, 1, value];
     let records: Vec<_> = (0..count % 32).flat_map(|index| [scalar(uint8, index), scalar(second, index)]).collect();
-    let mut file = compressed(&framed(&records), compression);
+    let mut file = compress(&framed(&records), compression);
     for edit in edits.chunks_exact(4).take(8) {
         let at = usize::from(u16::from_le_bytes([edit[1], edit[2]])) % (file.len() + 1);
         let end = file.len().min(at + 1 + usize::from(edit[3]));

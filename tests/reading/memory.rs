@@ -74,7 +74,7 @@ pub fn framed(records: &[impl AsRef<[u8]>]) -> Vec<u8> {
 }
 
 /// Snappy's blocks are small here, so that records straddle them.
-pub fn compressed(plain: &[u8], compression: Compression) -> Vec<u8> {
+pub fn compress(plain: &[u8], compression: Compression) -> Vec<u8> {
     let (mut file, level) = (Vec::new(), flate2::Compression::fast());
     match compression {
         Compression::None => file.extend(plain),

@@ -8,6 +8,7 @@ use std::cell::RefCell;
 
 use super::huffman::{HuffmanCode, fill_entries};
 use super::symbols::{BitReader, COPY_BYTES, OUTPUT_BYTES, Output, copy_match};
+use crate::short_slices;
 
 const LITERAL_TABLE_BITS: u32 = 11;
 const LITERAL_TABLE_SIZE: usize = 1 << LITERAL_TABLE_BITS;
@@ -121,8 +122,8 @@ impl Tables {
             if length > 2 * COPY_BYTES || distance < length {
                 copy_match(output, end, distance, length);
             } else {
-                output.copy_within(from..from + COPY_BYTES, end);
-                output.copy_within(from + COPY_BYTES..from + 2 * COPY_BYTES, end + COPY_BYTES);
+                short_slices::copy_within::<COPY_BYTES>(output, from, end);
+                short_slices::copy_within::<COPY_BYTES>(output, from + COPY_BYTES, end + COPY_BYTES);
             }
             end += length;
         }

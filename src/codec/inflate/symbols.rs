@@ -1,6 +1,7 @@
 //! Decodes the symbols of a Huffman block one at a time. This handles every case that the fast loop does not.
 
 use super::huffman::{HuffmanCode, Symbol};
+use crate::short_slices;
 
 /// Indexes never reach this size. They are still taken modulo it, so that the compiler omits the bounds checks.
 pub const OUTPUT_BYTES: usize = 1 << 18;
@@ -107,7 +108,7 @@ pub fn copy_match(output: &mut Output, start: usize, mut distance: usize, length
     let mut at = start;
     loop {
         let from = (at - distance) % OUTPUT_BYTES;
-        output.copy_within(from..from + COPY_BYTES, at % OUTPUT_BYTES);
+        short_slices::copy_within::<COPY_BYTES>(output, from, at % OUTPUT_BYTES);
         at += distance.min(COPY_BYTES);
         if at >= start + length {
             return;

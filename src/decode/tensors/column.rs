@@ -149,7 +149,7 @@ impl Stacked {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_row(&mut self) -> Result<()> {
         let Some(ends) = &mut self.ends else { return Ok(()) };
         let end = u64::from(ends.last().copied().unwrap_or(0)) + self.shape[0];

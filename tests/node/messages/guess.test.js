@@ -25,6 +25,7 @@ const AMBIGUOUS = [
   ["a spec and the name of a compression", "0a05 8a02021801 1204475a4950", "DistributedSnapshotMetadata"],
   ["two readable strings", "0a03313233 1203343536", "SnapshotMetadataRecord"],
   ["a field that occurs twice", "0a0161 0a0162", "BytesList"],
+  ["sizes that are too few bytes for a tensor", "0801 12041202 0803 22010c", "CompressedComponentMetadata"],
   ["a number that is a dtype", "0803", "TensorProto"],
 ];
 
