@@ -110,11 +110,19 @@ pub mod encoding {
 
     /// The `unknown` field holds whole fields, so it is written without a key and a length of its own.
     pub mod bytes {
-        use prost::bytes::BufMut;
-        use prost::encoding::bytes;
+        use prost::bytes::{Buf, BufMut};
         pub use prost::encoding::bytes::*;
+        use prost::encoding::{DecodeContext, WireType, bytes, decode_varint};
 
-        use crate::message::prost_wrapper::UNKNOWN_FIELDS;
+        use crate::message::prost_wrapper::{MergeResult, UNKNOWN_FIELDS, invalid};
+
+        /// prost copies the content twice, which doubles the memory that a large tensor needs.
+        pub fn merge(_: WireType, value: &mut Vec<u8>, buf: &mut impl Buf, _: DecodeContext) -> MergeResult {
+            let length = usize::try_from(decode_varint(buf)?).map_err(|_| invalid())?;
+            *value = buf.chunk().get(..length).ok_or_else(invalid)?.to_vec();
+            buf.advance(length);
+            Ok(())
+        }
 
         pub fn encode(number: u32, value: &Vec<u8>, buf: &mut impl BufMut) {
             if number == UNKNOWN_FIELDS { buf.put_slice(value) } else { bytes::encode(number, value, buf) }

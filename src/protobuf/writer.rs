@@ -1,6 +1,6 @@
 //! Writes protobuf's wire format in place, for the loops that cannot afford to build a message for each record.
 
-use prost::encoding::{encode_varint, encoded_len_varint};
+use prost::encoding::encoded_len_varint;
 
 use crate::error::Result;
 
@@ -30,9 +30,14 @@ impl Buffer {
         Ok(())
     }
 
-    #[inline]
-    pub fn varint(&mut self, value: u64) {
-        encode_varint(value, &mut self.0);
+    /// prost's `encode_varint` writes each byte through `BufMut`, which slows the writing of small records.
+    #[inline(always)]
+    pub fn varint(&mut self, mut value: u64) {
+        while value >= 0x80 {
+            self.0.push(value as u8 | 0x80);
+            value >>= 7;
+        }
+        self.0.push(value as u8);
     }
 
     /// An integer field, left out where it is 0.

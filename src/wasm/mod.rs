@@ -1,14 +1,9 @@
-//! The only Rust that knows of JavaScript. It converts and forwards; decisions belong in the core.
+//! The only Rust that knows about JavaScript. It converts values and forwards calls, and decides nothing.
 
 mod convert;
-
 mod messages;
-
-mod slab;
-
-mod writer;
-
 mod reader;
+mod writer;
 
 use wasm_bindgen::prelude::*;
 

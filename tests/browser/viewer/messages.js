@@ -116,6 +116,8 @@ viewerTest("keeps unknown fields through an edit, or says that it cannot", async
 
   // A dimension of size 7 has the unknown field 15.
   await viewer.paste("0a05696d616765 1206 1204 0807 7801 1804");
+  await viewer.page.getByLabel("Message type").selectOption("tensorflow.TensorSpecProto");
+  await sees(viewer.page.getByRole("tabpanel"), /size 7/);
   await editText(viewer, (text) => text.replace("size: 7", "size: 8"));
   const { bytes } = await viewer.download(viewer.button("Download bytes"));
   assert.equal(bytes.toString("hex"), "0a05696d61676512061204080878011804");
@@ -135,12 +137,12 @@ viewerTest("keeps typed text, numbers its lines, and asks before discarding it",
   await page.getByLabel("Message type").selectOption("tensorflow.TensorProto");
   await viewer.tab("Text");
   assert.equal(await editor.inputValue(), typed);
-  await editor.fill("version_number: 1");
+  await editor.fill("dtype: DT_FLOAT");
   await viewer.alert.waitFor({ state: "detached" });
 
   const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
   await viewer.button("Close file").click();
   await asked;
-  assert.equal(await editor.inputValue(), "version_number: 1");
+  assert.equal(await editor.inputValue(), "dtype: DT_FLOAT");
   await viewer.button("Undo edits").click();
 });

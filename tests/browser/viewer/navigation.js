@@ -142,7 +142,7 @@ viewerTest("an empty file and a folder without its metadata say what to do", asy
   await viewer.open(path);
   await sees(viewer.page.getByRole("main"), /0 bytes.*Check that the program/);
   await viewer.open(folderWith(context, { "1/00000000.shard/00000000.snapshot": idFile(0, 1) }));
-  await sees(viewer.alert, /snapshot\.metadata.*Copy the whole folder again/);
+  await sees(viewer.alert, /snapshot\.metadata.*Use Open folder/);
 });
 
 async function view(viewer, context, cwd, path) {

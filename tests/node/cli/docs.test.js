@@ -6,5 +6,6 @@ const files = {
   "damaged.tfrecord": "tests/fixtures/datasets/tfrecord-bad-checksum/data.tfrecord",
 };
 
+testExamples("docs/getting-started.md", { files });
 testExamples("docs/command.md", { files });
 testExamples("docs/interchange.md", { files });
