@@ -52,7 +52,7 @@ function readFileByFile(dataset: Dataset, spec: string[], obstacle: string): str
   const path = pythonString(dataset.location || ".");
   const storedSpec =
     dataset.kind === "distributed-snapshot"
-      ? `load_op._parse_element_spec(load_op._load_distributed_snapshot_metadata(${path}, False).element_spec)`
+      ? `load_op._parse_element_spec(load_op._load_distributed_snapshot_metadata(${path}).element_spec)`
       : `tf.data.Dataset.load(${path}).element_spec`;
   const readFile = `load_op._SnapshotChunkDataset(file, spec, ${pythonCompression(dataset.compression)})`;
   return [

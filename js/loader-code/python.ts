@@ -54,7 +54,7 @@ export function pythonCompression(compression: Compression): string {
 export function pythonSpec(spec: Spec): string {
   switch (spec.kind) {
     case "none":
-      return "tf.data.Dataset.from_tensors(None).element_spec";
+      return "tf.data.Dataset.from_tensors((0, None)).element_spec[1]";
     case "tensor":
       return `tf.TensorSpec(${pythonShape(spec.shape)}, ${pythonDtype(spec.dtype)})`;
     case "sparse":

@@ -89,6 +89,8 @@ const hardCases = [
   },
   {
     name: "a failed distributed snapshot",
+    copy: true,
+    options: skip,
     path: copyOf("failed", "distributed-none", (path) => {
       rmSync(join(path, "DONE"));
       writeFileSync(join(path, "ERROR"), "\x08\x0d\x12\x04lost");
@@ -188,7 +190,6 @@ test("plain Dataset.load is used wherever it works", () => {
   const byFile = Object.keys(codes).filter((name) => codes[name].includes("_SnapshotChunkDataset"));
   const refused = ["save-checkpointed", "save-checkpointed-gaps", "save-snappy-large-element"];
   assert.deepEqual(byFile, [
-    "a failed distributed snapshot",
     ...refused,
     "a path that looks like a pattern",
     "a path that looks like code",

@@ -138,7 +138,7 @@ viewerTest("keeps typed text, numbers its lines, and asks before discarding it",
   await viewer.tab("Text");
   assert.equal(await editor.inputValue(), typed);
   await editor.fill("dtype: DT_FLOAT");
-  await viewer.alert.waitFor({ state: "detached" });
+  await page.getByRole("tabpanel").getByRole("alert").waitFor({ state: "detached" });
 
   const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
   await viewer.button("Close file").click();

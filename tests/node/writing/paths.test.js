@@ -111,7 +111,7 @@ test("a folder that holds anything but one dataset is never replaced", async () 
     const before = inMemory(path);
     await assert.rejects(saveDataset(path, texts("new"), { overwrite: true }), {
       code: "exists",
-      message: /no part of/,
+      message: /not part of/,
     });
     await assert.rejects(writeTfRecord(path, texts("new"), { overwrite: true }), { code: "exists" });
     await assert.rejects(saveDataset(new Map(before), texts("new"), { overwrite: true }), { code: "exists" });
