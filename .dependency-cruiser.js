@@ -8,6 +8,8 @@ const LAYERS = [
   "text",
   "values",
   "io/destinations",
+  "features",
+  "tfds",
   "chunk",
   "summary",
   "dataset",
@@ -15,6 +17,7 @@ const LAYERS = [
   "export",
   "import",
   "loader-code",
+  "array-record",
   "entries",
   "cli",
 ];

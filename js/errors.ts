@@ -5,6 +5,7 @@ export type ErrorCode =
   | "truncated"
   | "checksum"
   | "malformed"
+  | "mismatch"
   | "incomplete"
   | "unsupported"
   | "limit"
@@ -34,6 +35,8 @@ export interface Details extends Place {
   advice?: string;
   /** The paths or patterns that could be opened instead. */
   choices?: string[];
+  /** The HTTP status that a server answered with. */
+  status?: number;
 }
 
 /** An error as plain data. */
@@ -55,6 +58,7 @@ export class TfDataError extends Error implements Problem {
   declare readonly reason?: Reason;
   declare readonly advice?: string;
   declare readonly choices?: string[];
+  declare readonly status?: number;
   declare readonly path?: string;
   declare readonly offset?: number;
   declare readonly record?: number;
@@ -73,8 +77,8 @@ export class TfDataError extends Error implements Problem {
 }
 
 /** Copies the details that are set, and nothing else. */
-export function definedDetails({ reason, advice, choices, path, offset, record, field }: Details): Details {
-  const details = { reason, advice, choices, path, offset, record, field };
+export function definedDetails({ reason, advice, choices, status, path, offset, record, field }: Details): Details {
+  const details = { reason, advice, choices, status, path, offset, record, field };
   return Object.fromEntries(Object.entries(details).filter(([, value]) => value !== undefined));
 }
 

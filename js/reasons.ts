@@ -25,6 +25,12 @@ export type Reason =
   | "empty-folder"
   /** The folder holds more than one dataset. `choices` lists the paths or patterns to open instead. */
   | "several-datasets"
+  /** The folder was prepared by TensorFlow Datasets, and is read with its features only if a `split` is given. */
+  | "split-needed"
+  /** A feature of TensorFlow Datasets, or all of `features.json`, is not understood, so its raw values are given. */
+  | "unknown-feature-class"
+  /** The file is in a format that must be passed in `formats`. */
+  | "format-needed"
   /** What was opened is only one file or subfolder of a saved dataset or snapshot. */
   | "part-of-dataset"
   /** A saved dataset's folder lacks `snapshot.metadata`. */

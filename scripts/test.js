@@ -1,5 +1,6 @@
 // npm test [-- SUITE…]
 import { readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { buildPackage } from "./build/package.js";
 import { ScriptError, main, root, run } from "./shell.js";
@@ -12,14 +13,16 @@ import { writeWebDriverSettings } from "./tools/webdriver.js";
 /**
  * Runs every *.test.js below a folder of tests/.
  * @param {string} name
- * @param {{ env?: Record<string, string>, flags?: string[] }} [options]
+ * @param {{ env?: Record<string, string>, concurrency?: number }} [options]
  */
-function nodeTests(name, { env, flags = [] } = {}) {
+function nodeTests(name, { env, concurrency = availableParallelism() } = {}) {
   const files = readdirSync(join(root, "tests", name), { recursive: true, encoding: "utf8" })
     .filter((path) => path.endsWith(".test.js") && !path.includes("node_modules"))
     .map((path) => join("tests", name, path));
   if (files.length === 0) throw new ScriptError(`tests/${name} has no tests`);
-  run([process.execPath, "--test", "--test-reporter=spec", ...flags, ...files.sort()], { env });
+  run([process.execPath, "--test", "--test-reporter=spec", `--test-concurrency=${concurrency}`, ...files.sort()], {
+    env,
+  });
 }
 
 const suites = {
@@ -36,7 +39,7 @@ const suites = {
   slow: () =>
     nodeTests("slow", { env: { CHROMIUM: ensureChromium(), FIREFOX: ensureFirefox(), TF_PYTHON: ensureTensorFlow() } }),
   // One at a time: they share an installation, and each bundler takes all the cores.
-  consumers: () => nodeTests("consumers", { env: { CHROMIUM: ensureChromium() }, flags: ["--test-concurrency=1"] }),
+  consumers: () => nodeTests("consumers", { env: { CHROMIUM: ensureChromium() }, concurrency: 1 }),
 };
 
 await main(() => runSteps(suites, { usual: ["rust", "node", "browser", "wasm-pack"], before: buildPackage }));

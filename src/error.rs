@@ -15,6 +15,7 @@ pub enum Code {
     Truncated,
     Checksum,
     Malformed,
+    Mismatch,
     Incomplete,
     Unsupported,
     Limit,

@@ -28,6 +28,22 @@ pub struct Entry {
     pub size: Option<u64>,
     /// Whether this is a stream, which can be read only once.
     pub once: bool,
+    /// The number of elements that TensorFlow Datasets recorded for the file, and the start and end of those to read.
+    pub elements: Option<(u64, u64, u64)>,
+}
+
+/// Consecutive records that the host has decoded, or else the problem that it met.
+#[derive(Default)]
+pub struct RecordGroup {
+    pub first_record: u64,
+    /// Where each record ends in `bytes`.
+    pub ends: Vec<u32>,
+    pub bytes: Vec<u8>,
+    pub problem: Option<Error>,
+    /// The number of records that the problem has cost, as far as it is known.
+    pub lost: u64,
+    /// It is `None` at the end of the file.
+    pub next_offset: Option<u64>,
 }
 
 /// What the host is asked to do.
@@ -35,8 +51,9 @@ pub struct Entry {
 pub enum Request {
     /// Answer with [`Task::listed`].
     List { folder: u32 },
-    /// Answer with [`Task::listed`], giving the file of this name in the same folder as `file`, if there is one.
-    Sibling { file: u32, name: &'static str },
+    /// Answer with [`Task::deliver`], giving the records in about `length` bytes of an ArrayRecord file. They start at
+    /// `offset`, with the number `record`. An offset of 0 asks for the nearest start before that record.
+    Records { file: u32, record: u64, offset: u64, length: usize },
     /// Answer by filling [`Task::room`] with up to `length` bytes, or with none at the end of the file.
     Read { file: u32, offset: u64, length: usize },
     /// Take `size` elements, as columns.
@@ -63,6 +80,7 @@ pub enum Step<T> {
 struct Exchange {
     request: Option<Request>,
     entries: Vec<Entry>,
+    records: RecordGroup,
     read_buffer: Window,
     elements: u64,
 }
@@ -82,9 +100,9 @@ impl Host {
         take(&mut self.0.borrow_mut().entries)
     }
 
-    pub async fn sibling(&self, file: &Entry, name: &'static str) -> Option<Entry> {
-        self.request(Request::Sibling { file: file.id, name }).await;
-        self.0.borrow_mut().entries.pop()
+    pub async fn read_records(&self, file: &Entry, record: u64, offset: u64, length: usize) -> RecordGroup {
+        self.request(Request::Records { file: file.id, record, offset, length }).await;
+        take(&mut self.0.borrow_mut().records)
     }
 
     pub async fn warn(&self, warning: Warning) {
@@ -144,6 +162,10 @@ impl<T> Task<T> {
 
     pub fn listed(&mut self, entries: Vec<Entry>) {
         self.host.0.borrow_mut().entries = entries;
+    }
+
+    pub fn deliver(&mut self, records: RecordGroup) {
+        self.host.0.borrow_mut().records = records;
     }
 
     /// Calls `fill` with the place for the `length` bytes that were read.

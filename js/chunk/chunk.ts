@@ -40,15 +40,23 @@ export interface FeatureColumn {
   items: Items;
 }
 
-export type Chunk = { size: number } & (
-  | {
-      /** Saved datasets and snapshots; also `bytes` records, as one column of scalar strings. */
-      form: "components";
-      /** `null` where the files hold none: an element is then the array of its components. */
-      spec: CoreSpec | null;
-      /** In flat order. */
-      columns: ComponentColumn[];
-    }
+/** Saved datasets, snapshots and declared features; also `bytes` records, as one column of scalar strings. */
+export interface ComponentsChunk {
+  size: number;
+  form: "components";
+  /** `null` where the files hold none: an element is then the array of its components. */
+  spec: CoreSpec | null;
+  /** In flat order. */
+  columns: ComponentColumn[];
+}
+
+export type Chunk = ComponentsChunk | FeaturesChunk;
+
+export type FeaturesChunk = {
+  size: number;
+  /** The declared features, if only some are declared. They are not among the others. */
+  declared?: ComponentsChunk;
+} & (
   | { form: "example"; features: FeatureColumn[] }
   | {
       form: "sequence-example";

@@ -4,7 +4,7 @@ import { getOwn, setOwn } from "../objects.js";
 import { toTensorData } from "../values/value-reader.js";
 import type { Dict, Ragged, Tensor, Value } from "../values/types.js";
 import type { Chunk, ComponentColumn, FeatureColumn } from "./chunk.js";
-import { assembleRows } from "./structure.js";
+import { assembleRows, withDeclared } from "./structure.js";
 
 /**
  * Every column has an entry for every row, also where the row lacks its feature. If most rows have features of their
@@ -19,7 +19,9 @@ export function columnsOf(chunk: Chunk): Value {
     return assembleRows(chunk.spec, components, 1)[0];
   }
   const features = featureColumns(chunk.features, size);
-  return chunk.form === "example" ? features : { context: features, featureLists: listColumns(chunk.featureLists) };
+  const columns =
+    chunk.form === "example" ? features : { context: features, featureLists: listColumns(chunk.featureLists) };
+  return chunk.declared ? withDeclared(columns, columnsOf(chunk.declared), chunk.form) : columns;
 }
 
 function componentColumn(column: ComponentColumn, size: number): Value {

@@ -1,22 +1,49 @@
 // Reads a chunk from the buffer that WebAssembly has filled. The decoders in src/decode define its columns.
+import type { Schema } from "../features/schema.js";
 import type { CoreSpec } from "../values/spec.js";
 import { ValueTag } from "../generated/tables.js";
 import type { ValueReader } from "../values/value-reader.js";
 import type { Value } from "../values/types.js";
-import { type Chunk, type ComponentColumn, type FeatureColumn, RECORD_SPEC, type RecordKind } from "./chunk.js";
+import {
+  type Chunk,
+  type ComponentColumn,
+  type ComponentsChunk,
+  type FeatureColumn,
+  type FeaturesChunk,
+  RECORD_SPEC,
+  type RecordKind,
+} from "./chunk.js";
 
 /** What a dataset's chunks hold: records of a kind, or else components. */
 export interface ChunkContent {
   records: RecordKind | undefined;
   spec: CoreSpec | undefined;
+  /** It is set if features are declared, and `spec` is then theirs. */
+  schema?: Schema;
 }
 
-export function readChunk(reader: ValueReader, size: number, { records, spec }: ChunkContent): Chunk {
+export function readChunk(reader: ValueReader, size: number, { records, spec, schema }: ChunkContent): Chunk {
   reader.tag();
-  if (records === undefined || records === "bytes") {
-    const columns = reader.list(() => componentColumn(reader));
-    return { size, form: "components", spec: records ? RECORD_SPEC : (spec ?? null), columns };
+  if (records === undefined || records === "bytes") return readComponents(reader, size, records ? RECORD_SPEC : spec);
+  if (!schema) return readFeatures(reader, size, records);
+  const hasOthers = reader.word() === 2;
+  reader.tag();
+  const declared = readComponents(reader, size, spec);
+  if (!hasOthers) return declared;
+  reader.tag();
+  const others = readFeatures(reader, size, records);
+  const names = new Set(schema.leaves.filter(({ isList }) => !isList).map(({ key }) => key));
+  for (const lists of others.form === "sequence-example" ? others.featureLists : []) {
+    for (const { key, isList } of schema.leaves) if (isList) delete lists[key];
   }
+  return { ...others, features: others.features.filter(({ name }) => !names.has(name)), declared };
+}
+
+function readComponents(reader: ValueReader, size: number, spec: CoreSpec | undefined): ComponentsChunk {
+  return { size, form: "components", spec: spec ?? null, columns: reader.list(() => componentColumn(reader)) };
+}
+
+function readFeatures(reader: ValueReader, size: number, records: "example" | "sequence-example"): FeaturesChunk {
   reader.word();
   reader.tag();
   const allRows = new Int32Array(size);

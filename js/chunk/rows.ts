@@ -4,7 +4,7 @@ import { type TypedArrayConstructor, itemsPerValue } from "../values/dtypes.js";
 import { toTensorData } from "../values/value-reader.js";
 import type { Dict, Tensor, Value } from "../values/types.js";
 import type { Chunk, ComponentColumn, FeatureColumn, Items } from "./chunk.js";
-import { blankDicts, assembleRows } from "./structure.js";
+import { assembleRows, blankDicts, withDeclared } from "./structure.js";
 
 export function rowsOf(chunk: Chunk): Value[] {
   const { size } = chunk;
@@ -13,8 +13,13 @@ export function rowsOf(chunk: Chunk): Value[] {
     return assembleRows(chunk.spec, components, size);
   }
   const examples = exampleRows(chunk.features, size);
-  if (chunk.form === "example") return examples;
-  return examples.map((context, row) => ({ context, featureLists: chunk.featureLists[row] }));
+  const rows =
+    chunk.form === "example"
+      ? examples
+      : examples.map((context, row) => ({ context, featureLists: chunk.featureLists[row] }));
+  return chunk.declared
+    ? rowsOf(chunk.declared).map((declared, row) => withDeclared(rows[row], declared, chunk.form))
+    : rows;
 }
 
 /** Returns the `length` items that begin at `start`. */

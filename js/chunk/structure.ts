@@ -30,3 +30,10 @@ export function assembleRows(spec: CoreSpec | null, components: Value[][], size:
   };
   return spec === null ? tuples(components) : build(spec);
 }
+
+/** Adds the declared features to the others, in an element or in a batch's columns. */
+export function withDeclared(others: Value, declared: Value, form: "example" | "sequence-example"): Value {
+  const [a, b] = [others, declared] as Record<string, Dict>[];
+  if (form === "example") return { ...a, ...b };
+  return { context: { ...a.context, ...b.context }, featureLists: { ...a.featureLists, ...b.featureLists } };
+}

@@ -9,6 +9,8 @@ import {
   type Source,
   open,
 } from "tfdata-wasm";
+import { arrayRecord } from "tfdata-wasm/array-record";
+import { type Declarations, parseDeclaration, splitDeclarations } from "./declarations.js";
 import { pluralize } from "./display.js";
 import { CommandError, rethrowAsUsageError, usageError } from "./exit.js";
 import { type AnyMessageType, messageTypeNamed } from "./message-types.js";
@@ -25,6 +27,8 @@ export interface ReadingFlags {
   compression?: Compression;
   skipDamage?: boolean;
   select?: string[];
+  split?: string;
+  parse?: Declarations;
   maxRecordBytes?: number;
   maxElementBytes?: number;
 }
@@ -34,6 +38,12 @@ export function withReadingOptions(command: Command): Command {
   return command
     .option("--records <r>", `what TFRecord files hold: ${RECORD_KINDS.join(", ")} or a message type`)
     .addOption(compressionOption("--compression <c>", "the input's compression, instead of detecting it"))
+    .option("--split <s>", "a split or a slice of a TensorFlow Datasets folder, such as 'train[:10%]'")
+    .option(
+      "--parse <name=dtype[shape]>",
+      "declare a feature, as in 'pixels=uint8[28,28]:raw'; may be repeated",
+      parseDeclaration,
+    )
     .option("--skip-damage", "continue after damaged data, and list it")
     .option("--max-record-bytes <size>", "the largest record to read (default: 1GiB)", parseByteSize)
     .option("--max-element-bytes <size>", "the most memory for one decoded element (default: 1GiB)", parseByteSize);
@@ -66,14 +76,22 @@ export async function openDataset(source: Source, flags: ReadingFlags, overrides
     select: flags.select,
     onDamage: flags.skipDamage ? "skip" : "throw",
     limits: { recordBytes: flags.maxRecordBytes, elementBytes: flags.maxElementBytes },
+    split: flags.split,
+    formats: [arrayRecord],
     onProgress: progressBar(),
     ...overrides,
   };
+  if (flags.parse)
+    Object.assign(
+      options,
+      await splitDeclarations(flags.parse, source, options as OpenOptions).catch(rethrowAsUsageError),
+    );
   return open(source, options as OpenOptions).catch(rethrowAsUsageError);
 }
 
 /** Reads records as bytes, so that a copy keeps every record exactly as it is. */
 export async function openForCopying(source: Source, flags: ReadingFlags, overrides?: OpenOptions): Promise<Dataset> {
+  if (flags.parse) return openDataset(source, flags, overrides);
   try {
     return await openDataset(source, { ...flags, records: flags.records ?? "bytes" }, overrides);
   } catch (error) {

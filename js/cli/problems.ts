@@ -15,9 +15,12 @@ const FLAGS: [RegExp, string][] = [
   [/read with their spec/g, "read with --spec-from DATASET"],
   [/`?onDamage`?: "skip"`?/g, "--skip-damage"],
   [/skip the damage/g, "--skip-damage"],
-  [/`(records|compression|select)`/g, "--$1"],
+  [/`(records|compression|select|split)`/g, "--$1"],
   [/`?limits\.(record|element)Bytes`?/g, "--max-$1-bytes"],
   [/ Give `spec` for their structure\./g, ""],
+  [/^split: /g, "--split: "],
+  [/^feature(?:s|Lists)\.(.*?): /g, "--parse $1: "],
+  [/`features` declares/g, "--parse declares"],
   [/^index: /g, "--at: "],
 ];
 

@@ -9,7 +9,8 @@ const SAMPLE_SIZE = 100;
 
 /** Warns of each selected feature that the first elements lack. Any `Example` may lack one, so it is not an error. */
 export async function checkSelectionOnSample(dataset: Dataset, paths: string[], flags: ReadingFlags): Promise<void> {
-  if (!flags.select || !dataset.records || isStream(dataset) || unknownSelections(dataset).length > 0) return;
+  if (!flags.select || !dataset.records || dataset.spec || isStream(dataset) || unknownSelections(dataset).length > 0)
+    return;
   // This reads more than the command was asked to, so damage that it meets is not a failure.
   const summary = await openDataset(sourceOf(paths), flags, { select: undefined, onProgress: undefined })
     .then((unselected) => unselected.summary({ limit: SAMPLE_SIZE }))

@@ -1,10 +1,12 @@
 // Chooses the files that `view PATH` serves to the viewer.
-import { stat } from "node:fs/promises";
+import { readdir, stat } from "node:fs/promises";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { type Dataset, open } from "tfdata-wasm";
+import { arrayRecord } from "tfdata-wasm/array-record";
 import { isTfDataError, usageError } from "./exit.js";
 import { isStream, sourceOf } from "./input.js";
 import type { SharedDataset } from "./server.js";
+import { findTfdsInfo } from "./tfds-info.js";
 
 const METADATA_FILES = ["snapshot.metadata", "dataset_spec.pb", "DONE", "ERROR", "dataset_info.json"];
 
@@ -22,22 +24,32 @@ export async function sharedDataset(paths: string[]): Promise<SharedDataset> {
   // The viewer also shows a single message, and names any other file.
   if (stats?.isFile()) return { ...shared, files: new Map([[name, path]]) };
 
+  if (stats && (await findTfdsInfo(paths))) return { ...shared, files: await tfdsFiles(path) };
   const datasets = await openAll(paths, stats?.isDirectory() ?? false);
   if (datasets.some(isStream)) throw usageError(`${path} can be read only once. Save it to a file first`);
   const files = datasets.flatMap((dataset) => dataset.files.map((file) => file.path));
-  if (!stats && datasets[0].kind === "tfrecord")
+  if (!stats && datasets[0].records)
     return { ...shared, shards: true, files: new Map(files.map((file) => [file, file])) };
   for (const folder of new Set([path, ...datasets.map(({ location }) => location)])) {
     for (const file of METADATA_FILES) if ((await statOf(join(folder, file)))?.isFile()) files.push(join(folder, file));
   }
-  const root = datasets.length === 1 && datasets[0].kind !== "tfrecord" ? datasets[0].location : path;
+  const root = datasets.length === 1 && !datasets[0].records ? datasets[0].location : path;
   return { ...shared, files: new Map(files.map((file) => [relative(root, file).replaceAll(sep, "/"), file])) };
+}
+
+async function tfdsFiles(path: string): Promise<Map<string, string>> {
+  const { files, location } = await open(path, { split: "all", records: "bytes", formats: [arrayRecord] });
+  const metadata = (await readdir(location)).filter((name) =>
+    /^(dataset_info|features)\.json$|\.labels\.txt$/.test(name),
+  );
+  const all = [...files.map((file) => file.path), ...metadata.map((name) => join(location, name))];
+  return new Map(all.map((file) => [relative(path, file).replaceAll(sep, "/"), file]));
 }
 
 /** If a folder holds several datasets, all those that open are served, and the page offers the choice. */
 async function openAll(paths: string[], isFolder: boolean): Promise<Dataset[]> {
   try {
-    return [await open(sourceOf(paths), { onDamage: "skip" })];
+    return [(await open(sourceOf(paths), { onDamage: "skip", formats: [arrayRecord] })) as Dataset];
   } catch (error) {
     if (!isFolder || !isTfDataError(error) || error.reason !== "several-datasets") throw error;
     const datasets: Dataset[] = [];

@@ -21,7 +21,8 @@ export class CoreHandle {
   /** Opens the dataset the first time, and again if an internal error has replaced the WebAssembly instance. */
   async get(signal?: AbortSignal): Promise<Handle<CoreDataset>> {
     if (!this.#handle?.alive) {
-      const start = () => Job.open(this.files.root, this.#options);
+      const root = await this.files.root(signal);
+      const start = () => Job.open(root, this.#options);
       const finish = (job: Job) => new Handle(() => job.take() as CoreDataset);
       this.#handle = await runToEnd(runJob({ start, finish, files: this.files, peek: true, signal }));
     }

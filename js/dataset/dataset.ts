@@ -17,22 +17,26 @@ import { type FileStorage, type HasStorage, STORAGE, type StorageDetails } from 
 import type * as Public from "./types.js";
 import type { PassOptions } from "./types.js";
 
-/** Rust's `Description`. */
+/** Rust's `Description`, and what the declarations and the TFDS metadata add to it. */
 export interface Description extends ChunkContent {
-  kind: Public.DatasetKind;
+  kind: Public.AnyDataset["kind"];
+  format: string;
   location: string;
-  compression: Public.Compression;
+  compression: Public.AnyDataset["compression"];
   dtypes: DType[];
   files: number[];
   warnings: Warning[];
+  classNames?: Public.ClassNames[];
+  openStored?: StorageDetails["openStored"];
 }
 
-export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
-  readonly kind: Public.DatasetKind;
-  readonly compression: Public.Compression;
+export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage {
+  readonly kind: Description["kind"];
+  readonly compression: Description["compression"];
   readonly records: Public.RecordKind | Public.RecordType<unknown> | null;
   readonly spec: Spec | null;
   readonly dtypes: DType[] | null;
+  readonly classNames: Public.ClassNames[];
   readonly location: string;
   readonly files: { path: string; size: number | null }[];
   readonly warnings: string[] = [];
@@ -40,7 +44,7 @@ export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
   readonly problems: Problem[] = [];
 
   readonly #core: CoreHandle;
-  readonly #content: ChunkContent;
+  readonly #content: Description;
   readonly #defaults: PassOptions;
   readonly #totalBytes: number | null;
   readonly #options: AnyOpenOptions;
@@ -54,8 +58,10 @@ export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
     this.kind = description.kind;
     this.compression = description.compression;
     this.records = isRecordType(records) ? records : (description.records ?? null);
-    this.spec = description.spec === undefined ? null : fromCoreSpec(description.spec);
+    this.spec =
+      description.spec === undefined || description.schema?.keepsOthers ? null : fromCoreSpec(description.spec);
     this.dtypes = description.records ? null : description.dtypes;
+    this.classNames = description.classNames ?? [];
     this.location = core.files.unredacted(description.location);
     this.files = description.files.map((id) => core.files.describe(id));
     for (const warning of description.warnings) this.#addWarning(toWarning(warning));
@@ -122,14 +128,26 @@ export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
     return summarize(this[CHUNKS](options), options.limit);
   }
 
-  async [STORAGE](): Promise<StorageDetails> {
-    const core = await this.#core.get();
-    const files = core.use((dataset) => dataset.storage() as Omit<FileStorage, "path">[]);
+  get [STORAGE](): StorageDetails {
+    const { spec, select } = this.#options;
+    const { format, schema, openStored, files: ids } = this.#content;
+    const files = async () => {
+      const stored = (await this.#core.get()).use((dataset) => dataset.storage() as FileStorage[]);
+      return stored.map((file, index) => ({
+        ...file,
+        path: this.files[index].path,
+        elements: this.#core.files.elementsOf(ids[index]),
+      }));
+    };
     return {
-      spec: this.#options.spec,
-      select: this.#options.select,
+      spec,
+      select,
+      format,
+      schema,
+      openStored,
+      files,
       isStream: this.#core.files.hasStream,
-      files: files.map((file, index) => ({ ...file, path: this.files[index].path })),
+      split: this.#options.split,
     };
   }
 

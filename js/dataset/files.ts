@@ -1,6 +1,12 @@
 // Connects the source stage to the Rust core, which refers to files and folders by number.
+import { TfDataError } from "../errors.js";
 import { type ReaderOptions, SequentialReader } from "../io/sources/reader.js";
-import type { ResolvedSource, SourceEntry, SourceFile, SourceFolder } from "../io/sources/types.js";
+import type { ResolvedSource, SourceEntry, SourceFile, SourceFolder, SourceShards } from "../io/sources/types.js";
+import { DATASET_INFO } from "../tfds/info.js";
+import { RecordedCounts } from "../tfds/recorded-counts.js";
+import type { ShardSlice } from "../tfds/splits.js";
+import type { Container, RecordGroup } from "./formats.js";
+import type { AnyOpenOptions } from "./options.js";
 
 /** Rust's `Entry`. Its `path` is redacted, so that no error or warning from the core can show a secret. */
 interface CoreEntry {
@@ -10,21 +16,44 @@ interface CoreEntry {
   folder: boolean;
   size: number | null;
   once: boolean;
+  elements?: ShardSlice["elements"];
 }
+
+/** The files of a TFDS split, each with the range of its elements to read. */
+export interface SplitSource extends SourceShards {
+  slices: ShardSlice[];
+}
+
+const MAX_RECORD_BYTES = 2 ** 31 - 2 ** 24;
 
 /** Numbers the files and folders of one dataset. */
 export class Files {
-  /** Rust's `Source`. */
-  readonly root: { entries: CoreEntry[]; pattern?: string };
+  readonly recordedCounts = new RecordedCounts();
+  readonly #source: ResolvedSource | SplitSource;
+  readonly #options: AnyOpenOptions;
   readonly #entries: SourceEntry[] = [];
   readonly #listings = new Map<number, CoreEntry[]>();
+  readonly #containers = new Map<number, Container>();
+  #rootEntries: CoreEntry[] | undefined;
 
-  constructor(source: ResolvedSource) {
-    const isShards = source.kind === "shards";
-    this.root = {
-      entries: this.#register(isShards ? source.files : [source]),
-      pattern: isShards ? source.pattern : undefined,
-    };
+  constructor(source: ResolvedSource | SplitSource, options: AnyOpenOptions) {
+    this.#source = source;
+    this.#options = options;
+  }
+
+  /** Returns Rust's `Source`. */
+  async root(signal?: AbortSignal): Promise<{ entries: CoreEntry[]; pattern?: string }> {
+    const source = this.#source;
+    const entries = source.kind === "shards" ? source.files : [source];
+    if (!this.#rootEntries) {
+      const [first] = entries;
+      const info = first?.kind === "file" && !("slices" in source) && (await first.sibling?.(DATASET_INFO));
+      if (info) await this.recordedCounts.load(info, signal);
+      this.#rootEntries = this.#register(entries);
+      if ("slices" in source)
+        this.#rootEntries.forEach((entry, index) => (entry.elements = source.slices[index].elements));
+    }
+    return { entries: this.#rootEntries, pattern: source.kind === "shards" ? source.pattern : undefined };
   }
 
   get hasStream(): boolean {
@@ -41,32 +70,58 @@ export class Files {
     return { path: unredactedPath, size };
   }
 
+  elementsOf(id: number): CoreEntry["elements"] {
+    return this.#rootEntries?.[id]?.elements;
+  }
+
   /** Converts a path that the core reports back to the path as the user gave it. */
   unredacted(path: string): string {
-    const entry = this.root.entries.find((entry) => entry.path === path);
+    const entry = this.#rootEntries?.find((entry) => entry.path === path);
     return entry ? this.describe(entry.id).path : path;
   }
 
   /** Each folder is listed only once, so that reopening after an internal error finds the same dataset. */
   async list(id: number, signal?: AbortSignal): Promise<CoreEntry[]> {
-    const listing = this.#listings.get(id) ?? this.#register(await (this.#entries[id] as SourceFolder).list(signal));
-    this.#listings.set(id, listing);
-    return listing;
+    if (!this.#listings.has(id)) {
+      const entries = await (this.#entries[id] as SourceFolder).list(signal);
+      const info = entries.find(({ name }) => name === DATASET_INFO);
+      if (info?.kind === "file") await this.recordedCounts.load(info, signal);
+      this.#listings.set(id, this.#register(entries));
+    }
+    return this.#listings.get(id) as CoreEntry[];
   }
 
-  /** Returns the file called `name` in the folder of file `id`, as a listing of one entry or none. */
-  async sibling(id: number, name: string): Promise<CoreEntry[]> {
-    const listing = [...this.#listings.values()].find((entries) => entries.some((entry) => entry.id === id));
-    if (listing) return listing.filter((entry) => entry.name === name && !entry.folder);
-    const file = await this.file(id).sibling?.(name);
-    return this.#register(file ? [file] : []);
+  /** Returns the reader of an ArrayRecord file. */
+  container(id: number): Container {
+    const { formats, limits } = this.#options;
+    const file = this.file(id);
+    if (!formats?.length) {
+      const advice =
+        'Add import { arrayRecord } from "tfdata-wasm/array-record", and the option formats: [arrayRecord]';
+      const details = { reason: "format-needed", advice, path: file.path || undefined } as const;
+      throw new TfDataError("unknown-format", `${file.path || "the input"}: this is an ArrayRecord file`, details);
+    }
+    const container =
+      this.#containers.get(id) ?? formats[0].open(file, Math.min(limits?.recordBytes ?? 2 ** 30, MAX_RECORD_BYTES));
+    this.#containers.set(id, container);
+    return container;
   }
 
   #register(entries: SourceEntry[]): CoreEntry[] {
     return entries.map((entry) => {
       const file = entry.kind === "file" ? entry : undefined;
       const id = this.#entries.push(entry) - 1;
-      return { id, name: entry.name, path: entry.path, folder: !file, size: file?.size ?? null, once: !!file?.once };
+      const count = file && this.recordedCounts.countOf(file);
+      const elements = count === undefined ? undefined : ([count, 0, count] satisfies CoreEntry["elements"]);
+      return {
+        id,
+        name: entry.name,
+        path: entry.path,
+        folder: !file,
+        size: file?.size ?? null,
+        once: !!file?.once,
+        elements,
+      };
     });
   }
 }
@@ -96,6 +151,21 @@ export class OpenFiles {
     const bytes = await reader.read(length);
     use(bytes);
     if (bytes.length === 0 || reader.offset === file.size) await this.#close(id);
+  }
+
+  readRecords(id: number, record: number, offset: number, length: number): Promise<RecordGroup> {
+    return this.#files.container(id).read(record, offset, length, async (start, wanted) => {
+      const bytes = new Uint8Array(Math.max(0, Math.min(wanted, (this.#files.file(id).size ?? Infinity) - start)));
+      let filled = 0;
+      for (let before = -1; before < filled && filled < bytes.length;) {
+        before = filled;
+        await this.read(id, start + filled, bytes.length - filled, (part) => {
+          bytes.set(part, filled);
+          filled += part.length;
+        });
+      }
+      return bytes.subarray(0, filled);
+    });
   }
 
   async closeAll(): Promise<void> {

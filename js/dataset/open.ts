@@ -1,30 +1,44 @@
+import type { DeclaredFeatures, DeclaredLists, FeatureDeclarations } from "../features/types.js";
 import { resolveSource } from "../io/sources/resolve.js";
-import { cancelStreams } from "../io/sources/stream.js";
 import type { Source } from "../io/sources/types.js";
-import { Dataset, type Description } from "./dataset.js";
-import { Files } from "./files.js";
-import { CoreHandle } from "./core-handle.js";
+import { declaredSchema } from "./declared.js";
+import { openFiles } from "./open-files.js";
+import { openSplit } from "./open-split.js";
 import { type AnyOpenOptions, toCoreOptions } from "./options.js";
-import type * as Public from "./types.js";
+import type { AnyDataset, Dataset, OpenOptions, RecordType } from "./types.js";
 
+type MoreKinds = Required<Pick<OpenOptions, "split">> | Required<Pick<OpenOptions, "formats">>;
+
+/** Opens `SequenceExample`s with declared features. The type of the elements follows from the declarations. */
+export function open<
+  const Lists extends FeatureDeclarations,
+  const Context extends FeatureDeclarations = Record<never, never>,
+>(
+  source: Source,
+  options: OpenOptions & { featureLists: Lists; features?: Context },
+): Promise<AnyDataset<{ context: DeclaredFeatures<Context>; featureLists: DeclaredLists<Lists> }>>;
+/** Opens `Example`s with declared features. The type of the elements follows from the declarations. */
+export function open<const Features extends FeatureDeclarations>(
+  source: Source,
+  options: OpenOptions & { features: Features },
+): Promise<AnyDataset<DeclaredFeatures<Features>>>;
+/** Opens a split of a TensorFlow Datasets folder, or files that may be in one of the given `formats`. */
+export function open(source: Source, options: OpenOptions & MoreKinds): Promise<AnyDataset>;
 /**
  * Opens a saved dataset, a snapshot, TFRecord files or a `CompressedElement`.
  * The format and the compression are detected from the content. Only the start is read.
  */
-export function open(source: Source, options?: Public.OpenOptions): Promise<Public.Dataset>;
+export function open(source: Source, options?: OpenOptions): Promise<Dataset>;
 /** Opens TFRecord files whose records are messages of one type. */
 export function open<Message>(
   source: Source,
-  options: Omit<Public.OpenOptions, "records"> & { records: Public.RecordType<Message> },
-): Promise<Public.Dataset<Message>>;
+  options: Omit<OpenOptions, "records"> & { records: RecordType<Message> },
+): Promise<Dataset<Message>>;
 export async function open(source: Source, options: AnyOpenOptions = {}): Promise<unknown> {
-  const coreOptions = toCoreOptions(options);
-  const resolved = await resolveSource(source, options.signal);
-  const handle = new CoreHandle(new Files(resolved), coreOptions);
-  const core = await handle.get(options.signal).catch((thrown) => {
-    cancelStreams(resolved);
-    throw thrown;
-  });
-  const description = core.use((dataset) => dataset.describe() as Description);
-  return new Dataset(handle, description, options);
+  // This checks the options before anything is read.
+  toCoreOptions(options);
+  const { split } = options;
+  if (split != null) return openSplit(source, { ...options, split });
+  const schema = declaredSchema(options);
+  return openFiles(await resolveSource(source, options.signal), options, { schema });
 }

@@ -7,15 +7,34 @@ export type AnyOpenOptions = Omit<OpenOptions, "records"> & { records?: RecordKi
 
 export const COMPRESSIONS = ["none", "gzip", "zlib", "snappy"];
 const PASS_KEYS = ["signal", "onProgress"];
-const OPEN_KEYS = ["kind", "compression", "spec", "records", "select", "order", "shard", "onDamage", "limits"];
+const OPEN_KEYS = [
+  "kind",
+  "compression",
+  "spec",
+  "records",
+  "select",
+  "order",
+  "shard",
+  "onDamage",
+  "limits",
+  "features",
+  "featureLists",
+  "otherFeatures",
+  "split",
+  "formats",
+];
 const KINDS = ["saved-dataset", "snapshot", "distributed-snapshot", "tfrecord", "compressed-element"];
 
 export function toCoreOptions(options: AnyOpenOptions): object {
   checkPassOptions(options, OPEN_KEYS);
-  const { spec, records, select, shard, limits } = options;
+  const { spec, records, select, shard, limits, formats } = options;
   if (select != null && !(Array.isArray(select) && select.every((name) => typeof name === "string"))) {
     throw invalidArgument("must be an array of names", "select");
   }
+  if (formats != null && !(Array.isArray(formats) && formats.every((format) => format?.name === "array-record"))) {
+    throw invalidArgument('must be an array such as [arrayRecord], from "tfdata-wasm/array-record"', "formats");
+  }
+  choice(options.otherFeatures, "otherFeatures", ["drop", "keep"]);
   if (limits != null) checkKeys(limits, ["recordBytes", "elementBytes"], "limits");
   const limit = (name: "recordBytes" | "elementBytes") => {
     const bytes = limits?.[name];
@@ -32,6 +51,8 @@ export function toCoreOptions(options: AnyOpenOptions): object {
       ? records.typeName
       : choice(records, "records", ["example", "sequence-example", "bytes"]),
     select,
+    declarations: undefined,
+    missing: [],
     interleaved: order && order === "interleaved",
     shard: shard && [
       wholeNumber(shard.index, "shard.index", 0, wholeNumber(shard.count, "shard.count", 1) - 1),

@@ -33,19 +33,33 @@ export async function* runJob<Result>(options: JobOptions<Result>): AsyncGenerat
   const reached = new Map<number, number>();
   let bytesRead = 0;
 
-  async function answer(stop: Stop.List | Stop.Sibling | Stop.Read): Promise<void> {
+  function noteProgress(id: number, end: number): void {
+    const before = reached.get(id) ?? 0;
+    reached.set(id, Math.max(before, end));
+    bytesRead += Math.max(0, end - before);
+  }
+
+  async function answer(stop: Stop.List | Stop.Records | Stop.Read): Promise<void> {
     const [id, offset, length] = job.use((core) => [core.entry, core.offset, core.amount]);
-    if (stop !== Stop.Read) {
-      const name = job.use((core) => core.take() as string);
-      const entries = await (stop === Stop.List ? files.list(id, signal) : files.sibling(id, name));
+    if (stop === Stop.List) {
+      const entries = await files.list(id, signal);
       return job.use((core) => core.listed(entries));
+    }
+    if (stop === Stop.Records) {
+      const group = await openFiles.readRecords(
+        id,
+        job.use((core) => core.take() as number),
+        offset,
+        length,
+      );
+      const { firstRecord, ends, bytes, nextOffset, lost, problem } = group;
+      noteProgress(id, nextOffset ?? offset);
+      return job.use((core) => core.deliver(firstRecord, ends, bytes, nextOffset, lost, problem));
     }
     await openFiles.read(id, offset, length, (bytes) => {
       const address = job.use((core) => core.room(bytes.length));
       wasmBytes().set(bytes, address);
-      const before = reached.get(id) ?? 0;
-      reached.set(id, Math.max(before, offset + bytes.length));
-      bytesRead += Math.max(0, offset + bytes.length - before);
+      noteProgress(id, offset + bytes.length);
     });
   }
 
@@ -68,7 +82,7 @@ export async function* runJob<Result>(options: JobOptions<Result>): AsyncGenerat
       );
       if (chunk) yield chunk;
       else if (stop === Stop.Done) return job.use((core) => options.finish(core));
-      else if (stop === Stop.List || stop === Stop.Sibling || stop === Stop.Read) {
+      else if (stop === Stop.List || stop === Stop.Records || stop === Stop.Read) {
         await answer(stop).catch((thrown) => {
           signal?.throwIfAborted();
           throw ioError(thrown);

@@ -1,10 +1,13 @@
 import type { RecordKind } from "../chunk/chunk.js";
 import type { Problem, Warning } from "../errors.js";
+import type { FeatureDeclarations } from "../features/types.js";
+import type { ClassNames } from "../tfds/metadata.js";
+import type { ContainerFormat } from "./formats.js";
 import type { PassOptions, Progress } from "../progress.js";
 import type { FieldSummary, Summary } from "../summary/types.js";
 import type { DType, Spec, Value } from "../values/types.js";
 
-export type { FieldSummary, PassOptions, Progress, RecordKind, Summary };
+export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, RecordKind, Summary };
 
 export type DatasetKind = "saved-dataset" | "snapshot" | "distributed-snapshot" | "tfrecord" | "compressed-element";
 export type Compression = "none" | "gzip" | "zlib" | "snappy";
@@ -26,6 +29,16 @@ export interface OpenOptions extends PassOptions {
   records?: RecordKind;
   /** The top-level keys or features to decode. */
   select?: readonly string[];
+  /** Declares what the features of `Example`s mean, or the context of `SequenceExample`s. */
+  features?: FeatureDeclarations;
+  /** Declares the feature lists of `SequenceExample`s. */
+  featureLists?: FeatureDeclarations;
+  /** With `keep`, the features that are not declared stay in the elements as they are stored. The default is `drop`. */
+  otherFeatures?: "drop" | "keep";
+  /** A split or a slice of a folder that TensorFlow Datasets prepared, such as `train[:10%]`. */
+  split?: string;
+  /** More file formats to read: `arrayRecord` from `tfdata-wasm/array-record`. */
+  formats?: readonly ContainerFormat[];
   /** How several files are joined. */
   order?: "interleaved" | "sequential";
   /** A disjoint part, for one of `count` workers. */
@@ -50,15 +63,17 @@ export interface Verification {
 }
 
 /** Iterating gives the elements. It may be repeated, and `break` releases the files. */
-export interface Dataset<Element = Value> extends AsyncIterable<Element> {
-  readonly kind: DatasetKind;
-  readonly compression: Compression;
-  /** `null` for all but TFRecord files. */
+export interface Dataset<Element = Value, Kind = DatasetKind, Codec = Compression> extends AsyncIterable<Element> {
+  readonly kind: Kind;
+  readonly compression: Codec;
+  /** `null` for saved datasets, snapshots and compressed elements. */
   readonly records: RecordKind | RecordType<Element> | null;
   /** `null` where the files hold none. */
   readonly spec: Spec | null;
   /** The dtype of each flat component, `variant` for all but dense tensors; `null` for records of other kinds. */
   readonly dtypes: DType[] | null;
+  /** The class names of a TensorFlow Datasets split. It is empty for other kinds. */
+  readonly classNames: readonly ClassNames[];
   /** The folder that holds the metadata, or else the file, folder or pattern that was opened. */
   readonly location: string;
   /** The files that hold the elements; `size` is `null` for a stream. */
@@ -79,3 +94,13 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
   verify(options?: PassOptions): Promise<Verification>;
   summary(options?: { limit?: number } & PassOptions): Promise<Summary>;
 }
+
+/**
+ * A dataset that was opened with `split` or `formats`, which add kinds and compressions. They are not in the default
+ * type, so that code which handles every `DatasetKind` or passes on a `compression` keeps compiling.
+ */
+export type AnyDataset<Element = Value> = Dataset<
+  Element,
+  DatasetKind | "tfds" | "array-record",
+  Compression | "zstd" | "brotli"
+>;

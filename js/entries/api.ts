@@ -19,6 +19,8 @@ export type { Source } from "../io/sources/types.js";
 
 export { open } from "../dataset/open.js";
 export type * from "../dataset/types.js";
+export type * from "../features/types.js";
+export { type TfdsInfo, tfdsInfo } from "../tfds/metadata.js";
 export { fromTensorProto, specFromProto, uncompressElement } from "../values/from-messages.js";
 
 export * from "../summary/index.js";

@@ -63,29 +63,39 @@ function parse<Message, Init>(type: MessageType<Message, Init>, source: string, 
 /** Returns a checked copy of a message without its unknown fields, which prost-reflect could reject. */
 function knownPart<Message, Init>(type: MessageType<Message, Init>, init: Init): Init {
   checkType(type);
-  const message = type.clone(init);
-  const { messages, values, contentLength } = dropUnknownAndMeasure(message as object);
+  const bytes = type.encode(init);
+  // A copy of a message that is too large would double the memory that it takes, so it is measured first.
+  const { messages, values, contentLength } = measure(init as object);
   instance.call(() => wasm.checkMessageSize(messages, values, contentLength));
+  const message = type.decode(bytes);
+  dropUnknownFields(message);
   return message as unknown as Init;
 }
 
+function dropUnknownFields(value: unknown): void {
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return;
+  const message = value as Record<string, unknown>;
+  // A map can have this key too, but its value is then a message.
+  if (message.$unknown instanceof Uint8Array) delete message.$unknown;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) dropUnknownFields(item);
+}
+
 /** `contentLength` is the total length of the strings and bytes. Fields that are zero or empty are not counted. */
-function dropUnknownAndMeasure(root: object) {
+function measure(root: object) {
   const size = { messages: -1, values: 0, contentLength: 0 };
   function visit(value: unknown, isListItem: boolean): void {
     if (typeof value === "string" || value instanceof Uint8Array) {
       size.contentLength += value.length;
       if (isListItem || value.length > 0) size.values++;
-    } else if (typeof value !== "object") {
+    } else if (ArrayBuffer.isView(value)) {
+      size.values += (value as Int8Array).length ?? 0;
+    } else if (typeof value !== "object" || value === null) {
       if (isListItem || value) size.values++;
     } else if (Array.isArray(value)) {
       for (const item of value) visit(item, true);
     } else {
-      const message = value as Record<string, unknown>;
-      // A map can have this key too, but its value is then a message.
-      if (message.$unknown instanceof Uint8Array) delete message.$unknown;
       size.messages++;
-      for (const key in message) visit(message[key], false);
+      for (const field of value instanceof Map ? value.values() : Object.values(value)) visit(field, false);
     }
   }
   visit(root, false);

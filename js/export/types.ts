@@ -12,9 +12,9 @@ export type Exportable = AnyIterable<unknown> & Partial<Pick<Dataset<unknown>, "
 /** Yields the bytes of one file. If reading fails, it yields the output so far and then throws. */
 export type ExportFormat = (dataset: Exportable) => AsyncGenerator<Uint8Array, void>;
 
-/** True for `Example`s and `SequenceExample`s. Their features are stored in no fixed order, so they are sorted. */
-export function hasFeatures({ records }: Exportable): boolean {
-  return records === "example" || records === "sequence-example";
+/** True for `Example`s and `SequenceExample`s with no declarations. Their features are stored in no fixed order, so they are sorted. */
+export function hasFeatures({ records, spec }: Exportable): boolean {
+  return !spec && (records === "example" || records === "sequence-example");
 }
 
 /** Also true for a plain iterable, whose elements could be of any kind. */

@@ -1,5 +1,7 @@
 // Infers the dtype of one key of JSON lines from all its values, and converts those values to tensors.
 import { type Details, TfDataError } from "../errors.js";
+import { fitShape } from "../features/declarations.js";
+import type { FeatureDeclaration } from "../features/types.js";
 import { holdsFloats } from "../values/store.js";
 import { tensorOf } from "../values/tensor.js";
 import type { DType, Tensor } from "../values/types.js";
@@ -19,15 +21,21 @@ export function fieldError(field: string, problem: string, details?: Details): T
 export class JsonColumn {
   readonly #path: string;
   readonly #givenDType: DType | undefined;
+  readonly #givenShape: (number | null)[] | undefined;
   #kind: Kind | undefined;
   /** The line from which the kind was inferred. */
   #line = 0;
   /** After the first tensor has been returned, the kind can no longer change from integers to floats. */
   #isFinal = false;
 
-  constructor(path: string, givenDType: DType | undefined) {
+  constructor(path: string, given: DType | FeatureDeclaration | undefined) {
     this.#path = path;
-    this.#givenDType = givenDType;
+    this.#givenDType = typeof given === "object" ? given.dtype : given;
+    this.#givenShape = typeof given === "object" ? [...(given.shape ?? [null])] : undefined;
+  }
+
+  get hasDeclaredShape(): boolean {
+    return this.#givenShape !== undefined;
   }
 
   inspect(json: Json, line: number): void {
@@ -41,6 +49,11 @@ export class JsonColumn {
 
   /** `boolDType` is the dtype for true and false, since an `Example` has no boolean features. */
   tensor(json: Json, line: number, boolDType: DType): Tensor {
+    const tensor = this.#tensorOfAnyShape(json, line, boolDType);
+    return this.#givenShape ? fitShape(tensor, this.#givenShape, this.#path) : tensor;
+  }
+
+  #tensorOfAnyShape(json: Json, line: number, boolDType: DType): Tensor {
     if (!this.#isFinal) this.inspect(json, line);
     this.#isFinal = true;
     const dtype = this.#givenDType ?? (this.#kind === "bool" ? boolDType : this.#kind);

@@ -6,15 +6,17 @@ import type { Source, SourceFile } from "../io/sources/types.js";
 import { withLookAhead } from "../look-ahead.js";
 import { ignore } from "../promises.js";
 import { ARRAY_TYPES } from "../values/dtypes.js";
-import type { DType, Spec, Value } from "../values/types.js";
+import type { Spec, Value } from "../values/types.js";
+import { declaredLeaves } from "../features/declarations.js";
+import type { FeatureDeclarations } from "../features/types.js";
 import { type Json, JsonSyntaxError, parseJson } from "./json-parser.js";
 import { ElementReader, RecordReader, type RowReader } from "./json-rows.js";
 import { specReader } from "./json-spec.js";
 import { type Line, lineError, textLines } from "./text-lines.js";
 
 export interface JsonLinesOptions extends PassOptions {
-  /** The dtypes of some keys, which override the dtypes inferred from their values. */
-  features?: Record<string, DType>;
+  /** The dtypes of some keys, which override those inferred from their values. A full declaration checks a shape too. */
+  features?: FeatureDeclarations;
   /** With `saved-dataset`, objects and lists may be nested, and every line must have the same keys. */
   to?: "tfrecord" | "saved-dataset";
   /** Reads each line as an element of this spec, whatever its structure. */
@@ -42,11 +44,15 @@ function readerFor({ features = {}, to = "tfrecord", spec }: JsonLinesOptions): 
   const allowed = to === "tfrecord" ? ["int64", "float32", "string"] : Object.keys(ARRAY_TYPES);
   for (const [name, dtype] of Object.entries(features)) {
     if (spec) throw invalidArgument("cannot be given with a spec, which already gives the dtypes", "features");
-    if (!allowed.includes(dtype)) {
+    if (typeof dtype === "string" && !allowed.includes(dtype)) {
       const wanted = to === "tfrecord" ? "int64, float32 or string" : "a dtype";
       throw invalidArgument(`must be ${wanted}, not ${JSON.stringify(dtype)}`, `features.${name}`);
     }
   }
+  declaredLeaves(
+    Object.fromEntries(Object.entries(features).filter(([, given]) => typeof given !== "string")),
+    "features",
+  );
   if (!spec) return () => (to === "tfrecord" ? new RecordReader(features) : new ElementReader(features));
   const reader = specReader(spec);
   return () => reader;

@@ -2,7 +2,8 @@
 import { getOwn, setOwn } from "../objects.js";
 import { fieldPath } from "../values/describe.js";
 import { tensorOf } from "../values/tensor.js";
-import type { DType, Value } from "../values/types.js";
+import type { Value } from "../values/types.js";
+import type { FeatureDeclarations } from "../features/types.js";
 import { JsonColumn, fieldError } from "./json-column.js";
 import { EmptyTensor, type Json, type JsonObject } from "./json-parser.js";
 
@@ -15,9 +16,9 @@ export interface RowReader {
 /** The columns by path, and the dtypes that the user gave them. */
 class Columns {
   readonly #byPath = new Map<string, JsonColumn>();
-  readonly #dtypes: Record<string, DType>;
+  readonly #dtypes: FeatureDeclarations;
 
-  constructor(dtypes: Record<string, DType>) {
+  constructor(dtypes: FeatureDeclarations) {
     this.#dtypes = dtypes;
   }
 
@@ -44,7 +45,7 @@ export class RecordReader implements RowReader {
   readonly #columns: Columns;
   #first: { kind: keyof typeof RECORD_NAMES; line: number } | undefined;
 
-  constructor(dtypes: Record<string, DType>) {
+  constructor(dtypes: FeatureDeclarations) {
     this.#columns = new Columns(dtypes);
   }
 
@@ -72,11 +73,13 @@ export class RecordReader implements RowReader {
 
   #feature(json: Json, line: number, parent: string, name: string): Value {
     if (json === null) return null;
+    const column = this.#columns.at(parent, name);
+    if (column.hasDeclaredShape) return column.tensor(json, line, "int64");
     if (json instanceof Map || rankOf(json) > 1 || (Array.isArray(json) && json.some(Array.isArray))) {
       const cause = `is ${json instanceof Map ? "an object" : "a list of lists"}, but a feature is a flat list`;
       throw fieldError(fieldPath(parent, name), `${cause}. Flatten it, or convert to a saved dataset`);
     }
-    return this.#columns.at(parent, name).tensor(asList(json), line, "int64");
+    return column.tensor(asList(json), line, "int64");
   }
 }
 
@@ -100,7 +103,7 @@ export class ElementReader implements RowReader {
   readonly #columns: Columns;
   #first: { json: Json; line: number } | undefined;
 
-  constructor(dtypes: Record<string, DType>) {
+  constructor(dtypes: FeatureDeclarations) {
     this.#columns = new Columns(dtypes);
   }
 

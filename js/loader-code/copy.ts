@@ -1,12 +1,13 @@
 // Finds the reasons why TensorFlow cannot read a dataset's files, and the command that makes a copy that it can read.
 import type { FileStorage, StorageDetails } from "../dataset/storage.js";
-import type { Compression, Dataset } from "../dataset/types.js";
+import type { AnyDataset, Compression } from "../dataset/types.js";
 import type { Problem } from "../errors.js";
 import { localPaths } from "./paths.js";
 import { escapeText } from "./python.js";
 
 /** What reading the dataset has shown. */
-export interface Findings extends StorageDetails {
+export interface Findings extends Omit<StorageDetails, "files"> {
+  files: FileStorage[];
   damage: readonly Problem[];
 }
 
@@ -20,12 +21,16 @@ export interface Copy {
 const MAX_LISTED_FILES = 3;
 
 /** Returns `undefined` if TensorFlow can read the files as they are. */
-export function neededCopy(dataset: Dataset<unknown>, { files, damage }: Findings): Copy | undefined {
-  const unreadable = files.map((file) => whyUnreadable(dataset, file)).find(Boolean);
+export function neededCopy(dataset: AnyDataset<unknown>, { files, damage, format, split }: Findings): Copy | undefined {
+  const unreadable =
+    format === "array-record"
+      ? "it is in the ArrayRecord format"
+      : files.map((file) => whyUnreadable(dataset, file)).find(Boolean);
   if (!unreadable && damage.length === 0) return undefined;
-  const isRecords = dataset.kind === "tfrecord";
+  const isRecords = dataset.records !== null;
   const path = isRecords ? "copy.tfrecord" : "copy";
   const command = [unreadable ? "convert" : "repair", ...inputPaths(dataset).map(shellWord), path];
+  if (split) command.push(`--split ${shellWord(split)}`);
   if (unreadable) command.push(`--to ${isRecords ? "tfrecord" : "saved-dataset"}`);
   if (unreadable && damage.length > 0) command.push("--skip-damage");
   // Without this flag records are copied as bytes, including those that do not parse.
@@ -40,20 +45,21 @@ export function neededCopy(dataset: Dataset<unknown>, { files, damage }: Finding
       `#   tfdata ${command.join(" ")}`,
     ],
     path,
-    compression: unreadable ? "none" : dataset.compression,
+    compression: unreadable ? "none" : (dataset.compression as Compression),
   };
 }
 
-function whyUnreadable({ kind }: Dataset<unknown>, file: FileStorage): string | undefined {
+function whyUnreadable({ records }: AnyDataset<unknown>, file: FileStorage): string | undefined {
   if (file.severalZlibStreams) return "a file has several zlib streams";
   if (file.emptyFirstGzipMember) return "a gzip file starts with an empty member";
   // The reader of a snapshot's chunks has a larger buffer, so folders are read with that.
-  if (file.largeSnappyBlock && kind === "tfrecord") return "a snappy block holds more than 256 KiB";
+  if (file.largeSnappyBlock && records) return "a snappy block holds more than 256 KiB";
   return undefined;
 }
 
-function inputPaths({ kind, location, files }: Dataset<unknown>): string[] {
-  if (kind !== "tfrecord") return [location || "."];
+function inputPaths({ kind, location, files }: AnyDataset<unknown>): string[] {
+  if (kind === "tfds") return localPaths([{ path: location || ".", size: null }], "").paths;
+  if (kind !== "tfrecord" && kind !== "array-record") return [location || "."];
   const { paths, remark } = localPaths(files, "data.tfrecord");
   const locationNamesAll = location !== "" && remark.length === 0 && !paths.includes(location);
   return locationNamesAll && paths.length > MAX_LISTED_FILES ? [location] : paths;

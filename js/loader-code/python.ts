@@ -25,7 +25,9 @@ export function pythonDtype(dtype: DType): string {
 
 /** Puts brackets around items, with one item on each line. */
 export function block(opening: string, lines: string[], closing: string): string {
-  const body = lines.map((line) => `    ${line}${line.startsWith("#") ? "" : ","}\n`).join("");
+  const body = lines
+    .map((line) => `    ${line.replaceAll("\n", "\n    ")}${line.startsWith("#") ? "" : ","}\n`)
+    .join("");
   return `${opening}${body && "\n"}${body}${closing}`;
 }
 
@@ -77,6 +79,6 @@ export function pythonSpec(spec: Spec): string {
   }
 }
 
-function pythonShape(shape: SpecShape): string {
+export function pythonShape(shape: SpecShape): string {
   return shape ? `[${shape.map((size) => size ?? "None").join(", ")}]` : "None";
 }

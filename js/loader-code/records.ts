@@ -1,21 +1,42 @@
 // Generates the Python that reads TFRecord files and parses their features.
-import type { Dataset, FieldSummary, Summary } from "../dataset/types.js";
+import type { AnyDataset, Compression, FieldSummary, Summary } from "../dataset/types.js";
+import type { Leaf } from "../features/declarations.js";
+import { type Schema, createSchema } from "../features/schema.js";
 import { type Findings, neededCopy } from "./copy.js";
+import { declaredParser } from "./declared.js";
 import { localPaths } from "./paths.js";
 import { block, pythonCompression, pythonDtype, pythonPaths, pythonString } from "./python.js";
 
-export function recordLoader(dataset: Dataset<unknown>, findings: Findings, summary?: Summary): string[] {
+export function recordLoader(dataset: AnyDataset<unknown>, findings: Findings, summary?: Summary): string[] {
+  const { schema } = findings;
+  if (schema) return ["", ...readingLines(dataset, findings), ...declaredParser(withOthers(schema, summary))];
   const hasFeatures = dataset.records === "example" || dataset.records === "sequence-example";
   return ["", ...readingLines(dataset, findings), ...(hasFeatures && summary ? parsingLines(dataset, summary) : [])];
 }
 
-function readingLines(dataset: Dataset<unknown>, findings: Findings): string[] {
+/** Adds the features that are kept although they are not declared, as flat lists. */
+function withOthers(schema: Schema, summary?: Summary): Schema {
+  if (!schema.keepsOthers) return schema;
+  const declared = new Set(schema.leaves.map(({ path }) => path.join(".")));
+  const others = (summary?.fields ?? []).flatMap(({ path: name, dtype }): Leaf[] => {
+    const path = schema.isSequence ? name.split(/\.(.*)/s, 2) : [name];
+    const isList = schema.isSequence && path[0] === "featureLists";
+    return dtype && !declared.has(name)
+      ? [{ path, key: path[path.length - 1], dtype, shape: [null], isList, hasRaggedItems: isList }]
+      : [];
+  });
+  return createSchema([...schema.leaves, ...others], schema);
+}
+
+function readingLines(dataset: AnyDataset<unknown>, findings: Findings): string[] {
   const copy = neededCopy(dataset, findings);
   const { paths, remark } = copy
     ? { paths: [copy.path], remark: copy.comment }
     : localPaths(dataset.files, "data.tfrecord");
   const lines = [...remark, `files = ${pythonPaths(paths)}`];
-  const compressions = (copy ? [copy] : findings.files).map(({ compression }) => compression ?? dataset.compression);
+  const compressions = (copy ? [copy] : findings.files).map(
+    ({ compression }) => compression ?? (dataset.compression as Compression),
+  );
   if (new Set(compressions).size > 1) {
     return [
       ...lines,
@@ -25,10 +46,19 @@ function readingLines(dataset: Dataset<unknown>, findings: Findings): string[] {
   }
   const [compression = "none"] = compressions;
   const argument = compression === "none" ? "" : `, compression_type=${pythonCompression(compression)}`;
+  const ranges = copy ? [] : findings.files.map(({ elements = [0, 0, 0] }) => elements);
+  if (dataset.kind === "tfds" && ranges.some(([count, start, end]) => end - start < count)) {
+    return [
+      ...lines,
+      `ranges = tf.constant([${ranges.map(([, start, end]) => `[${start}, ${end}]`).join(", ")}], tf.int64)`,
+      "dataset = tf.data.Dataset.from_tensor_slices((files, ranges))",
+      `dataset = dataset.flat_map(lambda file, bounds: tf.data.TFRecordDataset(file${argument}).take(bounds[1]).skip(bounds[0]))`,
+    ];
+  }
   return [...lines, `dataset = tf.data.TFRecordDataset(files${argument})`];
 }
 
-function parsingLines(dataset: Dataset<unknown>, { count, fields, moreFields }: Summary): string[] {
+function parsingLines(dataset: AnyDataset<unknown>, { count, fields, moreFields }: Summary): string[] {
   const context = (field: FieldSummary): string => {
     const [size = null] = field.shape ?? [];
     // TensorFlow refuses a FixedLenFeature of length 0.

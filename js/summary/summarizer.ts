@@ -26,12 +26,12 @@ export class Summarizer {
   /** The number of elements added so far. */
   count = 0;
   readonly #fields = new Map<string, { component: number; field: FieldAccumulator }>();
-  readonly #createCollector: ((dtype: DType) => FieldCollector<unknown>) | undefined;
+  readonly #createCollector: ((dtype: DType, path: string) => FieldCollector<unknown>) | undefined;
   #components: SpecLeaf[] | undefined;
   #pathCharacters = 0;
   #hasMoreFields = false;
 
-  constructor(createCollector?: (dtype: DType) => FieldCollector<unknown>) {
+  constructor(createCollector?: (dtype: DType, path: string) => FieldCollector<unknown>) {
     this.#createCollector = createCollector;
   }
 
@@ -39,6 +39,10 @@ export class Summarizer {
   addChunk(chunk: Chunk, size = chunk.size): void {
     if (size === 0) return;
     this.count += size;
+    this.#addColumns(chunk, size);
+  }
+
+  #addColumns(chunk: Chunk, size: number): void {
     if (chunk.form === "components") {
       if (chunk.spec && !this.#components) {
         this.#components = flattenSpec(fromCoreSpec(chunk.spec)).filter(({ spec }) => spec.kind !== "none");
@@ -49,6 +53,7 @@ export class Summarizer {
       });
       return;
     }
+    if (chunk.declared) this.#addColumns(chunk.declared, size);
     for (const column of chunk.features) this.#addFeature(chunk.form === "example" ? "" : "context", column, size);
     if (chunk.form === "example") return;
     for (const lists of chunk.featureLists.slice(0, size)) {
@@ -85,7 +90,12 @@ export class Summarizer {
       this.#hasMoreFields = true;
       return undefined;
     }
-    const field = new FieldAccumulator(path, dtype, declaredShape, dtype ? this.#createCollector?.(dtype) : undefined);
+    const field = new FieldAccumulator(
+      path,
+      dtype,
+      declaredShape,
+      dtype ? this.#createCollector?.(dtype, path) : undefined,
+    );
     this.#fields.set(key, { component, field });
     this.#pathCharacters += path.length;
     return field;

@@ -1,18 +1,20 @@
 // Serializes the rows of `Example` and `SequenceExample` files, which `src/write/example.rs` reads.
 import type { FeatureColumn } from "../chunk/chunk.js";
 import { invalidArgument } from "../errors.js";
+import { type Leaf, declaredLeaves, storedKind } from "../features/declarations.js";
+import type { FeatureDeclarations } from "../features/types.js";
 import { castTensor, itemPath } from "../values/cast.js";
 import { checkTensor, isBytes } from "../values/check.js";
 import { describe, fieldPath, isRecord, leafKind } from "../values/describe.js";
 import { holdsFloats, storeFor } from "../values/store.js";
 import { bytesOf, defaultDType, firstScalar, isTypedArray, tensorOf } from "../values/tensor.js";
 import type { DType, Tensor } from "../values/types.js";
+import { stepsOf, storedValues } from "./declared.js";
 import type { ValueWriter } from "./value-writer.js";
 
 /** The three kinds of list that a feature can be. */
 export type FeatureKind = "int64" | "float32" | "string";
 
-const KINDS: unknown[] = ["int64", "float32", "string"];
 const SEQUENCE_KEYS = ["context", "featureLists"];
 /** Every row may have new names, so the cache of encoded names is bounded. */
 const MAX_CACHED_NAMES = 10_000;
@@ -22,15 +24,23 @@ export function isSequenceRow(row: Record<string, unknown>): boolean {
 }
 
 export class FeatureWriter {
-  readonly #kinds: Map<string, FeatureKind>;
+  readonly #kinds = new Map<string, FeatureKind>();
+  /** The features and the feature lists that are declared in full, by whether they are lists and by name. */
+  readonly #declared = new Map<string, Leaf>();
   readonly #names = new Map<string, Uint8Array>();
 
-  constructor(kinds: Readonly<Record<string, FeatureKind>> = {}) {
-    if (!isRecord(kinds)) throw invalidArgument('must be an object, such as { label: "int64" }', "features");
-    this.#kinds = new Map(Object.entries(kinds));
-    for (const [name, kind] of this.#kinds) {
-      if (!KINDS.includes(kind)) throw invalidArgument('must be "int64", "float32" or "string"', `features.${name}`);
+  /** A bare dtype only names a kind, for a feature and for a feature list of that name. */
+  constructor({ features, featureLists }: { features?: FeatureDeclarations; featureLists?: FeatureDeclarations }) {
+    for (const [option, declarations] of Object.entries({ features, featureLists })) {
+      for (const leaf of declaredLeaves(declarations ?? {}, option)) {
+        if (typeof declarations?.[leaf.key] === "string") this.#kinds.set(leaf.key, storedKind(leaf));
+        else this.declare(leaf);
+      }
     }
+  }
+
+  declare(leaf: Leaf): void {
+    this.#declared.set(`${!!leaf.isList} ${leaf.key}`, leaf);
   }
 
   writeExample(out: ValueWriter, features: unknown, path = ""): void {
@@ -53,13 +63,13 @@ export class FeatureWriter {
 
   writeLists(out: ValueWriter, row: number, lists: unknown): void {
     for (const name of namesIn(lists, "featureLists")) {
-      const [steps, path] = [(lists as Record<string, unknown>)[name], fieldPath("featureLists", name)];
+      const [steps, path] = [stepsOf((lists as Record<string, unknown>)[name]), fieldPath("featureLists", name)];
       if (steps === undefined) continue;
       if (!Array.isArray(steps)) throw invalidArgument(`must be an array of features, but is ${describe(steps)}`, path);
       this.#startEntry(out, row, name, "featureLists");
       out.word(1);
       out.word(steps.length);
-      for (let at = 0; at < steps.length; at++) this.#writeFeature(out, name, steps[at], fieldPath(path, at));
+      for (let at = 0; at < steps.length; at++) this.#writeFeature(out, name, steps[at], fieldPath(path, at), true);
     }
   }
 
@@ -91,9 +101,11 @@ export class FeatureWriter {
     return bytes;
   }
 
-  #writeFeature(out: ValueWriter, name: string, value: unknown, path: string): void {
+  #writeFeature(out: ValueWriter, name: string, value: unknown, path: string, isStep = false): void {
     out.word(value === null ? 0 : 1);
     if (value === null) return;
+    const leaf = this.#declared.size > 0 && this.#declared.get(`${isStep} ${name}`);
+    if (leaf) return out.items(storedKind(leaf), storedValues(value, leaf, path));
     const declared = this.#kinds.get(name);
     if (tryWriteScalar(out, Array.isArray(value) && value.length === 1 ? value[0] : value, declared)) return;
     const tensor = isRecord(value)

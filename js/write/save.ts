@@ -65,8 +65,8 @@ class ComponentEncoder implements Encoder {
 
   constructor(source: Elements, given: Spec | undefined) {
     const dataset = isChunked(source) ? (source as unknown as Dataset) : undefined;
-    const holdsFeatures = dataset?.records === "example" || dataset?.records === "sequence-example";
-    const holdsRecords = !holdsFeatures && dataset?.kind === "tfrecord";
+    const holdsFeatures = !dataset?.spec && (dataset?.records === "example" || dataset?.records === "sequence-example");
+    const holdsRecords = !holdsFeatures && !!dataset?.records;
     const spec = given ?? dataset?.spec;
     this.#spec = spec ? toCoreSpec(spec) : holdsRecords ? RECORD_SPEC : undefined;
     this.infersSpec = !this.#spec;

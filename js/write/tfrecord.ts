@@ -1,14 +1,16 @@
 // `writeTfRecord` and `toTfRecord` write records that are bytes, `Example`s, `SequenceExample`s or other messages.
 import { type Chunk, isChunked } from "../chunk/chunk.js";
 import { wholeNumber } from "../dataset/options.js";
+import { storageDetails } from "../dataset/storage.js";
 import type { Compression, Dataset, RecordKind } from "../dataset/types.js";
 import { invalidArgument } from "../errors.js";
+import type { FeatureDeclarations } from "../features/types.js";
 import { ignore } from "../promises.js";
 import { viewOfBytes } from "../type-checks.js";
 import { checkTensor } from "../values/check.js";
 import { describe, isRecord, leafKind } from "../values/describe.js";
 import { bytesOf } from "../values/tensor.js";
-import { type FeatureKind, FeatureWriter, isSequenceRow } from "./features.js";
+import { FeatureWriter, isSequenceRow } from "./features.js";
 import {
   type Elements,
   type Encoder,
@@ -37,8 +39,12 @@ interface EncodingType {
 export interface TfRecordOptions {
   /** The kind of the rows. Defaults to the dataset's, or else is inferred from the first row. */
   records?: RecordKind | EncodingType | null;
-  /** The kind of each feature whose values are plain numbers, or may be an empty array. */
-  features?: Readonly<Record<string, FeatureKind>>;
+  /**
+   * A bare dtype gives the kind of a feature whose values are plain numbers, or may be an empty array. A full
+   * declaration also checks the shape, and stores the values in its encoding.
+   */
+  features?: FeatureDeclarations;
+  featureLists?: FeatureDeclarations;
   /** `none` by default. */
   compression?: Compression;
 }
@@ -114,6 +120,14 @@ export function toTfRecord(rows: Elements, options?: TfRecordOptions): ReadableS
 function createJob(rows: Elements, options: TfRecordOptions): WriteJob {
   checkSource(rows, "rows");
   const compression = checkedCompression(options.compression);
+  const openStored = isChunked(rows) && storageDetails(rows as unknown as Dataset).openStored;
+  if (openStored && !options.features && (options.records ?? "example") === "example") {
+    // The nested elements of a TFDS split are not features, so its records are copied as they are stored.
+    const stored = (async function* () {
+      yield* await openStored();
+    })();
+    return createJob(stored, { compression, records: "bytes" });
+  }
   return { source: rows, encoder: new RecordEncoder(rows, options), compression, shards: 1 };
 }
 
@@ -123,7 +137,7 @@ class RecordEncoder implements Encoder {
   readonly #features: FeatureWriter;
   #records: RecordKind | EncodingType | undefined;
 
-  constructor(source: Elements, { records, features }: TfRecordOptions) {
+  constructor(source: Elements, { records, features, featureLists }: TfRecordOptions) {
     const isKind = records === "example" || records === "sequence-example" || records === "bytes";
     if (records !== undefined && records !== null && !isKind && typeof records.encode !== "function") {
       throw invalidArgument(
@@ -132,10 +146,15 @@ class RecordEncoder implements Encoder {
       );
     }
     const own = isChunked(source) ? ((source as unknown as Dataset).records as TfRecordOptions["records"]) : null;
-    this.#features = new FeatureWriter(features ?? undefined);
+    const schema = own ? storageDetails(source as unknown as Dataset).schema : undefined;
+    this.#features = new FeatureWriter({ features, featureLists });
+    // A dataset with declared features is written in the encodings that it was read from.
+    for (const leaf of schema?.leaves ?? []) {
+      if (!Object.hasOwn((leaf.isList ? featureLists : features) ?? {}, leaf.key)) this.#features.declare(leaf);
+    }
     this.#records = records ?? own ?? undefined;
     const ownForm = typeof own === "string" ? own : "bytes";
-    const convertsFeatures = features && ownForm !== "bytes";
+    const convertsFeatures = (features ?? featureLists ?? schema) && ownForm !== "bytes";
     if (own && (this.#records === own || this.#records === ownForm) && !convertsFeatures) {
       this.writeChunk = (out, chunk) => this.#writeColumns(out, chunk);
     }

@@ -14,6 +14,8 @@ export const wasmModules = [
   { name: "core", crate: "tfdata-wasm" },
   // The text format and ProtoJSON, which only tfdata-wasm/text loads.
   { name: "text", crate: "tfdata-text", optimise: "-O1" },
+  // The hashes and codecs of ArrayRecord, which only tfdata-wasm/array-record loads.
+  { name: "array-record", crate: "tfdata-array-record" },
 ];
 
 /** Each becomes dist/NAME.js, and needs its line under `exports` in package.json. */
@@ -23,6 +25,7 @@ export const entries = {
   slim: "js/entries/slim.ts",
   "slim-node": "js/entries/slim-node.ts",
   text: "js/entries/text.ts",
+  "array-record": "js/entries/array-record.ts",
 };
 
 /** Becomes dist/cli.js. */

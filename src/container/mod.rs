@@ -6,7 +6,9 @@
 //!
 //! To add a format, implement the three traits in a new module and list it in [`FORMATS`].
 
+mod array_record;
 pub mod file_type;
+pub mod slice;
 pub mod tfrecord;
 pub mod whole_file;
 
@@ -18,13 +20,20 @@ use serde::Serialize;
 use crate::codec::Compression;
 use crate::error::{Error, Result};
 use crate::source::{Entry, Host, Pending, Request};
+use crate::window::Window;
 
 /// The formats that are recognised by their content, in the order in which they are tried.
-const FORMATS: &[&dyn Format] = &[&tfrecord::TfRecord];
+const FORMATS: &[&dyn Format] = &[&array_record::ArrayRecord, &tfrecord::TfRecord];
+
+/// How much of a file is asked for before the formats are tried, and how much of that a slow stream is waited for.
+const HEAD_BYTES: usize = 4 << 10;
+const SIGNATURE_BYTES: usize = 8;
 
 pub trait Format {
-    /// Reads the start of `file` to tell whether it has this format.
-    fn detect<'a>(&self, host: &'a Host, file: &'a Entry) -> Pending<'a, Detection>;
+    fn name(&self) -> &'static str;
+
+    /// Tells whether `file` has this format. `head` is the start of the file, and may be extended.
+    fn detect<'a>(&self, host: &'a Host, file: &'a Entry, head: &'a mut Window) -> Pending<'a, Detection>;
 
     fn container(&self, file: Entry, settings: Rc<Settings>) -> Rc<dyn Container>;
 }
@@ -79,8 +88,11 @@ pub enum Detection {
 /// Tries each format on `file`. If none recognises it, the result is what the last one found.
 pub async fn detect(host: &Host, file: &Entry) -> Result<(&'static dyn Format, Detection)> {
     let mut result = (FORMATS[0], Detection::Empty);
+    let mut head = Window::default();
+    host.read(file, 0, HEAD_BYTES, &mut head).await?;
+    host.read_head(file, SIGNATURE_BYTES, &mut head).await?;
     for format in FORMATS {
-        result = (*format, format.detect(host, file).await?);
+        result = (*format, format.detect(host, file, &mut head).await?);
         if !matches!(result.1, Detection::OtherFormat(_) | Detection::Unknown(_)) {
             break;
         }

@@ -13,7 +13,11 @@ use crate::window::Window;
 pub struct WholeFile;
 
 impl Format for WholeFile {
-    fn detect<'a>(&self, _: &'a Host, _: &'a Entry) -> Pending<'a, Detection> {
+    fn name(&self) -> &'static str {
+        "whole-file"
+    }
+
+    fn detect<'a>(&self, _: &'a Host, _: &'a Entry, _: &'a mut Window) -> Pending<'a, Detection> {
         Box::pin(async { Ok(Detection::Valid(Compression::None)) })
     }
 

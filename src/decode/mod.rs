@@ -6,6 +6,7 @@
 //! To add a kind of record, implement both traits in a new module and list it in [`RECORD_KINDS`].
 
 mod bytes;
+mod declared;
 mod example;
 mod ranking_list;
 mod selection;
@@ -15,6 +16,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub use bytes::Bytes;
+pub use declared::{Declarations, Declared};
 pub use tensors::Tensors;
 
 use crate::container::Records;

@@ -15,7 +15,6 @@ mod saved_dataset;
 mod shard_names;
 mod shards;
 pub mod text_metadata;
-mod tfds;
 
 use serde::Deserialize;
 
@@ -87,6 +86,9 @@ fn check_options(plan: &Plan) -> Result<()> {
     let holds_tensors = plan.content.name().is_none();
     if holds_tensors && plan.options.records.is_some() {
         bail!(InvalidArgument, "`records` is for TFRecord files with no spec, but this dataset holds tensors");
+    }
+    if holds_tensors && plan.options.declarations.is_some() {
+        bail!(InvalidArgument, "`features` declares the features of Examples, but this dataset holds tensors");
     }
     if plan.content.records_per_element() == 0 && !plan.files.is_empty() {
         let error = error!(Unsupported, "the elements have no known components").with_reason(Reason::NoSpec);

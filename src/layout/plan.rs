@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::codec::Compression;
 use crate::container::tfrecord::TfRecord;
 use crate::container::{Format, Settings};
-use crate::decode::{Content, Tensors};
+use crate::decode::{Content, Declarations, Tensors};
 use crate::error;
 use crate::error::{Error, Reason, Result};
 use crate::short_slices::MAX_ALLOCATION;
@@ -26,6 +26,8 @@ pub enum Kind {
     DistributedSnapshot,
     Tfrecord,
     CompressedElement,
+    /// Files that `js/tfds` has chosen from the metadata of TensorFlow Datasets.
+    Tfds,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -36,6 +38,10 @@ pub struct Options {
     pub spec: Option<Spec>,
     /// `example`, `sequence-example`, `bytes`, or the full name of a message.
     pub records: Option<String>,
+    #[serde(deserialize_with = "shared")]
+    pub declarations: Option<Rc<Declarations>>,
+    /// The paths of files that the metadata names, but that do not exist.
+    pub missing: Vec<String>,
     pub select: Option<Vec<String>>,
     pub interleaved: Option<bool>,
     /// The index and the count.
@@ -43,6 +49,10 @@ pub struct Options {
     pub skip_damage: bool,
     pub record_bytes: Option<u64>,
     pub element_bytes: Option<u64>,
+}
+
+fn shared<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<Rc<Declarations>>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map(Rc::new))
 }
 
 impl Options {
@@ -205,7 +215,7 @@ impl Plan {
             fits_position: Box::new(move |record, position| content.fits_position(record, position)),
             record_limit: self.options.record_limit(),
             compression: self.options.compression,
-            assumed_compression: (self.kind != Kind::Tfrecord).then_some(self.compression),
+            assumed_compression: (!matches!(self.kind, Kind::Tfrecord | Kind::Tfds)).then_some(self.compression),
             total_bytes: self.total_bytes(),
         }
     }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{DataFile, Opener, Plan};
 use crate::container::{self, Buffering, Context, Detection, Settings};
-use crate::decode::{Bytes, RECORD_KINDS, RecordKind};
+use crate::decode::{Bytes, Declared, RECORD_KINDS, RecordKind};
 use crate::error::{Error, Result};
 use crate::{bail, message};
 
@@ -38,8 +38,21 @@ pub(super) async fn detect_container(opener: &Opener, plan: &mut Plan) -> Result
     Ok(unrecognized.filter(|_| found.is_none()))
 }
 
-/// Sets the plan's content from the `records` option, or else from the first records.
+/// Sets the plan's content from the declared features or the `records` option, or else from the first records.
 pub(super) async fn choose_content(opener: &Opener, plan: &mut Plan) -> Result<()> {
+    let declarations = opener.options.declarations.clone();
+    if declarations.as_ref().is_none_or(|declarations| declarations.keeps_others) {
+        choose_record_kind(opener, plan).await?;
+    }
+    if let Some(declarations) = declarations {
+        // Records that are not Examples have no other features, and fail when the declared ones are decoded.
+        let others = Some(plan.content.clone()).filter(|content| content.name().is_some_and(|name| name != "bytes"));
+        plan.content = Rc::new(Declared { declarations, others });
+    }
+    Ok(())
+}
+
+async fn choose_record_kind(opener: &Opener, plan: &mut Plan) -> Result<()> {
     let Some(name) = opener.options.records.as_deref() else {
         let kind = detect_record_kind(opener, plan).await?;
         plan.content = kind.map_or_else(|| Rc::new(Bytes(None)) as _, |kind| (kind.content)(true));

@@ -2,7 +2,7 @@
 
 use super::names::{self, METADATA, SPEC};
 use super::shard_names::{ShardName, families, missing_shards};
-use super::{DataFile, Folder, Kind, Layout, Opener, Plan, Source, compressed_element, sample, tfds};
+use super::{DataFile, Folder, Kind, Layout, Opener, Plan, RecordedCount, Source, compressed_element, sample};
 use crate::container::{self, Detection};
 use crate::error;
 use crate::error::{Error, Reason, Result, quoted_list};
@@ -65,6 +65,15 @@ pub(super) async fn open_files(opener: &Opener, Source { entries: mut files, pat
 
 /// Files that are named one by one may be a deliberate subset, so a missing shard is only a warning.
 async fn open_list(opener: &Opener, files: Vec<Entry>) -> Result<Plan> {
+    if opener.options.kind == Some(Kind::Tfds) {
+        let missing = opener.options.missing.iter().map(|path| {
+            error!(Incomplete, "this shard is missing")
+                .with_reason(Reason::MissingData)
+                .with_advice("Download it, or choose a `split` that the other shards cover")
+                .in_file(path)
+        });
+        return open_shards(opener, "", files, missing.collect()).await;
+    }
     if let [only] = &files[..] {
         return open_shards(opener, &only.path.clone(), files, Vec::new()).await;
     }
@@ -85,7 +94,7 @@ async fn open_shards(opener: &Opener, location: &str, files: Vec<Entry>, missing
     }
     let only = if let [only] = &files[..] { Some(only.clone()) } else { None };
     match (opener.options.kind, &only) {
-        (None | Some(Kind::Tfrecord), _) => {}
+        (None | Some(Kind::Tfrecord | Kind::Tfds), _) => {}
         (Some(Kind::CompressedElement), Some(file)) => return compressed_element::open(opener, file).await,
         _ => {
             return Err(
@@ -93,10 +102,15 @@ async fn open_shards(opener: &Opener, location: &str, files: Vec<Entry>, missing
             );
         }
     }
-    let mut plan = Plan::new(&opener.options, Kind::Tfrecord, location);
+    let mut plan = Plan::new(&opener.options, opener.options.kind.unwrap_or(Kind::Tfrecord), location);
     plan.missing = missing;
     for entry in files {
-        plan.add_shard([DataFile { entry, count: None }]);
+        let count = entry.elements.map(|(_, start, end)| RecordedCount {
+            recorded_by: "dataset_info.json",
+            advisory: true,
+            ..RecordedCount::new(end - start, &entry.path)
+        });
+        plan.add_shard([DataFile { entry, count }]);
     }
     if let Some(error) = sample::detect_container(opener, &mut plan).await? {
         return match only.filter(|_| opener.options.kind.is_none()) {
@@ -116,7 +130,6 @@ async fn open_shards(opener: &Opener, location: &str, files: Vec<Entry>, missing
         let message = "This is one file of a saved dataset, whose records are serialized tensors. For its elements, open the folder three levels up.";
         plan.warnings.push(Warning::new(Reason::PartOfDataset, message));
     }
-    tfds::add_shard_lengths(opener, &mut plan).await?;
     sample::choose_content(opener, &mut plan).await?;
     Ok(plan)
 }

@@ -7,7 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use crate::chunk::ChunkBuilder;
-use crate::container::{Buffering, Container, Context, ElementReader, Storage};
+use crate::container::{Buffering, Container, Context, ElementReader, Storage, slice};
 use crate::error::{Error, Result};
 use crate::layout::Plan;
 use crate::source::Host;
@@ -33,7 +33,7 @@ impl Dataset {
     pub fn new(plan: Plan) -> Self {
         let settings = Rc::new(plan.container_settings());
         let files = plan.files.iter().map(|file| File {
-            container: plan.format.container(file.entry.clone(), settings.clone()),
+            container: slice::apply(plan.format.container(file.entry.clone(), settings.clone()), &file.entry),
             known_elements: Cell::default(),
             counted: Cell::default(),
         });

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::{Dataset, Decoded, FileReader, scratch};
 use crate::container::{Buffering, Context};
 use crate::error::Result;
+use crate::layout::Kind;
 use crate::source::{Host, Request};
 
 /// This many files keep a reader where `get` left it, since requests for the following elements are common.
@@ -73,6 +74,15 @@ async fn place_in_shard(dataset: &Dataset, context: &Context, files: Range<usize
     let mut before = 0;
     for index in files {
         let file = &dataset.files[index];
+        // TensorFlow Datasets numbers its elements by the recorded counts, so earlier shards need not be read.
+        if let Some(recorded) = &dataset.plan.files[index].count
+            && dataset.plan.kind == Kind::Tfds
+            && !file.counted.get()
+            && element - before >= recorded.count
+        {
+            before += recorded.count;
+            continue;
+        }
         let settled = file.counted.get() || file.known_elements.get() > element - before;
         if !settled && let Some(reader) = seek(dataset, context, index, element - before).await? {
             cache(dataset, reader);

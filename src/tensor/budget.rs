@@ -43,6 +43,11 @@ impl Budget {
         Ok(())
     }
 
+    /// Fails if `bytes` more would exceed the limit.
+    pub fn check(&self, bytes: u64) -> Result<()> {
+        if bytes > self.left() { Err(self.exceeded(bytes)) } else { Ok(()) }
+    }
+
     #[cold]
     #[inline(never)]
     fn exceeded(&self, bytes: u64) -> Error {

@@ -87,7 +87,10 @@ impl Variant {
             (b"tensorflow.data.CompressedElement", _) => Self::Compressed(compressed::uncompress(metadata, budget)?),
             (b"tensorflow::DatasetVariantWrapper", _) => return Err(nested_dataset()),
             (b"tensorflow::TensorList", _) => {
-                let error = crate::error!(Unsupported, "a TensorArray (a variant of type tensorflow::TensorList) cannot be read");
+                let error = crate::error!(
+                    Unsupported,
+                    "a TensorArray (a variant of type tensorflow::TensorList) cannot be read"
+                );
                 return Err(
                     error.with_advice("In TensorFlow, call `stack()` on it in a `map`, and save the dataset again")
                 );

@@ -7,11 +7,11 @@ use wasm_bindgen::prelude::*;
 
 use super::convert::{from_js, to_buffer, to_js};
 use crate::codec::Compression;
-use crate::error::Result;
+use crate::error::{Code, Error, Reason, Result};
 use crate::layout::{self, Kind};
 use crate::read::pass::{self, Purpose};
 use crate::read::{Dataset, seek};
-use crate::source::{Request, Step, Task};
+use crate::source::{RecordGroup, Request, Step, Task};
 use crate::tensor::budget::Budget;
 use crate::tensor::spec::Spec;
 use crate::tensor::stored::Stored;
@@ -27,7 +27,7 @@ enum Outcome {
 #[wasm_bindgen]
 pub enum Stop {
     List,
-    Sibling,
+    Records,
     Read,
     Chunk,
     Part,
@@ -56,7 +56,7 @@ pub struct Job {
     #[wasm_bindgen(readonly)]
     pub address: u32,
     part: Vec<u8>,
-    /// The sibling's name, the problem, the warning, or the dataset that was opened.
+    /// The number of the wanted record, the problem, the warning, or the dataset that was opened.
     value: JsValue,
 }
 
@@ -76,9 +76,10 @@ impl Job {
                 self.entry = folder;
                 Stop::List
             }
-            Step::Request(Request::Sibling { file, name }) => {
-                (self.entry, self.value) = (file, name.into());
-                Stop::Sibling
+            Step::Request(Request::Records { file, record, offset, length }) => {
+                (self.entry, self.offset, self.amount) = (file, offset as f64, length as f64);
+                self.value = (record as f64).into();
+                Stop::Records
             }
             Step::Request(Request::Read { file, offset, length }) => {
                 (self.entry, self.offset, self.amount) = (file, offset as f64, length as f64);
@@ -118,6 +119,30 @@ impl Job {
         Ok(())
     }
 
+    /// Answers `Stop.Records`. `next_offset` is absent at the end of the file.
+    pub fn deliver(
+        &mut self,
+        first_record: f64,
+        ends: Vec<u32>,
+        bytes: Vec<u8>,
+        next_offset: Option<f64>,
+        lost: f64,
+        problem: JsValue,
+    ) -> Result<()> {
+        let problem: Option<(Code, String, u64)> = from_js(problem)?;
+        let problem = problem.map(|(code, cause, offset)| {
+            let error = Error::new(code, format_args!("{cause}")).at_offset(offset);
+            if code == Code::Limit {
+                error.with_reason(Reason::RecordLimit).with_advice("If that is true, raise `limits`")
+            } else {
+                error
+            }
+        });
+        let (first_record, next_offset) = (first_record as u64, next_offset.map(|offset| offset as u64));
+        self.task.deliver(RecordGroup { first_record, ends, bytes, problem, lost: lost as u64, next_offset });
+        Ok(())
+    }
+
     /// Where to put the `length` bytes that were read.
     pub fn room(&mut self, length: usize) -> Result<*mut u8> {
         self.task.room(length, <[u8]>::as_mut_ptr)
@@ -150,6 +175,7 @@ impl Job {
 #[derive(Serialize)]
 struct Description<'a> {
     kind: Kind,
+    format: &'static str,
     location: &'a str,
     compression: Compression,
     records: Option<&'static str>,
@@ -168,6 +194,7 @@ impl CoreDataset {
         let plan = &self.0.plan;
         to_js(&Description {
             kind: plan.kind,
+            format: plan.format.name(),
             location: &plan.location,
             compression: plan.compression,
             records: plan.content.name(),

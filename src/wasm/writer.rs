@@ -5,7 +5,10 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 
 use super::convert::from_js;
+use crate::codec::Compression;
+use crate::codec::compress::{Compressor, StreamState};
 use crate::error::Result;
+use crate::protobuf::writer::Buffer;
 use crate::write::shards::ShardWriter;
 use crate::write::value_reader::ValueReader;
 use crate::write::{component, layout, spec};
@@ -40,6 +43,13 @@ pub fn encode_component(words: &[u32], bytes: &[u8]) -> Result<Vec<u8>> {
 #[wasm_bindgen(js_name = encodeCompressedElement)]
 pub fn encode_compressed_element(words: &[u32], bytes: &[u8], count: u32) -> Result<Vec<u8>> {
     component::encode_compressed_element(&mut ValueReader { words, bytes }, count)
+}
+
+#[wasm_bindgen(js_name = compressZlib)]
+pub fn compress_zlib(bytes: Vec<u8>) -> Result<Vec<u8>> {
+    let mut out = Buffer::default();
+    Compressor::new(Compression::Zlib).compress(&mut out, 0, &mut StreamState::default(), &mut Buffer(bytes), true)?;
+    Ok(out.0)
 }
 
 #[wasm_bindgen(js_name = encodeSpec)]

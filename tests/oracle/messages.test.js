@@ -22,6 +22,9 @@ test("10,000 random cases get Google's answers, in binary, text and JSON", () =>
       checkBinary(sample);
       if (!sample.error) checkText(sample);
     } catch (cause) {
+      // Google's parser drops the bits past 64, and prost refuses them. No encoder writes such a varint.
+      if (/varint has more than 64 bits/.test(cause.message) && /([89a-f].){9}(0[2-9a-f]|[1-7].)/.test(sample.hex))
+        continue;
       throw new Error(`${sample.type.typeName} ${sample.hex}`, { cause });
     }
   }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { test } from "node:test";
+import { transformSync } from "esbuild";
 import { root } from "../../scripts/shell.js";
 import { assertPrinted, examplesOf } from "../support/examples.js";
 import { scratchFolder } from "../support/writing.js";
@@ -17,7 +18,12 @@ test("the Python in docs/writing.md reads what the recipes beside it write", () 
   const readers = examples.filter(({ language }) => language === "python");
   assert.notEqual(readers.length, 0);
   for (const reader of readers) {
-    run(process.execPath, "--input-type=module", "--eval", examples[examples.indexOf(reader) - 1].code);
+    run(
+      process.execPath,
+      "--input-type=module",
+      "--eval",
+      transformSync(examples[examples.indexOf(reader) - 1].code, { loader: "ts" }).code,
+    );
   }
   const python = readers.map(({ code }) => code).join("\n");
   assertPrinted(python, run(process.env.TF_PYTHON, "-c", python));

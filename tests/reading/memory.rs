@@ -53,7 +53,7 @@ impl Memory<'_> {
                 Ok(Step::Request(Request::Part { .. })) => panic!("only a saved dataset has large columns"),
                 Ok(Step::Request(Request::Problem(problem))) => problems.push(problem),
                 Ok(Step::Request(
-                    Request::List { .. } | Request::Sibling { .. } | Request::Warning(_) | Request::Pause,
+                    Request::List { .. } | Request::Records { .. } | Request::Warning(_) | Request::Pause,
                 )) => {}
                 Ok(Step::Done(done)) => return Run { chunks, problems, outcome: Ok(done) },
                 Err(error) => return Run { chunks, problems, outcome: Err(error) },

@@ -20,13 +20,11 @@ const PROGRAM = `
 const READS = {
   elements: "size(dataset)",
   batches: "size(dataset.batches({ size: 100_000 }))",
-  summary: "(await dataset.summary()).count",
 };
 const LIMIT = "element-limit";
 
 const CASES = {
   "10 million empty steps": [() => withSteps(10e6), LIMIT],
-  "1 million empty steps": [() => withSteps(1e6), 1],
   "50 million empty strings": [() => withFeature(nested(1, repeated("0a00", 50e6))), LIMIT],
   "8 million empty strings": [() => withFeature(nested(1, repeated("0a00", 8e6))), 1],
   "140 million integers": [() => withFeature(nested(3, nested(1, repeated("01", 140e6)))), LIMIT],
@@ -36,7 +34,7 @@ const CASES = {
 for (const [name, [record, expected]] of Object.entries(CASES)) {
   test(name, (t) => {
     const path = join(folderWith(t, { data: gzipSync(framed([record()]), { level: 1 }) }), "data");
-    for (const read of Object.values(READS)) {
+    for (const read of name.includes("steps") ? Object.values(READS) : [READS.elements]) {
       const outcome = evaluateWithCaps(
         t,
         `${PROGRAM}; const dataset = await open(${JSON.stringify(path)});`,

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 /// How many levels of messages may be nested below the root, as in Google's parser.
 pub const MAX_DEPTH: usize = 100;
 
-const MAX_MESSAGES: usize = 500_000;
+const MAX_MESSAGES: usize = 250_000;
 const MAX_VALUES: usize = 4_000_000;
 const MAX_TEXT_BYTES: usize = 256 << 20;
 
@@ -24,7 +24,7 @@ fn too_large(excess: &str) -> Error {
 /// `messages` counts the nested messages, and `values` counts the numbers, strings and other single values.
 pub fn check_counts(messages: usize, values: usize) -> Result<()> {
     if messages > MAX_MESSAGES {
-        return Err(too_large("the message has more than 500,000 nested messages"));
+        return Err(too_large("the message has more than 250,000 nested messages"));
     }
     if values > MAX_VALUES {
         return Err(too_large("the message has more than 4 million values"));

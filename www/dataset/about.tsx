@@ -7,8 +7,10 @@ import { Tree, type TreeNode } from "../ui/tree.js";
 import { pathLabel } from "../values/fields.js";
 import { formatCount, formatSize, formatType } from "../values/format.js";
 import type { Count, DatasetInfo } from "../worker/browse.js";
+import { chosenOptions } from "../worker/input.js";
+import { DeclareForm } from "./declare.js";
 import type { Column } from "./row-store.js";
-import type { Session } from "./session.js";
+import { type Session, hasFeatures } from "./session.js";
 import { type Pass, PassStatus, ProgressBar } from "./use-pass.js";
 
 interface AboutProps {
@@ -52,14 +54,32 @@ export function About({ session: { input, info }, columns, count, counting, feat
         <div>
           <dt>Elements</dt> <dd>{count === undefined ? <Counting pass={counting} /> : formatCount(count)}</dd>
         </div>
-        {records && (
+        {info.tfds && (
+          <div>
+            <dt>Split</dt>
+            <dd>
+              <select
+                aria-label="Split"
+                value={info.split}
+                onChange={(event) => navigate({ split: event.currentTarget.value, element: undefined })}
+              >
+                {[...new Set([...info.tfds.splits.map(({ name }) => name), info.split])].map((name) => (
+                  <option key={name}>{name}</option>
+                ))}
+              </select>
+            </dd>
+          </div>
+        )}
+        {records && !info.tfds && (
           <div>
             <dt>Records</dt>
             <dd>
               <select
                 aria-label="Read records as"
                 value={records}
-                onChange={(event) => navigate({ records: event.currentTarget.value as RecordKind })}
+                onChange={(event) =>
+                  navigate({ records: event.currentTarget.value as RecordKind, declared: undefined })
+                }
               >
                 {RECORD_KINDS.map((name) => (
                   <option key={name}>{name}</option>
@@ -69,6 +89,11 @@ export function About({ session: { input, info }, columns, count, counting, feat
           </div>
         )}
       </dl>
+      {info.tfds?.description && (
+        <p class="description" tabIndex={0}>
+          {info.tfds.description.trim()}
+        </p>
+      )}
       {info.canReadAsMessage && (
         <button class="quiet" onClick={() => navigate({ readAs: "message", tab: undefined, element: undefined })}>
           Read as a message
@@ -90,6 +115,15 @@ export function About({ session: { input, info }, columns, count, counting, feat
         )}
         {featureSearch && <PassStatus pass={featureSearch} label="Looking for more" />}
       </details>
+      {hasFeatures(info) && !info.tfds && (
+        <DeclareForm
+          columns={columns}
+          declared={chosenOptions(input).features ?? {}}
+          onChange={(declared) =>
+            navigate({ declared: declared && JSON.stringify(declared), records: records as RecordKind })
+          }
+        />
+      )}
       <details class="part files" open={isWide}>
         <summary>
           Files <span class="muted">{formatCount(files.length)}</span>

@@ -1,6 +1,7 @@
 // The Code tab.
 import { redactUrls } from "tfdata-wasm";
 import { CopyButton } from "../ui/download.js";
+import { chosenOptions } from "../worker/input.js";
 import type { Session } from "./session.js";
 import { type Pass, PassStatus, useStarted } from "./use-pass.js";
 
@@ -8,18 +9,23 @@ import { type Pass, PassStatus, useStarted } from "./use-pass.js";
 function sourcePaths({ input, info }: Session): string[] {
   if (input.part) return [input.commandPaths ? input.commandPaths[0] + input.part.replace(/^[^/]*/, "") : input.part];
   if (input.commandPaths) return input.commandPaths;
-  if (input.layout === "folder" && info.location) return [info.location];
-  return info.kind === "tfrecord" || input.layout === "shards"
+  if ((input.layout === "folder" || info.tfds) && info.location) return [redactUrls(info.location)];
+  return (info.records && !info.tfds) || input.layout === "shards"
     ? info.files.map(({ path }) => redactUrls(path))
     : ["dataset"];
 }
 
 function javascriptCode(session: Session): string {
-  const { records, compression } = session.input;
   const paths = sourcePaths(session);
-  const options = JSON.stringify({ records, compression });
+  const needsFormat =
+    session.info.kind === "array-record" || session.info.files.some(({ path }) => path.includes(".array_record"));
+  const chosen = JSON.stringify(chosenOptions(session.input));
+  const options = needsFormat
+    ? chosen.replace(/^\{(.)/, (_, next) => `{formats: [arrayRecord]${next === "}" ? "" : ", "}${next}`)
+    : chosen;
   return [
     'import { open, toPlain } from "tfdata-wasm";',
+    ...(needsFormat ? ['import { arrayRecord } from "tfdata-wasm/array-record";'] : []),
     "",
     `const dataset = await open(${JSON.stringify(paths.length === 1 ? paths[0] : paths)}${options === "{}" ? "" : `, ${options}`});`,
     "for await (const element of dataset) console.log(toPlain(element));",

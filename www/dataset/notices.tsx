@@ -21,9 +21,14 @@ interface SkippedProps {
 export function SkippedNotice({ problems, repair, showAll }: SkippedProps) {
   const damage = problems.find(isDamage);
   const isWrongKind = problems.some(({ reason }) => reason === "wrong-record-kind");
-  const cause = isWrongKind ? "are not of the chosen kind" : "cannot be shown";
+  const isMismatch = problems.some(({ code }) => code === "mismatch");
+  const cause = isWrongKind
+    ? "are not of the chosen kind"
+    : isMismatch
+      ? "do not fit the declared features"
+      : "cannot be shown";
   const title = damage
-    ? "This dataset is damaged. All that is intact is shown."
+    ? `This dataset is ${damage.reason === "missing-data" ? "incomplete" : "damaged"}. All that is intact is shown.`
     : `Some records are intact, but ${cause}.`;
   return (
     <Notice tone={damage ? "danger" : "warning"} title={title}>

@@ -9,5 +9,6 @@ export interface Session {
   info: DatasetInfo;
 }
 
-export const hasFeatures = ({ records }: DatasetInfo): boolean =>
-  records === "example" || records === "sequence-example";
+/** Whether the elements are features as they are stored, which may differ from one record to the next. */
+export const hasFeatures = ({ records, spec }: DatasetInfo): boolean =>
+  !spec && (records === "example" || records === "sequence-example");

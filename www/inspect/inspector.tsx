@@ -8,9 +8,10 @@ import { confirmDiscardingEdits } from "../navigation/unsaved-edits.js";
 import { IconButton } from "../ui/icon.js";
 import { Failure } from "../ui/notice.js";
 import { useAsync } from "../ui/use-async.js";
-import { fieldsOf } from "../values/fields.js";
+import { elementFields } from "../values/fields.js";
 import type { Reader } from "../worker/connect.js";
 import { InspectMessage } from "./bytes-view.js";
+import { EpisodePlayer } from "./episode-player.js";
 import { FieldList } from "./value-view.js";
 
 interface InspectorProps {
@@ -36,7 +37,7 @@ export function Inspector({ session: { reader, info }, cursor, length, move, clo
   const { value, problem, retry } = useElement(reader, cursor.index);
   const [message, setMessage] = useState<Uint8Array>();
   const panel = useRef<HTMLElement>(null);
-  const fields = useMemo(() => value && fieldsOf(value.element, info.records !== null), [value]);
+  const fields = useMemo(() => value && elementFields(value.element, info), [value]);
 
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
@@ -54,6 +55,7 @@ export function Inspector({ session: { reader, info }, cursor, length, move, clo
   }, [close]);
 
   const index = problem ? cursor.index : (value?.index ?? cursor.index);
+  const stepsPath = info.spec && info.tfds?.nestedDatasets[0];
   const step = (by: number) => () => move({ index: cursor.index + by });
   return (
     <section class="inspector" aria-label={`Element ${index}`} aria-busy={!value && !problem} tabIndex={-1} ref={panel}>
@@ -65,6 +67,7 @@ export function Inspector({ session: { reader, info }, cursor, length, move, clo
       </header>
       <div class="scrolls" tabIndex={0}>
         {problem && <Failure problem={problem} retry={retry} />}
+        {fields && stepsPath && <EpisodePlayer key={index} fields={fields} path={stepsPath} />}
         <InspectMessage.Provider value={setMessage}>
           {fields && <FieldList fields={fields} name={`element-${index}`} focus={cursor.field} />}
         </InspectMessage.Provider>

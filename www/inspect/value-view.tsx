@@ -4,7 +4,16 @@ import type { Ragged, Sparse, Tensor, Value } from "tfdata-wasm";
 import { usePage } from "../ui/paged.js";
 import { boxesFor } from "../values/boxes.js";
 import { type Field, childrenOf, fieldsOf, isLeaf, unwrap } from "../values/fields.js";
-import { formatCount, formatItem, formatShape, nestedText, plural, typeOf, typeText } from "../values/format.js";
+import {
+  classText,
+  formatCount,
+  formatItem,
+  formatShape,
+  nestedText,
+  plural,
+  typeOf,
+  typeText,
+} from "../values/format.js";
 import { rowAt, rowCount, stringsOf, unflatten } from "../values/tensors.js";
 import { BytesView } from "./bytes-view.js";
 import { TensorView } from "./tensor-view.js";
@@ -36,6 +45,7 @@ export function FieldList({ fields, name, focus }: { fields: Field[]; name: stri
               <h3>{field.label}</h3>
               <small>{typeText(field.value)}</small>
             </header>
+            {field.classNames && <p class="text">{classText(field, 2000)}</p>}
             <SiblingFields.Provider value={siblings.get(field) ?? []}>
               <ValueView value={field.value} name={`${name}-${field.label}`} boxes={boxesFor(field, fields)} />
             </SiblingFields.Provider>

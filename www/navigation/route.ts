@@ -20,7 +20,20 @@ export interface RoutePlace {
 
 export type Route = RouteSource & ReadingChoices & RoutePlace;
 
-const KEYS = ["sample", "url", "local", "start", "part", "readAs", "records", "compression", "tab", "element"] as const;
+const KEYS = [
+  "sample",
+  "url",
+  "local",
+  "start",
+  "part",
+  "readAs",
+  "records",
+  "compression",
+  "split",
+  "declared",
+  "tab",
+  "element",
+] as const;
 
 export const manifestAddress = new URLSearchParams(location.search).get("manifest");
 

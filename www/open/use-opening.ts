@@ -90,14 +90,22 @@ export function useOpening(router: Router): { state: OpeningState; key: string; 
 async function openRoute(route: Route, signal: AbortSignal, show: (state: OpeningState) => unknown): Promise<void> {
   let input: Input | undefined;
   try {
-    const { readAs, records, compression, part } = route;
-    input = { ...(await inputOf(route)), readAs, records, compression, part };
+    const { readAs, records, compression, part, split, declared } = route;
+    input = { ...(await inputOf(route)), readAs, records, compression, part, split, declared };
     show({ status: "opening", input });
     const reader = await startReader(signal);
     let isOpening = true;
     const onProgress = (bytesRead: number) => void (isOpening && show({ status: "opening", input, bytesRead }));
     const opened = await reader.openAny(input, proxy(onProgress)).finally(() => (isOpening = false));
-    show(opened.status === "failed" ? { ...opened, input } : { ...opened, input, reader });
+    show(
+      opened.status === "failed"
+        ? { ...opened, input }
+        : {
+            ...opened,
+            input: { ...input, split: opened.status === "dataset" ? opened.info.split : undefined },
+            reader,
+          },
+    );
   } catch (thrown) {
     show({ status: "failed", input, problem: toProblem(thrown) });
   }

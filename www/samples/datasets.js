@@ -1,5 +1,6 @@
 // The sample datasets. All their data is made up here.
 import { saveDataset, tensor, toTfRecord } from "tfdata-wasm";
+import { episodes } from "./episodes.js";
 import { seeded } from "./random.js";
 import { HEIGHT, SHAPES, WIDTH, paintShapes } from "./shapes.js";
 
@@ -99,4 +100,4 @@ async function damaged() {
 }
 
 /** @type {Record<string, () => Promise<Sample>>} */
-export const datasets = { pictures, table, text, damaged };
+export const datasets = { pictures, table, text, episodes, damaged };

@@ -11,6 +11,7 @@ const PATHS = {
   pictures: "M2 2.5h12v11h-12zM2 11l3.5-3.5l3 3l2-2l3.5 3.5M10.5 5.5h.1",
   table: "M2 2.5h12v11h-12zM2 6h12M2 9.75h12M6 6v7.5",
   text: "M2 3.5h12M2 6.5h6M2 9.5h10M2 12.5h4",
+  episodes: "M4.5 2.5l9 5.5-9 5.5z",
   damaged: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1",
 };
 

@@ -13,6 +13,8 @@ interface PlotProps {
   /** The text for the point under the pointer. */
   describe: (at: number) => string;
   scales?: uPlot.Scales;
+  /** Where to put the cursor. */
+  marker?: number;
 }
 
 /** The first line has the theme's colour. These are for the others. */
@@ -90,7 +92,7 @@ function Plot(props: PlotProps) {
         {},
         ...series.map((one, index) => ({
           points: { show: false },
-          [showScale ? "stroke" : "fill"]: () => LINE_COLOURS[index - 1] ?? style.caretColor,
+          [showScale ? "stroke" : "fill"]: () => LINE_COLOURS[(index % 8) - 1] ?? style.caretColor,
           ...one,
         })),
       ],
@@ -108,6 +110,13 @@ function Plot(props: PlotProps) {
     };
   }, []);
   useEffect(() => plot.current?.setData(props.data), [props.data]);
+  useEffect(() => {
+    const { current: drawn } = plot;
+    // The scales are not set until the plot's own microtask has run.
+    queueMicrotask(
+      () => props.marker !== undefined && drawn?.setCursor({ left: drawn.valToPos(props.marker, "x"), top: 0 }),
+    );
+  }, [props.marker]);
 
   return (
     <div class="plot" ref={frame} role="img" aria-label={props.label} style={{ height: `${props.height}px` }}>
@@ -120,9 +129,10 @@ interface LinePlotProps {
   label: string;
   lines: Float64Array[];
   itemText: (at: number) => string;
+  marker?: number;
 }
 
-export function LinePlot({ label, lines, itemText }: LinePlotProps) {
+export function LinePlot({ label, lines, itemText, marker }: LinePlotProps) {
   const data = useMemo((): uPlot.AlignedData => {
     const heights = lines.map((line) => Array.from(line, (number) => (Number.isFinite(number) ? number : null)));
     return [Uint32Array.from(lines[0].keys()), ...heights];
@@ -136,13 +146,14 @@ export function LinePlot({ label, lines, itemText }: LinePlotProps) {
         data={data}
         series={lines.map(() => ({ width: 1.25 }))}
         showScale
+        marker={marker}
         describe={describe}
       />
       {lines.length > 1 && (
         <p class="line muted">
           {lines.map((_, index) => (
             <span key={index}>
-              <span class="swatch" style={{ background: LINE_COLOURS[index - 1] ?? "var(--data)" }} /> {index}
+              <span class="swatch" style={{ background: LINE_COLOURS[(index % 8) - 1] ?? "var(--data)" }} /> {index}
             </span>
           ))}
         </p>

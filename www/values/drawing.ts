@@ -29,6 +29,8 @@ function firstPicture(wrapped: Value): Picture | undefined {
   return content.kind === "picture" ? { kind: "file", bytes, format: content.format } : undefined;
 }
 
+export const hasPicture = (value: Value): boolean => firstPicture(value) !== undefined;
+
 /** Returns the field with the picture that a mask in the same element most likely belongs to. */
 export function pictureField(fields: Field[]): Field | undefined {
   const named = fields.filter(({ label }) => /image|img|photo|rgb/i.test(label));

@@ -1,5 +1,5 @@
 // An element as a flat list of named fields, which are the table's columns.
-import type { Optional, Ragged, Sparse, Tensor, Value } from "tfdata-wasm";
+import type { ClassNames, Optional, Spec, Ragged, Sparse, Tensor, Value } from "tfdata-wasm";
 
 export type Leaf = Tensor | Ragged | Sparse | Optional;
 
@@ -9,6 +9,7 @@ export interface Field {
   label: string;
   path: Path;
   value: Value;
+  classNames?: string[];
 }
 
 export type Path = (string | number)[];
@@ -60,6 +61,18 @@ export function fieldsOf(element: Value, isRecord = false): Field[] {
     fields.push({ key: JSON.stringify(path), label: pathLabel(path), path, value }),
   );
   return isRecord ? fields.sort(byLabel) : fields;
+}
+
+/** What decides how a dataset's elements are divided into fields. */
+export interface ElementForm {
+  records: unknown;
+  spec: Spec | null;
+  classNames: readonly ClassNames[];
+}
+
+export function elementFields(element: Value, { records, spec, classNames }: ElementForm): Field[] {
+  const names = new Map(classNames.map(({ path, names }) => [JSON.stringify(path), names]));
+  return fieldsOf(element, records !== null && !spec).map((field) => ({ ...field, classNames: names.get(field.key) }));
 }
 
 /** The tensors that hold a value's data, leaving out indices and splits. */

@@ -2,7 +2,7 @@
 import prettyBytes from "pretty-bytes";
 import { type DType, type FieldType, type Ragged, type Tensor, type Value, formatNumber } from "tfdata-wasm";
 import { contentOf, hex } from "./content.js";
-import { childrenOf, isLeaf, tensorsOf, unwrap } from "./fields.js";
+import { type Field, childrenOf, isLeaf, tensorsOf, unwrap } from "./fields.js";
 import { isComplex, numbersOf, rowAt, rowCount, sliceFlat, stringsOf } from "./tensors.js";
 
 const grouped = new Intl.NumberFormat("en-US");
@@ -86,6 +86,18 @@ export function shortText(wrapped: Value, room = 80): string {
   }
   const isSingle = value.kind === "tensor" && value.shape.length <= 1 && (value.shape[0] ?? 1) === 1;
   return isSingle ? formatItem(value, 0) : nestedText(value, room);
+}
+
+export function formatClass(number: number | bigint, names: string[]): string {
+  return `${number} ${names[Number(number)] ?? ""}`.trimEnd();
+}
+
+/** Returns the numbers of a field that has class names, each followed by its name. */
+export function classText({ value, classNames }: Field, room = 80): string | undefined {
+  const [tensor] = tensorsOf(value);
+  if (!classNames || tensor?.dtype !== "int64") return undefined;
+  const item = (at: number): string => formatClass(tensor.data[at] as bigint, classNames);
+  return tensor.shape.length === 0 ? item(0) : formatList(tensor.data.length, room, item);
 }
 
 export function nestedText(value: Tensor | Ragged, room: number): string {

@@ -28,7 +28,9 @@ const REMEDIES: Partial<Record<Reason, string>> = {
   "wrong-compression": "Open the file again to have its compression detected.",
   "wrong-record-kind": "Choose another kind under Records. Every record can be read as bytes.",
   "ranking-list": "Open an element and choose Inspect as a message to see its fields.",
-  "folder-at-url": "Give the URL of one file, or download the folder and use Open folder.",
+  "missing-data": "Copy or download the missing file.",
+  "folder-at-url":
+    "Give the URL of one file or of a TensorFlow Datasets version, or download the folder and use Open folder.",
   "request-failed": "If the site does not allow other pages to read it (CORS), download the file and use Open files.",
   "http-status": "Check the address, and that the link has not expired.",
   "file-changed": "Open it again.",

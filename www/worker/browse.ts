@@ -1,15 +1,25 @@
 // Opens one input, and answers the table's requests for it.
-import { CompressedElement, type Dataset, type Problem, type Value, type Warning } from "tfdata-wasm";
+import {
+  type AnyDataset as Dataset,
+  CompressedElement,
+  type Problem,
+  type TfdsInfo,
+  type Value,
+  type Warning,
+} from "tfdata-wasm";
 import { describeProblem, toProblem } from "../values/problem.js";
-import { type Input, onlyFile, openInput } from "./input.js";
+import { type Input, onlyFile } from "./input.js";
+import { findTfds, openInput } from "./open-input.js";
 import { type Report, throttled } from "./report.js";
 import { type Row, toRow } from "./rows.js";
 import { MAX_MESSAGE_BYTES, type SingleMessage, readSingleMessage } from "./single-message.js";
 
-export type DatasetInfo = Pick<Dataset, "kind" | "compression" | "location" | "spec" | "files"> & {
+export type DatasetInfo = Pick<Dataset, "kind" | "compression" | "location" | "spec" | "files" | "classNames"> & {
   records: string | null;
   warnings: readonly Warning[];
   canReadAsMessage: boolean;
+  tfds?: TfdsInfo;
+  split?: string;
 };
 
 export type Opened =
@@ -46,19 +56,24 @@ let counting: AbortController | undefined;
 export async function openAny(input: Input, onProgress: (bytesRead: number) => void): Promise<Opened> {
   const chosen = input.readAs === "message" && (await readSingleMessage(input, onProgress));
   if (chosen) return { status: "message", message: chosen };
+  let found;
   try {
-    dataset = await openDataset(input, onProgress);
+    found = await findTfds(input);
+    dataset = await openDataset({ ...input, split: found?.split }, onProgress);
   } catch (thrown) {
     return openAsMessageInstead(input, toProblem(thrown), onProgress);
   }
-  const { kind, compression, location, spec, files, warningDetails: warnings } = dataset;
+  const { kind, compression, location, spec, files, classNames, warningDetails: warnings } = dataset;
   if (kind === "compressed-element" && input.readAs !== "dataset") {
     const message = await readSingleMessage(input, onProgress, CompressedElement.typeName);
     if (message) return { status: "message", message };
   }
   const records = typeof dataset.records === "string" ? dataset.records : null;
-  const canReadAsMessage = onlyFile(input) !== undefined && (files[0]?.size ?? 0) <= MAX_MESSAGE_BYTES;
-  return { status: "dataset", info: { kind, compression, location, spec, files, warnings, records, canReadAsMessage } };
+  const canReadAsMessage = !found && onlyFile(input) !== undefined && (files[0]?.size ?? 0) <= MAX_MESSAGE_BYTES;
+  return {
+    status: "dataset",
+    info: { kind, compression, location, spec, files, classNames, warnings, records, canReadAsMessage, ...found },
+  };
 }
 
 async function openDataset(input: Input, onProgress: (bytesRead: number) => void): Promise<Dataset> {
@@ -91,7 +106,7 @@ export async function readRows(start: number, end: number): Promise<Rows> {
   let count: number | undefined;
   let failure: Problem | undefined;
   try {
-    do rows.push(await toRow(await dataset.get(start + rows.length), dataset.records !== null));
+    do rows.push(await toRow(await dataset.get(start + rows.length), dataset));
     while (start + rows.length < end && performance.now() < deadline);
   } catch (thrown) {
     const problem = toProblem(thrown);

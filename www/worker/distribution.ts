@@ -1,7 +1,14 @@
 // Collects what the Statistics tab shows in addition to the library's summary: histograms and common values.
-import { type DType, type FieldCollector, type Tensor, detectContent } from "tfdata-wasm";
+import {
+  type ClassNames,
+  type DType,
+  type FieldCollector,
+  type Tensor,
+  detectContent,
+  formatFieldPath,
+} from "tfdata-wasm";
 import { hex } from "../values/content.js";
-import { formatScalar } from "../values/format.js";
+import { formatClass, formatScalar } from "../values/format.js";
 import { isInteger, numbersOf } from "../values/tensors.js";
 import { type Bins, Histogram } from "./histogram.js";
 import { CounterGroup, type ValueCount, type ValueCounter } from "./value-counter.js";
@@ -27,12 +34,16 @@ export interface Distribution {
 }
 
 /** Returns the function that creates each field's collector during one pass. */
-export function distributionCollectors(): (dtype: DType) => FieldCollector<Distribution> {
+export function distributionCollectors(
+  classNames: readonly ClassNames[],
+): (dtype: DType, path: string) => FieldCollector<Distribution> {
   const group = new CounterGroup(MAX_COUNTED_STRINGS);
-  return (dtype) => (dtype === "string" ? stringCollector(group.createCounter()) : numberCollector(dtype));
+  const names = new Map(classNames.map(({ path, names }) => [formatFieldPath(path), names]));
+  return (dtype, path) =>
+    dtype === "string" ? stringCollector(group.createCounter()) : numberCollector(dtype, names.get(path));
 }
 
-function numberCollector(dtype: DType): FieldCollector<Distribution> {
+function numberCollector(dtype: DType, classNames?: string[]): FieldCollector<Distribution> {
   const histogram = new Histogram(isInteger({ dtype }));
   let counts: Map<number | bigint, number> | null = new Map();
   let infinite = 0;
@@ -45,7 +56,7 @@ function numberCollector(dtype: DType): FieldCollector<Distribution> {
         if (Number.isFinite(value)) histogram.add(value);
         else infinite++;
         counts?.set(numbers[index], (counts.get(numbers[index]) ?? 0) + 1);
-        if (counts && counts.size > MAX_LISTED_NUMBERS) counts = null;
+        if (counts && counts.size > MAX_LISTED_NUMBERS + (classNames?.length ?? 0)) counts = null;
       }
     },
     result: () => ({
@@ -53,7 +64,12 @@ function numberCollector(dtype: DType): FieldCollector<Distribution> {
       infinite,
       mostCommon: [...(counts ?? [])]
         .sort((a, b) => b[1] - a[1])
-        .map(([value, count]) => ({ value: formatScalar(value, dtype), count, uncertainty: 0 })),
+        .slice(0, MAX_LISTED_NUMBERS)
+        .map(([value, count]) => ({
+          value: classNames ? formatClass(value, classNames) : formatScalar(value, dtype),
+          count,
+          uncertainty: 0,
+        })),
       distinct: counts?.size ?? null,
     }),
   };

@@ -1,5 +1,5 @@
 // Describes what the person opened, in a form that can be posted to a worker.
-import { type Compression, type Dataset, type OpenOptions, type RecordKind, type Source, open } from "tfdata-wasm";
+import type { Compression, FeatureDeclarations, OpenOptions, RecordKind } from "tfdata-wasm";
 
 export interface InputFile {
   path: string;
@@ -14,6 +14,10 @@ export interface ReadingChoices {
   compression?: Compression;
   /** The path or pattern of one dataset, in a folder that holds several. */
   part?: string;
+  /** The split of a TensorFlow Datasets folder. */
+  split?: string;
+  /** The JSON of the features that the person has declared. */
+  declared?: string;
 }
 
 export interface Input extends ReadingChoices {
@@ -39,29 +43,8 @@ export function insideFolder(input: Input, folder: string): Input {
   };
 }
 
-/** The viewer always skips damage, so that it can show everything that is intact. */
-export function openInput(input: Input, options: OpenOptions = {}): Promise<Dataset> {
-  const { records, compression } = input;
-  return open(toSource(input), { records, compression, onDamage: "skip", ...options });
-}
-
-function toSource({ files, layout, part }: Input): Source {
-  const named = files.map(({ path, content }) => ({
-    path,
-    content: typeof content === "string" ? new URL(content) : content,
-  }));
-  // A typed URL has no other path, and the library hides its query string only if it gets the URL itself.
-  if (layout === "shards")
-    return named.map((file, index) => (file.path === files[index].content ? file.content : file));
-  return new Map(named.filter(({ path }) => !part || isInPart(path, part)).map(({ path, content }) => [path, content]));
-}
-
-/** `part` is the path of a file or a folder, or a pattern of shards with one `*` for the shard's number. */
-function isInPart(path: string, part: string): boolean {
-  if (path === part || path.startsWith(`${part}/`)) return true;
-  if (path === part.replace(/[^/]*$/, "dataset_info.json")) return true;
-  const star = part.lastIndexOf("*");
-  const [prefix, suffix] = [part.slice(0, star), part.slice(star + 1)];
-  const number = path.slice(prefix.length, path.length - suffix.length);
-  return star >= 0 && /^\d+$/.test(number) && path === prefix + number + suffix;
+/** Returns the options of `open()` that the person has chosen. */
+export function chosenOptions({ records, compression, split, declared }: Input): OpenOptions {
+  const features = declared === undefined ? undefined : (JSON.parse(declared) as FeatureDeclarations);
+  return { records, compression, split, features, otherFeatures: features && "keep" };
 }

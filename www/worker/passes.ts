@@ -12,7 +12,8 @@ import {
   toTfRecord,
 } from "tfdata-wasm";
 import { type Distribution, distributionCollectors } from "./distribution.js";
-import { type Input, insideFolder, openInput } from "./input.js";
+import { type Input, insideFolder } from "./input.js";
+import { openInput } from "./open-input.js";
 import { type Report, throttled } from "./report.js";
 
 export type Statistics = DetailedSummary<Distribution>;
@@ -41,8 +42,9 @@ export async function findFeatures(input: Input, report: Report<FieldSummary[]>)
 export async function statistics(input: Input, report: Report<Statistics>): Promise<Statistics> {
   let partial: () => Statistics;
   const reportSometimes = throttled(report, () => partial());
-  return detailedSummary(await openInput(input), {
-    createCollector: distributionCollectors(),
+  const dataset = await openInput(input);
+  return detailedSummary(dataset, {
+    createCollector: distributionCollectors(dataset.classNames),
     onProgress(progress, partialSummary) {
       partial = partialSummary;
       reportSometimes(progress);
@@ -54,7 +56,8 @@ export async function statistics(input: Input, report: Report<Statistics>): Prom
 export async function pythonCode(input: Input, report: Report<string>): Promise<string> {
   let dataset = await openInput(input);
   // The contents of a folder were dropped without the folder, so the code needs a name for it.
-  if (dataset.spec && !dataset.location) dataset = await openInput(insideFolder(input, "dataset"));
+  if (!dataset.records && !dataset.location && input.layout === "folder")
+    dataset = await openInput(insideFolder(input, "dataset"));
   const summary = dataset.records ? await dataset.summary({ limit: FIRST_RECORDS }) : undefined;
   const early = summary && (await loaderCode(dataset, { summary }));
   return loaderCode(dataset, { onProgress: throttled(report, () => early) });
@@ -69,13 +72,14 @@ export async function exportAs(input: Input, format: "jsonl" | "csv", report: Re
 /** Writes the intact elements in the same compression, as a TFRecord file or as a saved dataset in a ZIP archive. */
 export async function repair(input: Input, report: Report<Download>): Promise<Download> {
   const dataset = await openInput(input, { onProgress: throttled(report) });
-  const { compression } = dataset;
+  // A TFRecord file cannot have the compressions of an ArrayRecord file.
+  const compression = dataset.compression === "zstd" || dataset.compression === "brotli" ? "none" : dataset.compression;
   const name = `${stem(input.name)}-repaired`;
   const { problems, count } = await dataset.verify();
   if (count === 0) throw NOTHING_TO_SAVE;
-  if (dataset.kind === "tfrecord") {
+  if (dataset.records) {
     // Records are copied byte for byte, unless some have valid checksums and yet do not parse.
-    const mustParse = problems.some(({ code }) => code === "malformed");
+    const mustParse = problems.some(({ code }) => code === "malformed" || code === "mismatch");
     const records = mustParse ? dataset : await openInput(input, { records: "bytes", onProgress: throttled(report) });
     const blob = await new Response(toTfRecord(records, { compression })).blob();
     const suffix = { none: "", gzip: ".gz", zlib: ".zlib", snappy: ".snappy" }[compression];

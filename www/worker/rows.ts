@@ -2,8 +2,8 @@
 import type { Value } from "tfdata-wasm";
 import { type Box, asFractions, boxesFor } from "../values/boxes.js";
 import { draw } from "../values/drawing.js";
-import { type Field, type Path, fieldsOf, isTensor, unwrap } from "../values/fields.js";
-import { type ValueType, shortText, typeOf, typeText } from "../values/format.js";
+import { type ElementForm, type Field, type Path, elementFields, isTensor, unwrap } from "../values/fields.js";
+import { type ValueType, classText, shortText, typeOf, typeText } from "../values/format.js";
 import { product, stringsOf } from "../values/tensors.js";
 
 export interface Thumbnail {
@@ -24,8 +24,8 @@ export type Row = Map<string, Cell>;
 
 const THUMBNAIL_SIDE = 200;
 
-export async function toRow(element: Value, isRecord: boolean): Promise<Row> {
-  const fields = fieldsOf(element, isRecord);
+export async function toRow(element: Value, dataset: ElementForm): Promise<Row> {
+  const fields = elementFields(element, dataset);
   const row: Row = new Map();
   for (const field of fields) row.set(field.key, await toCell(field, fields, THUMBNAIL_SIDE));
   return row;
@@ -36,7 +36,7 @@ async function toCell(field: Field, fields: Field[], side: number): Promise<Cell
   const isNumber = isTensor(value) && !stringsOf(value) && product(value.shape) === 1;
   const cell = { path: field.path, type: typeOf(value), isNumber };
   const drawn = await draw(value, field.label, side);
-  if (!drawn) return { ...cell, text: shortText(value) };
+  if (!drawn) return { ...cell, text: classText(field) ?? shortText(value) };
   const boxes = asFractions(boxesFor(field, fields), drawn.width, drawn.height);
   const text = isTensor(value) && stringsOf(value) ? shortText(value) : typeText(value);
   return { ...cell, text, thumbnail: { pixels: drawn.pixels, boxes } };

@@ -7,6 +7,7 @@ import { PATHS, examples } from "../options.js";
 import { redactProblem } from "../problems.js";
 import { print, printJson } from "../stdout.js";
 import { colorsFor, printable } from "../terminal.js";
+import { findTfdsInfo, printTfdsInfo } from "../tfds-info.js";
 
 export function addInfo(program: Command): void {
   const command = program
@@ -16,9 +17,11 @@ export function addInfo(program: Command): void {
     .option("--json", "print JSON");
   withReadingOptions(command)
     .addHelpText("after", examples("tfdata info runs/train", "tfdata info --json train.tfrecord | jq -r .python"))
-    .action((paths: string[], flags: ReadingFlags & { json?: boolean }) =>
-      withDataset(paths, flags, flags.json ? printAsJson : printAsText),
-    );
+    .action(async (paths: string[], flags: ReadingFlags & { json?: boolean }) => {
+      const tfds = (flags.split ?? flags.records ?? flags.parse) ? undefined : await findTfdsInfo(paths);
+      if (tfds) printTfdsInfo(tfds, flags.json ?? false);
+      else await withDataset(paths, flags, flags.json ? printAsJson : printAsText);
+    });
 }
 
 /** Reads the files once. The fields are inferred only if there is no spec. */

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { saveDataset, writeTfRecord } from "tfdata-wasm";
+import { type AnyDataset, saveDataset, writeTfRecord } from "tfdata-wasm";
 import { usageError, interruptible } from "../exit.js";
 import { pluralize } from "../display.js";
 import { type ReadingFlags, openForCopying, sourceOf, withWarnings, withReadingOptions } from "../input.js";
@@ -24,12 +24,18 @@ async function repair(args: string[], flags: ReadingFlags & { force?: boolean })
     // Other tools may still recover the damaged data, so it is never replaced.
     if (await checkOverlap(out, paths, dataset))
       throw usageError(`${out} would replace the input. Write the copy to a new place`);
-    const write = dataset.kind === "tfrecord" ? writeTfRecord : saveDataset;
-    const options = { compression: dataset.compression, overwrite: flags.force, signal };
+    const write = dataset.records ? writeTfRecord : saveDataset;
+    // ArrayRecord files become a TFRecord file, which has none of their compressions.
+    const compression =
+      /zstd|brotli/.test(dataset.compression) || (dataset as AnyDataset).kind === "array-record"
+        ? "none"
+        : dataset.compression;
+    const options = { compression, overwrite: flags.force, signal };
     const { count } = await withWarnings(dataset, () => write(out, dataset, options));
-    warnOfMisleadingExtension(out, dataset.compression, () => "A repair keeps the compression of its input");
+    warnOfMisleadingExtension(out, compression, () => "A repair keeps the compression of its input");
     const { length } = dataset.problems;
     const found = length > 0 ? `skipped ${pluralize(length, "problem")}` : "found no damage";
+    if ((dataset as AnyDataset).kind === "array-record") log("note", "the copy is a TFRecord file");
     log("note", `${found}, and wrote ${pluralize(count, "element")} to ${out}`);
   });
 }

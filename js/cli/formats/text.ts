@@ -13,7 +13,8 @@ export const jsonLines: OutputFormat = {
   isFolder: () => false,
   write(elements, output) {
     const { records } = elements;
-    const checked = records === "example" ? Object.assign(warnOfMixedKinds(elements), { records }) : elements;
+    const checked =
+      records === "example" && !elements.spec ? Object.assign(warnOfMixedKinds(elements), { records }) : elements;
     return writeText(exportDataset(checked, { format: "jsonl" }), output);
   },
 };

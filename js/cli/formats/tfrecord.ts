@@ -23,7 +23,10 @@ export const tfRecord: OutputFormat = {
   open: (source, flags, options) =>
     (flags.select || flags.features ? openDataset : openForCopying)(source, flags, options),
   write(elements, { path, overwrite, signal }, { features, outCompression, shards = 1, flatten = false }) {
-    const rows = elements.kind && elements.kind !== "tfrecord" ? checkedRows(elements, flatten) : elements;
+    const rows =
+      elements.kind && (!elements.records || (elements.kind === "tfds" && elements.spec))
+        ? checkedRows(elements, flatten)
+        : elements;
     const options = { records: elements.records, features, compression: outCompression } as TfRecordOptions;
     if (path === "-") return printChunks(toTfRecord(rows, options));
     if (shards > 1) return writeTfRecord(path, rows, { ...options, shards, overwrite, signal });

@@ -1,4 +1,4 @@
-import type { Compression, DType, Dataset, OpenOptions, Source, Value } from "tfdata-wasm";
+import type { AnyDataset, Compression, DType, Dataset, OpenOptions, Source, Value } from "tfdata-wasm";
 import type { Output } from "../atomic-output.js";
 import type { ReadingFlags } from "../input.js";
 
@@ -13,7 +13,7 @@ export interface ConvertFlags extends ReadingFlags {
 }
 
 /** A dataset, or the rows of JSON lines, which have no `kind`. */
-export type Elements = AsyncIterable<Value> & Partial<Pick<Dataset, "kind" | "records" | "spec" | "files">>;
+export type Elements = AsyncIterable<Value> & Partial<Pick<AnyDataset, "kind" | "records" | "spec" | "files">>;
 
 /** One value of `convert --to`. */
 export interface OutputFormat {

@@ -30,7 +30,7 @@ const MAX_COLUMNS_PER_FILLED_CELL = 100;
 export const csv: ExportFormat = (dataset) => {
   const output = new Utf8Output();
   const writer = new CsvWriter(output, dataset);
-  const columnsAreFixed = dataset.records === null || dataset.records === "bytes";
+  const columnsAreFixed = !!dataset.spec || dataset.records === null || dataset.records === "bytes";
   const canReadAgain = Array.isArray(dataset) || dataset.files?.every((file) => file.size !== null);
   const elements = withLookAhead(dataset, canReadAgain ? () => dataset : undefined, (element) => {
     const size = writer.addColumnsOf(element);

@@ -1,6 +1,6 @@
 // Reads any kind of file from an offset onwards. This is the only step between a source and the code that uses it.
 import { ignore, untilAborted } from "../../promises.js";
-import { sourceError } from "./errors.js";
+import { fileError, sourceError } from "./errors.js";
 import type { OpenFile, SourceFile } from "./types.js";
 
 /** Reading ahead starts after this many bytes. A shorter read is often for one element, or one turn among shards. */
@@ -69,5 +69,21 @@ export class SequentialReader {
     const factor = this.#readAheadFactor;
     if (!this.#options.peek) this.#readAheadFactor = Math.min(2 * factor, readAhead);
     return this.#request(next, length * factor);
+  }
+}
+
+const MAX_TEXT_BYTES = 64 << 20;
+
+/** Reads the whole of a metadata file. */
+export async function readText(file: SourceFile, signal?: AbortSignal): Promise<string> {
+  const [reader, decoder] = [new SequentialReader(file, { signal }), new TextDecoder()];
+  let text = "";
+  try {
+    for (let bytes; (file.size ?? reader.offset) < MAX_TEXT_BYTES; text += decoder.decode(bytes, { stream: true })) {
+      if (reader.offset === file.size || (bytes = await reader.read(1 << 20)).length === 0) return text;
+    }
+    throw fileError("limit", file.path, "metadata of 64 MiB or more is not read", {});
+  } finally {
+    await reader.close();
   }
 }

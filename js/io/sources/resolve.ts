@@ -85,13 +85,22 @@ async function namedFile({ path, content }: NamedFile, options: ResolveOptions):
   return mapEntry([path, content], options).create(path.replace(/^.*[/\\]/s, ""), path, options.signal);
 }
 
+function pageUrl(): string | undefined {
+  return (globalThis.document as Document | undefined)?.baseURI ?? (globalThis.location as Location | undefined)?.href;
+}
+
+/** Returns the source as a URL if it is an `http(s)` address. */
+export function httpUrlOf(source: Source): URL | undefined {
+  const isAddress = typeof source === "string" ? !resolvePath || URL_START.test(source) : classOf(source) === "URL";
+  const url = isAddress && URL.canParse(source as URL, pageUrl()) ? new URL(source as URL, pageUrl()) : undefined;
+  return url && /^https?:$/.test(url.protocol) ? url : undefined;
+}
+
 function resolveString(text: string, options: ResolveOptions): Promise<ResolvedSource> {
   if (text === "") throw invalidArgument("is an empty string", "source");
   const looksLikeUrl = URL_START.test(text);
   if (!looksLikeUrl && resolvePath) return resolvePath(text, options);
-  const base =
-    (globalThis.document as Document | undefined)?.baseURI ?? (globalThis.location as Location | undefined)?.href;
-  if (URL.canParse(text, base)) return resolveUrl(new URL(text, base), options);
+  if (URL.canParse(text, pageUrl())) return resolveUrl(new URL(text, pageUrl()), options);
   // The parts of a malformed URL cannot be told apart, so everything that could be a secret is hidden.
   const shown = text.replace(/\?.*/s, "?REDACTED").replace(/\/\/.*@/s, "//REDACTED@");
   const remark = looksLikeUrl ? "" : ", and paths can be opened only in Node";

@@ -21,8 +21,12 @@ use crate::window::Window;
 pub struct TfRecord;
 
 impl Format for TfRecord {
-    fn detect<'a>(&self, host: &'a Host, file: &'a Entry) -> Pending<'a, Detection> {
-        Box::pin(async { detect::detect(host, file, &mut Window::default()).await })
+    fn name(&self) -> &'static str {
+        "tfrecord"
+    }
+
+    fn detect<'a>(&self, host: &'a Host, file: &'a Entry, head: &'a mut Window) -> Pending<'a, Detection> {
+        Box::pin(detect::detect(host, file, head))
     }
 
     fn container(&self, entry: Entry, settings: Rc<Settings>) -> Rc<dyn Container> {

@@ -3,7 +3,7 @@
 mod feature;
 mod features;
 mod measure;
-mod wire;
+pub(super) mod wire;
 
 use std::rc::Rc;
 
@@ -51,6 +51,15 @@ pub fn is_ranking_list(record: &[u8]) -> Option<bool> {
         has_values |= Measure::of(example, false, UnknownFields::Reject, &Selection::default()).ok()?.has_values;
     }
     Some(has_values)
+}
+
+/// Fails if the selected features of `record` would not fit the budget, before any memory is taken for them.
+#[inline]
+pub(super) fn check_size(record: &[u8], sequences: bool, selection: &Selection, budget: &Budget) -> Result<()> {
+    if record.len() as u64 * MAX_EXPANSION <= budget.left() {
+        return Ok(());
+    }
+    budget.check(Measure::of(record, sequences, UnknownFields::Skip, selection)?.bytes)
 }
 
 struct Examples {

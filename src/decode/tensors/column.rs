@@ -18,7 +18,7 @@ const LARGE_COLUMN: RangeInclusive<u64> = 512 << 10..=256 << 20;
 
 pub enum Column {
     Stacked(Stacked),
-    Values { dtype: DType, spec: Option<Spec>, values: Vec<Value> },
+    Values { dtype: DType, spec: Option<Spec>, values: Vec<Value>, pending: Items },
 }
 
 pub struct Stacked {
@@ -57,7 +57,7 @@ impl Column {
                     record_length: usize::MAX,
                 })
             }
-            _ => Self::Values { dtype, spec, values: Vec::new() },
+            _ => Self::Values { dtype, spec, values: Vec::new(), pending: Items::default() },
         }
     }
 
@@ -80,10 +80,41 @@ impl Column {
                 }
                 stacked.end_row()
             }
-            Self::Values { dtype, spec, values } => {
+            Self::Values { dtype, spec, values, .. } => {
                 check_dense(stored.dtype(), &[], *dtype, &None)?;
                 values.try_reserve(1)?;
                 values.push(interpret::component(stored, spec.as_ref(), budget)?);
+                Ok(())
+            }
+        }
+    }
+
+    /// Where a decoder appends the values of the next row, before it calls [`Column::end_declared_row`].
+    #[inline(always)]
+    pub fn items(&mut self) -> &mut Items {
+        match self {
+            Self::Stacked(stacked) => &mut stacked.items,
+            Self::Values { pending, .. } => pending,
+        }
+    }
+
+    /// The row is ragged unless `row_splits` is empty.
+    #[inline]
+    pub fn end_declared_row(&mut self, shape: &[u64], row_splits: Vec<Tensor>) -> Result<()> {
+        match self {
+            Self::Stacked(Stacked { ends: None, .. }) => Ok(()),
+            Self::Stacked(stacked) => {
+                shape.clone_into(&mut stacked.shape);
+                stacked.end_row()
+            }
+            Self::Values { dtype, values: rows, pending, .. } => {
+                let values = Tensor { dtype: *dtype, shape: shape.to_vec(), items: std::mem::take(pending) };
+                rows.try_reserve(1)?;
+                rows.push(if row_splits.is_empty() {
+                    Value::Tensor(values)
+                } else {
+                    Value::Ragged { values, row_splits }
+                });
                 Ok(())
             }
         }
@@ -114,7 +145,10 @@ impl Column {
                 let count = count_of(&stacked.fixed).saturating_mul(stacked.length(rows));
                 stacked.items.truncate(stacked.dtype, (count - stacked.taken) as usize);
             }
-            Self::Values { values, .. } => values.truncate(rows),
+            Self::Values { values, pending, .. } => {
+                values.truncate(rows);
+                *pending = Items::default();
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Decodes elements whose components are serialized tensors, as in saved datasets and snapshots.
 
-mod column;
+pub(super) mod column;
 
 use column::Column;
 

@@ -33,5 +33,9 @@ export async function statusError(
   const status = `${response.status} ${response.statusText.slice(0, 100)}`.trimEnd();
   const explanation = await serverExplanation(url, response);
   const quotation = status.includes(explanation) ? "" : ` (${explanation})`;
-  return httpError(url, `the server answered ${status}${quotation}${remark}`, { reason: "http-status", ...details });
+  return httpError(url, `the server answered ${status}${quotation}${remark}`, {
+    reason: "http-status",
+    status: response.status,
+    ...details,
+  });
 }

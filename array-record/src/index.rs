@@ -1,0 +1,95 @@
+//! The footer, which lists the chunks of data, and the postscript in the last block, which says where the footer is.
+
+use prost::Message;
+
+use crate::framing::{Part, header_end};
+use crate::records::{Decoder, Records};
+
+#[derive(Message)]
+struct Postscript {
+    #[prost(uint64, tag = "1")]
+    footer_offset: u64,
+    #[prost(uint64, tag = "2")]
+    magic: u64,
+}
+
+#[derive(Message)]
+struct FooterStart {
+    #[prost(message, optional, tag = "1")]
+    metadata: Option<Metadata>,
+}
+
+#[derive(Message)]
+struct Metadata {
+    #[prost(uint32, tag = "1")]
+    version: u32,
+    #[prost(uint64, tag = "2")]
+    num_chunks: u64,
+    #[prost(uint64, tag = "3")]
+    num_records: u64,
+}
+
+#[derive(Message)]
+struct ChunkEntry {
+    #[prost(uint64, tag = "1")]
+    chunk_offset: u64,
+    #[prost(uint64, tag = "3")]
+    num_records: u64,
+}
+
+const MAGIC: u64 = 0x7193_0e70_4fda_e05e;
+const MAX_FOOTER_BYTES: u64 = 256 << 20;
+
+/// Tells whether the records from `first` on are a footer. A stream cannot look at the postscript first, so this goes
+/// by the content: the footer describes as many chunks as it lists, all before it, and the records that came before.
+pub fn is_footer(records: &Records, first: usize, offset: u64, records_before: u64) -> bool {
+    let Some(chunks) = (records.ends.len() - first).checked_sub(1) else { return false };
+    // Most chunks are data, and in a footer the first field of the metadata is version 1.
+    if !records.get(first).starts_with(&[0x0a]) || chunks == 0 && records_before > 0 {
+        return false;
+    }
+    let Ok(FooterStart { metadata: Some(metadata) }) = FooterStart::decode(records.get(first)) else { return false };
+    if metadata.version != 1 || metadata.num_chunks != chunks as u64 {
+        return false;
+    }
+    let total = (first + 1..records.ends.len()).try_fold(0_u64, |total, index| {
+        let entry =
+            ChunkEntry::decode(records.get(index)).ok().filter(|entry| (1..offset).contains(&entry.chunk_offset))?;
+        total.checked_add(entry.num_records)
+    });
+    total == Some(metadata.num_records)
+}
+
+pub fn footer_offset_in(record: &[u8]) -> Option<u64> {
+    Postscript::decode(record)
+        .ok()
+        .filter(|postscript| postscript.magic == MAGIC)
+        .map(|postscript| postscript.footer_offset)
+}
+
+fn first_chunk(part: Part) -> Option<Records> {
+    let header = (header_end(part.offset) <= part.end()).then(|| part.chunk_header(part.offset).ok())??;
+    if header.end() > part.end() || header.decoded_size > MAX_FOOTER_BYTES || header.records == 0 {
+        return None;
+    }
+    let mut records = Records::default();
+    Decoder::default().decode(&header, &part.chunk_data(&header).ok()?, &mut records).ok()?;
+    Some(records)
+}
+
+pub fn read_postscript(last_block: Part) -> Option<u64> {
+    footer_offset_in(first_chunk(last_block)?.get(0))
+}
+
+/// Returns the offset and the first record of each chunk of data, followed by those of the footer.
+pub fn read_footer(part: Part) -> Option<Vec<[u64; 2]>> {
+    let records = first_chunk(part).filter(|records| is_footer(records, 0, part.offset, 0))?;
+    let (mut chunks, mut first_record) = (Vec::new(), 0);
+    for index in 1..records.ends.len() {
+        let entry = ChunkEntry::decode(records.get(index)).ok()?;
+        chunks.push([entry.chunk_offset, first_record]);
+        first_record += entry.num_records;
+    }
+    chunks.push([part.offset, first_record]);
+    chunks.is_sorted().then_some(chunks)
+}

@@ -1,0 +1,39 @@
+// The flag --parse, which declares what a feature means.
+import { InvalidArgumentError } from "commander";
+import { type FeatureDeclaration, type OpenOptions, type Source, open } from "tfdata-wasm";
+
+export type Declarations = Record<string, FeatureDeclaration>;
+
+const SYNTAX = /^(.+)=\s*(\w+)\s*(?:\[([\d\s,?]*)\])?\s*(?::(\w+))?$/s;
+const SAMPLE_SIZE = 100;
+
+export function parseDeclaration(text: string, earlier: Declarations = {}): Declarations {
+  const [, name, dtype, sizes, encoding] =
+    SYNTAX.exec(text.replace(/(?<=[[,]\s*)(-1|None|null)(?=\s*[\],])/g, "?")) ?? [];
+  if (!name) throw new InvalidArgumentError("Write it as pixels=uint8[28,28]:raw or boxes=float32[?,4].");
+  const shape = sizes
+    ?.split(",")
+    .map((size) => size.trim())
+    .filter(Boolean)
+    .map((size) => (size === "?" ? null : Number(size)));
+  return { ...earlier, [name]: { dtype, shape, encoding } as FeatureDeclaration };
+}
+
+/** The flag does not say whether a name is a feature or a feature list, so the first records decide. */
+export async function splitDeclarations(
+  declarations: Declarations,
+  source: Source,
+  options: OpenOptions,
+): Promise<OpenOptions> {
+  const entries = Object.entries(declarations);
+  const sample =
+    Symbol.asyncIterator in Object(source)
+      ? undefined
+      : await open(source, { ...options, select: undefined, onDamage: "skip", onProgress: undefined });
+  const isSequence = (sample ?? options).records === "sequence-example";
+  if (!isSequence) return { features: declarations, otherFeatures: "keep" };
+  const paths = (await sample?.summary({ limit: SAMPLE_SIZE }))?.fields.map(({ path }) => path) ?? [];
+  const isList = ([name]: [string, unknown]) => paths.includes(`featureLists.${name}`);
+  const features = Object.fromEntries(entries.filter((entry) => !isList(entry)));
+  return { features, featureLists: Object.fromEntries(entries.filter(isList)), otherFeatures: "keep" };
+}

@@ -1,0 +1,124 @@
+// Generates the Python that parses declared features, and so also those of TensorFlow Datasets.
+import { type Leaf, isByteEncoding, storedKind } from "../features/declarations.js";
+import type { Schema } from "../features/schema.js";
+import { byCodePoint } from "../objects.js";
+import type { Spec } from "../values/types.js";
+import { block, pythonDtype, pythonShape, pythonString } from "./python.js";
+
+/** Each is included only if the code calls it. */
+const HELPERS = {
+  reshape: `def reshape(values, shape):
+    known = tf.reduce_prod([tf.cast(size, tf.int32) for size in [1, *shape] if size is not None])
+    unknown = tf.size(values) // tf.maximum(known, 1)
+    return tf.reshape(values, [unknown if size is None else tf.cast(size, tf.int32) for size in shape])`,
+  from_bytes: `def from_bytes(strings, dtype):
+    data = tf.io.decode_raw(tf.strings.reduce_join(strings), tf.uint8)
+    if dtype == tf.bool:
+        return tf.cast(data, dtype)
+    return tf.bitcast(data if dtype.size == 1 else tf.reshape(data, [-1, dtype.size]), dtype)`,
+  first_sizes: `def first_sizes(sizes, rank):
+    return tf.unstack(tf.concat([sizes, tf.zeros(rank, tf.int64)], 0)[:rank], rank)`,
+};
+
+export function declaredParser({ leaves, spec, isSequence }: Schema): string[] {
+  const stored = (isList: boolean): string[] => {
+    const kinds = new Map<string, string>();
+    for (const leaf of leaves.filter((leaf) => !!leaf.isList === isList)) {
+      kinds.set(leaf.key, storedKind(leaf));
+      for (const key of [leaf.shapeKey ?? [], leaf.lengthKeys ?? []].flat()) kinds.set(key, "int64");
+    }
+    return Array.from(kinds, ([key, kind]) => `${pythonString(key)}: tf.io.RaggedFeature(tf.${kind})`);
+  };
+  let next = 0;
+  const element = (part: Spec): string => {
+    if (part.kind !== "dict") return leafCode(leaves[next++]);
+    // This is the flat order, in which the leaves are.
+    const keys = Object.keys(part.fields).sort(byCodePoint);
+    return block(
+      "{",
+      keys.map((key) => `${pythonString(key)}: ${element(part.fields[key])}`),
+      "}",
+    );
+  };
+  const parse = isSequence
+    ? "stored, steps = tf.io.parse_single_sequence_example(record, features, lists)"
+    : `stored = ${leaves.length > 0 ? "tf.io.parse_single_example(record, features)" : "{}"}`;
+  const body = `${parse}\nreturn ${element(spec)}`.replace(/^/gm, "    ");
+  const helpers = Object.entries(HELPERS).filter(([name]) => new RegExp(`[ (*]${name}\\(`).test(body));
+  return [
+    block("features = {", stored(false), "}"),
+    ...(isSequence ? [block("lists = {", stored(true), "}")] : []),
+    ...[...helpers.map(([, code]) => code), `def parse(record):\n${body}`].map((code) => `\n${code}`),
+    "\ndataset = dataset.map(parse)",
+  ];
+}
+
+const storedList = (key: string): string => `stored[${pythonString(key)}]`;
+
+function leafCode(leaf: Leaf): string {
+  const steps = `steps[${pythonString(leaf.key)}]`;
+  const list = leaf.isList ? `${steps}.flat_values` : storedList(leaf.key);
+  let code = leaf.isList || leaf.repeats !== undefined ? itemsCode(leaf, list, steps) : itemCode(leaf, list);
+  for (const key of (leaf.lengthKeys ?? []).toReversed())
+    code = `tf.RaggedTensor.from_row_lengths(${code}, ${storedList(key)})`;
+  return code;
+}
+
+function inflated({ encoding }: Leaf, list: string): string {
+  return encoding === "zlib" ? `tf.io.decode_compressed(${list}, "ZLIB")` : list;
+}
+
+/** Converts a stored list to a flat tensor of the leaf's dtype. */
+function flatValues(leaf: Leaf, list: string): string {
+  const dtype = pythonDtype(leaf.dtype);
+  if (isByteEncoding(leaf)) return `from_bytes(${inflated(leaf, list)}, ${dtype})`;
+  return leaf.dtype === storedKind(leaf) ? list : `tf.cast(${list}, ${dtype})`;
+}
+
+function itemCode(leaf: Leaf, list: string): string {
+  const { shape, shapeKey, encoding, default: fallback } = leaf;
+  const dtype = pythonDtype(leaf.dtype);
+  const ifStored = (code: string, otherwise: string) =>
+    `tf.cond(tf.size(${list}) > 0, lambda: ${code}, lambda: ${otherwise})`;
+  let code = `${shape.includes(null) ? "reshape" : "tf.reshape"}(${flatValues(leaf, list)}, ${pythonShape(shape)})`;
+  if (shapeKey) code = `reshape(${flatValues(leaf, list)}, first_sizes(${storedList(shapeKey)}, ${shape.length}))`;
+  if (encoding === "tensor") code = `tf.ensure_shape(tf.io.parse_tensor(${list}[0], ${dtype}), ${pythonShape(shape)})`;
+  if (fallback) {
+    const { data } = fallback;
+    const values = Array.isArray(data)
+      ? `[${data.map(pythonBytes).join(", ")}]`
+      : `from_bytes([${pythonBytes(data)}], ${dtype})`;
+    return ifStored(code, `tf.reshape(${values}, ${pythonShape(fallback.shape)})`);
+  }
+  const isEmptyIfAbsent = encoding === "tensor" && shape.includes(null);
+  return isEmptyIfAbsent ? ifStored(code, `tf.zeros(${pythonShape(shape.map((size) => size ?? 0))}, ${dtype})`) : code;
+}
+
+function itemsCode(leaf: Leaf, list: string, steps: string): string {
+  const { shape, shapeKey, hasRaggedItems, encoding } = leaf;
+  const dtype = pythonDtype(leaf.dtype);
+  if (encoding === "tensor") {
+    const output = hasRaggedItems
+      ? `tf.RaggedTensorSpec(${pythonShape(shape)}, ${dtype}, 0)`
+      : `tf.TensorSpec(${pythonShape(shape)}, ${dtype})`;
+    const parse = `tf.ensure_shape(tf.io.parse_tensor(item, ${dtype}), ${pythonShape(shape)})`;
+    return `tf.map_fn(lambda item: ${parse}, ${list}, fn_output_signature=${output})`;
+  }
+  const sizes = shapeKey ? `first_sizes(${storedList(shapeKey)}, ${shape.length})` : pythonShape(shape);
+  const values = flatValues(leaf, list);
+  if (!hasRaggedItems)
+    return `reshape(${values}, [${leaf.isList ? `${steps}.nrows()` : `tf.size(${list})`}, *${sizes}])`;
+  const rowValues = shape.slice(1).reduce<number>((product, size) => product * (size ?? 1), 1) || 1;
+  let lengths = `${steps}.row_lengths() // ${rowValues}`;
+  if (encoding && encoding !== "utf8")
+    lengths = `tf.cast(tf.strings.length(${inflated(leaf, list)}), tf.int64) // (${rowValues} * ${dtype}.size)`;
+  if (shapeKey) lengths = `${storedList(shapeKey)}[::${shape.length}]`;
+  return `tf.RaggedTensor.from_row_lengths(reshape(${values}, [None, *${sizes}[1:]]), ${lengths})`;
+}
+
+function pythonBytes({ buffer, byteOffset, byteLength }: ArrayBufferView): string {
+  const digits = Array.from(new Uint8Array(buffer, byteOffset, byteLength), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  );
+  return `bytes.fromhex("${digits.join("")}")`;
+}

@@ -1,0 +1,95 @@
+// Finds the folder that TFDS prepared, and the files in it.
+import { TfDataError, invalidArgument } from "../errors.js";
+import { httpUrlOf, resolveSource } from "../io/sources/resolve.js";
+import type { Source, SourceEntry, SourceFile, SourceFolder } from "../io/sources/types.js";
+import { redactUrls } from "../io/redact.js";
+import { DATASET_INFO, isInsideFolder } from "./info.js";
+
+export interface TfdsFolder {
+  /** The path as the user gave it. */
+  location: string;
+  pathOf(relativePath: string): string;
+  /** Returns `undefined` if there is no such file. An object store may deny an optional file that does not exist. */
+  file(relativePath: string, isOptional?: boolean): Promise<SourceFile | undefined>;
+}
+
+/** A data directory holds NAME/CONFIG/VERSION. */
+const MAX_DEPTH = 4;
+const MAX_LISTED_FOLDERS = 1000;
+/** TFDS keeps its downloads and its unfinished work beside the datasets. */
+const SKIPPED_FOLDERS = /^(\.|downloads$|__MACOSX$)|(^|\.)incomplete/;
+
+export async function findTfdsFolder(source: Source, signal?: AbortSignal): Promise<TfdsFolder> {
+  const url = httpUrlOf(source);
+  if (url) return folderAtUrl(url, signal);
+  const root = await resolveSource(source, signal);
+  if (root.kind !== "folder") throw invalidArgument(`must be the folder that holds ${DATASET_INFO}`, "source");
+  const listings = new Map<SourceFolder, Promise<SourceEntry[]>>();
+  const list = (folder: SourceFolder): Promise<SourceEntry[]> =>
+    listings.get(folder) ?? (listings.set(folder, folder.list(signal)), list(folder));
+
+  async function search(folder: SourceFolder, depth: number): Promise<SourceFolder[]> {
+    const entries = await list(folder);
+    if (entries.some(({ kind, name }) => kind === "file" && name === DATASET_INFO)) return [folder];
+    const found = [];
+    for (const entry of depth < MAX_DEPTH ? entries : []) {
+      if (entry.kind !== "folder" || SKIPPED_FOLDERS.test(entry.name) || listings.size > MAX_LISTED_FOLDERS) continue;
+      found.push(...(await search(entry, depth + 1)));
+    }
+    return found;
+  }
+
+  const found = await search(root, 0);
+  if (found.length === 0) throw notTfdsError(root.path);
+  if (found.length > 1) {
+    const choices = found.map(({ path }) => path).sort();
+    const details = {
+      reason: "several-datasets",
+      choices,
+      advice: `Open one of "${choices.slice(0, 10).join('", "')}"`,
+    } as const;
+    throw invalidArgument("this holds several datasets, configs or versions", root.path || "source", details);
+  }
+  const [folder] = found;
+  return {
+    location: folder.path,
+    pathOf: (path) => (folder.path ? `${folder.path}/${path}` : path),
+    async file(path) {
+      let entry: SourceEntry | undefined = folder;
+      for (const name of path.split("/").filter((name) => name !== ".")) {
+        entry = entry?.kind === "folder" ? (await list(entry)).find((child) => child.name === name) : undefined;
+      }
+      return entry?.kind === "file" ? entry : undefined;
+    },
+  };
+}
+
+export function notTfdsError(path: string): TfDataError {
+  const cause = `there is no ${DATASET_INFO}, so this is not a folder that TensorFlow Datasets prepared`;
+  return new TfDataError("unknown-format", `${redactUrls(path) || "the folder"}: ${cause}`, {
+    reason: "missing-metadata",
+  });
+}
+
+/** The query string is kept for every file, since it may hold a token for the whole folder. */
+function folderAtUrl(url: URL, signal?: AbortSignal): TfdsFolder {
+  const urlOf = (path: string): URL => {
+    const file = new URL(url);
+    file.pathname = `${url.pathname.replace(/\/(dataset_info\.json)?$/, "")}/${path.split("/").map(encodeURIComponent).join("/")}`;
+    return file;
+  };
+  return {
+    location: url.href,
+    pathOf: (path) => redactUrls(urlOf(path).href),
+    async file(path, isOptional) {
+      if (!isInsideFolder(path)) return undefined;
+      try {
+        return (await resolveSource(urlOf(path.toWellFormed()), signal)) as SourceFile;
+      } catch (error) {
+        const { status } = error as TfDataError;
+        if (status === 404 || (isOptional && status === 403)) return undefined;
+        throw error;
+      }
+    },
+  };
+}

@@ -1,0 +1,58 @@
+// Opens an input with the library.
+import {
+  type AnyDataset,
+  type OpenOptions,
+  type Source,
+  type TfdsInfo,
+  TfDataError,
+  open,
+  tfdsInfo,
+} from "tfdata-wasm";
+import { arrayRecord } from "tfdata-wasm/array-record";
+import { type Input, chosenOptions } from "./input.js";
+
+/** Returns the metadata and the split to show, if the input is a folder that TensorFlow Datasets prepared. */
+export async function findTfds(input: Input): Promise<{ tfds: TfdsInfo; split: string } | undefined> {
+  const mayBeTfds = input.files.some(({ path }) =>
+    /(^|\/)dataset_info\.json$|^https?:[^?]*\/(\d+\.\d+\.\d+)?(\?|$)/.test(path),
+  );
+  const isOneFileOfFolder = input.part !== undefined && input.files.some(({ path }) => path === input.part);
+  if (!mayBeTfds || isOneFileOfFolder) return undefined;
+  const tfds = await tfdsInfo(toSource(input)).catch((error) => {
+    if (error instanceof TfDataError && error.reason !== "several-datasets") return undefined;
+    throw error;
+  });
+  if (!tfds?.splits.length) return undefined;
+  // Only some splits may have been downloaded. The default names of their shards tell which.
+  const names = tfds.splits.map(({ name }) => name).sort((a, b) => Number(b === "train") - Number(a === "train"));
+  const present = names.find((name) => input.files.some(({ path }) => path.includes(`-${name}.`)));
+  return { tfds, split: input.split ?? present ?? names[0] };
+}
+
+/** The viewer always skips damage, so that it can show everything that is intact. */
+export function openInput(input: Input, options: OpenOptions = {}): Promise<AnyDataset> {
+  // Records that are read as bytes have no features to declare.
+  const chosen = { ...chosenOptions(input), ...(options.records === "bytes" && { features: undefined }) };
+  return open(toSource(input), { ...chosen, formats: [arrayRecord], onDamage: "skip", ...options });
+}
+
+function toSource({ files, layout, part }: Input): Source {
+  // A typed URL may be a folder, and the library hides its query string only if it gets the URL itself.
+  if (files.length === 1 && files[0].path === files[0].content) return files[0].path;
+  const named = files.map(({ path, content }) => ({
+    path,
+    content: typeof content === "string" ? new URL(content) : content,
+  }));
+  if (layout === "shards") return named;
+  return new Map(named.filter(({ path }) => !part || isInPart(path, part)).map(({ path, content }) => [path, content]));
+}
+
+/** `part` is the path of a file or a folder, or a pattern of shards with one `*` for the shard's number. */
+function isInPart(path: string, part: string): boolean {
+  if (path === part || path.startsWith(`${part}/`)) return true;
+  if (path === part.replace(/[^/]*$/, "dataset_info.json")) return true;
+  const star = part.lastIndexOf("*");
+  const [prefix, suffix] = [part.slice(0, star), part.slice(star + 1)];
+  const number = path.slice(prefix.length, path.length - suffix.length);
+  return star >= 0 && /^\d+$/.test(number) && path === prefix + number + suffix;
+}
