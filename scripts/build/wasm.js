@@ -75,15 +75,15 @@ function optimise({ name, optimise = "-O3" }) {
 
 /**
  * Writes the module as source code, compressed first: base64 of the bare bytes gzips 40% larger than they do, and
- * base64 of compressed bytes hardly at all. Node unpacks Brotli natively; for the rest, Zstandard has a small decoder.
+ * base64 of compressed bytes hardly at all. Node decompresses Brotli natively; other runtimes get LZMA.
  * @param {string} name
  * @param {boolean} quick
  */
 async function embed(name, quick) {
-  const { Zstd } = await import("@hpcc-js/wasm-zstd");
+  const lzma = await import("lzma1");
   const module = readFileSync(wasmPath(name));
   const brotli = brotliCompressSync(module, { params: { [constants.BROTLI_PARAM_QUALITY]: quick ? 1 : 11 } });
-  const small = Buffer.from((await Zstd.load()).compress(module, quick ? 1 : 19));
+  const small = Buffer.from(lzma.compress(module, quick ? 1 : 9));
   writeFileSync(
     join(generated, `${name}-bytes.ts`),
     `import { decompressModule } from "../wasm/decompress-module.js";

@@ -5,6 +5,7 @@ import "./viewer/navigation.js";
 import "./viewer/values.js";
 import "./viewer/drawing.js";
 import "./viewer/passes.js";
+import "./viewer/tfds.js";
 import "./viewer/statistics.js";
 import "./viewer/messages.js";
 import "./viewer/quality.js";

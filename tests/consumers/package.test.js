@@ -77,7 +77,7 @@ test("no file names a folder of the machine that built it", () => {
 
 test("the notices cover both modules, the library, the command and the viewer", () => {
   const notices = read("dist/NOTICES.txt");
-  for (const name of ["prost", "zlib-rs", "snap", "prost-reflect", "fzstd", "commander", "preact"]) {
+  for (const name of ["prost", "zlib-rs", "snap", "prost-reflect", "ruzstd", "commander", "preact"]) {
     assert.match(notices, new RegExp(`^${name} \\d`, "m"));
   }
   assert.match(notices, /^The Rust standard library/m);

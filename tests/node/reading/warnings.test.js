@@ -87,7 +87,9 @@ test("TFDS shards are compared with shardLengths", async (t) => {
     const { ok, problems } = await (await open(source)).verify();
     assert.deepEqual([ok, problems.length, problems[0].code], [false, 1, "incomplete"]);
     assert.match(problems[0].path, /00001-of-00002$/);
-    assert.equal((await onlyWarning(source)).reason, "count-mismatch");
+    const dataset = await open(source);
+    await collect(dataset);
+    assert.equal(dataset.warningDetails.at(-1).reason, "count-mismatch");
   }
 });
 
