@@ -27,7 +27,11 @@ export function declaredParser({ leaves, spec, isSequence }: Schema): string[] {
       kinds.set(leaf.key, storedKind(leaf));
       for (const key of [leaf.shapeKey ?? [], leaf.lengthKeys ?? []].flat()) kinds.set(key, "int64");
     }
-    return Array.from(kinds, ([key, kind]) => `${pythonString(key)}: tf.io.RaggedFeature(tf.${kind})`);
+    return Array.from(
+      kinds,
+      ([key, kind]) =>
+        `${pythonString(key)}: tf.io.RaggedFeature(tf.${kind}${isList ? ", row_splits_dtype=tf.int64" : ""})`,
+    );
   };
   let next = 0;
   const element = (part: Spec): string => {
@@ -104,16 +108,22 @@ function itemsCode(leaf: Leaf, list: string, steps: string): string {
     const parse = `tf.ensure_shape(tf.io.parse_tensor(item, ${dtype}), ${pythonShape(shape)})`;
     return `tf.map_fn(lambda item: ${parse}, ${list}, fn_output_signature=${output})`;
   }
-  const sizes = shapeKey ? `first_sizes(${storedList(shapeKey)}, ${shape.length})` : pythonShape(shape);
+  /** Returns the shape of all the items together, in which the items' own sizes start at `axis`. */
+  const joinedShape = (first: string, axis: number): string => {
+    const sizes = shapeKey
+      ? [`*first_sizes(${storedList(shapeKey)}, ${shape.length})[${axis}:]`]
+      : shape.slice(axis).map((size) => size ?? "None");
+    return `[${[first, ...sizes].join(", ")}]`;
+  };
   const values = flatValues(leaf, list);
   if (!hasRaggedItems)
-    return `reshape(${values}, [${leaf.isList ? `${steps}.nrows()` : `tf.size(${list})`}, *${sizes}])`;
+    return `reshape(${values}, ${joinedShape(leaf.isList ? `${steps}.nrows()` : `tf.size(${list})`, 0)})`;
   const rowValues = shape.slice(1).reduce<number>((product, size) => product * (size ?? 1), 1) || 1;
   let lengths = `${steps}.row_lengths() // ${rowValues}`;
   if (encoding && encoding !== "utf8")
     lengths = `tf.cast(tf.strings.length(${inflated(leaf, list)}), tf.int64) // (${rowValues} * ${dtype}.size)`;
   if (shapeKey) lengths = `${storedList(shapeKey)}[::${shape.length}]`;
-  return `tf.RaggedTensor.from_row_lengths(reshape(${values}, [None, *${sizes}[1:]]), ${lengths})`;
+  return `tf.RaggedTensor.from_row_lengths(reshape(${values}, ${joinedShape("None", 1)}), ${lengths})`;
 }
 
 function pythonBytes({ buffer, byteOffset, byteLength }: ArrayBufferView): string {

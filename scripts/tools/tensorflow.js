@@ -1,5 +1,5 @@
 // Real TensorFlow, for the oracle tests and the benchmark. Building or using the package never needs it.
-import { ScriptError } from "../shell.js";
+import { ScriptError, attempt } from "../shell.js";
 import { ensurePythonPackage } from "./python.js";
 
 const REQUIREMENT = `${process.platform === "darwin" ? "tensorflow" : "tensorflow-cpu"}==2.22.*`;
@@ -11,4 +11,12 @@ export function ensureTensorFlow() {
   throw new ScriptError(
     `TensorFlow could not be installed. Run "pip install '${REQUIREMENT}'" and set TF_PYTHON to that Python.`,
   );
+}
+
+/** Returns the same Python, after adding TensorFlow Datasets and ArrayRecord to it. */
+export function ensureTensorFlowDatasets() {
+  const python = ensureTensorFlow();
+  const packages = ["tensorflow-datasets==4.9.*", "array-record", "importlib_resources", "pillow"];
+  if (attempt([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", ...packages])) return python;
+  throw new ScriptError(`These packages could not be installed for ${python}: ${packages.join(", ")}.`);
 }
