@@ -1,6 +1,8 @@
 // The flag --parse, which declares what a feature means.
 import { InvalidArgumentError } from "commander";
+import { closest } from "fastest-levenshtein";
 import { type FeatureDeclaration, type OpenOptions, type Source, open } from "tfdata-wasm";
+import { log } from "./terminal.js";
 
 export type Declarations = Record<string, FeatureDeclaration>;
 
@@ -19,7 +21,7 @@ export function parseDeclaration(text: string, earlier: Declarations = {}): Decl
   return { ...earlier, [name]: { dtype, shape, encoding } as FeatureDeclaration };
 }
 
-/** The flag does not say whether a name is a feature or a feature list, so the first records decide. */
+/** The flag does not say whether a name is a feature or a feature list, so the first records decide. They also show a misspelled name. */
 export async function splitDeclarations(
   declarations: Declarations,
   source: Source,
@@ -30,9 +32,13 @@ export async function splitDeclarations(
     Symbol.asyncIterator in Object(source)
       ? undefined
       : await open(source, { ...options, select: undefined, onDamage: "skip", onProgress: undefined });
-  const isSequence = (sample ?? options).records === "sequence-example";
-  if (!isSequence) return { features: declarations, otherFeatures: "keep" };
   const paths = (await sample?.summary({ limit: SAMPLE_SIZE }))?.fields.map(({ path }) => path) ?? [];
+  const isSequence = (sample ?? options).records === "sequence-example";
+  const names = paths.map((path) => (isSequence ? path.replace(/^\w+\./, "") : path));
+  for (const [name] of sample?.spec || names.length === 0 ? [] : entries.filter(([name]) => !names.includes(name))) {
+    log("warning", `--parse names "${name}", which the first records lack. Did you mean "${closest(name, names)}"?`);
+  }
+  if (!isSequence) return { features: declarations, otherFeatures: "keep" };
   const isList = ([name]: [string, unknown]) => paths.includes(`featureLists.${name}`);
   const features = Object.fromEntries(entries.filter((entry) => !isList(entry)));
   return { features, featureLists: Object.fromEntries(entries.filter(isList)), otherFeatures: "keep" };

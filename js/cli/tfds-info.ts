@@ -40,5 +40,8 @@ export function printTfdsInfo({ warnings, ...info }: TfdsInfo, asJson: boolean):
       `\n${bold(printable(formatFieldPath(path)))} has ${pluralize(names.length, "class name")}: ${printable(listed)}`,
     );
   }
-  log("note", "pass --split to this or any other command to read the elements");
+  log(
+    "note",
+    "this is from the metadata alone. Pass --split to read the elements, or run verify --split all to check the shards",
+  );
 }

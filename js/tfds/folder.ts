@@ -23,7 +23,10 @@ export async function findTfdsFolder(source: Source, signal?: AbortSignal): Prom
   const url = httpUrlOf(source);
   if (url) return folderAtUrl(url, signal);
   const root = await resolveSource(source, signal);
-  if (root.kind !== "folder") throw invalidArgument(`must be the folder that holds ${DATASET_INFO}`, "source");
+  if (root.kind !== "folder") {
+    const path = root.kind === "file" ? root.path : root.pattern;
+    throw invalidArgument(`${path || "this"} is not a folder, but \`split\` needs the one that holds ${DATASET_INFO}`);
+  }
   const listings = new Map<SourceFolder, Promise<SourceEntry[]>>();
   const list = (folder: SourceFolder): Promise<SourceEntry[]> =>
     listings.get(folder) ?? (listings.set(folder, folder.list(signal)), list(folder));

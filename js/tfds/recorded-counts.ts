@@ -27,7 +27,7 @@ export class RecordedCounts {
   }
 
   get #advice(): string {
-    return `Give \`split\` to read it with its features. The splits are ${this.splitNames?.join(", ")}`;
+    return `Give \`split\` to read it with its features. The splits are ${this.splitNames?.join(", ")}, and "all" is every split`;
   }
 
   splitWarning(): Warning {

@@ -50,6 +50,12 @@ pub(super) async fn open(opener: &Opener, root: &Entry) -> Result<Plan> {
         }
         entry = match &folder.entries[..] {
             [only] => only.clone(),
+            // TensorFlow Datasets keeps its downloads beside a dataset.
+            [downloads, only] | [only, downloads]
+                if downloads.folder && only.folder && downloads.name == "downloads" =>
+            {
+                only.clone()
+            }
             _ => return Err(no_single_dataset(&folder).in_file(&folder.path)),
         };
     }

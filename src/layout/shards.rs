@@ -69,7 +69,7 @@ async fn open_list(opener: &Opener, files: Vec<Entry>) -> Result<Plan> {
         let missing = opener.options.missing.iter().map(|path| {
             error!(Incomplete, "this shard is missing")
                 .with_reason(Reason::MissingData)
-                .with_advice("Download it, or choose a `split` that the other shards cover")
+                .with_advice("Download it, skip the damage, or give a `split` of the shards that are there, such as train[0shard]")
                 .in_file(path)
         });
         return open_shards(opener, "", files, missing.collect()).await;

@@ -29,14 +29,17 @@ interface DeclareProps {
 }
 
 export function DeclareForm({ columns, declared, onChange }: DeclareProps) {
-  const features = columns.filter(({ path }) => path.length === 1 || path[0] === "context");
-  const [key, setKey] = useState("");
+  // If a declaration fits no record there are no columns, and it must still be possible to correct it.
+  const stored = columns.filter(({ path }) => path.length === 1 || path[0] === "context");
+  const names = [...new Set([...Object.keys(declared).reverse(), ...stored.map(({ path }) => String(path.at(-1)))])];
+  const [chosen, setChosen] = useState<string>();
   const [mistake, setMistake] = useState("");
-  const column = features.find((column) => column.key === key) ?? features[0];
-  if (!column && Object.keys(declared).length === 0) return null;
-  const name = String(column?.path.at(-1));
+  if (names.length === 0) return null;
+  const name = chosen ?? names[0];
+  const storedDType = stored.find(({ path }) => path.at(-1) === name)?.type.name;
   const earlier = Object.hasOwn(declared, name) ? (declared[name] as FeatureDeclaration) : undefined;
-  const isBytes = earlier ? !!earlier.encoding : column?.type.name === "string";
+  const isBytes = earlier ? !!earlier.encoding : storedDType === "string";
+  const firstDType = earlier?.dtype ?? (isBytes ? "uint8" : storedDType);
 
   const submit = (event: TargetedEvent<HTMLFormElement>): void => {
     event.preventDefault();
@@ -61,10 +64,10 @@ export function DeclareForm({ columns, declared, onChange }: DeclareProps) {
       <form class="declare" onSubmit={submit}>
         <label>
           Feature
-          <select value={column?.key} onChange={(event) => setKey(event.currentTarget.value)}>
-            {features.map(({ key, label }) => (
-              <option key={key} value={key}>
-                {label}
+          <select value={name} onChange={(event) => setChosen(event.currentTarget.value)}>
+            {names.map((name) => (
+              <option key={name} value={name}>
+                {name}
               </option>
             ))}
           </select>
@@ -72,20 +75,20 @@ export function DeclareForm({ columns, declared, onChange }: DeclareProps) {
         {isBytes && (
           <label>
             Stored as
-            <select name="encoding">
+            <select key={name} name="encoding">
               {Object.entries(ENCODINGS).map(([value, text]) => (
-                <option key={value} value={value}>
+                <option key={value} value={value} {...{ defaultSelected: value === earlier?.encoding }}>
                   {text}
                 </option>
               ))}
             </select>
           </label>
         )}
-        <label key={column?.key}>
+        <label key={name}>
           dtype
           <select name="dtype">
             {DTYPES.map((dtype) => (
-              <option key={dtype} selected={dtype === column?.type.name && dtype !== "string"}>
+              <option key={dtype} {...{ defaultSelected: dtype === firstDType }}>
                 {dtype}
               </option>
             ))}
@@ -93,7 +96,14 @@ export function DeclareForm({ columns, declared, onChange }: DeclareProps) {
         </label>
         <label>
           Shape
-          <input name="shape" placeholder="28, 28 or ?, 4" autocomplete="off" onInput={() => setMistake("")} />
+          <input
+            key={name}
+            name="shape"
+            defaultValue={earlier?.shape?.map((size) => size ?? "?").join(", ")}
+            placeholder="28, 28 or ?, 4"
+            autocomplete="off"
+            onInput={() => setMistake("")}
+          />
         </label>
         {mistake && (
           <p class="failure" role="alert">
@@ -101,7 +111,7 @@ export function DeclareForm({ columns, declared, onChange }: DeclareProps) {
           </p>
         )}
         <div class="line">
-          <button disabled={!column}>Apply</button>
+          <button>Apply</button>
           {Object.keys(declared).length > 0 && (
             <button type="button" class="quiet" onClick={() => onChange(undefined)}>
               Show as stored

@@ -69,7 +69,9 @@ export function Inspector({ session: { reader, info }, cursor, length, move, clo
         {problem && <Failure problem={problem} retry={retry} />}
         {fields && stepsPath && <EpisodePlayer key={index} fields={fields} path={stepsPath} />}
         <InspectMessage.Provider value={setMessage}>
-          {fields && <FieldList fields={fields} name={`element-${index}`} focus={cursor.field} />}
+          {fields && (
+            <FieldList fields={fields} name={`element-${index}`} focus={stepsPath ? undefined : cursor.field} />
+          )}
         </InspectMessage.Provider>
       </div>
       {message && (

@@ -45,9 +45,12 @@ export function FieldList({ fields, name, focus }: { fields: Field[]; name: stri
               <h3>{field.label}</h3>
               <small>{typeText(field.value)}</small>
             </header>
-            {field.classNames && <p class="text">{classText(field, 2000)}</p>}
+            {classText(field) && <p class="text">{classText(field, 2000)}</p>}
             <SiblingFields.Provider value={siblings.get(field) ?? []}>
-              <ValueView value={field.value} name={`${name}-${field.label}`} boxes={boxesFor(field, fields)} />
+              {/* A list of classes that is cut short above is also shown in full. */}
+              {(classText(field, 2000)?.endsWith("…]") ?? true) && (
+                <ValueView value={field.value} name={`${name}-${field.label}`} boxes={boxesFor(field, fields)} />
+              )}
             </SiblingFields.Provider>
           </section>
         );

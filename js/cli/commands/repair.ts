@@ -35,7 +35,7 @@ async function repair(args: string[], flags: ReadingFlags & { force?: boolean })
     warnOfMisleadingExtension(out, compression, () => "A repair keeps the compression of its input");
     const { length } = dataset.problems;
     const found = length > 0 ? `skipped ${pluralize(length, "problem")}` : "found no damage";
-    if ((dataset as AnyDataset).kind === "array-record") log("note", "the copy is a TFRecord file");
+    if (dataset.records && dataset.kind !== "tfrecord") log("note", "the copy is one TFRecord file, with no metadata");
     log("note", `${found}, and wrote ${pluralize(count, "element")} to ${out}`);
   });
 }

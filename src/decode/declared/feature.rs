@@ -292,6 +292,10 @@ impl Scratch {
         let found = append_lists(stored, &mut self.lists);
         target.iter_mut().for_each(|target| swap(*target, &mut self.lists[kind]));
         match found? {
+            Some(STRINGS) if kind != STRINGS && !self.lists[STRINGS].ends.is_empty() => {
+                let error = error!(Mismatch, "byte strings were found, but numbers were declared with no encoding");
+                Err(error.with_advice("If the bytes hold the numbers, declare the encoding raw, zlib or tensor"))
+            }
             Some(other) if other != kind && self.lists[other] != Items::default() => {
                 bail!(
                     Mismatch,

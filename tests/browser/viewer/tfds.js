@@ -53,6 +53,10 @@ viewerTest("reads bytes as an array on request, and puts that in the code", asyn
   await viewer.open(await tfRecordFile([{ pixels: Uint8Array.of(1, 2, 3, 255), z: 7n }]));
   await viewer.row(0).waitFor();
   await viewer.page.getByText("Read a feature as an array").click();
+  await viewer.page.getByLabel("Shape").fill("3x3");
+  await viewer.button("Apply").click();
+  await sees(viewer.page.getByRole("status"), /do not fit the declared features.*4 values were found/);
+  assert.equal(await viewer.page.getByLabel("Shape").inputValue(), "3, 3");
   await viewer.page.getByLabel("Shape").fill("2x2");
   await viewer.button("Apply").click();
   await sees(viewer.about, /pixels uint8 \[2, 2\]/);
