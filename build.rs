@@ -2,15 +2,10 @@
 
 mod codegen;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
-    let files = codegen::compile::compile(Path::new("proto"))?;
-    let schema = codegen::schema::Schema::new(&files);
-    codegen::structs::generate(files)?;
-    std::fs::write(out_dir.join("schema.rs"), codegen::rust::generate(&schema))?;
-    std::fs::write(out_dir.join("tables.rs"), codegen::tables::rust())?;
+    let schema = codegen::write_rust(Path::new("proto"))?;
     for (name, code) in codegen::typescript::generate(&schema) {
         codegen::keep_file(&Path::new("js/generated").join(name), &code)?;
     }

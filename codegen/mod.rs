@@ -9,8 +9,19 @@ pub mod typescript;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+
+/// Compiles the `.proto` files in a folder, and writes the Rust code for them to cargo's `OUT_DIR`.
+pub fn write_rust(protos: &Path) -> Result<schema::Schema, Box<dyn std::error::Error>> {
+    let out_dir = PathBuf::from(std::env::var("OUT_DIR")?);
+    let files = compile::compile(protos)?;
+    let schema = schema::Schema::new(&files);
+    structs::generate(files)?;
+    fs::write(out_dir.join("schema.rs"), rust::generate(&schema))?;
+    fs::write(out_dir.join("tables.rs"), tables::rust())?;
+    Ok(schema)
+}
 
 /// Writes a file outside cargo's folder, and has cargo run the generator again if it is deleted or edited.
 pub fn keep_file(path: &Path, content: &str) -> io::Result<()> {

@@ -45,20 +45,17 @@ fn field_descriptor(schema: &Schema, field: &Field) -> String {
         Type::String => "String".into(),
         Type::Bytes => "Bytes".into(),
         Type::Enum => format!("Enum(&[{}])", join(&schema.enum_named(&field.type_name).values, |(_, n)| n.to_string())),
-        kind => {
-            let is_64_bit = matches!(kind, Type::Int64 | Type::Uint64 | Type::Sint64 | Type::Fixed64 | Type::Sfixed64);
-            format!("Number {{ wire_type: {}, is_64_bit: {is_64_bit} }}", wire_type(kind))
-        }
+        Type::Float | Type::Sfixed32 => "Number(Number::Fixed32)".into(),
+        Type::Sfixed64 => "Number(Number::Fixed64)".into(),
+        Type::Uint64 => "Number(Number::Int64)".into(),
+        kind => format!("Number(Number::{kind:?})"),
     };
-    let cardinality = match field.shape {
-        Shape::List => "Repeated",
-        Shape::Map => "Map",
-        _ => "Singular",
+    let literal = |number, name: &str, is_repeated, kind: &str| {
+        format!("Field {{ number: {number}, name: {name:?}, is_repeated: {is_repeated}, kind: Kind::{kind} }}")
     };
-    let Field { number, json_name, .. } = field;
-    format!(
-        "Field {{ number: {number}, name: {json_name:?}, cardinality: Cardinality::{cardinality}, kind: Kind::{kind} }}"
-    )
+    let entry = format!("Map(&[{}, {}])", literal(1, "", false, "String"), literal(2, "", false, &kind));
+    let kind = if field.shape == Shape::Map { entry } else { kind };
+    literal(field.number, &field.json_name, matches!(field.shape, Shape::List | Shape::Map), &kind)
 }
 
 /// The tags under which a field may arrive: a list of numbers comes packed or not.

@@ -59,7 +59,25 @@ export type Reason =
   | "wrong-record-kind"
   /** The records are `ExampleListWithContext` messages, and are read as bytes. */
   | "ranking-list"
-  /** `select` names a key or feature that no element has. `field` is that name. */
+  /** The records are the `Event` messages of a TensorBoard log, and are read as bytes. */
+  | "event-log"
+  /** Most of a record's bytes are in fields that the chosen message type lacks. */
+  | "unlikely-type"
+  /** A `.proto` file imports one that was not found. `path` is the imported name. */
+  | "missing-import"
+  /** A short name fits several message types, which `choices` lists. */
+  | "ambiguous-type"
+  /** A condition is not valid. `offset` is the position of the fault in its text. */
+  | "invalid-condition"
+  /** A condition or `by` names a field that no element has. `field` is that name. */
+  | "unknown-field"
+  /** `rename` would give two fields the same name. */
+  | "name-collision"
+  /** No element matches a filter. */
+  | "no-matches"
+  /** A record holds a JPEG or PNG picture that is not whole, or something else in a field of pictures. */
+  | "broken-picture"
+  /** `select`, `drop` or `rename` names a key or feature that no element has. `field` is that name. */
   | "unknown-selection"
   /** An `Example` has the same feature name twice. */
   | "duplicate-feature"

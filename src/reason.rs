@@ -30,6 +30,7 @@ pub enum Reason {
     WrongCompression,
     WrongRecordKind,
     RankingList,
+    EventLog,
     UnknownSelection,
     DuplicateFeature,
     ZeroPadding,

@@ -11,13 +11,15 @@ pub struct Warning {
     /// One or more complete sentences, which end with the advice if there is any.
     pub message: String,
     pub advice: Option<String>,
+    /// The names that the user may have meant.
+    pub choices: Option<Vec<String>>,
     pub path: Option<String>,
     pub field: Option<String>,
 }
 
 impl Warning {
     pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason: Some(reason), message: message.into(), advice: None, path: None, field: None }
+        Self { reason: Some(reason), message: message.into(), advice: None, choices: None, path: None, field: None }
     }
 
     /// Appends a sentence that gives the remedy in terms of the library's options.
@@ -38,6 +40,6 @@ impl Warning {
 impl From<Error> for Warning {
     fn from(error: Error) -> Self {
         let (path, field) = (error.path.clone(), error.field.clone());
-        Self { reason: error.reason, message: format!("{error}."), advice: None, path, field }
+        Self { reason: error.reason, message: format!("{error}."), advice: None, choices: None, path, field }
     }
 }

@@ -18,7 +18,7 @@ fn reader(schema: &Schema, message: &Message) -> String {
     let value = |field: &Field| {
         let (.., read) = forms(schema, field);
         match (&field.shape, read.as_str()) {
-            (Shape::List, "buffer.int32" | "buffer.float") => format!("{read}List()"),
+            (Shape::List, "buffer.int32" | "buffer.float" | "buffer.double") => format!("{read}List()"),
             (Shape::List, _) => format!("buffer.list({read})"),
             (Shape::Map, _) => format!("buffer.map({read})"),
             _ => format!("{read}()"),

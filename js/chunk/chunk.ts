@@ -1,9 +1,11 @@
 // A chunk holds consecutive elements as columns, in the form in which they come from WebAssembly. Every consumer is
 // built on chunks: iteration (rows.ts), batches (columns.ts), summaries and the writers.
+import type { MessageDescriptor } from "../messages/types.js";
 import type { PassOptions } from "../progress.js";
 import type { CoreSpec } from "../values/spec.js";
-import type { Items, PackedStrings } from "../values/value-reader.js";
+import type { Items, PackedStrings } from "../values/items.js";
 import type { DType, Value } from "../values/types.js";
+import type { RecordChunk } from "./record-chunk.js";
 
 export type { Items, PackedStrings };
 
@@ -50,7 +52,19 @@ export interface ComponentsChunk {
   columns: ComponentColumn[];
 }
 
-export type Chunk = ComponentsChunk | FeaturesChunk;
+/** Records that were decoded as messages of one type. */
+export interface MessagesChunk {
+  size: number;
+  form: "messages";
+  messages: unknown[];
+  /** A type from another library has none. */
+  descriptor?: MessageDescriptor;
+}
+
+export type Chunk = (ComponentsChunk | FeaturesChunk | MessagesChunk) & {
+  /** The records that the elements were decoded from. It is always set if the pass asks for `withRecords`. */
+  records?: RecordChunk;
+};
 
 export type FeaturesChunk = {
   size: number;
@@ -69,12 +83,12 @@ export type FeaturesChunk = {
 /** The spec of a record that is read as bytes. */
 export const RECORD_SPEC: CoreSpec = { tensor: ["string", [], ""] };
 
-/** The key of the method that returns a dataset's chunks. It is not exported from the package. */
-export const CHUNKS = Symbol("chunks");
+/** The key of the method that returns a dataset's chunks. Only the package's own entry points share it. */
+export const CHUNKS = Symbol.for("tfdata-wasm.chunks");
 
 export interface Chunked {
   /** One pass, in chunks of at most about a thousand elements or a megabyte. */
-  [CHUNKS](options?: PassOptions): AsyncIterable<Chunk>;
+  [CHUNKS](options?: PassOptions & { withRecords?: boolean }): AsyncIterable<Chunk>;
 }
 
 export function isChunked(source: unknown): source is Chunked {

@@ -1,7 +1,7 @@
 // Converts a chunk to the columns of a public batch.
 import { TfDataError } from "../errors.js";
 import { getOwn, setOwn } from "../objects.js";
-import { toTensorData } from "../values/value-reader.js";
+import { toTensorData } from "../values/items.js";
 import type { Dict, Ragged, Tensor, Value } from "../values/types.js";
 import type { Chunk, ComponentColumn, FeatureColumn } from "./chunk.js";
 import { assembleRows, withDeclared } from "./structure.js";
@@ -14,6 +14,7 @@ const MAX_ABSENT_ENTRIES = 2 ** 26;
 
 export function columnsOf(chunk: Chunk): Value {
   const { size } = chunk;
+  if (chunk.form === "messages") return chunk.messages as Value[];
   if (chunk.form === "components") {
     const components = chunk.columns.map((column) => [componentColumn(column, size)]);
     return assembleRows(chunk.spec, components, 1)[0];

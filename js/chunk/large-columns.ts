@@ -24,7 +24,7 @@ export class LargeColumns {
   }
 
   /** Puts the parts in front of what is left of their columns in `chunk`. */
-  complete(chunk: Chunk): Chunk {
+  complete(chunk: Chunk): void {
     for (const [index, { bytes, filled }] of this.#started) {
       const column = chunk.form === "components" ? chunk.columns[index] : undefined;
       if (column?.form !== "stacked") continue;
@@ -35,6 +35,5 @@ export class LargeColumns {
       column.items = new (rest.constructor as TypedArrayConstructor)(buffer, 0, length / rest.BYTES_PER_ELEMENT);
     }
     this.#started.clear();
-    return chunk;
   }
 }

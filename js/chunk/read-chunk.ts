@@ -10,9 +10,11 @@ import {
   type ComponentsChunk,
   type FeatureColumn,
   type FeaturesChunk,
+  type PackedStrings,
   RECORD_SPEC,
   type RecordKind,
 } from "./chunk.js";
+import { PLACE_WIDTH, type RecordChunk } from "./record-chunk.js";
 
 /** What a dataset's chunks hold: records of a kind, or else components. */
 export interface ChunkContent {
@@ -20,6 +22,19 @@ export interface ChunkContent {
   spec: CoreSpec | undefined;
   /** It is set if features are declared, and `spec` is then theirs. */
   schema?: Schema;
+}
+
+/** `firstIndex` is the index of the chunk's first element. */
+export function readRecordChunk(reader: ValueReader, size: number, firstIndex: number): RecordChunk {
+  reader.tag();
+  const [strings, stored] = reader.list(() => (reader.tag(), reader.packedTensor().items));
+  const { bytes, ends } = strings as PackedStrings;
+  const [bounds, places] = [new Uint32Array(ends.length + 1), new Float64Array(size * PLACE_WIDTH)];
+  bounds.set(ends, 1);
+  for (let to = 0, from = 0; to < places.length; to++) {
+    places[to] = to % PLACE_WIDTH === 0 ? firstIndex + to / PLACE_WIDTH : (stored as Float64Array)[from++];
+  }
+  return { size, bytes, bounds, places };
 }
 
 export function readChunk(reader: ValueReader, size: number, { records, spec, schema }: ChunkContent): Chunk {

@@ -1,13 +1,14 @@
 // Converts a chunk to its elements, whose tensors are views of its columns.
 import { setOwn } from "../objects.js";
 import { type TypedArrayConstructor, itemsPerValue } from "../values/dtypes.js";
-import { toTensorData } from "../values/value-reader.js";
+import { toTensorData } from "../values/items.js";
 import type { Dict, Tensor, Value } from "../values/types.js";
 import type { Chunk, ComponentColumn, FeatureColumn, Items } from "./chunk.js";
 import { assembleRows, blankDicts, withDeclared } from "./structure.js";
 
 export function rowsOf(chunk: Chunk): Value[] {
   const { size } = chunk;
+  if (chunk.form === "messages") return chunk.messages as Value[];
   if (chunk.form === "components") {
     const components = chunk.columns.map((column) => componentRows(column, size));
     return assembleRows(chunk.spec, components, size);
@@ -25,7 +26,7 @@ export function rowsOf(chunk: Chunk): Value[] {
 /** Returns the `length` items that begin at `start`. */
 type Slicer = (start: number, length: number) => Tensor["data"];
 
-function slicerOf(items: Items): Slicer {
+export function slicerOf(items: Items): Slicer {
   const data = toTensorData(items);
   if (Array.isArray(data)) return (start, length) => (length === 1 ? [data[start]] : data.slice(start, start + length));
   // The constructor is several times as fast as `subarray`.

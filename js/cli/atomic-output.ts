@@ -1,4 +1,5 @@
 // Atomic writes for the formats that the library does not write to a path itself.
+import type { Dirent } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { type Failures, stageFile, stageFolder } from "../io/atomic-write.js";
 import { usageError, fromSystemError } from "./exit.js";
@@ -39,17 +40,17 @@ export async function writeFileAtomically({ path: out, overwrite, signal }: Outp
   });
 }
 
-/** An existing folder is replaced only if the names of all its files match `fileNames`. */
+/** An existing folder is replaced only if `isOwn` accepts all its entries. */
 export async function writeFolderAtomically<T>(
   { path: out, overwrite, signal }: Output,
-  fileNames: RegExp,
+  isOwn: (entry: Dirent) => boolean,
   fill: (folder: string) => Promise<T>,
 ): Promise<T> {
   const mayReplace = async (path: string): Promise<void> => {
     if (!(await stat(path)).isDirectory()) throw failures.exists(path, "is a file, but the output is a folder");
     const entries = await readdir(path, { withFileTypes: true });
     const unexpected = entries.find(
-      (entry) => !entry.isFile() || !(fileNames.test(entry.name) || entry.name === ".DS_Store"),
+      (entry) => !isOwn(entry) && entry.name !== ".DS_Store",
     );
     if (unexpected)
       throw failures.exists(path, `holds ${unexpected.name}, so it is never replaced. Choose another folder`);

@@ -8,6 +8,7 @@ import { clearStatus, log } from "./terminal.js";
 export const BAD_INPUT = 1;
 export const WRONG_USAGE = 2;
 
+const USAGE_REASONS: Problem["reason"][] = ["invalid-condition", "unknown-field", "name-collision"];
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** An error that the command raises itself, as opposed to one from the library. */
@@ -46,7 +47,9 @@ export function reportError(error: unknown): number {
   if (isTfDataError(error)) {
     const canSkip = error.record !== undefined && ["checksum", "truncated"].includes(error.code);
     log("error", describeProblem(error) + (canSkip ? ". Pass --skip-damage to read the intact records" : ""));
-    return error.code === "exists" ? WRONG_USAGE : BAD_INPUT;
+    // A fault in --where or --rename may show only once the data is read.
+    const isUsage = error.code === "exists" || USAGE_REASONS.includes(error.reason);
+    return isUsage ? WRONG_USAGE : BAD_INPUT;
   }
   log("error", error instanceof Error ? error.message : String(error));
   return error instanceof CommandError ? error.exitCode : BAD_INPUT;

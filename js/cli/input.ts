@@ -1,5 +1,5 @@
 // Opens the input of the reading commands, and prints its warnings.
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import {
   type Compression,
   type Dataset,
@@ -13,20 +13,22 @@ import { arrayRecord } from "tfdata-wasm/array-record";
 import { type Declarations, parseDeclaration, splitDeclarations } from "./declarations.js";
 import { pluralize } from "./display.js";
 import { CommandError, rethrowAsUsageError, usageError } from "./exit.js";
-import { type AnyMessageType, messageTypeNamed } from "./message-types.js";
+import { type AnyMessageType, type SchemaFlags, messageTypeNamed, schemaOf, withSchemaOptions } from "./message-types.js";
 import { compressionOption, parseByteSize } from "./options.js";
 import { describeProblem } from "./problems.js";
 import { progressBar } from "./progress.js";
+import { type SelectionFlags, applySelection, changesFeatures, withSelectionOptions } from "./selection-flags.js";
 import { log } from "./terminal.js";
 
 const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
+const MAX_LISTED_TYPES = 3;
 const MAX_PRINTED_PROBLEMS = 20;
 
-export interface ReadingFlags {
+export interface ReadingFlags extends SelectionFlags, SchemaFlags {
   records?: string;
   compression?: Compression;
   skipDamage?: boolean;
-  select?: string[];
+  shard?: OpenOptions["shard"];
   split?: string;
   parse?: Declarations;
   maxRecordBytes?: number;
@@ -35,8 +37,8 @@ export interface ReadingFlags {
 
 /** Call it last, so that a command's own options come first in its help. */
 export function withReadingOptions(command: Command): Command {
-  return command
-    .option("--records <r>", `what TFRecord files hold: ${RECORD_KINDS.join(", ")} or a message type`)
+  withSelectionOptions(command).option("--records <r>", `what TFRecord files hold: ${RECORD_KINDS.join(", ")} or a message type`);
+  return withSchemaOptions(command)
     .addOption(compressionOption("--compression <c>", "the input's compression, instead of detecting it"))
     .option("--split <s>", "a split or a slice of a TensorFlow Datasets folder, such as 'train[:10%]'")
     .option(
@@ -44,16 +46,16 @@ export function withReadingOptions(command: Command): Command {
       "declare a feature, as in 'pixels=uint8[28,28]:raw'; may be repeated",
       parseDeclaration,
     )
+    .option("--shard <i/n>", "read only part i of n disjoint parts, counted from 0", parseShard)
     .option("--skip-damage", "continue after damaged data, and list it")
     .option("--max-record-bytes <size>", "the largest record to read (default: 1GiB)", parseByteSize)
     .option("--max-element-bytes <size>", "the most memory for one decoded element (default: 1GiB)", parseByteSize);
 }
 
-export function selectOption(): Option {
-  return new Option("--select <a,b>", "only these top-level keys or features").argParser<string[]>((text, earlier) => [
-    ...(earlier ?? []),
-    ...text.split(","),
-  ]);
+function parseShard(text: string): OpenOptions["shard"] {
+  const [index, count] = /^(\d{1,9})\/(\d{1,9})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index < count) return { index, count };
+  throw new InvalidArgumentError("Write it as I/N, where I is from 0 to N - 1, such as 0/4.");
 }
 
 export function sourceOf(paths: string[]): Source {
@@ -63,17 +65,23 @@ export function sourceOf(paths: string[]): Source {
 }
 
 /** Converts the value of `--records` to that of the library's option. */
-export function resolveRecords(name: string | undefined): RecordKind | AnyMessageType | undefined {
-  if (name === undefined) return undefined;
-  return RECORD_KINDS.find((kind) => kind === name) ?? messageTypeNamed(name, RECORD_KINDS);
+export async function resolveRecords(flags: ReadingFlags): Promise<RecordKind | AnyMessageType | undefined> {
+  const name = flags.records;
+  if (name !== undefined) return RECORD_KINDS.find((kind) => kind === name) ?? messageTypeNamed(name, flags, RECORD_KINDS);
+  const names = (await schemaOf(flags))?.messageTypes.slice(0, MAX_LISTED_TYPES).map(({ typeName }) => typeName);
+  if (names) throw usageError(`--proto needs --records with the type of the records, such as ${names.join(" or ")}`);
+  return undefined;
 }
 
 /** Opens a dataset as the flags say, with a progress bar. */
 export async function openDataset(source: Source, flags: ReadingFlags, overrides: OpenOptions = {}): Promise<Dataset> {
   const options = {
-    records: resolveRecords(flags.records),
+    records: await resolveRecords(flags),
     compression: flags.compression,
     select: flags.select,
+    drop: flags.drop,
+    rename: flags.rename,
+    shard: flags.shard,
     onDamage: flags.skipDamage ? "skip" : "throw",
     limits: { recordBytes: flags.maxRecordBytes, elementBytes: flags.maxElementBytes },
     split: flags.split,
@@ -86,12 +94,12 @@ export async function openDataset(source: Source, flags: ReadingFlags, overrides
       options,
       await splitDeclarations(flags.parse, source, options as OpenOptions).catch(rethrowAsUsageError),
     );
-  return open(source, options as OpenOptions).catch(rethrowAsUsageError);
+  return applySelection(await open(source, options as OpenOptions).catch(rethrowAsUsageError), flags);
 }
 
-/** Reads records as bytes, so that a copy keeps every record exactly as it is. */
+/** Reads records as bytes, unless the flags need their fields, so that a copy also keeps those that do not parse. */
 export async function openForCopying(source: Source, flags: ReadingFlags, overrides?: OpenOptions): Promise<Dataset> {
-  if (flags.parse) return openDataset(source, flags, overrides);
+  if (flags.parse || flags.where || flags.proto || changesFeatures(flags)) return openDataset(source, flags, overrides);
   try {
     return await openDataset(source, { ...flags, records: flags.records ?? "bytes" }, overrides);
   } catch (error) {

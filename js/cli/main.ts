@@ -1,10 +1,14 @@
 #!/usr/bin/env node
 import { Command } from "commander";
 import { addConvert } from "./commands/convert.js";
-import { addCat, addCount, addHead } from "./commands/elements.js";
+import { addCount } from "./commands/count.js";
+import { addCat, addHead } from "./commands/elements.js";
+import { addFind } from "./commands/find.js";
 import { addInfo } from "./commands/info.js";
 import { addDecode, addEncode } from "./commands/messages.js";
+import { addIndex } from "./commands/record-index.js";
 import { addRepair } from "./commands/repair.js";
+import { addSplit } from "./commands/split.js";
 import { addStats } from "./commands/stats.js";
 import { addVerify } from "./commands/verify.js";
 import { addView } from "./commands/view.js";
@@ -27,8 +31,8 @@ const program = new Command("tfdata")
   .addHelpText("after", examples("tfdata info runs/train", "tfdata head -n 3 train.tfrecord", "tfdata convert --help"))
   .exitOverride();
 
-const commands = [addInfo, addHead, addCat, addCount, addStats, addVerify, addRepair, addConvert];
-for (const add of [...commands, addDecode, addEncode, addView]) add(program);
+const commands = [addInfo, addHead, addCat, addCount, addStats, addFind, addVerify, addRepair, addConvert, addSplit];
+for (const add of [...commands, addIndex, addDecode, addEncode, addView]) add(program);
 
 exitQuietlyOnClosedPipe();
 program.parseAsync().catch((error: unknown) => {

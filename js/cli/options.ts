@@ -11,6 +11,10 @@ export function wholeNumber(min: number, max = Number.MAX_SAFE_INTEGER): (text: 
   };
 }
 
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
 /** Parses a size as GNU tools do: `2G` and `2GiB` are powers of 1024, and `2GB` is a power of 1000. */
 export function parseByteSize(text: string): number {
   const match = /^(\d+(?:\.\d+)?) ?(?:([kmg])(i?b)?|b)?$/i.exec(text);

@@ -6,6 +6,7 @@ const ADVICE: Partial<Record<Reason, string>> = {
   "record-limit": "Raise the limit with --max-record-bytes",
   "element-limit": "Raise the limit with --max-element-bytes",
   "output-exists": "Pass --force to replace it",
+  "missing-import": "Give the folder that holds it with --proto-path",
   "stream-already-read": "Save the input to a file first",
 };
 
@@ -15,7 +16,8 @@ const FLAGS: [RegExp, string][] = [
   [/read with their spec/g, "read with --spec-from DATASET"],
   [/`?onDamage`?: "skip"`?/g, "--skip-damage"],
   [/skip the damage/g, "--skip-damage"],
-  [/`(records|compression|select|split)`/g, "--$1"],
+  [/`records`: /g, "--records "],
+  [/`(records|compression|select|split|drop|rename)`/g, "--$1"],
   [/`?limits\.(record|element)Bytes`?/g, "--max-$1-bytes"],
   [/ Give `spec` for their structure\./g, ""],
   [/^split: /g, "--split: "],

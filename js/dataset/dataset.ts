@@ -1,115 +1,104 @@
-// The object that `open()` returns.
+// The object that `open()` returns, and that `slice`, `filter`, `shuffle` and `split` return for a selection of it.
+import { CHUNKS, type Chunk, type Chunked } from "../chunk/chunk.js";
+import { columnsOf } from "../chunk/columns.js";
+import { placeOf, recordsOf } from "../chunk/record-chunk.js";
+import { rowsOf } from "../chunk/rows.js";
 import { type Problem, type Warning, invalidArgument } from "../errors.js";
-import type { CoreDataset, Job } from "../generated/core.js";
+import { type Predicate, filter } from "../select/filter.js";
+import { type ValueCount, countBy } from "../select/groups.js";
+import { shuffle } from "../select/shuffle.js";
+import { slice } from "../select/slice.js";
+import { type SplitOptions, split } from "../select/split.js";
+import type { Parent, Pass, RecordSource } from "../select/types.js";
 import { summarize } from "../summary/summarize.js";
 import { giveOwnBuffers } from "../values/owned.js";
 import { fromCoreSpec } from "../values/spec.js";
-import type { DType, Spec, Tensor, Value } from "../values/types.js";
-import { CHUNKS, type Chunk, type Chunked } from "../chunk/chunk.js";
-import { columnsOf } from "../chunk/columns.js";
-import { runJob, runToEnd, toWarning } from "./run-job.js";
+import type { DType, Spec } from "../values/types.js";
+import { ElementReader } from "./element-reader.js";
+import { Findings } from "./findings.js";
 import { flatten } from "./flatten.js";
-import type { CoreHandle } from "./core-handle.js";
-import { type AnyOpenOptions, checkPassOptions, isRecordType, wholeNumber } from "./options.js";
-import type { ChunkContent } from "../chunk/read-chunk.js";
-import { rowsOf } from "../chunk/rows.js";
-import { type FileStorage, type HasStorage, STORAGE, type StorageDetails } from "./storage.js";
+import { IndexCache } from "./index-cache.js";
+import { checkKeys, checkPassOptions, isRecordType, wholeNumber } from "./options.js";
+import { toWarning } from "./run-job.js";
+import { type HasStorage, STORAGE, type StorageDetails, describeStorage } from "./storage.js";
 import type * as Public from "./types.js";
 import type { PassOptions } from "./types.js";
 
-/** Rust's `Description`, and what the declarations and the TFDS metadata add to it. */
-export interface Description extends ChunkContent {
-  kind: Public.AnyDataset["kind"];
-  format: string;
-  location: string;
-  compression: Public.AnyDataset["compression"];
-  dtypes: DType[];
-  files: number[];
-  warnings: Warning[];
-  classNames?: Public.ClassNames[];
-  openStored?: StorageDetails["openStored"];
-}
-
 export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage {
-  readonly kind: Description["kind"];
-  readonly compression: Description["compression"];
+  readonly kind: Public.AnyDataset["kind"];
+  readonly compression: Public.AnyDataset["compression"];
   readonly records: Public.RecordKind | Public.RecordType<unknown> | null;
   readonly spec: Spec | null;
   readonly dtypes: DType[] | null;
   readonly classNames: Public.ClassNames[];
   readonly location: string;
   readonly files: { path: string; size: number | null }[];
-  readonly warnings: string[] = [];
-  readonly warningDetails: Warning[] = [];
-  readonly problems: Problem[] = [];
+  readonly warnings: string[];
+  readonly warningDetails: Warning[];
+  readonly problems: Problem[];
 
-  readonly #core: CoreHandle;
-  readonly #content: Description;
-  readonly #defaults: PassOptions;
-  readonly #totalBytes: number | null;
-  readonly #options: AnyOpenOptions;
-  /** The messages of the problems and warnings so far, since a second pass finds the same ones again. */
-  readonly #reported = new Set<string>();
+  readonly #elements: ElementReader;
+  /** It is `undefined` for the whole of the dataset that was opened. */
+  readonly #selection: RecordSource | undefined;
+  readonly #indexes: IndexCache | undefined;
+  readonly #findings: Findings;
   /** Known after one whole pass. */
   #count: number | undefined;
 
-  constructor(core: CoreHandle, description: Description, options: AnyOpenOptions) {
-    const { records, signal, onProgress } = options;
+  constructor(elements: ElementReader, selection?: RecordSource, findings = new Findings()) {
+    const { reader, projection, spec } = elements;
+    const { description, options, core } = reader;
     this.kind = description.kind;
     this.compression = description.compression;
-    this.records = isRecordType(records) ? records : (description.records ?? null);
-    this.spec =
-      description.spec === undefined || description.schema?.keepsOthers ? null : fromCoreSpec(description.spec);
+    this.records = isRecordType(options.records) ? options.records : (description.records ?? null);
+    this.spec = spec === undefined || description.schema?.keepsOthers ? null : fromCoreSpec(spec);
     this.dtypes = description.records ? null : description.dtypes;
-    this.classNames = description.classNames ?? [];
+    this.classNames = (description.classNames ?? []).flatMap(
+      (each) => projection?.path(each.path).map((path) => ({ ...each, path })) ?? each,
+    );
     this.location = core.files.unredacted(description.location);
     this.files = description.files.map((id) => core.files.describe(id));
-    for (const warning of description.warnings) this.#addWarning(toWarning(warning));
-    this.#options = { ...options };
-    this.#core = core;
-    this.#content = description;
-    this.#defaults = { signal, onProgress };
-    const sizes = this.files.map(({ size }) => size);
-    this.#totalBytes = sizes.includes(null) ? null : (sizes as number[]).reduce((sum, size) => sum + size, 0);
+    ({ warnings: this.warnings, warningDetails: this.warningDetails, problems: this.problems } = findings);
+    for (const warning of description.warnings) findings.onWarning(toWarning(warning));
+    this.#elements = elements;
+    this.#selection = selection;
+    this.#indexes = selection && new IndexCache(selection);
+    this.#findings = findings;
   }
 
   [Symbol.asyncIterator](): AsyncIterableIterator<unknown> {
-    const rows = mapped(this[CHUNKS](), (chunk) => this.#rows(chunk));
-    return flatten(rows, this.#defaults.signal);
+    const pass = this.#pass();
+    return flatten(this.#read(pass, rowsOf), pass.signal);
   }
 
-  [CHUNKS](options: PassOptions = {}): AsyncGenerator<Chunk, number> {
-    return this.#wholePass((core) => core.elements(), options);
+  [CHUNKS]({ withRecords, ...options }: PassOptions & { withRecords?: boolean } = {}): AsyncIterable<Chunk> {
+    const source = this.#selection ?? (withRecords ? this.#elements.records : undefined);
+    return this.#read(this.#pass(options), (chunk) => chunk, undefined, source);
   }
 
   batches(options: { size: number } & PassOptions): AsyncIterable<Public.Batch<never>> {
     checkPassOptions(options, ["size"]);
     const size = Math.min(wholeNumber(options.size, "size", 1), 2 ** 31 - 1);
-    const toBatch = (chunk: Chunk) => ({
-      size: chunk.size,
-      columns: (isRecordType(this.records) ? this.#rows(chunk) : columnsOf(chunk)) as never,
-    });
-    const start = (core: CoreDataset) => core.batches(size);
-    return { [Symbol.asyncIterator]: () => mapped(this.#wholePass(start, options), toBatch) };
+    const toBatch = (chunk: Chunk) => ({ size: chunk.size, columns: columnsOf(chunk) as never });
+    return { [Symbol.asyncIterator]: () => this.#read(this.#pass(options), toBatch, size) };
   }
 
   async count(options: PassOptions = {}): Promise<number> {
     checkPassOptions(options);
-    (options.signal ?? this.#defaults.signal)?.throwIfAborted();
-    return this.#count ?? runToEnd(this.#wholePass((core) => core.count(), options));
+    return this.#countIn(this.#pass(options));
   }
 
   async get(index: number): Promise<unknown> {
     if (!Number.isSafeInteger(index)) throw invalidArgument("must be a whole number", "index");
     const position = index < 0 ? index + (await this.count()) : index;
-    const found: unknown[] = [];
     if (position >= 0 && position < (this.#count ?? Infinity)) {
-      const job = this.#run((core) => core.get(position), { signal: this.#defaults.signal });
-      await runToEnd(job, (chunk) => found.push(...this.#rows(chunk)));
+      const pass = { ...this.#pass(), onProgress: undefined };
+      const original = this.#indexes ? await this.#indexes.get(position, pass) : position;
+      const chunk = original === undefined ? undefined : await this.#elements.chunkAt(original, pass);
+      if (chunk) return chunk.form === "messages" ? chunk.messages[0] : giveOwnBuffers(rowsOf(chunk)[0]);
     }
-    if (found.length > 0) return isRecordType(this.records) ? found[0] : giveOwnBuffers(found[0] as Value);
     // Counting also tells whether the element is beyond the end because a part is missing.
-    const count = this.#totalBytes === null ? "fewer" : await this.count();
+    const count = this.#elements.reader.totalBytes === null ? "fewer" : await this.count();
     throw invalidArgument(`there is no element ${index}: the dataset has ${count}`, "index", {
       reason: "index-out-of-range",
     });
@@ -118,9 +107,12 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
   async verify(options: PassOptions = {}): Promise<Public.Verification> {
     checkPassOptions(options);
     const problems: Problem[] = [];
-    const onProblem = (problem: Problem) => void problems.push(problem);
-    const count = await runToEnd(this.#run((core) => core.verify(), this.#withDefaults(options), onProblem));
-    return { ok: problems.length === 0, count, problems };
+    // A selection may take several passes, which each find the same problems.
+    const repeated = this.#selection && new Findings();
+    const onProblem = repeated?.onProblem ?? ((problem: Problem) => void problems.push(problem));
+    const count = await this.#countIn({ ...this.#pass(options), verify: true, onProblem });
+    const found = repeated?.problems ?? problems;
+    return { ok: found.length === 0, count, problems: found };
   }
 
   async summary(options: { limit?: number } & PassOptions = {}): Promise<Public.Summary> {
@@ -128,75 +120,81 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
     return summarize(this[CHUNKS](options), options.limit);
   }
 
+  async countBy(field: string, options: PassOptions = {}): Promise<ValueCount[]> {
+    checkPassOptions(options);
+    return countBy(this.#asParent(), field, this.#pass(options));
+  }
+
+  async *storedElements(options: PassOptions = {}): AsyncGenerator<Public.StoredElement> {
+    checkPassOptions(options);
+    for await (const chunk of this.#asParent().records(this.#pass(options))) {
+      for (let row = 0; row < chunk.size; row++) {
+        const { index, file, record, offset } = placeOf(chunk, row);
+        const { path } = this.#elements.reader.core.files.file(file);
+        yield { index, path, record, offset, records: recordsOf(chunk, row) };
+      }
+    }
+  }
+
+  slice(start?: number, end?: number): Dataset {
+    return this.#select(slice(this.#asParent(), start, end));
+  }
+
+  filter(condition: string | Predicate<never>): Dataset {
+    return this.#select(filter(this.#asParent(), condition));
+  }
+
+  shuffle(options: { seed?: number | bigint } = {}): Dataset {
+    checkKeys(options, ["seed"], "options");
+    return this.#select(shuffle(this.#asParent(), options.seed ?? crypto.getRandomValues(new BigInt64Array(1))[0]));
+  }
+
+  split<Name extends string>(weights: Record<Name, number>, options: SplitOptions = {}): Record<Name, Dataset> {
+    checkKeys(options, ["seed", "by"], "options");
+    const parts = split(this.#asParent(), weights, options).map(([name, part]) => [name, this.#select(part)]);
+    return Object.fromEntries(parts) as Record<Name, Dataset>;
+  }
+
   get [STORAGE](): StorageDetails {
-    const { spec, select } = this.#options;
-    const { format, schema, openStored, files: ids } = this.#content;
-    const files = async () => {
-      const stored = (await this.#core.get()).use((dataset) => dataset.storage() as FileStorage[]);
-      return stored.map((file, index) => ({
-        ...file,
-        path: this.files[index].path,
-        elements: this.#core.files.elementsOf(ids[index]),
-      }));
-    };
+    // A selection is written as it is. A whole dataset is checked first, as it would be if it were decoded.
+    const records = (signal?: AbortSignal) => this.#asParent().records({ ...this.#pass({ signal }), validate: !this.#selection });
+    const original = () => new Dataset(new ElementReader(this.#elements.reader, {}));
+    return describeStorage(this.#elements, records, (this.#selection ?? this.#elements.projection) && original);
+  }
+
+  #pass({ signal, onProgress }: PassOptions = {}): Pass {
+    const defaults = this.#elements.reader.options;
+    const { onProblem, onWarning } = this.#findings;
+    return { signal: signal ?? defaults.signal, onProgress: onProgress ?? defaults.onProgress, onProblem, onWarning };
+  }
+
+  async *#read<Item>(pass: Pass, convert: (chunk: Chunk) => Item, batchSize?: number, source = this.#selection): AsyncGenerator<Item> {
+    let count = 0;
+    for await (const chunk of this.#elements.chunks(source, pass, batchSize)) {
+      count += chunk.size;
+      yield convert(chunk);
+    }
+    this.#count = count;
+  }
+
+  async #countIn(pass: Pass): Promise<number> {
+    pass.signal?.throwIfAborted();
+    if (pass.verify) return this.#elements.count(this.#selection, pass);
+    return (this.#count ??= await this.#elements.count(this.#selection, pass));
+  }
+
+  #asParent(): Parent {
+    const elements = this.#elements;
+    const records = this.#selection ?? elements.records;
     return {
-      spec,
-      select,
-      format,
-      schema,
-      openStored,
-      files,
-      isStream: this.#core.files.hasStream,
-      split: this.#options.split,
+      records,
+      count: (pass) => this.#countIn(pass),
+      chunks: (pass) => elements.chunks(records, { ...pass, needs: undefined }),
+      fields: (names, pass) => elements.fields(records, names, pass),
     };
   }
 
-  #rows(chunk: Chunk): unknown[] {
-    const type = this.records;
-    const rows = rowsOf(chunk);
-    return isRecordType(type) ? rows.map((row) => type.decode((row as Tensor).data[0] as Uint8Array)) : rows;
+  #select(selection: RecordSource): Dataset {
+    return new Dataset(this.#elements, selection, new Findings(this.#findings));
   }
-
-  #withDefaults({ signal, onProgress }: PassOptions): PassOptions {
-    return { signal: signal ?? this.#defaults.signal, onProgress: onProgress ?? this.#defaults.onProgress };
-  }
-
-  async *#wholePass(start: (core: CoreDataset) => Job, options: PassOptions): AsyncGenerator<Chunk, number> {
-    return (this.#count = yield* this.#run(start, this.#withDefaults(options)));
-  }
-
-  async *#run(
-    start: (core: CoreDataset) => Job,
-    { signal, onProgress }: PassOptions,
-    onProblem = (problem: Problem) => this.#addProblem(problem),
-  ): AsyncGenerator<Chunk, number> {
-    const core = await this.#core.get(signal);
-    return yield* runJob({
-      start: () => core.use(start),
-      finish: (job) => job.amount,
-      files: this.#core.files,
-      content: this.#content,
-      signal,
-      onProblem,
-      onWarning: (warning) => this.#addWarning(warning),
-      onProgress: onProgress && ((bytes, elements) => onProgress({ bytes, totalBytes: this.#totalBytes, elements })),
-    });
-  }
-
-  #addProblem(problem: Problem): void {
-    if (this.#reported.has(problem.message)) return;
-    this.#reported.add(problem.message);
-    this.problems.push(problem);
-  }
-
-  #addWarning(warning: Warning): void {
-    if (this.#reported.has(warning.message)) return;
-    this.#reported.add(warning.message);
-    this.warnings.push(warning.message);
-    this.warningDetails.push(warning);
-  }
-}
-
-async function* mapped<T>(chunks: AsyncIterable<Chunk>, convert: (chunk: Chunk) => T): AsyncGenerator<T> {
-  for await (const chunk of chunks) yield convert(chunk);
 }

@@ -1,16 +1,19 @@
 // Opens resolved files in the Rust core, and wraps the result.
 import { TfDataError } from "../errors.js";
-import { toCoreDeclarations } from "../features/schema.js";
+import { selectSchema, selectedName, toCoreDeclarations } from "../features/schema.js";
 import { cancelStreams } from "../io/sources/stream.js";
 import type { ResolvedSource } from "../io/sources/types.js";
 import { toCoreSpec } from "../values/spec.js";
 import { CoreHandle } from "./core-handle.js";
-import { Dataset, type Description } from "./dataset.js";
+import { Dataset } from "./dataset.js";
+import { ElementReader } from "./element-reader.js";
 import { Files, OpenFiles, type SplitSource } from "./files.js";
 import { type AnyOpenOptions, toCoreOptions } from "./options.js";
+import { checkNames } from "./projection.js";
+import { DatasetReader, type Description } from "./reader.js";
 
 /** What a TFDS split or a declaration adds to the files. */
-export type Additions = Partial<Pick<Description, "schema" | "location" | "warnings" | "classNames" | "openStored">> & {
+export type Additions = Partial<Pick<Description, "schema" | "location" | "warnings" | "classNames">> & {
   missing?: string[];
 };
 
@@ -22,11 +25,15 @@ export async function openFiles(
   additions: Additions,
 ): Promise<Dataset> {
   const { schema, missing = [], warnings = [], ...overrides } = additions;
+  if (schema && !schema.keepsOthers) {
+    const paths = [...schema.leaves.map(({ path }) => path), ...schema.dicts].filter(({ length }) => length > 0);
+    checkNames("select", options.select ?? [], paths.map((path) => selectedName(schema, path)));
+  }
   const files = new Files(source, options);
   const handle = new CoreHandle(files, {
     ...toCoreOptions(options),
     ...("slices" in source && { kind: "tfds", missing }),
-    ...(schema && { declarations: toCoreDeclarations(schema) }),
+    ...(schema && { declarations: toCoreDeclarations(selectSchema(schema, options.select)) }),
     ...(schema?.isSequence && { records: "sequence-example" }),
     // With declarations, the other features of a SequenceExample are only those of its context.
     ...(schema && !schema.isSequence && { records: "example" }),
@@ -42,7 +49,7 @@ export async function openFiles(
       if (description.kind !== "tfds") description.kind = "array-record";
       description.compression = await chunkCompression(files, description.files[0], options.signal);
     }
-    return new Dataset(handle, description, options);
+    return new Dataset(new ElementReader(new DatasetReader(handle, description, options)));
   } catch (thrown) {
     cancelStreams(source);
     const holdsSplits =

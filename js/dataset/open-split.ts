@@ -1,14 +1,14 @@
 // Opens a split of a folder that TensorFlow Datasets prepared.
 import { TfDataError, invalidArgument } from "../errors.js";
 import type { Leaf } from "../features/declarations.js";
-import { type Schema, createSchema } from "../features/schema.js";
+import { createSchema } from "../features/schema.js";
 import type { Source, SourceFile } from "../io/sources/types.js";
 import { mapConcurrently } from "../promises.js";
 import type { FeatureTree } from "../tfds/features.js";
 import { readMetadata } from "../tfds/metadata.js";
 import { shardSlices } from "../tfds/splits.js";
 import type { Dataset } from "./dataset.js";
-import { checkSelection, declaredSchema } from "./declared.js";
+import { declaredSchema } from "./declared.js";
 import type { SplitSource } from "./files.js";
 import { openFiles } from "./open-files.js";
 import type { AnyOpenOptions } from "./options.js";
@@ -17,7 +17,7 @@ import type { AnyOpenOptions } from "./options.js";
 const SAMPLE_RECORDS = 100;
 
 export async function openSplit(source: Source, options: AnyOpenOptions & { split: string }): Promise<Dataset> {
-  const { signal, select, records, spec } = options;
+  const { signal, records, spec } = options;
   if (spec != null) throw invalidArgument("cannot be given with `split`, whose features.json is its spec", "spec");
   const declared = declaredSchema(options);
   const { folder, info, features, classNames, warnings } = await readMetadata(source, signal);
@@ -39,17 +39,13 @@ export async function openSplit(source: Source, options: AnyOpenOptions & { spli
   if (declared || records != null) return openFiles(shards, options, { ...additions, schema: declared });
   if (!features) return openFiles(shards, { ...options, records: "example" }, { ...additions, warnings });
 
-  const openAs = (records: "example" | "bytes", more?: AnyOpenOptions) =>
-    openFiles(shards, { ...options, select: undefined, records, ...more }, additions);
+  const sampling = { ...options, select: undefined, drop: undefined, rename: undefined, onProgress: undefined };
   const sample =
-    features.unknown.length > 0 ? await openAs("example", { onDamage: "skip", onProgress: undefined }) : undefined;
-  const schema = selectedSchema(features, await rawLeaves(features, sample), select);
-  return openFiles(shards, options, {
-    ...additions,
-    warnings,
-    schema,
-    openStored: select ? undefined : () => openAs("bytes"),
-  });
+    features.unknown.length > 0
+      ? await openFiles(shards, { ...sampling, records: "example", onDamage: "skip" }, additions)
+      : undefined;
+  const schema = createSchema([...features.leaves, ...(await rawLeaves(features, sample))], features);
+  return openFiles(shards, options, { ...additions, warnings, schema });
 }
 
 /** A feature of an unknown class is stored under its own key, or under several keys that start with it. */
@@ -69,17 +65,4 @@ async function rawLeaves({ unknown, leaves }: FeatureTree, sample: Dataset | und
       shape: [null],
     }));
   });
-}
-
-function selectedSchema({ leaves, dicts }: FeatureTree, raw: Leaf[], select?: readonly string[]): Schema {
-  const all = [...leaves, ...raw];
-  checkSelection(
-    select,
-    [...all.map(({ path }) => path), ...dicts].flatMap((path) => path.slice(0, 1)),
-  );
-  const isSelected = (path: string[]) => select?.includes(path[0]) ?? true;
-  return createSchema(
-    all.filter(({ path }) => isSelected(path)),
-    { dicts: dicts.filter(isSelected) },
-  );
 }

@@ -1,5 +1,6 @@
 // Checks the options of `open()`, and gives them the form of Rust's `Options`.
 import { invalidArgument } from "../errors.js";
+import { isRecord } from "../values/describe.js";
 import { toCoreSpec } from "../values/spec.js";
 import type { OpenOptions, PassOptions, RecordKind, RecordType } from "./types.js";
 
@@ -13,6 +14,8 @@ const OPEN_KEYS = [
   "spec",
   "records",
   "select",
+  "drop",
+  "rename",
   "order",
   "shard",
   "onDamage",
@@ -27,9 +30,16 @@ const KINDS = ["saved-dataset", "snapshot", "distributed-snapshot", "tfrecord", 
 
 export function toCoreOptions(options: AnyOpenOptions): object {
   checkPassOptions(options, OPEN_KEYS);
-  const { spec, records, select, shard, limits, formats } = options;
-  if (select != null && !(Array.isArray(select) && select.every((name) => typeof name === "string"))) {
-    throw invalidArgument("must be an array of names", "select");
+  const { spec, records, select, rename, shard, limits, formats } = options;
+  const areNames = (names: unknown) => Array.isArray(names) && names.every((name) => typeof name === "string");
+  for (const option of ["select", "drop"] as const) {
+    if (!areNames(options[option] ?? [])) throw invalidArgument("must be an array of names", option);
+  }
+  if (rename != null && !(isRecord(rename) && areNames(Object.values(rename)))) {
+    throw invalidArgument('must be an object such as { old: "new" }', "rename");
+  }
+  if (Object(records) === records && !(isRecordType(records) && typeof records.decode === "function")) {
+    throw invalidArgument("must be a message type, or an object with a typeName and a function decode(bytes)", "records");
   }
   if (formats != null && !(Array.isArray(formats) && formats.every((format) => format?.name === "array-record"))) {
     throw invalidArgument('must be an array such as [arrayRecord], from "tfdata-wasm/array-record"', "formats");
@@ -48,9 +58,10 @@ export function toCoreOptions(options: AnyOpenOptions): object {
     compression: choice(options.compression, "compression", COMPRESSIONS),
     spec: spec == null ? undefined : toCoreSpec(spec),
     records: isRecordType(records)
-      ? records.typeName
+      ? "bytes"
       : choice(records, "records", ["example", "sequence-example", "bytes"]),
-    select,
+    // The fields of messages are selected after JavaScript has decoded them.
+    select: isRecordType(records) ? undefined : select,
     declarations: undefined,
     missing: [],
     interleaved: order && order === "interleaved",
@@ -78,7 +89,7 @@ export function checkPassOptions(options: PassOptions, otherKeys: string[] = [])
   }
 }
 
-function checkKeys(options: object, known: string[], field: string): void {
+export function checkKeys(options: object, known: string[], field: string): void {
   if (typeof options !== "object" || options === null) throw invalidArgument("must be an object", field);
   const unknown = Object.keys(options).find((key) => !known.includes(key));
   if (unknown !== undefined) throw invalidArgument(`is not an option. The options are ${known.join(", ")}`, unknown);

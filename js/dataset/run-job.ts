@@ -2,19 +2,18 @@
 import { yieldToEventLoop, shouldYield } from "../event-loop.js";
 import { type Problem, type Warning, definedDetails, ioError } from "../errors.js";
 import { type Job, Stop } from "../generated/core.js";
-import { readValues } from "../values/value-reader.js";
+import { type ValueReader, readValues } from "../values/value-reader.js";
 import { Handle, toProblem, wasmBytes } from "../wasm/runtime.js";
 import type { Chunk } from "../chunk/chunk.js";
 import { type Files, OpenFiles } from "./files.js";
 import { LargeColumns } from "../chunk/large-columns.js";
-import { type ChunkContent, readChunk } from "../chunk/read-chunk.js";
 
-export interface JobOptions<Result> {
+export interface JobOptions<Result, Item> {
   start(): Job;
   finish(job: Job): Result;
   files: Files;
   /** This is set if the job delivers chunks. */
-  content?: ChunkContent;
+  readChunk?: (reader: ValueReader, size: number) => Item;
   peek?: boolean;
   signal?: AbortSignal;
   onProblem?(problem: Problem): void;
@@ -23,8 +22,8 @@ export interface JobOptions<Result> {
 }
 
 /** Yields the job's chunks. The job and its files are released however it ends. */
-export async function* runJob<Result>(options: JobOptions<Result>): AsyncGenerator<Chunk, Result> {
-  const { files, signal, peek, content } = options;
+export async function* runJob<Result, Item>(options: JobOptions<Result, Item>): AsyncGenerator<Item, Result> {
+  const { files, signal, peek, readChunk } = options;
   signal?.throwIfAborted();
   const job = new Handle(() => options.start());
   const openFiles = new OpenFiles(files, { signal, peek });
@@ -73,7 +72,8 @@ export async function* runJob<Result>(options: JobOptions<Result>): AsyncGenerat
         continue;
       }
       // The next call from anywhere replaces the buffer, so it is read before any of the user's code runs.
-      const chunk = stop === Stop.Chunk && content ? largeColumns.complete(takeChunk(job, content)) : undefined;
+      const chunk = stop === Stop.Chunk && readChunk ? takeChunk(job, readChunk) : undefined;
+      if (chunk) largeColumns.complete(chunk as unknown as Chunk);
       if (stop === Stop.Problem) options.onProblem?.(toProblem(job.use((core) => core.take())));
       if (stop === Stop.Warning) options.onWarning?.(toWarning(job.use((core) => core.take() as Warning)));
       options.onProgress?.(
@@ -100,11 +100,11 @@ export function toWarning(warning: Warning): Warning {
   return { ...definedDetails(warning), reason: warning.reason, message: warning.message };
 }
 
-function takeChunk(job: Handle<Job>, content: ChunkContent): Chunk {
+function takeChunk<Item>(job: Handle<Job>, readChunk: (reader: ValueReader, size: number) => Item): Item {
   const [address, size] = job.use((core) => [core.address, core.amount]);
   return readValues(
     () => address,
-    (reader) => readChunk(reader, size, content),
+    (reader) => readChunk(reader, size),
   );
 }
 
@@ -114,9 +114,9 @@ function takePart(job: Handle<Job>, columns: LargeColumns): void {
 }
 
 /** Runs a job to its end. */
-export async function runToEnd<Result>(
-  job: AsyncGenerator<Chunk, Result>,
-  take?: (chunk: Chunk) => void,
+export async function runToEnd<Result, Item>(
+  job: AsyncGenerator<Item, Result>,
+  take?: (chunk: Item) => void,
 ): Promise<Result> {
   for (;;) {
     const step = await job.next();

@@ -1,5 +1,8 @@
 // How a dataset was opened and how its files are stored, for the writers and the generated Python.
+import type { RecordChunk } from "../chunk/record-chunk.js";
 import type { Schema } from "../features/schema.js";
+import type { ElementReader } from "./element-reader.js";
+import type { DatasetReader } from "./reader.js";
 import type { AnyDataset, Compression, OpenOptions } from "./types.js";
 
 /** Rust's `Storage`, with the file's path as it appears in `dataset.files`. */
@@ -19,16 +22,22 @@ export interface StorageDetails extends Pick<OpenOptions, "spec" | "select" | "s
   /** The name of the container format. */
   format: string;
   schema?: Schema;
-  /** Opens the records of a TFDS split as bytes. */
-  openStored?: () => Promise<AnyDataset<unknown>>;
+  /** Reads the records as they are stored. It is absent if the elements have other features than their records. */
+  storedRecords?: (signal?: AbortSignal) => AsyncIterable<RecordChunk>;
+  /** Returns the place of a row of a chunk's records. */
+  describePlace: DatasetReader["describePlace"];
+  /** Returns all the elements with their stored names. It is absent if that is what the dataset has. */
+  original?: () => AnyDataset<unknown>;
+  /** Whether the `shard` option chose a part. */
+  isShard: boolean;
   /** Returns what reading has shown so far about the files. */
   files(): Promise<FileStorage[]>;
   /** Whether some file is a stream, which can be read only once. */
   isStream: boolean;
 }
 
-/** The key of the property behind `storageDetails`. It is not exported from the package. */
-export const STORAGE = Symbol("storage");
+/** The key of the property behind `storageDetails`. Only the package's own entry points share it. */
+export const STORAGE = Symbol.for("tfdata-wasm.storage");
 
 export interface HasStorage {
   readonly [STORAGE]: StorageDetails;
@@ -36,4 +45,33 @@ export interface HasStorage {
 
 export function storageDetails(dataset: AnyDataset<unknown>): StorageDetails {
   return (dataset as unknown as HasStorage)[STORAGE];
+}
+
+export function describeStorage(
+  { reader, projection, isUnchanged }: ElementReader,
+  records: StorageDetails["storedRecords"],
+  original: StorageDetails["original"],
+): StorageDetails {
+  const { core, description, content, options } = reader;
+  const files = async () => {
+    const stored = (await core.get()).use((dataset) => dataset.storage() as FileStorage[]);
+    return description.files.map((id, index) => ({
+      ...stored[index],
+      path: core.files.describe(id).path,
+      elements: core.files.elementsOf(id),
+    }));
+  };
+  return {
+    spec: options.spec,
+    select: options.select,
+    split: options.split,
+    format: description.format,
+    schema: content.schema && (projection?.schema(content.schema) ?? content.schema),
+    storedRecords: isUnchanged ? records : undefined,
+    describePlace: (...place) => reader.describePlace(...place),
+    files,
+    isStream: core.files.hasStream,
+    original,
+    isShard: options.shard != null,
+  };
 }

@@ -4,10 +4,12 @@ import type { FeatureDeclarations } from "../features/types.js";
 import type { ClassNames } from "../tfds/metadata.js";
 import type { ContainerFormat } from "./formats.js";
 import type { PassOptions, Progress } from "../progress.js";
+import type { ValueCount } from "../select/groups.js";
+import type { SplitOptions } from "../select/split.js";
 import type { FieldSummary, Summary } from "../summary/types.js";
 import type { DType, Spec, Value } from "../values/types.js";
 
-export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, RecordKind, Summary };
+export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, RecordKind, SplitOptions, Summary, ValueCount };
 
 export type DatasetKind = "saved-dataset" | "snapshot" | "distributed-snapshot" | "tfrecord" | "compressed-element";
 export type Compression = "none" | "gzip" | "zlib" | "snappy";
@@ -29,6 +31,10 @@ export interface OpenOptions extends PassOptions {
   records?: RecordKind;
   /** The top-level keys or features to decode. */
   select?: readonly string[];
+  /** The top-level keys or features to leave out. */
+  drop?: readonly string[];
+  /** New names for top-level keys or features, by their stored names. */
+  rename?: Readonly<Record<string, string>>;
   /** Declares what the features of `Example`s mean, or the context of `SequenceExample`s. */
   features?: FeatureDeclarations;
   /** Declares the feature lists of `SequenceExample`s. */
@@ -62,6 +68,18 @@ export interface Verification {
   problems: Problem[];
 }
 
+/** An element as it is in its file. */
+export interface StoredElement {
+  /** Its position in the dataset that was opened, also after a slice, a filter or a shuffle. */
+  index: number;
+  path: string;
+  /** The number of its first record within the file, and that record's offset in the uncompressed stream. */
+  record: number | undefined;
+  offset: number | undefined;
+  /** A saved dataset has one record for each component. */
+  records: Uint8Array[];
+}
+
 /** Iterating gives the elements. It may be repeated, and `break` releases the files. */
 export interface Dataset<Element = Value, Kind = DatasetKind, Codec = Compression> extends AsyncIterable<Element> {
   readonly kind: Kind;
@@ -93,7 +111,26 @@ export interface Dataset<Element = Value, Kind = DatasetKind, Codec = Compressio
   /** Reads every byte, and lists every problem. */
   verify(options?: PassOptions): Promise<Verification>;
   summary(options?: { limit?: number } & PassOptions): Promise<Summary>;
+  /** Counts the elements that have each value of a field, in the order of the values. */
+  countBy(field: string, options?: PassOptions): Promise<ValueCount[]>;
+  /** Gives each element's place and its undecoded records. */
+  storedElements(options?: PassOptions): AsyncIterable<StoredElement>;
+
+  /** Works as for an array. Reading stops at `end`. */
+  slice(start?: number, end?: number): Dataset<Element, Kind, Codec>;
+  /** Takes a condition such as `label == 3 && len(tokens) > 0`, or a function. */
+  filter(condition: string | Predicate<Element>): Dataset<Element, Kind, Codec>;
+  /** Shuffles the whole dataset uniformly. A seed gives the same order on every machine. */
+  shuffle(options?: { seed?: number | bigint }): Dataset<Element, Kind, Codec>;
+  /** Divides the dataset into disjoint parts in proportion to `weights`. Each part keeps the order. */
+  split<Name extends string>(
+    weights: Record<Name, number>,
+    options?: SplitOptions,
+  ): Record<Name, Dataset<Element, Kind, Codec>>;
 }
+
+/** It has the type of a method, so that a `Dataset<A>` can be passed where a `Dataset<unknown>` is expected. */
+type Predicate<Element> = { test(element: Element, index: number): unknown }["test"];
 
 /**
  * A dataset that was opened with `split` or `formats`, which add kinds and compressions. They are not in the default

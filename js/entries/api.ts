@@ -1,7 +1,15 @@
 // The public interface, which every entry point shares.
 
-export { type ErrorCode, type Problem, TfDataError, type Warning } from "../errors.js";
-export type { Reason } from "../reasons.js";
+import { Summary as SummaryMessageType } from "../generated/messages.js";
+import type { Summary as DatasetSummary } from "../summary/types.js";
+
+export * from "./message-api.js";
+
+/** The message `tensorflow.Summary`. A decoded one has the type `SummaryMessage`. */
+export const Summary = SummaryMessageType;
+/** What `dataset.summary()` returns. */
+export type Summary = DatasetSummary;
+export type { Summary as SummaryMessage } from "../generated/messages.js";
 
 export type { DType, Optional, Ragged, Sparse, Spec, Tensor, TypedArray, Value } from "../values/types.js";
 
@@ -9,10 +17,7 @@ export { type TensorData, type TypedTensor, isTensor } from "../values/is-tensor
 export { type SpecLeaf, flattenSpec, formatFieldPath } from "../values/spec.js";
 export { type Plain, type PlainOptions, toPlain } from "../values/plain.js";
 
-export * from "../generated/messages.js";
-export { type MessageGuess, guessMessageTypes, messageType } from "../messages/lookup.js";
-export type { AnyMessage, FieldDescriptor, FieldType, MessageDescriptor, MessageType } from "../messages/types.js";
-export { type ByteRange, type WireField, type WireType, type WireView, inspectWire } from "../messages/wire.js";
+export { flattenMessage } from "../values/flatten-message.js";
 
 export { redactUrls } from "../io/redact.js";
 export type { Source } from "../io/sources/types.js";

@@ -4,7 +4,10 @@ import { resolvePath } from "../io/sources/node-paths.js";
 import { providePaths } from "../io/sources/resolve.js";
 import { pathTargets } from "../io/destinations/node-targets.js";
 import { providePathTargets } from "../io/destinations/targets.js";
+import { createTemporaryFile } from "../select/node-temporary-file.js";
+import { provideTemporaryFiles } from "../select/spill-file.js";
 
+provideTemporaryFiles(createTemporaryFile);
 provideAllocator((length) => new Uint8Array(Buffer.allocUnsafeSlow(length).buffer));
 providePaths(resolvePath);
 providePathTargets(pathTargets);

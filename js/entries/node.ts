@@ -1,10 +1,9 @@
 // Node's entry point: the same interface, and paths.
-import zlib from "node:zlib";
 import { brotliModule } from "../generated/core-node.js";
 import "./node-host.js";
+import { decompressInNode } from "../wasm/decompress-in-node.js";
 import { provideModule } from "../wasm/runtime.js";
 
-// Node's own Brotli starts several times sooner than the portable entry's LZMA. One chunk holds it all.
-provideModule(() => zlib.brotliDecompressSync(Buffer.from(brotliModule, "base64"), { chunkSize: 1 << 20 }));
+provideModule(() => decompressInNode(brotliModule));
 
 export * from "./api.js";

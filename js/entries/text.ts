@@ -4,7 +4,8 @@ import { TfDataError, invalidArgument } from "../errors.js";
 import { embeddedModule } from "../generated/text-bytes.js";
 import * as wasm from "../generated/text.js";
 import { show } from "../messages/validation-error.js";
-import type { MessageType } from "../messages/types.js";
+import { DESCRIPTOR_SET } from "../messages/schema.js";
+import type { MessageDescriptor, MessageType } from "../messages/types.js";
 import { type JsonObject, inOrderOf, stringify } from "../text/json.js";
 import { Instance } from "../wasm/instance.js";
 
@@ -15,7 +16,7 @@ const instance = new Instance({ initSync: wasm.initSync, reset: wasm.__wbg_reset
 /** A message in protobuf's text format. Unknown fields are left out, since no parser reads them back. */
 export function toText<Message, Init>(type: MessageType<Message, Init>, message: NoInfer<Init>): string {
   const bytes = type.encode(knownPart(type, message));
-  return instance.call(() => wasm.bytesToText(type.typeName, bytes));
+  return instance.call(() => wasm.bytesToText(type.typeName, descriptorSetOf(type), bytes));
 }
 
 /** Reads protobuf's text format, as in a `.pbtxt` file. An error gives the line and column. */
@@ -29,7 +30,7 @@ export function fromText<Message, Init>(type: MessageType<Message, Init>, text: 
 export function toJson<Message, Init>(type: MessageType<Message, Init>, message: NoInfer<Init>): JsonObject {
   const known = knownPart(type, message);
   const bytes = type.encode(known);
-  return inOrderOf(known, JSON.parse(instance.call(() => wasm.bytesToJson(type.typeName, bytes)))) as JsonObject;
+  return inOrderOf(known, JSON.parse(instance.call(() => wasm.bytesToJson(type.typeName, descriptorSetOf(type), bytes)))) as JsonObject;
 }
 
 /** Reads ProtoJSON: a value from `JSON.parse`, or the text itself, which keeps large integers exact. */
@@ -45,6 +46,11 @@ export function fromJson<Message, Init>(type: MessageType<Message, Init>, json: 
   }
 }
 
+/** It is empty for a built-in type. */
+function descriptorSetOf(type: object): Uint8Array {
+  return (type as { [DESCRIPTOR_SET]?: Uint8Array })[DESCRIPTOR_SET] ?? new Uint8Array(0);
+}
+
 function checkType(type: { typeName?: unknown } | undefined): void {
   if (typeof type?.typeName !== "string") {
     throw invalidArgument(`expected a message type first, such as TensorSpecProto, got ${show(type)}`);
@@ -57,7 +63,7 @@ function parse<Message, Init>(type: MessageType<Message, Init>, source: string, 
     const place = `line ${lines.length}, column ${[...lines.at(-1)!].length + 1}`;
     throw new TfDataError("malformed", `${place}: a lone surrogate, which UTF-8 cannot hold`);
   }
-  return type.decode(instance.call(() => toBytes(type.typeName, source)));
+  return type.decode(instance.call(() => toBytes(type.typeName, descriptorSetOf(type), source)));
 }
 
 /** Returns a checked copy of a message without its unknown fields, which prost-reflect could reject. */
@@ -68,16 +74,17 @@ function knownPart<Message, Init>(type: MessageType<Message, Init>, init: Init):
   const { messages, values, contentLength } = measure(init as object);
   instance.call(() => wasm.checkMessageSize(messages, values, contentLength));
   const message = type.decode(bytes);
-  dropUnknownFields(message);
+  dropUnknownFields(message as Record<string, unknown>, type.descriptor);
   return message as unknown as Init;
 }
 
-function dropUnknownFields(value: unknown): void {
-  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return;
-  const message = value as Record<string, unknown>;
-  // A map can have this key too, but its value is then a message.
-  if (message.$unknown instanceof Uint8Array) delete message.$unknown;
-  for (const item of Array.isArray(value) ? value : Object.values(value)) dropUnknownFields(item);
+function dropUnknownFields(message: Record<string, unknown>, { fields }: MessageDescriptor): void {
+  delete message.$unknown;
+  for (const { jsonName, message: nested, repeated, map } of fields) {
+    if (!nested || !Object.hasOwn(message, jsonName)) continue;
+    const items = repeated || map ? Object.values(message[jsonName] as object) : [message[jsonName]];
+    for (const item of items) dropUnknownFields(item as Record<string, unknown>, nested);
+  }
 }
 
 /** `contentLength` is the total length of the strings and bytes. Fields that are zero or empty are not counted. */

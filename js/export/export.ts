@@ -13,6 +13,7 @@ const FORMATS = {
 export interface ExportOptions {
   /** The default is `jsonl`. */
   format?: keyof typeof FORMATS;
+  plain?: boolean;
 }
 
 /**

@@ -23,6 +23,8 @@ interface JsonStyle {
   /** A feature with no values needs a tag to keep its dtype, since `Example`s have no spec. */
   tagEmptyFeatures?: boolean;
   sortKeys?: boolean;
+  /** The values are messages, in which a field named `kind` does not mark a tensor. */
+  isMessage?: boolean;
   /** Doubles every quotation mark, and leaves out the tags that are needed only to read the text back. */
   inCsvCell?: boolean;
 }
@@ -54,7 +56,7 @@ export class JsonWriter {
     else if (typeof value !== "object" || value === null) this.#write(scalarText(value));
     else if (Array.isArray(value)) this.#array(value, spec, writeItem, depth + 1);
     else if (value instanceof Uint8Array) this.#base64(value);
-    else if (leafKind(value)) this.#leaf(value as Leaf, spec, depth + 1);
+    else if (!this.#style.isMessage && leafKind(value)) this.#leaf(value as Leaf, spec, depth + 1);
     else this.#dict(value, spec, depth + 1);
   }
 

@@ -11,13 +11,14 @@ export interface Schema {
   isSequence: boolean;
   /** Whether the features that are not declared are also in the elements. The spec then covers only a part. */
   keepsOthers: boolean;
+  /** The paths of dicts that the element has even if they hold no leaf. */
+  dicts: string[][];
 }
 
 type DictSpec = Extract<Spec, { kind: "dict" }>;
 
 const KINDS = ["string", "float32", "int64"];
 
-/** `dicts` are the paths of dicts that the element has even if they hold no leaf. */
 export function createSchema(
   leaves: Leaf[],
   { isSequence = false, keepsOthers = false, dicts = [] as string[][] },
@@ -36,7 +37,19 @@ export function createSchema(
     if (leaf.path.length === 0) spec = leafSpec;
     else setOwn(dictAt(leaf.path.slice(0, -1)).fields, leaf.path[leaf.path.length - 1], leafSpec);
   }
-  return { leaves: flattenSpec(spec).map((flat) => leafOf.get(flat.spec) as Leaf), spec, isSequence, keepsOthers };
+  return { leaves: flattenSpec(spec).map((flat) => leafOf.get(flat.spec) as Leaf), spec, isSequence, keepsOthers, dicts };
+}
+
+/** Returns the name by which `select` chooses the leaf or the dict at a path. */
+export function selectedName({ isSequence }: Schema, path: readonly string[]): string {
+  return path[isSequence ? 1 : 0];
+}
+
+export function selectSchema(schema: Schema, select: readonly string[] | undefined): Schema {
+  if (!select) return schema;
+  const isSelected = (path: string[]) => select.includes(selectedName(schema, path));
+  const leaves = schema.leaves.filter(({ path }) => isSelected(path));
+  return createSchema(leaves, { ...schema, dicts: schema.dicts.filter(isSelected) });
 }
 
 function specOf({ dtype, shape: itemShape, isList, repeats, hasRaggedItems, lengthKeys = [] }: Leaf): Spec {

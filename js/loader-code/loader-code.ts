@@ -10,6 +10,7 @@ export interface LoaderOptions extends PassOptions {
   summary?: Summary;
 }
 
+const DERIVED = "# This loads the files as they are. To load a selection or renamed features, write those to new files.";
 const DAMAGE = ["truncated", "checksum", "malformed", "incomplete"];
 
 /**
@@ -19,8 +20,13 @@ const DAMAGE = ["truncated", "checksum", "malformed", "incomplete"];
 export async function loaderCode(dataset: AnyDataset<unknown>, options: LoaderOptions = {}): Promise<string> {
   if (typeof dataset?.summary !== "function") throw invalidArgument("must be what open() gave, awaited", "dataset");
   const { summary: givenSummary, ...pass } = options ?? {};
-  const { summary, damage } = givenSummary ? { summary: givenSummary } : await readFiles(dataset, pass);
   const details = storageDetails(dataset);
+  if (details.original) {
+    // A stream has no more to read once the caller has summarised it.
+    const summary = details.isStream ? givenSummary : undefined;
+    return `${DERIVED}\n${await loaderCode(details.original(), { ...pass, summary })}`;
+  }
+  const { summary, damage } = givenSummary ? { summary: givenSummary } : await readFiles(dataset, pass);
   const findings = { ...details, files: await details.files(), damage: damage ? [damage] : dataset.problems };
   let lines;
   if (dataset.records) lines = recordLoader(dataset, findings, summary);

@@ -88,17 +88,17 @@ export function copyOut(start: number, length: number): Uint8Array<ArrayBuffer> 
   return copy;
 }
 
-export function enumReader<Name extends string>(typeName: string): () => Name | number {
+export function enumReader<Name extends string>(typeName: string, enums = enumSchemas): () => Name | number {
   let names: Name[] | undefined;
   return () => {
     const number = words[at++];
-    return (names ??= namesByNumber(typeName) as Name[])[number] ?? number;
+    return (names ??= namesByNumber(enums.get(typeName)!) as Name[])[number] ?? number;
   };
 }
 
-function namesByNumber(typeName: string): string[] {
+function namesByNumber(numbers: Record<string, number>): string[] {
   const names: string[] = [];
-  for (const [name, number] of Object.entries(enumSchemas.get(typeName)!)) names[number] ??= name;
+  for (const [name, number] of Object.entries(numbers)) names[number] ??= name;
   return names;
 }
 
@@ -110,7 +110,7 @@ export function list<Item>(read: () => Item): Item[] {
   return items;
 }
 
-// The engine learns what an array holds from the line that made it, so these two get lines of their own.
+// The engine learns what an array holds from the line that made it, so these three get lines of their own.
 
 export function int32List(): number[] {
   const count = words[at++];
@@ -123,6 +123,12 @@ export function int32List(): number[] {
 export function floatList(): number[] {
   const items = new Array<number>(words[at++]);
   for (let index = 0; index < items.length; index++) items[index] = float();
+  return items;
+}
+
+export function doubleList(): number[] {
+  const items = new Array<number>(words[at++]);
+  for (let index = 0; index < items.length; index++) items[index] = double();
   return items;
 }
 

@@ -57,6 +57,15 @@ export function word(value: number): void {
   words[at++] = value;
 }
 
+/** Writes a field's number and its value, unless the value is a default, whose words are all zero. */
+export function unlessDefault(number: number, value: unknown, write: Write): void {
+  const start = at;
+  word(number);
+  write(value, 0);
+  for (let index = start + 1; index < at; index++) if (words[index] !== 0) return;
+  at = start;
+}
+
 function pair(low: number, high: number): void {
   word(low);
   word(high);
@@ -183,11 +192,11 @@ export function bytes(value: unknown): void {
   content(asBytes(value));
 }
 
-export function enumWriter(typeName: string): (value: unknown) => void {
+export function enumWriter(typeName: string, enums = enumSchemas): (value: unknown) => void {
   let numbers: Map<unknown, number> | undefined;
   return (value) => {
     if (typeof value === "number" || typeof value === "bigint") return int32(value);
-    const number = (numbers ??= new Map(Object.entries(enumSchemas.get(typeName)!))).get(value);
+    const number = (numbers ??= new Map(Object.entries(enums.get(typeName)!))).get(value);
     if (number === undefined) {
       const example = [...numbers.keys()].slice(0, 2).at(-1);
       throw expected(`a name of ${shortName(typeName)}, such as ${show(example)}, or a number`, value);

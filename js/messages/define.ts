@@ -7,7 +7,7 @@ import { decodeAll, decodeAt, decodeStream, withLength } from "./delimited.js";
 import { enumSchemas, messageDescriptors } from "./schema.js";
 import { copyOut, uint32 } from "./buffer-reader.js";
 import { type Write, encodeWith } from "./buffer-writer.js";
-import type { FieldDescriptor, FieldType, MessageType } from "./types.js";
+import type { FieldDescriptor, FieldType, MessageDescriptor, MessageType } from "./types.js";
 
 type FieldRow = [
   number: number,
@@ -29,7 +29,13 @@ function describe([number, name, jsonName, type, typeName, label]: FieldRow): Fi
   if (typeName) field.typeName = typeName;
   if (label === "map") field.map = true;
   if (label?.startsWith("oneof ")) field.oneof = label.slice("oneof ".length);
-  return Object.freeze(field);
+  let nested: MessageDescriptor | undefined;
+  return freezeField(field, () => (nested ??= messageDescriptors.find((other) => other.typeName === typeName)));
+}
+
+/** Adds the property `message`. It is a getter, because types can refer to each other in a circle. */
+export function freezeField(field: FieldDescriptor, get: () => MessageDescriptor | undefined): FieldDescriptor {
+  return Object.freeze(field.type === "message" ? Object.defineProperty(field, "message", { get }) : field);
 }
 
 export function defineEnum<const Numbers extends Record<string, number>>(typeName: string, numbers: Numbers): Numbers {
@@ -44,17 +50,26 @@ export function defineMessage<Message, Init>(
   write: Write,
   rows: FieldRow[],
 ): MessageType<Message, Init> {
-  const fields = Object.freeze(rows.map(describe));
+  return Object.freeze(createMessageType(index, typeName, read, write, rows.map(describe)));
+}
+
+export function createMessageType<Message, Init>(
+  index: number,
+  typeName: string,
+  read: () => Message,
+  write: Write,
+  fields: readonly FieldDescriptor[],
+): MessageType<Message, Init> {
   const fieldNumbers: Record<string, number> = {};
   for (const { jsonName, number } of fields) fieldNumbers[jsonName] = number;
-  const descriptor = (messageDescriptors[index] = Object.freeze({ typeName, fields }));
+  const descriptor = (messageDescriptors[index] = Object.freeze({ typeName, fields: Object.freeze(fields) }));
 
   const decode: Decoder<Message> = (bytes, start) => exchange(bytes, decodeMessage, read, index, start);
   const encode = (init: unknown) => encodeWith(index, write, init, encodingAsCopy);
   const withEncoding = <Result>(init: unknown, use: (view: Uint8Array) => Result) =>
     encodeWith(index, write, init, () => use(encodingAsView()));
 
-  return Object.freeze<MessageType<Message, Init>>({
+  return {
     typeName,
     fieldNumbers: Object.freeze(fieldNumbers) as Record<keyof Message, number>,
     descriptor,
@@ -77,7 +92,7 @@ export function defineMessage<Message, Init>(
       return withEncoding(b, (second) => sameBytes(first, second));
     },
     hash: (message) => withEncoding(message, fnv1a),
-  });
+  };
 }
 
 function encodingAsCopy(): Uint8Array<ArrayBuffer> {

@@ -100,14 +100,17 @@ export function boolList(value: unknown): void {
   list(value, Array.isArray(value) ? bool : (item) => bool(item === 0 || item === 1 ? item === 1 : item), 0);
 }
 
-export function map(value: unknown, write: Write, depth: number): void {
+export function entriesOf(value: unknown): [unknown, unknown][] {
   const kind = value?.constructor === Object ? "Object" : classOf(value);
   if (kind !== "Object" && kind !== "Map") throw expected("an object or a Map", value);
-  const entries = kind === "Map" ? [...(value as Map<unknown, unknown>)] : Object.entries(value as object);
+  return kind === "Map" ? [...(value as Map<unknown, unknown>)] : Object.entries(value as object);
+}
+
+export function map(value: unknown, write: Write, depth: number, entries = entriesOf(value), writeKey = string): void {
   word(entries.length);
   for (const [key, item] of entries) {
     try {
-      string(key);
+      writeKey(key);
       write(item, deeper(depth));
     } catch (thrown) {
       throw from(thrown, value as object, `[${show(key)}]`);

@@ -32,7 +32,15 @@ export interface FieldDescriptor {
   readonly repeated: boolean;
   /** Set where the property is an object of items by string key. */
   readonly map?: true;
+  /** The type of a map's keys, unless that is `string`. In a message they are strings all the same. */
+  readonly keyType?: FieldType;
   readonly oneof?: string;
+  /** Set for a message that proto2 declares as a `group`. */
+  readonly group?: true;
+  /** The text of proto2's `default` option. A field that is not set is absent, whatever its default. */
+  readonly default?: string;
+  /** The descriptor of the type that `typeName` names, if that is a message. It is not enumerable. */
+  readonly message?: MessageDescriptor;
 }
 
 export interface MessageDescriptor {

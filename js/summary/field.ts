@@ -40,6 +40,7 @@ export class FieldAccumulator {
   #shape: ObservedShape;
   #statistics: Statistics | undefined;
   #content: string | undefined;
+  readonly #extremes: Pick<FieldSummary, `${"min" | "max"}${"Index" | "Length" | "LengthIndex"}`> = {};
 
   /** `declaredShape` is reported until an element has the field. */
   constructor(path: string, dtype: DType | null, declaredShape: SpecShape, collector?: FieldCollector<unknown>) {
@@ -55,20 +56,41 @@ export class FieldAccumulator {
     this.#present += count;
   }
 
-  /** Adds the first `count` values of a column. */
-  addItems(items: Items, count: number): void {
-    if (ArrayBuffer.isView(items)) return this.addData(items.subarray(0, count * itemsPerValue(this.dtype as DType)));
-    const { bytes, ends } = items;
-    const startOf = (index: number) => (index === 0 ? 0 : ends[index - 1]);
-    for (let index = 0; index < count; index++) {
-      this.#content = mergeContent(this.#content, bytes, startOf(index), ends[index]);
-    }
-    this.#collector?.add(Array.from({ length: count }, (_, index) => bytes.subarray(startOf(index), ends[index])));
+  /** Notes the number of values that the element at `index` has. */
+  addLength(length: number, index: number): void {
+    const extremes = this.#extremes;
+    if (length < (extremes.minLength ?? Infinity)) [extremes.minLength, extremes.minLengthIndex] = [length, index];
+    if (length > (extremes.maxLength ?? -1)) [extremes.maxLength, extremes.maxLengthIndex] = [length, index];
   }
 
-  addData(data: Tensor["data"]): void {
-    if (!Array.isArray(data)) (this.#statistics ??= createStatistics(this.dtype as DType)).add(data);
-    else for (const bytes of data) this.#content = mergeContent(this.#content, bytes, 0, bytes.length);
+  /** Adds the first rows of a column. `startOf` gives the number of values before a row, and `indexOf` its element. */
+  addColumn(items: Items, rowCount: number, startOf: (row: number) => number, indexOf: (row: number) => number): void {
+    for (let row = 0; row < rowCount; row++) this.addLength(startOf(row + 1) - startOf(row), indexOf(row));
+    const count = startOf(rowCount);
+    if (ArrayBuffer.isView(items)) {
+      return this.addData(items.subarray(0, count * itemsPerValue(this.dtype as DType)), (position) => {
+        let row = 0;
+        while (startOf(row + 1) <= position) row++;
+        return indexOf(row);
+      });
+    }
+    const { bytes, ends } = items;
+    const byteOf = (index: number) => (index === 0 ? 0 : ends[index - 1]);
+    for (let index = 0; index < count; index++) {
+      this.#content = mergeContent(this.#content, bytes, byteOf(index), ends[index]);
+    }
+    this.#collector?.add(Array.from({ length: count }, (_, index) => bytes.subarray(byteOf(index), ends[index])));
+  }
+
+  /** `indexAt` gives the element that holds the value at a position in `data`. */
+  addData(data: Tensor["data"], indexAt: (position: number) => number): void {
+    if (Array.isArray(data)) {
+      for (const bytes of data) this.#content = mergeContent(this.#content, bytes, 0, bytes.length);
+    } else {
+      const [minAt, maxAt] = (this.#statistics ??= createStatistics(this.dtype as DType)).add(data);
+      if (minAt >= 0) this.#extremes.minIndex = indexAt(minAt);
+      if (maxAt >= 0) this.#extremes.maxIndex = indexAt(maxAt);
+    }
     this.#collector?.add(data);
   }
 
@@ -81,6 +103,8 @@ export class FieldAccumulator {
       shape: shape?.map((size) => size ?? null) ?? null,
       present: this.#present + (untyped ? untyped.#present : 0),
       ...(this.#statistics?.result() ?? NO_STATISTICS),
+      ...this.#extremes,
+      ...(untyped && { minLength: 0, minLengthIndex: untyped.#extremes.minLengthIndex }),
       ...(this.dtype === "string" && { content: this.#content ?? "text" }),
       ...(this.#collector && { details: this.#collector.result() }),
     };

@@ -4,7 +4,8 @@ import { type DType, type TypedArray, itemsPerValue } from "../values/dtypes.js"
 import { numbersOf } from "../values/numbers.js";
 
 export interface Statistics {
-  add(data: TypedArray): void;
+  /** Returns the positions in `data` of a new minimum and a new maximum, or -1 for each that has not changed. */
+  add(data: TypedArray): [minAt: number, maxAt: number];
   result(): Pick<FieldSummary, "min" | "max" | "mean" | "nan">;
 }
 
@@ -24,12 +25,13 @@ const OVERFLOW_SCALE = 2 ** -64;
 
 /** The sum is compensated (Knuth's TwoSum), so large and nearly equal values keep an accurate mean. */
 function numberStatistics(dtype: DType): Statistics {
-  let total = { min: Infinity, max: -Infinity, sum: 0, roundingError: 0, scaledSum: 0, nan: 0 };
+  let total = { min: NaN, max: NaN, sum: 0, roundingError: 0, scaledSum: 0, nan: 0 };
   let valueCount = 0;
   return {
     add(data) {
       const block = (doubles ??= new Float64Array(BLOCK_SIZE));
       let { min, max, sum, roundingError, scaledSum, nan } = total;
+      let [minAt, maxAt] = [-1, -1];
       for (let start = 0; start < data.length; start += BLOCK_SIZE) {
         const numbers = numbersOf(dtype, data.subarray(start, start + BLOCK_SIZE)) as ArrayLike<number>;
         const { length } = numbers;
@@ -40,8 +42,9 @@ function numberStatistics(dtype: DType): Statistics {
             nan++;
             continue;
           }
-          if (value < min) min = value;
-          if (value > max) max = value;
+          // The first value is both, since every comparison with NaN is false.
+          if (!(value >= min)) [min, minAt] = [value, start + index];
+          if (!(value <= max)) [max, maxAt] = [value, start + index];
           const nextSum = sum + value;
           const added = nextSum - sum;
           roundingError += sum - (nextSum - added) + (value - added);
@@ -51,6 +54,7 @@ function numberStatistics(dtype: DType): Statistics {
       }
       total = { min, max, sum, roundingError, scaledSum, nan };
       valueCount += data.length;
+      return [minAt, maxAt];
     },
     result() {
       const { min, max, sum, roundingError, scaledSum, nan } = total;
@@ -72,20 +76,22 @@ function int64Statistics(signed: boolean): Statistics {
   return {
     add(data) {
       const words = new Uint32Array(data.buffer, data.byteOffset, 2 * data.length);
+      let [minAt, maxAt] = [-1, -1];
       for (let start = 0; start < words.length; start += BLOCK_SIZE) {
         const end = Math.min(start + BLOCK_SIZE, words.length);
         let [highSum, lowSum] = [0, 0];
         for (let index = start; index < end; index += 2) {
           const low = words[index];
           const high = signed ? words[index + 1] | 0 : words[index + 1];
-          if (high < minHigh || (high === minHigh && low < minLow)) [minHigh, minLow] = [high, low];
-          if (high > maxHigh || (high === maxHigh && low > maxLow)) [maxHigh, maxLow] = [high, low];
+          if (high < minHigh || (high === minHigh && low < minLow)) [minHigh, minLow, minAt] = [high, low, index / 2];
+          if (high > maxHigh || (high === maxHigh && low > maxLow)) [maxHigh, maxLow, maxAt] = [high, low, index / 2];
           highSum += high;
           lowSum += low;
         }
         sum += join(highSum, lowSum);
       }
       count += data.length;
+      return [minAt, maxAt];
     },
     result() {
       if (count === 0) return NO_STATISTICS;
@@ -103,6 +109,7 @@ function complexStatistics(): Statistics {
     add(data) {
       for (let index = 0; index < data.length; index += 2)
         if (Number.isNaN(data[index]) || Number.isNaN(data[index + 1])) nan++;
+      return [-1, -1];
     },
     result: () => ({ ...NO_STATISTICS, nan }),
   };

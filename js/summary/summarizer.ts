@@ -4,6 +4,8 @@ import type { Summary } from "./types.js";
 import { byCodePoint } from "../objects.js";
 import { countOf } from "../values/check.js";
 import { fieldPath } from "../values/describe.js";
+import { itemsPerValue } from "../values/dtypes.js";
+import { flattenMessage } from "../values/flatten-message.js";
 import { type SpecLeaf, flattenSpec, fromCoreSpec } from "../values/spec.js";
 import { type DType, type SpecShape, type Tensor, type TypedArray, type Value, isLeaf } from "../values/types.js";
 import { FieldAccumulator, type FieldCollector, commonSize } from "./field.js";
@@ -38,11 +40,17 @@ export class Summarizer {
   /** Adds the first `size` elements of a chunk. */
   addChunk(chunk: Chunk, size = chunk.size): void {
     if (size === 0) return;
-    this.count += size;
     this.#addColumns(chunk, size);
+    this.count += size;
   }
 
   #addColumns(chunk: Chunk, size: number): void {
+    if (chunk.form === "messages") {
+      chunk.messages.slice(0, size).forEach((message, row) => {
+        for (const [path, tensor] of flattenMessage(message, chunk.descriptor)) this.#addValue(FEATURE, path, tensor, row);
+      });
+      return;
+    }
     if (chunk.form === "components") {
       if (chunk.spec && !this.#components) {
         this.#components = flattenSpec(fromCoreSpec(chunk.spec)).filter(({ spec }) => spec.kind !== "none");
@@ -56,9 +64,9 @@ export class Summarizer {
     if (chunk.declared) this.#addColumns(chunk.declared, size);
     for (const column of chunk.features) this.#addFeature(chunk.form === "example" ? "" : "context", column, size);
     if (chunk.form === "example") return;
-    for (const lists of chunk.featureLists.slice(0, size)) {
-      for (const [name, steps] of Object.entries(lists)) this.#addFeatureList(name, steps as (Tensor | null)[]);
-    }
+    chunk.featureLists.slice(0, size).forEach((lists, row) => {
+      for (const [name, steps] of Object.entries(lists)) this.#addFeatureList(name, steps as (Tensor | null)[], row);
+    });
   }
 
   /** Returns the summary so far. More chunks may be added afterwards. */
@@ -111,13 +119,14 @@ export class Summarizer {
 
   #addColumn(component: number, path: string, column: ComponentColumn, size: number): void {
     if (column.form === "values") {
-      for (const value of column.values.slice(0, size)) this.#addValue(component, path, value);
+      column.values.slice(0, size).forEach((value, row) => this.#addValue(component, path, value, row));
       return;
     }
     const { dtype, items, shape, splits } = column;
     const field = this.#getOrCreate(component, path, dtype);
     field?.addRows(size, splits ? [commonSize(splits, size), ...shape] : shape);
-    field?.addItems(items, (splits ? splits[size] : size) * countOf(shape));
+    const step = countOf(shape);
+    field?.addColumn(items, size, (row) => (splits ? splits[row] : row) * step, (row) => this.count + row);
   }
 
   #addFeature(parent: string, { name, dtype, rows, splits, items }: FeatureColumn, size: number): void {
@@ -125,29 +134,30 @@ export class Summarizer {
     if (rowCount === 0) return;
     const field = this.#getOrCreate(FEATURE, fieldPath(parent, name), dtype);
     field?.addRows(rowCount, dtype && [commonSize(splits, rowCount)]);
-    if (dtype) field?.addItems(items, splits[rowCount]);
+    if (dtype) field?.addColumn(items, rowCount, (row) => splits[row], (row) => this.count + rows[row]);
   }
 
   /** Adds a feature list as one field of shape `[steps, values]`. */
-  #addFeatureList(name: string, steps: (Tensor | null)[]): void {
+  #addFeatureList(name: string, steps: (Tensor | null)[], row: number): void {
     const dtypes = new Set(steps.flatMap((step) => step?.dtype ?? []));
     for (const dtype of dtypes.size > 0 ? dtypes : [null]) {
       const field = this.#getOrCreate(FEATURE_LIST, fieldPath("featureLists", name), dtype);
       const tensors = steps.filter((step): step is Tensor => step?.dtype === dtype);
       const size = tensors[0]?.shape[0];
       field?.addRows(1, [steps.length, tensors.every(({ shape }) => shape[0] === size) ? size : null]);
-      for (const { data } of tensors) field?.addData(data);
+      field?.addLength(tensors.reduce((sum, { data }) => sum + data.length, 0), this.count + row);
+      for (const { data } of tensors) field?.addData(data, () => this.count + row);
     }
   }
 
-  #addValue(component: number, path: string, value: Value): void {
+  #addValue(component: number, path: string, value: Value, row: number): void {
     if (value === null) return;
     if (!isLeaf(value)) {
       const children = Array.isArray(value) ? value.entries() : Object.entries(value);
-      for (const [step, child] of children) this.#addValue(component, fieldPath(path, step), child);
+      for (const [step, child] of children) this.#addValue(component, fieldPath(path, step), child, row);
       return;
     }
-    if (value.kind === "optional") return this.#addValue(component, path, value.value);
+    if (value.kind === "optional") return this.#addValue(component, path, value.value, row);
     const { dtype, shape, data } = value.kind === "tensor" ? value : value.values;
     const field = this.#getOrCreate(component, path, dtype);
     if (value.kind === "tensor") field?.addRows(1, shape);
@@ -157,6 +167,7 @@ export class Summarizer {
       const sizes = splits.map((level) => (level.length > 1 ? commonSize(level) : undefined));
       field?.addRows(1, [splits.length > 0 ? splits[0].length - 1 : shape[0], ...sizes, ...shape.slice(1)]);
     }
-    field?.addData(data);
+    field?.addLength(data.length / itemsPerValue(dtype), this.count + row);
+    field?.addData(data, () => this.count + row);
   }
 }

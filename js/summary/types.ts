@@ -11,6 +11,14 @@ export interface FieldSummary {
   max: number | bigint | null;
   mean: number | null;
   nan: number;
+  /** The index of the first element that holds the minimum, and of the first that holds the maximum. */
+  minIndex?: number;
+  maxIndex?: number;
+  /** The fewest and the most values that an element with this field has in it, and the first element with each. */
+  minLength?: number;
+  maxLength?: number;
+  minLengthIndex?: number;
+  maxLengthIndex?: number;
   /** For strings, what they hold: `text`, `jpeg`, `png`, `tensor`, … */
   content?: string;
 }

@@ -1,6 +1,7 @@
 // Carries JSON values to and from the text that WebAssembly reads and writes, losing nothing on the way.
 import { ValidationError, TooDeep, expected, from } from "../messages/validation-error.js";
 import { MAX_DEPTH } from "../messages/schema.js";
+import { getOwn } from "../objects.js";
 import { classOf } from "../type-checks.js";
 
 export type JsonValue = null | boolean | number | string | JsonValue[] | JsonObject;
@@ -46,13 +47,19 @@ function numberText(number: number): string {
   return Number.isSafeInteger(number) ? String(number) : number.toExponential();
 }
 
-/** prost-reflect writes a map's entries in no fixed order, so they get that of the decoded `message`. */
+/**
+ * prost-reflect writes a map's entries in no fixed order, so they get that of the decoded `message`. The two differ in
+ * structure at a well-known type or a custom JSON name, and the JSON is then kept as it is.
+ */
 export function inOrderOf(message: unknown, json: unknown): unknown {
-  // A float's shortest digits can come back as its neighbour, or lie above the greatest, which Google refuses.
-  if (typeof json === "number") return Math.fround(json) === message && Math.abs(json) <= MAX_FLOAT ? json : message;
-  if (Array.isArray(json)) return json.map((item, index) => inOrderOf((message as unknown[])[index], item));
-  if (typeof json !== "object") return json;
-  const members = json as Record<string, unknown>;
-  const present = Object.entries(message as object).filter(([key]) => Object.hasOwn(members, key));
-  return Object.fromEntries(present.map(([key, value]) => [key, inOrderOf(value, members[key])]));
+  if (typeof json === "number" && typeof message === "number") {
+    // A float's shortest digits can come back as its neighbour, or lie above the greatest, which Google refuses.
+    const isSameFloat = Math.abs(json - message) <= Math.abs(message) * 2 ** -22;
+    return isSameFloat && (Math.fround(json) !== message || Math.abs(json) > MAX_FLOAT) ? message : json;
+  }
+  if (typeof json !== "object" || typeof message !== "object" || !json || !message) return json;
+  const [fields, members] = [message, json] as Record<string, unknown>[];
+  if (Array.isArray(json)) return json.map((item, index) => inOrderOf(fields[index], item));
+  const keys = new Set([...Object.keys(fields).filter((key) => Object.hasOwn(members, key)), ...Object.keys(members)]);
+  return Object.fromEntries(Array.from(keys, (key) => [key, inOrderOf(getOwn(fields, key), members[key])]));
 }

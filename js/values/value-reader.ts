@@ -4,16 +4,8 @@ import { ValueTag } from "../generated/tables.js";
 import { setOwn } from "../objects.js";
 import { callWasm, wasmBytes } from "../wasm/runtime.js";
 import { ARRAY_TYPES, DTYPES, type TypedArrayConstructor } from "./dtypes.js";
-import type { DType, Dict, Tensor, TypedArray, Value } from "./types.js";
-
-/** Concatenated strings, so that none needs an object of its own until a user asks for it. */
-export interface PackedStrings {
-  bytes: Uint8Array;
-  /** Where each string ends in `bytes`. */
-  ends: Uint32Array;
-}
-
-export type Items = TypedArray | PackedStrings;
+import { type Items, toTensorData } from "./items.js";
+import type { DType, Dict, Tensor, Value } from "./types.js";
 
 export interface PackedTensor {
   dtype: DType;
@@ -116,16 +108,4 @@ export class ValueReader {
   #copy(address: number, length: number): ArrayBuffer {
     return new Uint8Array(this.#memory.subarray(address, address + length)).buffer;
   }
-}
-
-/** Converts items to a tensor's `data`, in which each string is an array of its own. */
-export function toTensorData(items: Items): Tensor["data"] {
-  if (ArrayBuffer.isView(items)) return items;
-  const { ends } = items;
-  const { buffer, byteOffset } = items.bytes;
-  const strings = new Array<Uint8Array>(ends.length);
-  for (let index = 0, start = 0; index < ends.length; start = ends[index++]) {
-    strings[index] = new Uint8Array(buffer, byteOffset + start, ends[index] - start);
-  }
-  return strings;
 }

@@ -16,6 +16,8 @@ const CANNOT_COMPILE =
 export class Instance {
   /** How many traps there have been. Each ends all that lived in the memory. */
   generation = 0;
+  /** Restores what the memory held before a trap. */
+  afterRestart: (() => void) | undefined;
   readonly #glue: Glue;
   readonly #source: ModuleSource;
   #memory: WebAssembly.Memory | undefined;
@@ -53,6 +55,7 @@ export class Instance {
       this.#glue.reset();
       this.generation++;
       this.#memory = this.#start();
+      this.afterRestart?.();
     }
     return new TfDataError("internal", `a fault in tfdata-wasm: ${thrown.message}`, { cause: thrown });
   }

@@ -1,4 +1,4 @@
-// The core module, which each entry point says where to find.
+// The entry point's own WebAssembly module. It is the core, unless scripts/build/contents.js names another.
 import { TfDataError } from "../errors.js";
 import { __wbg_reset_state, initSync } from "../generated/core.js";
 import { Instance, type ModuleSource } from "./instance.js";
@@ -11,8 +11,9 @@ let moduleSource: ModuleSource = () => {
 
 const core = new Instance({ initSync, reset: __wbg_reset_state }, () => moduleSource());
 
-export function provideModule(source: ModuleSource): void {
+export function provideModule(source: ModuleSource, afterRestart?: () => void): void {
   moduleSource = source;
+  core.afterRestart = afterRestart;
 }
 
 /** Every call into WebAssembly goes through here, so that all it throws is a `TfDataError`. */

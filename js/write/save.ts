@@ -1,6 +1,8 @@
 // `saveDataset` writes a folder that `tf.data.Dataset.load` reads.
 import { type Chunk, RECORD_SPEC, isChunked } from "../chunk/chunk.js";
-import { wholeNumber } from "../dataset/options.js";
+import type { RecordChunk } from "../chunk/record-chunk.js";
+import { isRecordType, wholeNumber } from "../dataset/options.js";
+import { type StorageDetails, storageDetails } from "../dataset/storage.js";
 import type { Compression, Dataset } from "../dataset/types.js";
 import { TfDataError, invalidArgument } from "../errors.js";
 import { metadataFiles, shardPath } from "../generated/core.js";
@@ -43,7 +45,7 @@ export async function saveDataset(
 
   return committing(await openFolder(target, options ?? {}), signal, async (folder) => {
     const count = await writeAll(
-      { source: elements, encoder, compression, shards, reusesBuffers: folder.borrows },
+      { source: elements, encoder, storedRecords: encoder.storedRecords, compression, shards, reusesBuffers: folder.borrows },
       ({ shard, bytes }) =>
         folder.append(
           callWasm(() => shardPath(runId, shard)),
@@ -61,6 +63,7 @@ class ComponentEncoder implements Encoder {
   readonly form = "components";
   readonly infersSpec: boolean;
   readonly writeChunk: Encoder["writeChunk"];
+  readonly storedRecords: StorageDetails["storedRecords"];
   #spec: CoreSpec | undefined;
 
   constructor(source: Elements, given: Spec | undefined) {
@@ -72,6 +75,12 @@ class ComponentEncoder implements Encoder {
     this.infersSpec = !this.#spec;
     if (dataset && !holdsFeatures && (!given || given === dataset.spec)) {
       this.writeChunk = (out, chunk) => this.#writeColumns(out, chunk);
+      const { storedRecords } = storageDetails(dataset);
+      if (spec && !dataset.records && dataset.kind !== "compressed-element") this.storedRecords = storedRecords;
+      if (isRecordType(dataset.records) && !storedRecords) {
+        const advice = "Leave out `select`, `drop` and `rename`, or write a TFRecord file";
+        throw new TfDataError("unsupported", "a saved dataset holds each message whole, as its bytes", { advice });
+      }
     }
   }
 
@@ -93,6 +102,7 @@ class ComponentEncoder implements Encoder {
   }
 
   #writeColumns(out: ValueWriter, chunk: Chunk): void {
+    if (chunk.form === "messages") return this.#writeColumns(out, asStrings(chunk.records!));
     if (chunk.form !== "components")
       throw invalidArgument("contains features, although the dataset's records are not Examples");
     if (chunk.size === 0) return;
@@ -109,4 +119,9 @@ class ComponentEncoder implements Encoder {
       out.endElement();
     }
   }
+}
+
+function asStrings({ size, bytes, bounds }: RecordChunk): Chunk {
+  const items = { bytes, ends: bounds.subarray(1) };
+  return { size, form: "components", spec: RECORD_SPEC, columns: [{ form: "stacked", dtype: "string", items, shape: [], splits: null }] };
 }

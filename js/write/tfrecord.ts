@@ -1,5 +1,5 @@
 // `writeTfRecord` and `toTfRecord` write records that are bytes, `Example`s, `SequenceExample`s or other messages.
-import { type Chunk, isChunked } from "../chunk/chunk.js";
+import { type FeaturesChunk, isChunked } from "../chunk/chunk.js";
 import { wholeNumber } from "../dataset/options.js";
 import { storageDetails } from "../dataset/storage.js";
 import type { Compression, Dataset, RecordKind } from "../dataset/types.js";
@@ -120,20 +120,16 @@ export function toTfRecord(rows: Elements, options?: TfRecordOptions): ReadableS
 function createJob(rows: Elements, options: TfRecordOptions): WriteJob {
   checkSource(rows, "rows");
   const compression = checkedCompression(options.compression);
-  const openStored = isChunked(rows) && storageDetails(rows as unknown as Dataset).openStored;
-  if (openStored && !options.features && (options.records ?? "example") === "example") {
-    // The nested elements of a TFDS split are not features, so its records are copied as they are stored.
-    const stored = (async function* () {
-      yield* await openStored();
-    })();
-    return createJob(stored, { compression, records: "bytes" });
-  }
-  return { source: rows, encoder: new RecordEncoder(rows, options), compression, shards: 1 };
+  const encoder = new RecordEncoder(rows, options);
+  const storedRecords = encoder.keepsRecords ? storageDetails(rows as Dataset).storedRecords : undefined;
+  return { source: rows, encoder, storedRecords, compression, shards: 1 };
 }
 
 class RecordEncoder implements Encoder {
   readonly noun = "row";
   readonly writeChunk: Encoder["writeChunk"];
+  /** Whether the source is a dataset whose records are of the kind that is written. */
+  readonly keepsRecords: boolean;
   readonly #features: FeatureWriter;
   #records: RecordKind | EncodingType | undefined;
 
@@ -154,9 +150,10 @@ class RecordEncoder implements Encoder {
     }
     this.#records = records ?? own ?? undefined;
     const ownForm = typeof own === "string" ? own : "bytes";
-    const convertsFeatures = (features ?? featureLists ?? schema) && ownForm !== "bytes";
-    if (own && (this.#records === own || this.#records === ownForm) && !convertsFeatures) {
-      this.writeChunk = (out, chunk) => this.#writeColumns(out, chunk);
+    const convertsFeatures = !!(features ?? featureLists) && ownForm !== "bytes";
+    this.keepsRecords = !!own && (this.#records === own || this.#records === ownForm) && !convertsFeatures;
+    if (this.keepsRecords && !schema && ownForm !== "bytes") {
+      this.writeChunk = (out, chunk) => this.#writeColumns(out, chunk as FeaturesChunk);
     }
   }
 
@@ -171,22 +168,10 @@ class RecordEncoder implements Encoder {
     out.items("string", [records === "bytes" ? recordBytes(row) : encodeMessage(records, row)]);
   }
 
-  #writeColumns(out: ValueWriter, chunk: Chunk): void {
-    let writeRow: ((row: number) => void) | undefined;
-    if (chunk.form === "components") {
-      const [column] = chunk.columns;
-      if (column.form === "values") writeRow = (row) => out.items("string", [recordBytes(column.values[row])]);
-      else {
-        const slice = out.column("string", column.items);
-        writeRow = (row) => slice(row, row + 1);
-      }
-    } else {
-      for (const column of chunk.features) this.#features.writeColumn(out, column);
-      if ("featureLists" in chunk)
-        writeRow = (row) => this.#features.writeLists(out, out.count, chunk.featureLists[row]);
-    }
+  #writeColumns(out: ValueWriter, chunk: FeaturesChunk): void {
+    for (const column of chunk.features) this.#features.writeColumn(out, column);
     for (let row = 0; row < chunk.size; row++) {
-      writeRow?.(row);
+      if ("featureLists" in chunk) this.#features.writeLists(out, out.count, chunk.featureLists[row]);
       out.endElement();
     }
   }

@@ -1,7 +1,9 @@
 // Encodes elements, or the chunks of a dataset, as the bytes of files. Every writer uses this loop.
 import { yieldToEventLoop, shouldYield } from "../event-loop.js";
 import { CHUNKS, type Chunk, isChunked } from "../chunk/chunk.js";
+import type { RecordChunk } from "../chunk/record-chunk.js";
 import { COMPRESSIONS } from "../dataset/options.js";
+import type { StorageDetails } from "../dataset/storage.js";
 import type { Compression, RecordKind } from "../dataset/types.js";
 import { TfDataError, definedDetails, invalidArgument } from "../errors.js";
 import { Writer } from "../generated/core.js";
@@ -26,6 +28,8 @@ export interface Encoder {
 export interface WriteJob {
   source: Elements;
   encoder: Encoder;
+  /** It is set if the source's records can be copied as they are, and the encoder is then not used for them. */
+  storedRecords?: StorageDetails["storedRecords"];
   compression: Compression;
   shards: number;
   /** Set it if the consumer needs each part only until it has asked for two more, so that buffers can be reused. */
@@ -59,8 +63,9 @@ export function checkSource(source: unknown, name: string): void {
 
 /** Reads the source only as fast as the parts are consumed. Returns the number of elements. */
 export async function* encodeFiles(job: WriteJob, signal?: AbortSignal): AsyncGenerator<FilePart, number> {
-  const { source, encoder, compression, shards } = job;
-  const writeChunk = isChunked(source) ? encoder.writeChunk : undefined;
+  const { source, encoder, storedRecords, compression, shards } = job;
+  const writeChunk = storedRecords ? writeRecords : isChunked(source) ? encoder.writeChunk : undefined;
+  const items = storedRecords?.(signal) ?? (writeChunk && isChunked(source) ? source[CHUNKS]({ signal }) : source);
   const flushThreshold = Math.min((shards - 1) * PART_BYTES, MAX_PENDING_BYTES);
   const out = new ValueWriter();
   const writer = new Handle(() => new Writer(compression, shards));
@@ -68,7 +73,7 @@ export async function* encodeFiles(job: WriteJob, signal?: AbortSignal): AsyncGe
   let count = 0;
 
   function* flush(isLast: boolean): Generator<FilePart> {
-    const pending = writer.use((core) => core.push(encoder.form, out.words, out.bytes, out.count));
+    const pending = writer.use((core) => core.push(storedRecords ? "bytes" : encoder.form, out.words, out.bytes, out.count));
     count += out.count;
     out.clear();
     if (!isLast && pending < flushThreshold) return;
@@ -81,10 +86,10 @@ export async function* encodeFiles(job: WriteJob, signal?: AbortSignal): AsyncGe
   }
 
   try {
-    for await (const item of writeChunk && isChunked(source) ? source[CHUNKS]({ signal }) : source) {
+    for await (const item of items) {
       signal?.throwIfAborted();
       try {
-        if (writeChunk) writeChunk(out, item as Chunk);
+        if (writeChunk) writeChunk(out, item as Chunk & RecordChunk);
         else {
           encoder.writeElement(out, item);
           out.endElement();
@@ -100,6 +105,14 @@ export async function* encodeFiles(job: WriteJob, signal?: AbortSignal): AsyncGe
     return count;
   } finally {
     writer.free();
+  }
+}
+
+function writeRecords(out: ValueWriter, { size, bytes, bounds }: RecordChunk): void {
+  const [slice, width] = [out.column("string", { bytes, ends: bounds.subarray(1) }), (bounds.length - 1) / size];
+  for (let row = 0; row < size; row++) {
+    slice(row * width, (row + 1) * width);
+    out.endElement();
   }
 }
 

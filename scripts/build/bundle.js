@@ -3,7 +3,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { ScriptError, root } from "../shell.js";
-import { command, entries } from "./contents.js";
+import { command, entries, entriesByModule } from "./contents.js";
 
 /**
  * Gives the paths of the files that went in.
@@ -47,13 +47,28 @@ const lazyBuiltins = {
 };
 
 /**
+ * @param {string} name The module to use in place of the core.
+ * @returns {import("esbuild").Plugin}
+ */
+const replaceCore = (name) => ({
+  name: "replace-core",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/generated\/core\.js$/ }, () => ({ path: join(root, `js/generated/${name}.js`) }));
+  },
+});
+
+/**
  * Each entry is one file, since every further one slows the start. None is minified: Node shows the line that threw.
  */
 export async function bundleLibrary() {
-  const inputs = await bundle({
-    entryPoints: { ...entries, errors: "js/errors.ts" },
-    plugins: [sharedErrors, lazyBuiltins],
-  });
+  const plugins = [sharedErrors, lazyBuiltins];
+  const bundles = await Promise.all([
+    bundle({ entryPoints: { ...entries, errors: "js/errors.ts" }, plugins }),
+    ...Object.entries(entriesByModule).map(([name, entryPoints]) =>
+      bundle({ entryPoints, plugins: [...plugins, replaceCore(name)] }),
+    ),
+  ]);
+  const inputs = bundles.flat();
   const stray = inputs.find((path) => /^(www|js\/cli)\//.test(path));
   if (stray) throw new ScriptError(`The library imports ${stray}, but may hold nothing of the viewer or the command.`);
   return inputs;

@@ -12,6 +12,10 @@
 export const wasmModules = [
   // The reader, the writers and the messages.
   { name: "core", crate: "tfdata-wasm" },
+  // The messages alone, for tfdata-wasm/messages.
+  { name: "message-types", crate: "tfdata-messages", optimise: "-Os" },
+  // The compiler for .proto files and the types that it loads, for tfdata-wasm/schema.
+  { name: "schema", crate: "tfdata-schema", optimise: "-O1" },
   // The text format and ProtoJSON, which only tfdata-wasm/text loads.
   { name: "text", crate: "tfdata-text", optimise: "-O1" },
   // The hashes and codecs of ArrayRecord, which only tfdata-wasm/array-record loads.
@@ -26,6 +30,13 @@ export const entries = {
   "slim-node": "js/entries/slim-node.ts",
   text: "js/entries/text.ts",
   "array-record": "js/entries/array-record.ts",
+  pictures: "js/entries/pictures.ts",
+};
+
+/** These entries run the code in js/messages on another WebAssembly module than the core, which has the same exports. */
+export const entriesByModule = {
+  "message-types": { messages: "js/entries/messages.ts", "messages-node": "js/entries/messages-node.ts" },
+  schema: { schema: "js/entries/schema.ts", "schema-node": "js/entries/schema-node.ts" },
 };
 
 /** Becomes dist/cli.js. */

@@ -1,7 +1,7 @@
 import { cpSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { root, run } from "../shell.js";
-import { entries } from "./contents.js";
+import { entries, entriesByModule } from "./contents.js";
 
 const tsc = [process.execPath, "node_modules/typescript/bin/tsc"];
 
@@ -11,7 +11,8 @@ export function buildTypes() {
   rmSync(emitted, { recursive: true, force: true });
   run([...tsc, "--outDir", emitted]);
 
-  const roots = Object.values(entries).map((path) => join(emitted, relative("js", path).replace(/\.ts$/, ".d.ts")));
+  const sources = [entries, ...Object.values(entriesByModule)].flatMap((group) => Object.values(group));
+  const roots = sources.map((path) => join(emitted, relative("js", path).replace(/\.ts$/, ".d.ts")));
   const reached = run([...tsc, "--ignoreConfig", "--listFilesOnly", "--noLib", "--module", "nodenext", ...roots], {
     capture: true,
   });

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Container, Context, Counts, Detection, ElementReader, Format, Records, Settings, Storage};
+use super::{Container, Context, Counts, Detection, ElementReader, Place, Format, Records, Settings, Storage};
 use crate::codec::Compression;
 use crate::error::{Code, Error, Result};
 use crate::source::{Entry, Host, Pending, RecordGroup};
@@ -133,7 +133,7 @@ impl ElementReader for Reader {
         self.counts
     }
 
-    fn locate(&self, error: Error, _record: usize) -> Error {
-        error.in_file(&self.file.entry.path).at_record(self.group.first_record + self.index as u64)
+    fn place(&self, _record: usize) -> Place<'_> {
+        Place { file: &self.file.entry, record: Some(self.group.first_record + self.index as u64), offset: None }
     }
 }

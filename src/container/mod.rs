@@ -69,8 +69,22 @@ pub trait ElementReader {
 
     fn counts(&self) -> Counts;
 
-    /// Adds to `error` the place of one of the current element's records.
-    fn locate(&self, error: Error, record: usize) -> Error;
+    /// The place of one of the current element's records.
+    fn place(&self, record: usize) -> Place<'_>;
+}
+
+/// Where a record is, as far as its container can tell.
+pub struct Place<'a> {
+    pub file: &'a Entry,
+    pub record: Option<u64>,
+    pub offset: Option<u64>,
+}
+
+impl Place<'_> {
+    pub fn add_to(&self, error: Error) -> Error {
+        let error = self.record.into_iter().fold(error.in_file(&self.file.path), Error::at_record);
+        self.offset.into_iter().fold(error, Error::at_offset)
+    }
 }
 
 /// What the start of a file shows.

@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Container, Context, Counts, ElementReader, Records, Storage};
-use crate::error::Error;
+use super::{Container, Context, Counts, ElementReader, Place, Records, Storage};
 use crate::source::{Entry, Pending};
 
 pub fn apply(file: Rc<dyn Container>, entry: &Entry) -> Rc<dyn Container> {
@@ -87,7 +86,7 @@ impl ElementReader for Reader {
         Counts { intact: intact - self.before.intact, lost: lost - self.before.lost }
     }
 
-    fn locate(&self, error: Error, record: usize) -> Error {
-        self.reader.locate(error, record)
+    fn place(&self, record: usize) -> Place<'_> {
+        self.reader.place(record)
     }
 }

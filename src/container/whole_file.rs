@@ -3,9 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Container, Context, Counts, Detection, ElementReader, Format, Records, Settings, Storage};
+use super::{Container, Context, Counts, Detection, ElementReader, Place, Format, Records, Settings, Storage};
 use crate::codec::Compression;
-use crate::error::Error;
 use crate::source::{Entry, Host, Pending};
 use crate::window::Window;
 
@@ -75,7 +74,7 @@ impl ElementReader for Reader {
         self.counts
     }
 
-    fn locate(&self, error: Error, _record: usize) -> Error {
-        error.in_file(&self.file.entry.path)
+    fn place(&self, _record: usize) -> Place<'_> {
+        Place { file: &self.file.entry, record: None, offset: None }
     }
 }

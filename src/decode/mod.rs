@@ -8,7 +8,7 @@
 mod bytes;
 mod declared;
 mod example;
-mod ranking_list;
+mod other_messages;
 mod selection;
 mod tensors;
 
@@ -17,6 +17,7 @@ use std::rc::Rc;
 
 pub use bytes::Bytes;
 pub use declared::{Declarations, Declared};
+pub use selection::closest_name;
 pub use tensors::Tensors;
 
 use crate::container::Records;
@@ -26,7 +27,7 @@ use crate::tensor::{DType, Items, Tensor, Value};
 use crate::warning::Warning;
 
 /// The kinds of record that can be detected. Where several fit equally well, the first is chosen.
-pub const RECORD_KINDS: &[RecordKind] = &[example::EXAMPLE, example::SEQUENCE_EXAMPLE, ranking_list::RANKING_LIST];
+pub const RECORD_KINDS: &[RecordKind] = &[example::EXAMPLE, example::SEQUENCE_EXAMPLE, other_messages::RANKING_LIST, other_messages::EVENT];
 
 pub struct RecordKind {
     /// The value of the `records` option that chooses this kind.
@@ -34,11 +35,15 @@ pub struct RecordKind {
     /// The name of the protobuf message.
     pub message: &'static str,
     /// Whether a record is of this kind and has no other fields. The answer does not depend on any limit.
-    pub recognizes: fn(record: &[u8]) -> bool,
+    pub recognizes: fn(record: &[u8], is_first: bool) -> bool,
     /// `detected` says that the kind was guessed from the first records, and not given by the user.
     pub content: fn(detected: bool) -> Rc<dyn Content>,
     /// What the user should know if this kind is detected.
     pub warning: Option<fn() -> Warning>,
+}
+
+pub fn record_kind(name: &str) -> Option<&'static RecordKind> {
+    RECORD_KINDS.iter().find(|kind| kind.name == name)
 }
 
 pub trait Content {

@@ -6,6 +6,15 @@ use crate::warning::Warning;
 /// Longer names are compared by their start, since the comparison takes quadratic time.
 const COMPARED_BYTES: usize = 128;
 
+fn distance(a: &str, b: &str) -> usize {
+    let start = |text: &'_ str| text[..text.floor_char_boundary(COMPARED_BYTES)].to_ascii_lowercase();
+    strsim::osa_distance(&start(a), &start(b))
+}
+
+pub fn closest_name(wanted: &str, names: Vec<String>) -> Option<String> {
+    names.into_iter().min_by_key(|name| distance(wanted, name))
+}
+
 /// `None` selects everything.
 #[derive(Default)]
 pub struct Selection(Option<Vec<SelectedName>>);
@@ -29,10 +38,9 @@ impl Selection {
 
     /// Records that the data has a feature of this name, and returns whether it is selected.
     pub fn observe(&mut self, name: &str) -> bool {
-        let start = |text: &'_ str| text[..text.floor_char_boundary(COMPARED_BYTES)].to_ascii_lowercase();
         for selected in self.0.iter_mut().flatten().filter(|selected| !selected.found) {
             selected.found = selected.name == name;
-            let distance = strsim::osa_distance(&start(&selected.name), &start(name));
+            let distance = distance(&selected.name, name);
             if selected.closest.as_ref().is_none_or(|(least, _)| distance < *least) {
                 selected.closest = Some((distance, name.to_owned()));
             }
@@ -45,7 +53,8 @@ impl Selection {
         let warning = |SelectedName { name, found, closest }: &SelectedName| {
             let (_, closest) = closest.as_ref().filter(|_| !found)?;
             let message = format!("No element has the selected feature \"{name}\". The closest name is \"{closest}\".");
-            Some(Warning::new(Reason::UnknownSelection, message).about_field(name))
+            let warning = Warning::new(Reason::UnknownSelection, message).about_field(name);
+Some(Warning { choices: Some(vec![closest.clone()]), ..warning })
         };
         self.0.iter().flatten().filter_map(warning).collect()
     }

@@ -36,7 +36,7 @@ pub struct Options {
     pub kind: Option<Kind>,
     pub compression: Option<Compression>,
     pub spec: Option<Spec>,
-    /// `example`, `sequence-example`, `bytes`, or the full name of a message.
+    /// `example`, `sequence-example` or `bytes`.
     pub records: Option<String>,
     #[serde(deserialize_with = "shared")]
     pub declarations: Option<Rc<Declarations>>,
@@ -217,16 +217,6 @@ impl Plan {
             compression: self.options.compression,
             assumed_compression: (!matches!(self.kind, Kind::Tfrecord | Kind::Tfds)).then_some(self.compression),
             total_bytes: self.total_bytes(),
-        }
-    }
-
-    /// The spec of the keys that `select` keeps.
-    pub fn selected_spec(&self) -> Option<Spec> {
-        match (&self.spec, &self.options.select) {
-            (Some(Spec::Dict(name, fields)), Some(keys)) => {
-                Some(Spec::Dict(name.clone(), fields.iter().filter(|(key, _)| keys.contains(key)).cloned().collect()))
-            }
-            (spec, _) => spec.clone(),
         }
     }
 

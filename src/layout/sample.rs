@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::{DataFile, Opener, Plan};
 use crate::container::{self, Buffering, Context, Detection, Settings};
-use crate::decode::{Bytes, Declared, RECORD_KINDS, RecordKind};
+use crate::decode::{Bytes, Declared, RECORD_KINDS, RecordKind, record_kind};
 use crate::error::{Error, Result};
-use crate::{bail, message};
 
 /// A kind of record is ruled out unless it fits this many of the first records that are not empty.
 const DECIDING_RECORDS: usize = 8;
@@ -55,17 +54,11 @@ pub(super) async fn choose_content(opener: &Opener, plan: &mut Plan) -> Result<(
 async fn choose_record_kind(opener: &Opener, plan: &mut Plan) -> Result<()> {
     let Some(name) = opener.options.records.as_deref() else {
         let kind = detect_record_kind(opener, plan).await?;
-        plan.content = kind.map_or_else(|| Rc::new(Bytes(None)) as _, |kind| (kind.content)(true));
+        plan.content = kind.map_or_else(|| Rc::new(Bytes) as _, |kind| (kind.content)(true));
         plan.warnings.extend(kind.and_then(|kind| kind.warning).map(|warning| warning()));
         return Ok(());
     };
-    plan.content = match (RECORD_KINDS.iter().find(|kind| kind.name == name), message::validator(name)) {
-        (Some(kind), _) => (kind.content)(false),
-        (None, None) if name != "bytes" => {
-            bail!(InvalidArgument, "`records` names \"{name}\", which is not a known message")
-        }
-        (None, validator) => Rc::new(Bytes(validator)),
-    };
+    plan.content = record_kind(name).map_or_else(|| Rc::new(Bytes) as _, |kind| (kind.content)(false));
     Ok(())
 }
 
@@ -112,7 +105,7 @@ impl Sample {
         self.non_empty += usize::from(!record.is_empty());
         self.bytes += record.len();
         for (kind, misses) in &mut self.candidates {
-            *misses += usize::from(!(kind.recognizes)(record));
+            *misses += usize::from(!(kind.recognizes)(record, self.records == 1));
         }
         if self.non_empty <= DECIDING_RECORDS {
             self.candidates.retain(|(_, misses)| *misses == 0);

@@ -85,11 +85,17 @@ impl BufferWriter {
     }
 
     #[inline]
-    fn bytes(&mut self, bytes: &[u8]) {
+    pub fn bytes(&mut self, bytes: &[u8]) {
         self.word(bytes.len() as u32);
         if !bytes.is_empty() {
             self.content(bytes);
         }
+    }
+
+    /// Long `bytes` are passed by their address, so they must stay in place until JavaScript has read the buffer.
+    pub fn borrowed_bytes(&mut self, bytes: &[u8]) {
+        self.word(bytes.len() as u32);
+        if bytes.len() <= INLINE_BYTES { self.content(bytes) } else { self.word(bytes.as_ptr().addr() as u32) }
     }
 
     #[inline(never)]
@@ -99,10 +105,15 @@ impl BufferWriter {
         self.held.push(bytes);
     }
 
+    /// Adds the bytes without their length.
     #[inline(never)]
-    fn content(&mut self, bytes: &[u8]) {
+    pub fn content(&mut self, bytes: &[u8]) {
         let (whole, rest) = bytes.as_chunks::<4>();
-        whole.iter().for_each(|word| self.word(u32::from_le_bytes(*word)));
+        if self.words.try_reserve(whole.len()).is_err() {
+            self.out_of_memory = true;
+            return;
+        }
+        self.words.extend(whole.iter().map(|word| u32::from_le_bytes(*word)));
         if !rest.is_empty() {
             self.word(rest.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)));
         }
@@ -149,17 +160,17 @@ impl<'a> BufferReader<'a> {
     }
 
     #[inline(never)]
-    fn wide(&mut self) -> Option<u64> {
+    pub fn wide(&mut self) -> Option<u64> {
         Some(u64::from(self.word()?) | u64::from(self.word()?) << 32)
     }
 
     /// Each item takes a word at least, which bounds what a count can claim.
-    fn count(&mut self) -> Option<usize> {
+    pub fn count(&mut self) -> Option<usize> {
         let count = self.word()? as usize;
         (count <= self.words.len() - self.at).then_some(count)
     }
 
-    fn bytes(&mut self) -> Option<&'a [u8]> {
+    pub fn bytes(&mut self) -> Option<&'a [u8]> {
         let length = self.word()? as usize;
         let bytes = self.words[self.at..].as_flattened().get(..length)?;
         self.at += length.div_ceil(4);

@@ -1,48 +1,112 @@
 //! The schema as data, for code that picks a type at run time.
+//!
+//! Types refer to each other by index. The built-in ones come first, and [`register`] adds those of loaded schemas.
+
+use std::cell::RefCell;
 
 use super::buffer::{BufferReader, BufferWriter};
-use super::{Schema, Validator, decode};
+use super::{Schema, TYPES, merge};
 use crate::error;
-use crate::error::{Code, Error, Reason, Result};
+use crate::error::Result;
+use crate::protobuf::cursor::{DELIMITED, FIXED32, FIXED64, GROUP_START, VARINT};
 
 pub struct MessageType {
     /// The full name.
     pub name: &'static str,
+    /// They are in number order.
     pub fields: &'static [Field],
-    pub(super) validate: Validator,
-    bytes_to_buffer: fn(&[u8], &mut BufferWriter) -> Result<()>,
-    buffer_to_bytes: fn(&mut BufferReader, &mut Vec<u8>) -> Option<()>,
+    pub decode: fn(&Self, &[u8], &mut BufferWriter) -> Result<()>,
+    /// Returns `None` if the buffer is broken, or memory runs out.
+    pub encode: fn(&Self, &mut BufferReader, &mut Vec<u8>) -> Option<()>,
 }
 
 pub struct Field {
     pub number: u32,
     /// The name of the property in JavaScript.
     pub name: &'static str,
-    pub cardinality: Cardinality,
-    /// For a list, the kind of its items. For a map, the kind of its values.
+    /// A map is a repeated field too.
+    pub is_repeated: bool,
     pub kind: Kind,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Cardinality {
-    Singular,
-    Repeated,
-    Map,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub enum Kind {
-    /// A number or a bool. `is_64_bit` is set for the integers that become a `bigint`.
-    Number {
-        wire_type: u8,
-        is_64_bit: bool,
-    },
+    Number(Number),
     /// An enum, with the numbers that have names.
     Enum(&'static [i32]),
     String,
     Bytes,
-    /// A message, with the index of its type in [`super::TYPES`].
-    Message(u16),
+    /// A message, with the index of its type.
+    Message(usize),
+    /// A message between two tags, which only proto2 has.
+    Group(usize),
+    /// An entry of a map, with its key and its value. They have no names, since a path shows an entry as `["key"]`.
+    Map(&'static [Field; 2]),
+}
+
+/// The kinds of number that differ in their encoding or in the memory that they take in JavaScript.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Number {
+    Bool,
+    Int32,
+    Uint32,
+    Sint32,
+    /// Also `uint64`.
+    Int64,
+    Sint64,
+    /// Also `sfixed32` and `float`.
+    Fixed32,
+    /// Also `sfixed64`.
+    Fixed64,
+    Double,
+}
+
+impl Number {
+    pub fn wire_type(self) -> u32 {
+        match self {
+            Self::Fixed32 => FIXED32,
+            Self::Fixed64 | Self::Double => FIXED64,
+            _ => VARINT,
+        }
+    }
+
+    pub fn is_bigint(self) -> bool {
+        matches!(self, Self::Int64 | Self::Sint64 | Self::Fixed64)
+    }
+}
+
+impl Kind {
+    /// The wire type of one value that is not packed.
+    pub fn wire_type(self) -> u32 {
+        match self {
+            Self::Number(number) => number.wire_type(),
+            Self::Enum(_) => VARINT,
+            Self::Group(_) => GROUP_START,
+            Self::String | Self::Bytes | Self::Message(_) | Self::Map(_) => DELIMITED,
+        }
+    }
+
+    pub fn can_be_packed(self) -> bool {
+        matches!(self, Self::Number(_) | Self::Enum(_))
+    }
+}
+
+thread_local! {
+    static REGISTERED: RefCell<Vec<&'static MessageType>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The number of types, which is also the index that [`register`] gives next.
+pub fn type_count() -> usize {
+    TYPES.len() + REGISTERED.with_borrow(Vec::len)
+}
+
+pub fn register(types: &'static [MessageType]) {
+    REGISTERED.with_borrow_mut(|registered| registered.extend(types));
+}
+
+#[inline]
+pub fn type_at(index: usize) -> &'static MessageType {
+    TYPES.get(index).unwrap_or_else(|| REGISTERED.with_borrow(|registered| registered[index - TYPES.len()]))
 }
 
 impl MessageType {
@@ -50,10 +114,13 @@ impl MessageType {
         Self {
             name,
             fields,
-            validate: |bytes| validate(M::INDEX, bytes),
-            bytes_to_buffer: |bytes, buffer| decode::<M>(bytes).map(|mut message| message.write(buffer)),
-            buffer_to_bytes: |buffer, bytes| {
-                let message: M = buffer.value()?;
+            decode: |_, bytes, buffer| {
+                let mut message = M::default();
+                merge(&mut message, bytes).map(|()| message.write(buffer))
+            },
+            encode: |_, buffer, bytes| {
+                let mut message = M::default();
+                message.read(buffer)?;
                 if buffer.is_long() {
                     reserve(bytes, message.encoded_len())?;
                 }
@@ -65,31 +132,18 @@ impl MessageType {
 
     /// Decodes `bytes`, and adds the message to `buffer`.
     pub fn bytes_to_buffer(&self, bytes: &[u8], buffer: &mut BufferWriter) -> Result<()> {
-        (self.bytes_to_buffer)(bytes, buffer)?;
+        (self.decode)(self, bytes, buffer)?;
         buffer.check()
     }
 
     /// Encodes the message on `buffer`, and adds it to `bytes`.
     pub fn buffer_to_bytes(&self, buffer: &[u8], bytes: &mut Vec<u8>) -> Result<()> {
         let unreadable = || error!(Limit, "the message is nested too deep, or too large for WebAssembly's memory");
-        (self.buffer_to_bytes)(&mut BufferReader::new(buffer), bytes).ok_or_else(unreadable)
+        (self.encode)(self, &mut BufferReader::new(buffer), bytes).ok_or_else(unreadable)
     }
 }
 
 #[inline(never)]
 fn reserve(bytes: &mut Vec<u8>, length: usize) -> Option<()> {
     bytes.try_reserve_exact(length).ok()
-}
-
-#[inline(never)]
-fn validate(index: usize, bytes: &[u8]) -> Result<()> {
-    let expected = &super::TYPES[index];
-    expected.decoded_size(bytes).map(drop).map_err(|error| {
-        // The offset is left out, because the reader of the file reports the offset of the record.
-        let restated = match error.code {
-            Code::Limit => Error::new(Code::Limit, format_args!("{}", error.cause)).with_reason(Reason::MessageLimit),
-            _ => error!(Malformed, "not a {}: {}", expected.name, error.cause).with_reason(Reason::WrongRecordKind),
-        };
-        restated.in_field(error.field.as_deref().unwrap_or_default())
-    })
 }

@@ -4,8 +4,9 @@
 //! decide: a real name is readable, a real enum value has a name, and real compressed data decompresses.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
-use super::descriptor::Cardinality;
+use super::descriptor::type_at;
 use super::scan::{Occurrence, Value, Visitor, scan};
 use super::{Schema, StructuredValue, TYPES, TensorProto, decode};
 use crate::codec::snappy::decompress_block;
@@ -23,7 +24,7 @@ const SNAPPY_SAMPLE_BYTES: usize = 64 << 10;
 const MAX_SNAPPY_RATIO: u64 = 22;
 
 /// The types that TensorFlow stores or sends on their own, most common first. This order decides when all else ties.
-const COMMON_TYPES: [&str; 9] = [
+const COMMON_TYPES: [&str; 10] = [
     "tensorflow.Example",
     "tensorflow.SequenceExample",
     "tensorflow.TensorProto",
@@ -33,10 +34,10 @@ const COMMON_TYPES: [&str; 9] = [
     "tensorflow.data.experimental.SnapshotMetadataRecord",
     "tensorflow.data.experimental.DistributedSnapshotMetadata",
     "tensorflow.TensorShapeProto",
+    "tensorflow.Event",
 ];
 
 pub struct Guess {
-    /// The type's index in [`TYPES`].
     pub index: usize,
     pub unknown_bytes: usize,
 }
@@ -56,11 +57,12 @@ struct Scorer {
     visited_fields: usize,
 }
 
-/// Returns every type as which `bytes` parse, best first.
-pub fn guess_types(bytes: &[u8]) -> Result<Vec<Guess>> {
+/// Returns those of the `candidates`, which are indexes of types, as which `bytes` parse, best first.
+pub fn guess_types(bytes: &[u8], candidates: Range<usize>) -> Result<Vec<Guess>> {
     let mut ranking: Vec<(Score, usize)> = Vec::new();
     let mut scorer = Scorer { score: Score::default(), visited_fields: 0 };
-    for (index, candidate) in TYPES.iter().enumerate() {
+    for index in candidates {
+        let candidate = type_at(index);
         let rarity = COMMON_TYPES.iter().position(|name| *name == candidate.name).unwrap_or(COMMON_TYPES.len());
         scorer.score = Score { rarity, ..Score::default() };
         if scan(candidate, bytes, &mut scorer).is_ok() {
@@ -85,14 +87,14 @@ impl Scorer {
     }
 
     /// Returns whether a value is plausible for its field, or `None` if any value would be.
-    fn is_plausible(&mut self, Occurrence { type_name, field, value, is_first }: &Occurrence) -> Option<bool> {
+    fn is_plausible(&mut self, Occurrence { type_name, field, value, is_first, .. }: &Occurrence) -> Option<bool> {
         let field = (*field)?;
         match (*value, field.name) {
             // Parsers accept a singular field twice, but no encoder writes it so.
-            _ if !is_first && field.cardinality == Cardinality::Singular => Some(false),
+            _ if !is_first && !field.is_repeated => Some(false),
             (Value::String("") | Value::Bytes([]), _) => None,
             (Value::String(text), _) => Some(!text.contains(char::is_control)),
-            (Value::Enum { is_named }, _) => Some(is_named),
+            (Value::Enum { is_named, .. }, _) => Some(is_named),
             (Value::Bytes(data), "data") if *type_name == "tensorflow.data.CompressedElement" => Some(is_snappy(data)),
             (Value::Bytes(spec), "elementSpec") => Some(self.is_structured_value(spec)),
             _ => None,
@@ -107,13 +109,13 @@ impl Scorer {
 }
 
 impl Visitor for Scorer {
-    fn visit(&mut self, occurrence: Occurrence) -> Result<()> {
+    fn visit(&mut self, occurrence: &Occurrence) -> Result<()> {
         match occurrence.value {
-            Value::Unknown { length } => self.score.unknown_bytes += length,
+            Value::Unknown(bytes) => self.score.unknown_bytes += bytes.len(),
             Value::Message(_) => self.score.nested_messages.0 += 1,
             _ => {}
         }
-        match self.is_plausible(&occurrence) {
+        match self.is_plausible(occurrence) {
             Some(true) => self.score.plausible_values.0 += 1,
             Some(false) => self.score.implausible_values += 1,
             None => {}

@@ -50,12 +50,9 @@ impl Inspector {
     fn read_fields(&mut self, cursor: &mut Cursor, group: Option<u32>, depth: u32) -> Result<usize> {
         loop {
             let start = cursor.offset;
-            let tag = match group {
-                Some(number) => cursor.tag_in_group(number),
-                None if cursor.is_at_end() => Ok(None),
-                None => cursor.tag().map(Some),
+            let Some(tag) = cursor.next_tag(group).map_err(|error| error.at_offset(start as u64))? else {
+                return Ok(start);
             };
-            let Some(tag) = tag.map_err(|error| error.at_offset(start as u64))? else { return Ok(start) };
             self.read_field(cursor, tag, start, depth).map_err(|error| with_default_offset(error, start))?;
         }
     }

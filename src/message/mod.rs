@@ -9,8 +9,8 @@ pub mod descriptor;
 mod guess;
 pub mod inspect;
 pub mod prost_wrapper;
-mod scan;
-mod size;
+pub mod scan;
+pub mod size;
 
 pub use generated::*;
 pub use guess::{Guess, guess_types};
@@ -53,15 +53,27 @@ impl<M: Schema> Schema for Box<M> {
 
 /// An error names the field and the offset in `bytes`.
 pub fn decode<M: Schema>(bytes: &[u8]) -> Result<M> {
-    if bytes.len() > size::MAX_UNMEASURED_BYTES {
-        TYPES[M::INDEX].decoded_size(bytes)?;
-    }
     let mut message = M::default();
+    merge(&mut message, bytes).map(|()| message)
+}
+
+fn merge<M: Schema>(message: &mut M, bytes: &[u8]) -> Result<()> {
+    merge_fields(M::INDEX, bytes, &mut |rest| prost_wrapper::merge_field(message, rest).is_ok())
+}
+
+/// This loop is not generic, so that the module has one copy of it and not one for each type.
+#[inline(never)]
+fn merge_fields(index: usize, bytes: &[u8], merge_field: &mut dyn FnMut(&mut &[u8]) -> bool) -> Result<()> {
+    if bytes.len() > size::MAX_UNMEASURED_BYTES {
+        TYPES[index].decoded_size(bytes)?;
+    }
     let mut rest = bytes;
     while !rest.is_empty() {
-        prost_wrapper::merge_field(&mut message, &mut rest).map_err(|_| locate_error(M::INDEX, bytes))?;
+        if !merge_field(&mut rest) {
+            return Err(locate_error(index, bytes));
+        }
     }
-    Ok(message)
+    Ok(())
 }
 
 /// prost does not say where it stopped, so a slower reading finds the place.
@@ -72,14 +84,6 @@ fn locate_error(index: usize, bytes: &[u8]) -> error::Error {
 
 pub fn message_type(full_name: &str) -> Option<&'static MessageType> {
     TYPES.iter().find(|candidate| candidate.name == full_name)
-}
-
-/// Tells whether some bytes parse as one type.
-pub type Validator = fn(&[u8]) -> Result<()>;
-
-/// For the records of a file. They arrived whole, so one that ends early is `malformed`, not `truncated`.
-pub fn validator(full_name: &str) -> Option<Validator> {
-    message_type(full_name).map(|found| found.validate)
 }
 
 macro_rules! message {
@@ -153,7 +157,7 @@ macro_rules! message {
 mod generated {
     use super::Schema;
     use super::buffer::{BufferReader, BufferValue, BufferWriter, END_OF_MESSAGE};
-    use super::descriptor::{Cardinality, Field, Kind, MessageType};
+    use super::descriptor::{Field, Kind, MessageType, Number};
     use super::prost_wrapper::UNKNOWN_FIELDS;
 
     include!(concat!(env!("OUT_DIR"), "/structs.rs"));

@@ -3,7 +3,7 @@
 //! Two bytes of input can stand for a whole message, which takes a struct in Rust and a dozen objects in JavaScript.
 //! prost and the JavaScript engine both abort when memory runs out, so the check is made before anything is built.
 
-use super::descriptor::{Cardinality, Field, Kind, MessageType};
+use super::descriptor::{Field, Kind, MessageType};
 use super::scan::{Occurrence, Value, Visitor, scan};
 use crate::error;
 use crate::error::{Reason, Result};
@@ -24,8 +24,9 @@ const MESSAGE_BYTES: u64 = 128;
 const MAP_ENTRY_BYTES: u64 = 128;
 const FIELD_BYTES: u64 = 48;
 
+/// The estimate for the fields that have been visited so far, in bytes.
 #[derive(Default)]
-struct DecodedSize(u64);
+pub struct DecodedSize(u64);
 
 impl DecodedSize {
     fn add(&mut self, bytes: u64) -> Result<()> {
@@ -44,27 +45,28 @@ impl DecodedSize {
 }
 
 impl Visitor for DecodedSize {
-    fn visit(&mut self, Occurrence { field, value, is_first, .. }: Occurrence) -> Result<()> {
-        let cardinality = field.map(|field| field.cardinality);
+    fn visit(&mut self, &Occurrence { field, value, is_first, .. }: &Occurrence) -> Result<()> {
         // A singular field's default value is already counted with its message.
-        let items = u64::from(cardinality == Some(Cardinality::Repeated));
+        let items = u64::from(field.is_some_and(|field| field.is_repeated));
         self.add(match value {
-            Value::Numbers { count, is_64_bit: true } => items * count as u64 * BIGINT_BYTES,
-            Value::Numbers { count, is_64_bit: false } => items * count as u64 * NUMBER_BYTES,
+            Value::Numbers { kind, count, .. } if kind.is_bigint() => items * count as u64 * BIGINT_BYTES,
+            Value::Numbers { count, .. } => items * count as u64 * NUMBER_BYTES,
             Value::Enum { .. } => items * NUMBER_BYTES,
             // JavaScript may store two bytes for each character.
             Value::String(text) => STRING_BYTES + 2 * text.len() as u64,
             Value::Bytes(bytes) => items * UINT8_ARRAY_BYTES + bytes.len() as u64,
-            Value::Message(_) if cardinality == Some(Cardinality::Map) => MAP_ENTRY_BYTES + MESSAGE_BYTES,
+            Value::Message(_) if matches!(field, Some(Field { kind: Kind::Map(_), .. })) => {
+                MAP_ENTRY_BYTES + MESSAGE_BYTES
+            }
             Value::Message(fields) => empty_message_size(fields),
-            Value::Unknown { length } => u64::from(is_first) * UINT8_ARRAY_BYTES + length as u64,
+            Value::Unknown(bytes) => u64::from(is_first) * UINT8_ARRAY_BYTES + bytes.len() as u64,
         })
     }
 }
 
 fn empty_message_size(fields: &[Field]) -> u64 {
-    let size_of = |field: &Field| match (field.cardinality, field.kind) {
-        (Cardinality::Singular, Kind::Bytes) => UINT8_ARRAY_BYTES,
+    let size_of = |field: &Field| match field.kind {
+        Kind::Bytes if !field.is_repeated => UINT8_ARRAY_BYTES,
         _ => FIELD_BYTES,
     };
     MESSAGE_BYTES + fields.iter().map(size_of).sum::<u64>()

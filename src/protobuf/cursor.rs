@@ -51,6 +51,11 @@ impl<'a> Cursor<'a> {
         &self.input[self.offset..self.end]
     }
 
+    /// The bytes from `start` up to the current offset.
+    pub fn since(&self, start: usize) -> &'a [u8] {
+        &self.input[start..self.offset]
+    }
+
     pub fn is_at_end(&self) -> bool {
         self.offset == self.end
     }
@@ -108,7 +113,7 @@ impl<'a> Cursor<'a> {
             FIXED32 => self.take(4).map(drop),
             GROUP_START => {
                 let depth = nested_depth(depth)?;
-                while let Some(inner) = self.tag_in_group(tag.number)? {
+                while let Some(inner) = self.next_tag(Some(tag.number))? {
                     self.skip(inner, depth)?;
                 }
                 Ok(())
@@ -117,12 +122,39 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Reads the next tag of a group. Returns `None` if it is the tag that ends the group.
-    pub fn tag_in_group(&mut self, group: u32) -> Result<Option<Tag>> {
+    /// Returns `None` at the end of the message, or after the tag that ends the `group` with that field number.
+    pub fn next_tag(&mut self, group: Option<u32>) -> Result<Option<Tag>> {
         if self.is_at_end() {
-            return Err(self.unexpected_end(format_args!("group {group}")));
+            return group.map_or(Ok(None), |group| Err(self.unexpected_end(format_args!("group {group}"))));
         }
-        Ok(Some(self.tag()?).filter(|tag| (tag.number, tag.wire_type) != (group, GROUP_END)))
+        Ok(Some(self.tag()?).filter(|tag| (Some(tag.number), tag.wire_type) != (group, GROUP_END)))
+    }
+
+    /// Checks that the rest is a packed run of numbers with this wire type, and counts them.
+    pub fn count_numbers(mut self, wire_type: u32) -> Result<usize> {
+        let (mut count, rest) = (0, self.remaining());
+        if wire_type == VARINT {
+            // A varint of up to nine bytes is always valid.
+            let mut length = 0;
+            for byte in rest {
+                length += 1;
+                if length == MAX_VARINT_BYTES {
+                    break;
+                }
+                if *byte < 0x80 {
+                    (count, self.offset, length) = (count + 1, self.offset + length, 0);
+                }
+            }
+        } else {
+            let width = if wire_type == FIXED32 { 4 } else { 8 };
+            count = rest.len() / width;
+            self.offset += count * width;
+        }
+        while !self.is_at_end() {
+            self.skip(Tag { number: 1, wire_type }, 0)?;
+            count += 1;
+        }
+        Ok(count)
     }
 }
 

@@ -67,7 +67,8 @@ impl Buffer {
         Ok(())
     }
 
-    fn fill_in_length(&mut self, gap_start: usize, content_start: usize) {
+    /// Writes the length of the content into the gap before it, and moves the content if the gap has the wrong size.
+    pub fn fill_in_length(&mut self, gap_start: usize, content_start: usize) {
         let length = self.0.len() - content_start;
         let gap_end = gap_start + encoded_len_varint(length as u64);
         if gap_end != content_start {

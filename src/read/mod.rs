@@ -1,6 +1,8 @@
 //! Runs the stages over an opened dataset: [`pass`] reads it from start to end, and [`seek`] finds one element.
+//! [`record_decoder`] decodes records that a pass has delivered undecoded.
 
 pub mod pass;
+pub mod record_decoder;
 pub mod seek;
 
 use std::cell::{Cell, RefCell};
@@ -101,18 +103,15 @@ impl FileReader {
     #[inline(always)]
     fn decode(&mut self, chunk: Option<&mut ChunkBuilder>) -> Decoded {
         let Some(records) = self.reader.peek() else { return Decoded::NotAvailable };
-        match chunk.map_or(Ok(None), |chunk| chunk.push(records)) {
+        let Some(chunk) = chunk else { return Decoded::Done };
+        let pushed = chunk.push(records);
+        if chunk.needs_places() && pushed.is_ok() {
+            chunk.push_place(self.reader.place(0));
+        }
+        match pushed {
             Ok(None) => Decoded::Done,
-            Ok(Some(warning)) => Decoded::DoneWithWarning(self.reader.locate(warning, 0)),
-            Err((record, error)) => Decoded::Failed(self.reader.locate(error, record)),
+            Ok(Some(warning)) => Decoded::DoneWithWarning(self.reader.place(0).add_to(warning)),
+            Err((record, error)) => Decoded::Failed(self.reader.place(record).add_to(error)),
         }
     }
-}
-
-/// Prepares a chunk whose elements are decoded only to see whether they are valid, and are then thrown away.
-fn scratch(chunk: &mut ChunkBuilder) -> &mut ChunkBuilder {
-    if chunk.has_default_size() {
-        chunk.take();
-    }
-    chunk
 }

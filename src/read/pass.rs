@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Dataset, Decoded, FileReader, scratch};
+use super::{Dataset, Decoded, FileReader};
 use crate::chunk::ChunkBuilder;
 use crate::codec::Compression;
 use crate::container::{Buffering, Context};
@@ -30,6 +30,18 @@ pub enum Purpose {
     Count,
     /// Decodes everything, and reports all damage.
     Verify,
+    /// Delivers the records undecoded, with their places. `validate` makes sure that they can be decoded, and `verify`
+    /// also reports all damage.
+    Records {
+        validate: bool,
+        verify: bool,
+    },
+}
+
+impl Purpose {
+    fn verifies(self) -> bool {
+        matches!(self, Self::Verify | Self::Records { verify: true, .. })
+    }
 }
 
 /// Reads the files of one shard, one after another.
@@ -55,14 +67,20 @@ struct Pass {
 /// Returns the number of elements.
 pub async fn run(host: Host, dataset: Rc<Dataset>, purpose: Purpose) -> Result<u64> {
     let plan = &dataset.plan;
-    let (verify, select) = (purpose == Purpose::Verify, plan.options.select.as_deref());
+    let (verify, select) = (purpose.verifies(), plan.options.select.as_deref());
     let buffering = divide_memory(plan.shards.len().max(1), plan.compression);
     let mut context = dataset.begin(host, verify || plan.options.skip_damage, buffering).await?;
     // Verifying decodes features that are not selected, and so may lose elements that other passes keep.
     context.indexing &= !verify || select.is_none();
+    let validator = || dataset.chunk_builder(select.filter(|_| !verify));
     let mut pass = Pass {
-        chunk: dataset.chunk_builder(select),
-        discarded: dataset.chunk_builder(select.filter(|_| !verify)),
+        chunk: match purpose {
+            Purpose::Records { validate, .. } => {
+                ChunkBuilder::for_records((validate || context.skip_damage).then(validator))
+            }
+            _ => dataset.chunk_builder(select),
+        },
+        discarded: validator(),
         dataset: dataset.clone(),
         context,
         purpose,
@@ -111,7 +129,7 @@ impl Pass {
     }
 
     fn delivers(&self) -> bool {
-        matches!(self.purpose, Purpose::Batches(_) | Purpose::Elements)
+        !matches!(self.purpose, Purpose::Count | Purpose::Verify)
     }
 
     /// Reads one element, or else all that are left. Returns false at the end of the shard.
@@ -165,13 +183,13 @@ impl Pass {
         if picked && self.delivers() {
             Some(&mut self.chunk)
         } else {
-            self.context.skip_damage.then(|| scratch(&mut self.discarded))
+            self.context.skip_damage.then(|| self.discarded.scratch())
         }
     }
 
     async fn fill(&mut self, file: &mut FileReader) -> Result<bool> {
         // The next bytes of a stream may take long to arrive, so the elements so far should not wait for them.
-        if self.purpose == Purpose::Elements && self.dataset.plan.files[file.file].entry.once {
+        if !matches!(self.purpose, Purpose::Batches(_)) && self.dataset.plan.files[file.file].entry.once {
             self.deliver().await;
         }
         self.context.host.note_progress(self.picked);
@@ -202,7 +220,7 @@ impl Pass {
 
     async fn compare_count(&self, recorded: Option<&RecordedCount>, found: u64) -> Result<()> {
         let Some(recorded) = recorded.filter(|recorded| recorded.count != found) else { return Ok(()) };
-        if recorded.advisory && self.purpose != Purpose::Verify {
+        if recorded.advisory && !self.purpose.verifies() {
             self.context.host.warn(recorded.mismatch(found).into()).await;
             return Ok(());
         }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Dataset, Decoded, FileReader, scratch};
+use super::{Dataset, Decoded, FileReader};
+use crate::chunk::ChunkBuilder;
 use crate::container::{Buffering, Context};
 use crate::error::Result;
 use crate::layout::Kind;
@@ -21,13 +22,14 @@ enum Place {
 }
 
 /// Delivers a chunk of one element. Returns the number of elements found, which is zero past the end.
-pub async fn get(host: Host, dataset: Rc<Dataset>, index: u64) -> Result<u64> {
+pub async fn get(host: Host, dataset: Rc<Dataset>, index: u64, as_records: bool) -> Result<u64> {
     let plan = &dataset.plan;
     let context = dataset.begin(host, plan.options.skip_damage, BUFFERING).await?;
     let index = index.saturating_mul(plan.stride.1).saturating_add(plan.stride.0);
     let Some((file, element)) = find(&dataset, &context, index).await? else { return Ok(0) };
     let Some(mut file) = seek(&dataset, &context, file, element).await? else { return Ok(0) };
-    let mut chunk = dataset.chunk_builder(plan.options.select.as_deref());
+    let select = plan.options.select.as_deref();
+    let mut chunk = if as_records { ChunkBuilder::for_records(None) } else { dataset.chunk_builder(select) };
     match file.decode(Some(&mut chunk)) {
         Decoded::Failed(error) => return Err(error),
         Decoded::DoneWithWarning(warning) => context.host.warn(warning.into()).await,
@@ -106,7 +108,7 @@ async fn seek(dataset: &Dataset, context: &Context, index: usize, element: u64) 
     // If damage is skipped, an element that does not decode has no index, so each must be decoded on the way.
     let mut discarded = context.skip_damage.then(|| dataset.chunk_builder(dataset.plan.options.select.as_deref()));
     loop {
-        match file.decode(discarded.as_mut().map(scratch)) {
+        match file.decode(discarded.as_mut().map(ChunkBuilder::scratch)) {
             Decoded::NotAvailable if dataset.fill(context, &mut file).await? => {}
             Decoded::NotAvailable => return Ok(None),
             Decoded::Failed(error) => {

@@ -16,6 +16,7 @@ pub struct DType(u8);
 
 impl DType {
     pub const FLOAT32: Self = Self(1);
+    pub const FLOAT64: Self = Self(2);
     pub const INT32: Self = Self(3);
     pub const STRING: Self = Self(7);
     pub const INT64: Self = Self(9);

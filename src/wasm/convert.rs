@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::chunk::buffer::ChunkBuffer;
 use crate::error;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::tensor::Value;
 
 /// 64-bit integers become numbers here, and fail beyond 2^53: this carries sizes and counts, never data.
@@ -18,15 +18,6 @@ pub fn to_js(value: &impl Serialize) -> Result<JsValue> {
 
 pub fn from_js<T: DeserializeOwned>(value: JsValue) -> Result<T> {
     serde_wasm_bindgen::from_value(value).map_err(|cause| error!(InvalidArgument, "{cause}"))
-}
-
-/// An error is thrown as its fields and a `message`; `callWasm` makes a `TfDataError` of them.
-impl From<Error> for JsValue {
-    fn from(error: Error) -> Self {
-        let fields = to_js(&error).unwrap_or_else(|_| js_sys::Object::new().into());
-        let _ = js_sys::Reflect::set(&fields, &"message".into(), &error.to_string().into());
-        fields
-    }
 }
 
 thread_local! {

@@ -10,7 +10,7 @@ use wasm_bindgen::prelude::*;
 use crate::error::{Error, Result};
 use crate::message::buffer::BufferWriter;
 use crate::message::inspect::inspect;
-use crate::message::{TYPES, guess_types};
+use crate::message::{descriptor::type_at, guess_types};
 
 struct Buffers {
     /// Never shortened but by `releaseMessageBuffers`, so that it is not cleared for each call.
@@ -56,7 +56,7 @@ pub fn message_input(length: usize) -> usize {
 #[wasm_bindgen(js_name = decodeMessage)]
 pub fn decode_message(length: usize, index: usize) -> usize {
     answer(|Buffers { input, buffer, .. }| {
-        TYPES[index].bytes_to_buffer(&input[..length], buffer)?;
+        type_at(index).bytes_to_buffer(&input[..length], buffer)?;
         address_of(buffer)
     })
 }
@@ -66,7 +66,7 @@ pub fn decode_message(length: usize, index: usize) -> usize {
 pub fn encode_message(length: usize, index: usize) -> usize {
     answer(|Buffers { input, buffer, encoded, .. }| {
         encoded.clear();
-        TYPES[index].buffer_to_bytes(&input[..length], encoded)?;
+        type_at(index).buffer_to_bytes(&input[..length], encoded)?;
         buffer.word(encoded.as_ptr().addr() as u32);
         buffer.word(encoded.len() as u32);
         address_of(buffer)
@@ -76,22 +76,22 @@ pub fn encode_message(length: usize, index: usize) -> usize {
 #[wasm_bindgen(js_name = checkUnknownFields)]
 pub fn check_unknown_fields(length: usize, index: usize, depth: u32) -> usize {
     answer(|Buffers { input, buffer, .. }| {
-        TYPES[index].check_unknown(&input[..length], depth).and_then(|()| address_of(buffer))
+        type_at(index).check_unknown(&input[..length], depth).and_then(|()| address_of(buffer))
     })
 }
 
 #[wasm_bindgen(js_name = checkDelimitedSize)]
 pub fn check_delimited_size(length: usize, index: usize) -> usize {
     answer(|Buffers { input, buffer, .. }| {
-        TYPES[index].check_delimited_size(&input[..length]).and_then(|()| address_of(buffer))
+        type_at(index).check_delimited_size(&input[..length]).and_then(|()| address_of(buffer))
     })
 }
 
 /// Answers with a count, then each type's index and unknown bytes.
 #[wasm_bindgen(js_name = guessTypes)]
-pub fn guess(length: usize) -> usize {
+pub fn guess(length: usize, first_index: usize, count: usize) -> usize {
     answer(|Buffers { input, buffer, .. }| {
-        let guesses = guess_types(&input[..length])?;
+        let guesses = guess_types(&input[..length], first_index..first_index + count)?;
         buffer.word(guesses.len() as u32);
         for guess in guesses {
             buffer.word(guess.index as u32);

@@ -1,13 +1,8 @@
 //! The only Rust that knows about JavaScript. It converts values and forwards calls, and decides nothing.
 
 mod convert;
+mod error;
 mod messages;
 mod reader;
+mod record_decoder;
 mod writer;
-
-use wasm_bindgen::prelude::*;
-
-#[wasm_bindgen(start)]
-fn report_panics_on_the_console() {
-    console_error_panic_hook::set_once();
-}

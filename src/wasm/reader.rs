@@ -179,14 +179,14 @@ struct Description<'a> {
     location: &'a str,
     compression: Compression,
     records: Option<&'static str>,
-    spec: Option<Spec>,
+    spec: Option<&'a Spec>,
     dtypes: &'a [DType],
     files: Vec<u32>,
     warnings: &'a [Warning],
 }
 
 #[wasm_bindgen]
-pub struct CoreDataset(Rc<Dataset>);
+pub struct CoreDataset(pub(super) Rc<Dataset>);
 
 #[wasm_bindgen]
 impl CoreDataset {
@@ -198,7 +198,7 @@ impl CoreDataset {
             location: &plan.location,
             compression: plan.compression,
             records: plan.content.name(),
-            spec: plan.selected_spec(),
+            spec: plan.spec.as_ref(),
             dtypes: &plan.dtypes,
             files: plan.files.iter().map(|file| file.entry.id).collect(),
             warnings: &plan.warnings,
@@ -221,9 +221,13 @@ impl CoreDataset {
         self.pass(Purpose::Verify)
     }
 
-    pub fn get(&self, index: f64) -> Job {
+    pub fn records(&self, validate: bool, verify: bool) -> Job {
+        self.pass(Purpose::Records { validate, verify })
+    }
+
+    pub fn get(&self, index: f64, as_records: bool) -> Job {
         let dataset = self.0.clone();
-        Job::new(Task::new(async move |host| seek::get(host, dataset, index as u64).await.map(Outcome::Counted)))
+        Job::new(Task::new(async move |host| seek::get(host, dataset, index as u64, as_records).await.map(Outcome::Counted)))
     }
 
     pub fn storage(&self) -> Result<JsValue> {

@@ -18,7 +18,7 @@ use crate::protobuf::writer::Buffer;
 pub enum ElementKind {
     /// A count and that many components. Each component becomes one record.
     Components,
-    /// The items of one string.
+    /// The items of some strings, each of which becomes one record.
     Bytes,
     Example,
     SequenceExample,
@@ -58,7 +58,9 @@ impl ShardWriter {
     pub fn push(&mut self, kind: ElementKind, mut values: ValueReader, count: usize) -> Result<()> {
         match kind {
             ElementKind::Bytes => {
-                self.distribute(count, &mut |out, _| write_record(out, |out| out.raw(values.items()?.bytes)))
+                self.distribute(count, &mut |out, _| {
+                    values.items()?.strings().try_for_each(|record| write_record(out, |out| out.raw(record)))
+                })
             }
             ElementKind::Components => self.distribute(count, &mut |out, _| {
                 (0..values.word()).try_for_each(|_| write_record(out, |out| write_component(out, &mut values)))

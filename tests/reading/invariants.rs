@@ -117,7 +117,17 @@ fn all_ways_agree(bytes: &[u8], options: Options) {
     assert_eq!((verified.outcome, verified.problems.is_empty()), (count.clone(), thrown.outcome.is_ok()));
     assert_eq!(whole.pass(&lenient, Purpose::Count).outcome, count);
     for index in (0..=skipped.chunks.len()).rev().step_by(3) {
-        assert_eq!(whole.get(&lenient, index as u64).as_ref(), skipped.chunks.get(index));
+        let expected = skipped.chunks.get(index).cloned();
+        assert_eq!(whole.get(&lenient, index as u64).map(with_sorted_keys), expected.map(with_sorted_keys));
+    }
+}
+
+/// The columns of features are in the order in which their decoder first met them.
+fn with_sorted_keys(value: Value) -> Value {
+    match value {
+        Value::List(items) => Value::List(items.into_iter().map(with_sorted_keys).collect()),
+        Value::Dict(entries) => Value::Dict(BTreeMap::from_iter(entries).into_iter().collect()),
+        other => other,
     }
 }
 

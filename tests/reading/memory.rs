@@ -38,7 +38,7 @@ impl Memory<'_> {
     }
 
     pub fn get(&self, dataset: &Rc<Dataset>, index: u64) -> Option<Value> {
-        self.run(Task::new(|host| seek::get(host, dataset.clone(), index))).chunks.pop()
+        self.run(Task::new(|host| seek::get(host, dataset.clone(), index, false))).chunks.pop()
     }
 
     fn run<T>(&self, mut task: Task<T>) -> Run<T> {

@@ -37,7 +37,7 @@ const CASES = [
   [`toText(UncompressedElement, UncompressedElement.decode(repeated("0a020801", 499e3)))`, LIMIT],
   [`toText(TensorProto, { floatVal: new Float32Array(3.9e6).fill(0.5) }).length`, 3.9e6 * "float_val: 0.5\n".length],
   [`toText(TensorProto, { tensorContent: new Uint8Array(70e6) })`, LIMIT],
-  [`toText(ListValue, ListValue.decode(deeplyNested(repeated("0a027001", 249e3))))`, LIMIT],
+  [`toText(ListValue, ListValue.decode(deeplyNested(repeated("0a027001", 249e3)))).length > 100e6`, true],
 
   [`fromText(TensorProto, "int_val: [" + "1,".repeat(10e6) + "1]")`, LIMIT],
   [`fromJson(TensorProto, '{"intVal":' + "[1],".repeat(10e6))`, LIMIT],

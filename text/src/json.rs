@@ -41,6 +41,12 @@ fn syntax_error(error: serde_json::Error) -> Error {
 /// reject. After an error, `path` holds the steps to the value.
 fn prepare(json: &mut Value, kind: &Kind, depth: usize, path: &mut Vec<String>) -> Result<()> {
     match (json, kind) {
+        // The well-known types have forms of their own, and a wrapper is written as the value that it holds.
+        (json, Kind::Message(message)) if message.package_name() == "google.protobuf" => {
+            if let Some(field) = message.get_field(1).filter(|_| message.parent_file().name().ends_with("/wrappers.proto")) {
+                prepare(json, &field.kind(), depth, path)?;
+            }
+        }
         (Value::Array(items), _) => {
             for (index, item) in items.iter_mut().enumerate() {
                 with_step(path, format!("[{index}]"), |path| prepare(item, kind, depth, path))?;
@@ -79,6 +85,9 @@ fn prepare_members(
         with_step(path, format!(".{key}"), |path| {
             if message.is_map_entry() {
                 return prepare(member, &message.map_entry_value_field().kind(), depth + 1, path);
+            }
+            if let Some(extension) = message.get_extension_by_json_name(key) {
+                return prepare(member, &extension.kind(), depth + 1, path);
             }
             let field = message.get_field_by_json_name(key).or_else(|| message.get_field_by_name(key));
             let field = field.ok_or_else(|| Error::malformed(format!("{} has no such field", message.name())))?;

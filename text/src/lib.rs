@@ -10,7 +10,7 @@ mod text;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
-use std::sync::LazyLock;
+use std::cell::RefCell;
 
 use prost::Message;
 use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor};
@@ -46,33 +46,46 @@ impl Error {
     }
 }
 
-fn descriptor(type_name: &str) -> Result<MessageDescriptor> {
-    static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
-        let descriptors: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
-        DescriptorPool::decode(descriptors).expect("the build script wrote valid descriptors")
-    });
-    let unknown = || Error::new("invalid-argument", format!("no message type is named {type_name}"));
-    POOL.get_message_by_name(type_name).ok_or_else(unknown)
+thread_local! {
+    /// The descriptor set that was used last, and its types.
+    static POOL: RefCell<Option<(Vec<u8>, DescriptorPool)>> = const { RefCell::new(None) };
 }
 
-fn decode(type_name: &str, bytes: &[u8]) -> Result<DynamicMessage> {
-    DynamicMessage::decode(descriptor(type_name)?, bytes).map_err(Error::malformed)
+/// Looks a type up in the descriptor set of a loaded schema, or among the built-in types if that is empty.
+pub fn descriptor(type_name: &str, descriptor_set: &[u8]) -> Result<MessageDescriptor> {
+    let pool = match POOL.take().filter(|(set, _)| set == descriptor_set) {
+        Some(same) => same,
+        None => {
+            let built_in: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+            let encoded = if descriptor_set.is_empty() { built_in } else { descriptor_set };
+            (descriptor_set.to_vec(), DescriptorPool::decode(encoded).map_err(Error::malformed)?)
+        }
+    };
+    let found = pool.1.get_message_by_name(type_name);
+    POOL.set(Some(pool));
+    found.ok_or_else(|| Error::new("invalid-argument", format!("no message type is named {type_name}")))
 }
 
-pub fn to_text(type_name: &str, bytes: &[u8]) -> Result<String> {
-    let message = decode(type_name, bytes)?;
-    Output::collect(|output| print::print(&message, output))
+pub fn to_text(descriptor: MessageDescriptor, bytes: &[u8]) -> Result<String> {
+    let message = DynamicMessage::decode(descriptor, bytes).map_err(Error::malformed)?;
+    let mut output = Output::default();
+    print::print(&message, &mut output).map_err(|_| Output::too_long())?;
+    Ok(output.into_text())
 }
 
-pub fn from_text(type_name: &str, text: &str) -> Result<Vec<u8>> {
-    Ok(text::parse(descriptor(type_name)?, text)?.encode_to_vec())
+pub fn from_text(descriptor: MessageDescriptor, text: &str) -> Result<Vec<u8>> {
+    Ok(text::parse(descriptor, text)?.encode_to_vec())
 }
 
-pub fn to_json(type_name: &str, bytes: &[u8]) -> Result<String> {
-    let message = decode(type_name, bytes)?;
-    Output::collect(|output| serde_json::to_writer(output, &message))
+/// It fails for a well-known type whose value JSON cannot express, such as a `Timestamp` after the year 9999.
+pub fn to_json(descriptor: MessageDescriptor, bytes: &[u8]) -> Result<String> {
+    let message = DynamicMessage::decode(descriptor, bytes).map_err(Error::malformed)?;
+    let mut output = Output::default();
+    serde_json::to_writer(&mut output, &message)
+        .map_err(|cause| if cause.is_io() { Output::too_long() } else { Error::new("invalid-argument", cause) })?;
+    Ok(output.into_text())
 }
 
-pub fn from_json(type_name: &str, json: &str) -> Result<Vec<u8>> {
-    Ok(json::parse(descriptor(type_name)?, json)?.encode_to_vec())
+pub fn from_json(descriptor: MessageDescriptor, json: &str) -> Result<Vec<u8>> {
+    Ok(json::parse(descriptor, json)?.encode_to_vec())
 }

@@ -41,11 +41,13 @@ pub fn check_text_length(length: usize) -> Result<()> {
 pub struct Output(Vec<u8>);
 
 impl Output {
-    /// Returns the text that `write` produces. `write` must fail only when the buffer does.
-    pub fn collect<E>(write: impl FnOnce(&mut Self) -> std::result::Result<(), E>) -> Result<String> {
-        let mut output = Self::default();
-        write(&mut output).map_err(|_| too_large("the text would be longer than 256 MiB"))?;
-        Ok(String::from_utf8(output.0).expect("both formats are written as UTF-8"))
+    /// The error for a failed write.
+    pub fn too_long() -> Error {
+        too_large("the text would be longer than 256 MiB")
+    }
+
+    pub fn into_text(self) -> String {
+        String::from_utf8(self.0).expect("both formats are written as UTF-8")
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::io::{Result, Write};
 
-use prost_reflect::{DynamicMessage, Kind, ReflectMessage, Value};
+use prost_reflect::{DynamicMessage, Kind, Value};
 
 use crate::limits::Output;
 
@@ -18,10 +18,18 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn fields(&mut self, message: &DynamicMessage) -> Result<()> {
-        for field in message.descriptor().fields().filter(|field| message.has_field(field)) {
-            self.field(field.name(), &message.get_field(&field), &field.kind())?;
+        let mut fields = Vec::new();
+        for (field, value) in message.fields() {
+            let kind = field.kind();
+            // A group is written with the name of its type, which has capitals.
+            let name = kind.as_message().filter(|_| field.is_group()).map_or(field.name(), |group| group.name());
+            fields.push((field.number(), name.to_owned(), value, kind));
         }
-        Ok(())
+        for (extension, value) in message.extensions() {
+            fields.push((extension.number(), format!("[{}]", extension.full_name()), value, extension.kind()));
+        }
+        fields.sort_unstable_by_key(|(number, ..)| *number);
+        fields.iter().try_for_each(|(_, name, value, kind)| self.field(name, value, kind))
     }
 
     fn field(&mut self, name: &str, value: &Value, kind: &Kind) -> Result<()> {

@@ -31,12 +31,16 @@ pub fn parse(descriptor: MessageDescriptor, source: &str) -> Result<DynamicMessa
 
 /// Finds the lists that follow a field's name directly. The format allows that, but prost-reflect requires a colon.
 fn missing_colons(source: &str) -> Vec<usize> {
-    let mut previous = b' ';
-    let follows_name = |&(_, byte): &(usize, u8)| {
-        let before = std::mem::replace(&mut previous, byte);
-        byte == b'[' && (before.is_ascii_alphanumeric() || before == b'_')
-    };
-    significant_bytes(source).filter(follows_name).map(|(offset, _)| offset).collect()
+    let (mut gaps, mut previous, mut tokens) = (Vec::new(), b' ', significant_bytes(source).peekable());
+    while let Some((offset, byte)) = tokens.next() {
+        // The name of an extension is in brackets too, but only a list of messages may lack the colon.
+        let starts_list = byte == b'[' && tokens.peek().is_some_and(|(_, next)| b"{<]".contains(next));
+        if starts_list && (previous.is_ascii_alphanumeric() || previous == b'_') {
+            gaps.push(offset);
+        }
+        previous = byte;
+    }
+    gaps
 }
 
 fn with_colons(source: &str, gaps: &[usize]) -> String {

@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 
 use crate::limits::{check_counts, check_text_length};
-use crate::{Error, Result};
+use crate::{Error, Result, descriptor};
 
 #[wasm_bindgen(start)]
 fn report_panics_on_the_console() {
@@ -30,21 +30,21 @@ pub fn check_message_size(messages: usize, values: usize, content_length: usize)
 }
 
 #[wasm_bindgen(js_name = bytesToText)]
-pub fn to_text(type_name: &str, bytes: &[u8]) -> Result<String> {
-    crate::to_text(type_name, bytes)
+pub fn to_text(type_name: &str, descriptor_set: &[u8], bytes: &[u8]) -> Result<String> {
+    crate::to_text(descriptor(type_name, descriptor_set)?, bytes)
 }
 
 #[wasm_bindgen(js_name = textToBytes)]
-pub fn from_text(type_name: &str, text: &str) -> Result<Vec<u8>> {
-    crate::from_text(type_name, text)
+pub fn from_text(type_name: &str, descriptor_set: &[u8], text: &str) -> Result<Vec<u8>> {
+    crate::from_text(descriptor(type_name, descriptor_set)?, text)
 }
 
 #[wasm_bindgen(js_name = bytesToJson)]
-pub fn to_json(type_name: &str, bytes: &[u8]) -> Result<String> {
-    crate::to_json(type_name, bytes)
+pub fn to_json(type_name: &str, descriptor_set: &[u8], bytes: &[u8]) -> Result<String> {
+    crate::to_json(descriptor(type_name, descriptor_set)?, bytes)
 }
 
 #[wasm_bindgen(js_name = jsonToBytes)]
-pub fn from_json(type_name: &str, json: &str) -> Result<Vec<u8>> {
-    crate::from_json(type_name, json)
+pub fn from_json(type_name: &str, descriptor_set: &[u8], json: &str) -> Result<Vec<u8>> {
+    crate::from_json(descriptor(type_name, descriptor_set)?, json)
 }

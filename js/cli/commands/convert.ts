@@ -1,26 +1,23 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Dataset, type Source, type Spec, fromJsonLines, open } from "tfdata-wasm";
+import { type Command, InvalidArgumentError } from "commander";
+import { type Compression, type Dataset, type Source, type Spec, fromJsonLines, open } from "tfdata-wasm";
 import { pluralize } from "../display.js";
 import { interruptible, rethrowAsUsageError, usageError } from "../exit.js";
 import { OUTPUT_FORMATS } from "../formats/index.js";
 import type { ConvertFlags, Elements, OutputFormat } from "../formats/types.js";
-import { openDataset, selectOption, unknownSelections, withReadingOptions, withWarnings } from "../input.js";
+import { openDataset, unknownSelections, withReadingOptions, withWarnings } from "../input.js";
 import { detectJsonLines } from "../json-input.js";
-import { compressionOption, examples, splitOut, wholeNumber, withOut } from "../options.js";
+import { examples, splitOut, withOut } from "../options.js";
+import { checkOutputFlags, formatsWith, withFormatOf, withOutputOptions } from "../output-flags.js";
 import { checkOverlap, warnOfMisleadingExtension } from "../output-path.js";
 import { progressBar } from "../progress.js";
+import { changesFeatures, choosesElements } from "../selection-flags.js";
 import { log } from "../terminal.js";
 
 export function addConvert(program: Command): void {
-  const command = withOut(program.command("convert"), "--to <format> ")
-    .description("write a dataset, or JSON lines, in another format")
-    .addOption(new Option("--to <format>", "what to write").choices(Object.keys(OUTPUT_FORMATS)).makeOptionMandatory())
-    .addOption(compressionOption("--out-compression <c>", `for ${formatsWith("supportsCompression")} (default: none)`))
-    .option("--shards <n>", `the number of files, for ${formatsWith("supportsShards")}`, wholeNumber(1))
-    .addOption(selectOption())
-    .option("--features <name=dtype,…>", "the dtypes of keys in JSON lines, or the kinds of features", parseFeatures)
-    .option("--spec-from <dataset>", "read JSON lines as elements of that dataset's spec")
-    .option("--flatten", "allow a tensor to lose its shape when it becomes a feature");
+  const command = withOut(program.command("convert")).description("write a dataset, JSON lines or CSV in another format");
+  withOutputOptions(command, "by the extension of <out>")
+    .option("--features <name=dtype,…>", "the dtypes of keys in JSON lines or CSV, or the kinds of features", parseFeatures)
+    .option("--spec-from <dataset>", "read JSON lines as elements of that dataset's spec");
   withReadingOptions(command)
     .addHelpText(
       "after",
@@ -33,21 +30,17 @@ export function addConvert(program: Command): void {
     .action(convert);
 }
 
-function formatsWith(capability: "supportsCompression" | "supportsShards" | "supportsFeatures"): string {
-  const names = Object.keys(OUTPUT_FORMATS).filter((name) => OUTPUT_FORMATS[name][capability]);
-  return names.join(" and ");
-}
-
 function parseFeatures(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const pairs = text.split(",").map((pair) => /^(.*)[=:]\s*(\w+)$/s.exec(pair));
   if (!pairs.every((pair) => pair !== null)) throw new InvalidArgumentError("Write it as label=int64,score=float32.");
   return { ...earlier, ...Object.fromEntries(pairs.map(([, name, dtype]) => [name, dtype])) };
 }
 
-async function convert(args: string[], flags: ConvertFlags & { to: string }): Promise<void> {
+async function convert(args: string[], given: ConvertFlags): Promise<void> {
   const { paths, out } = splitOut(args);
+  const flags = withFormatOf(out, given);
   const format = OUTPUT_FORMATS[flags.to];
-  checkFlags(format, flags, out);
+  checkOutputFlags(format, flags, out);
   const { source, isJsonLines } = await detectJsonLines(paths);
 
   async function write(elements: Elements, signal: AbortSignal, dataset?: Dataset): Promise<void> {
@@ -76,22 +69,8 @@ async function convert(args: string[], flags: ConvertFlags & { to: string }): Pr
   await (out === "-" ? run(new AbortController().signal) : interruptible(run));
 }
 
-function checkFlags(format: OutputFormat, flags: ConvertFlags, out: string): void {
-  const { outCompression = "none", shards = 1 } = flags;
-  if (outCompression !== "none" && !format.supportsCompression) {
-    throw usageError(`--out-compression applies only to ${formatsWith("supportsCompression")}`);
-  }
-  if (shards > 1 && !format.supportsShards) {
-    throw usageError(`--shards applies only to ${formatsWith("supportsShards")}`);
-  }
-  if (out === "-" && format.isFolder(flags)) {
-    throw usageError("the output is a folder, so it cannot go to standard output");
-  }
-  format.checkFlags?.(flags, out);
-}
-
 function compressionAdvice(format: OutputFormat, compression: string): string {
-  return format.supportsCompression && ["gzip", "zlib", "snappy"].includes(compression)
+  return format.compressions?.includes(compression as Compression)
     ? `Pass --out-compression ${compression}, or choose another name`
     : `Compress it with ${compression} yourself, or choose another name`;
 }
@@ -112,10 +91,12 @@ function rejectUnknownSelection(dataset: Dataset): Elements {
 async function readJsonLines(
   source: Source,
   { readsJsonLinesAs: to }: OutputFormat,
-  { select, specFrom, features }: ConvertFlags,
+  { specFrom, features, ...flags }: ConvertFlags,
   signal: AbortSignal,
 ): Promise<Elements> {
-  if (select) throw usageError("--select does not apply to JSON lines");
+  if (changesFeatures(flags) || choosesElements(flags) || flags.shard) {
+    throw usageError("--select, --where and similar flags do not apply to JSON lines or CSV. Convert to tfrecord first");
+  }
   const spec = specFrom === undefined ? undefined : await readSpec(specFrom, signal);
   try {
     const rows = fromJsonLines(source, { features, to, spec, signal, onProgress: progressBar() });

@@ -1,24 +1,25 @@
-// head, cat and count.
+// head and cat.
 import { type Command, Option } from "commander";
 import { type Dataset, type Value, exportDataset } from "tfdata-wasm";
 import { usageError, rethrowAsUsageError, isTfDataError } from "../exit.js";
 import { pluralize } from "../display.js";
-import { type ReadingFlags, isStream, selectOption, withDataset, withReadingOptions } from "../input.js";
+import { type ReadingFlags, isStream, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
 import { checkSelectionOnSample } from "../selection.js";
-import { print, printText } from "../stdout.js";
+import { printChunks, printText } from "../stdout.js";
+import { wireText } from "../wire-text.js";
 
-type Flags = ReadingFlags & { format: "jsonl" | "csv" };
+type Flags = ReadingFlags & { format: "jsonl" | "csv" | "wire"; plain?: boolean };
 
 const DEFAULT_LINES = 10;
 
 function printingCommand(command: Command): Command {
-  const format = new Option("--format <f>", "how to print").choices(["jsonl", "csv"]).default("jsonl");
+  const format = new Option("--format <f>", "how to print").choices(["jsonl", "csv", "wire"]).default("jsonl");
   return withReadingOptions(
     command
       .argument(...PATHS)
-      .addOption(selectOption())
-      .addOption(format),
+      .addOption(format)
+      .option("--plain", "JSON for other tools: no tags, and no brackets around a single value"),
   );
 }
 
@@ -34,6 +35,10 @@ export function addHead(program: Command): void {
       withDataset(paths, flags, async (dataset) => {
         const { at, lines = at === undefined ? DEFAULT_LINES : 1 } = flags;
         const { records, spec } = dataset;
+        if (flags.format === "wire" || flags.plain) {
+          const start = at ?? 0;
+          return printAll(dataset.slice(start, start < 0 && start + lines >= 0 ? undefined : start + lines), flags);
+        }
         const elements =
           at === undefined || isStream(dataset) ? readInOrder(dataset, at, lines) : readByIndex(dataset, at, lines);
         await printText(exportDataset(Object.assign(elements, { records, spec }), { format: flags.format }));
@@ -69,6 +74,11 @@ async function* readInOrder(dataset: Dataset, at: number | undefined, count: num
   for (let offset = 0; offset < Math.min(count, -start); offset++) yield last[(index + offset) % -start];
 }
 
+function printAll(dataset: Dataset, { format, plain }: Flags): Promise<void> {
+  if (plain && format !== "jsonl") throw usageError("--plain applies only to --format jsonl");
+  return format === "wire" ? printChunks(wireText(dataset)) : printText(exportDataset(dataset, { format, plain }));
+}
+
 export function addCat(program: Command): void {
   printingCommand(program.command("cat").description("print every element, as JSON lines or CSV"))
     .addHelpText(
@@ -81,17 +91,8 @@ export function addCat(program: Command): void {
       return withDataset(
         paths,
         flags,
-        (dataset) => printText(exportDataset(dataset, { format: flags.format })),
+        (dataset) => printAll(dataset, flags),
         overrides,
       );
     });
-}
-
-export function addCount(program: Command): void {
-  withReadingOptions(program.command("count").description("print the number of elements"))
-    .argument(...PATHS)
-    .addHelpText("after", examples("tfdata count train@4", "tfdata count - < train.tfrecord"))
-    .action((paths: string[], flags: ReadingFlags) =>
-      withDataset(paths, flags, async (dataset) => print(String(await dataset.count()))),
-    );
 }

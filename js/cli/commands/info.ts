@@ -5,6 +5,7 @@ import { pluralize, fieldName, formatShape, specRows, table } from "../display.j
 import { type ReadingFlags, isStream, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples } from "../options.js";
 import { redactProblem } from "../problems.js";
+import { choosesElements } from "../selection-flags.js";
 import { print, printJson } from "../stdout.js";
 import { colorsFor, printable } from "../terminal.js";
 import { findTfdsInfo, printTfdsInfo } from "../tfds-info.js";
@@ -18,7 +19,7 @@ export function addInfo(program: Command): void {
   withReadingOptions(command)
     .addHelpText("after", examples("tfdata info runs/train", "tfdata info --json train.tfrecord | jq -r .python"))
     .action(async (paths: string[], flags: ReadingFlags & { json?: boolean }) => {
-      const tfds = (flags.split ?? flags.records ?? flags.parse) ? undefined : await findTfdsInfo(paths);
+      const tfds = (flags.split ?? flags.records ?? flags.parse) || choosesElements(flags) ? undefined : await findTfdsInfo(paths);
       if (tfds) printTfdsInfo(tfds, flags.json ?? false);
       else await withDataset(paths, flags, flags.json ? printAsJson : printAsText);
     });
@@ -27,7 +28,7 @@ export function addInfo(program: Command): void {
 /** Reads the files once. The fields are inferred only if there is no spec. */
 async function readContents(dataset: Dataset): Promise<{ count: number; summary?: Summary; python: string }> {
   const summary =
-    dataset.spec || (typeof dataset.records === "object" && dataset.records) ? undefined : await dataset.summary();
+    dataset.spec ? undefined : await dataset.summary();
   const count = summary?.count ?? (await dataset.count());
   return { count, summary, python: await loaderCode(dataset, { summary }) };
 }
@@ -42,7 +43,7 @@ async function printAsJson(dataset: Dataset): Promise<void> {
   const files = dataset.files.map(({ path, size }) => ({ path: redactUrls(path), size }));
   const warnings = dataset.warnings.map(redactUrls);
   const problems = dataset.problems.map(redactProblem);
-  const features = summary?.fields.map(({ min, max, mean, nan, ...described }) => described) ?? null;
+  const features = summary?.fields.map(({ path, dtype, shape, present, content }) => ({ path, dtype, shape, present, content })) ?? null;
   const records = recordsName(dataset);
   printJson({ kind, compression, records, count, files, spec, features, warnings, problems, python });
 }

@@ -5,7 +5,7 @@ import { type Command, Option } from "commander";
 import { guessMessageTypes, inspectWire } from "tfdata-wasm";
 import { BAD_INPUT, CommandError, fromSystemError } from "../exit.js";
 import { pluralize } from "../display.js";
-import { type AnyMessageType, messageTypeNamed } from "../message-types.js";
+import { type AnyMessageType, type SchemaFlags, messageTypeNamed, schemaOf, withSchemaOptions } from "../message-types.js";
 import { examples } from "../options.js";
 import { print, printChunks, printJson, checkOutputIsNotTerminal } from "../stdout.js";
 import { printableLines, log } from "../terminal.js";
@@ -16,8 +16,7 @@ const PATH = ["[path]", "a file, or - for standard input", "-"] as const;
 const MAX_ALTERNATIVES = 3;
 
 export function addDecode(program: Command): void {
-  program
-    .command("decode")
+  withSchemaOptions(program.command("decode"))
     .description("print one protobuf message, guessing its type unless --type is given")
     .argument(...PATH)
     .option(...TYPE)
@@ -33,22 +32,24 @@ export function addDecode(program: Command): void {
     .action(decode);
 }
 
-async function decode(path: string, flags: { type?: string; format: "text" | "json" | "wire" }): Promise<void> {
-  const named = flags.type === undefined ? undefined : messageTypeNamed(flags.type);
+async function decode(path: string, flags: SchemaFlags & { type?: string; format: "text" | "json" | "wire" }): Promise<void> {
+  const named = flags.type === undefined ? undefined : await messageTypeNamed(flags.type, flags);
   const bytes = await readInput(path);
   if (flags.format === "wire") return printWire(bytes);
-  const type = named ?? guessType(bytes);
+  const type = named ?? (await guessType(bytes, flags));
   const message = type.decode(bytes);
   const { toJson, toText } = await import("tfdata-wasm/text");
-  if (hasUnknownFields(message)) log("warning", "unknown fields are left out. --format wire shows them");
+  const unknown = unknownBytes(message);
+  const doubt = named && unknown > bytes.length / 2 ? `most bytes are unknown to ${type.typeName}, so that is probably the wrong type. The ` : "";
+  if (unknown > 0) log("warning", `${doubt}unknown fields are left out. --format wire shows them`);
   if (flags.format === "json") printJson(toJson(type, message));
   else await printChunks([printableLines(toText(type, message))]);
 }
 
-function guessType(bytes: Uint8Array): AnyMessageType {
+async function guessType(bytes: Uint8Array, flags: SchemaFlags): Promise<AnyMessageType> {
   if (bytes.length === 0)
     throw new CommandError(BAD_INPUT, "the input is empty, which is valid for every type. Pass --type");
-  const [best, ...others] = guessMessageTypes(bytes);
+  const [best, ...others] = ((await schemaOf(flags))?.guessMessageTypes ?? guessMessageTypes)(bytes);
   if (!best) {
     const advice = "Try --format wire, or tfdata info if it is a dataset";
     throw new CommandError(BAD_INPUT, `no known message type fits these bytes. ${advice}`);
@@ -61,12 +62,13 @@ function guessType(bytes: Uint8Array): AnyMessageType {
     alternatives.length > 0 ? ` (also possible: ${alternatives.map(({ typeName }) => typeName).join(", ")})` : "",
   ];
   log("note", `guessed ${best.typeName}${remarks.join("")}; --type chooses another`);
-  return messageTypeNamed(best.typeName);
+  return messageTypeNamed(best.typeName, flags);
 }
 
-function hasUnknownFields(part: unknown): boolean {
-  if (typeof part !== "object" || part === null || ArrayBuffer.isView(part)) return false;
-  return (part as { $unknown?: unknown }).$unknown instanceof Uint8Array || Object.values(part).some(hasUnknownFields);
+function unknownBytes(part: unknown): number {
+  if (typeof part !== "object" || part === null || ArrayBuffer.isView(part)) return 0;
+  const { $unknown: own } = part as { $unknown?: unknown };
+  return Object.values(part).reduce<number>((sum, item) => sum + unknownBytes(item), own instanceof Uint8Array ? own.length : 0);
 }
 
 function printWire(bytes: Uint8Array): void {
@@ -76,8 +78,7 @@ function printWire(bytes: Uint8Array): void {
 }
 
 export function addEncode(program: Command): void {
-  program
-    .command("encode")
+  withSchemaOptions(program.command("encode"))
     .description("turn a message's text or JSON into its bytes")
     .argument(...PATH)
     .requiredOption(...TYPE)
@@ -92,8 +93,8 @@ export function addEncode(program: Command): void {
     .action(encode);
 }
 
-async function encode(path: string, flags: { type: string; format: "text" | "json" }): Promise<void> {
-  const type = messageTypeNamed(flags.type);
+async function encode(path: string, flags: SchemaFlags & { type: string; format: "text" | "json" }): Promise<void> {
+  const type = await messageTypeNamed(flags.type, flags);
   checkOutputIsNotTerminal();
   const text = new TextDecoder("utf-8", { fatal: true }).decode(await readInput(path));
   const { fromJson, fromText } = await import("tfdata-wasm/text");

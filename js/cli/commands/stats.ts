@@ -1,13 +1,13 @@
 import type { Command } from "commander";
 import { type FieldSummary, exportDataset, formatMean, formatNumber } from "tfdata-wasm";
 import { pluralize, fieldName, formatShape, table } from "../display.js";
-import { type ReadingFlags, selectOption, withDataset, withReadingOptions } from "../input.js";
+import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
 import { checkSelectionOnSample } from "../selection.js";
 import { print, printText } from "../stdout.js";
 import { log } from "../terminal.js";
 
-const HEADING = ["field", "dtype", "shape", "present", "min", "max", "mean", "NaN", "content"];
+const HEADING = ["field", "dtype", "shape", "present", "min", "max", "mean", "NaN", "length", "content"];
 
 export function addStats(program: Command): void {
   const command = program
@@ -15,8 +15,7 @@ export function addStats(program: Command): void {
     .description("print each field's presence, range and mean")
     .argument(...PATHS)
     .option("--json", "print JSON")
-    .option("--limit <n>", "read only the first elements", wholeNumber(0))
-    .addOption(selectOption());
+    .option("--limit <n>", "read only the first elements", wholeNumber(0));
   withReadingOptions(command)
     .addHelpText("after", examples("tfdata stats train.tfrecord", "tfdata stats --json --limit 1000 runs/train"))
     .action((paths: string[], flags: ReadingFlags & { json?: boolean; limit?: number }) =>
@@ -28,6 +27,9 @@ export function addStats(program: Command): void {
         if (flags.json) return printText(exportDataset([summary]));
         print(pluralize(summary.count, "element"));
         if (summary.fields.length > 0) print(`\n${table(HEADING, summary.fields.map(row))}`);
+        if (summary.fields.some((field) => field.min !== field.max || lengths(field))) {
+          print("\n@ marks the index of an element with that value or length. tfdata head --at INDEX shows it.");
+        }
       }),
     );
 }
@@ -35,6 +37,12 @@ export function addStats(program: Command): void {
 function row(field: FieldSummary): string[] {
   const { path, dtype, shape, present, min, max, nan, content = "" } = field;
   const type = dtype ? [dtype, formatShape(shape)] : ["no kind", ""];
-  const range = [min, max].map((value) => (value === null ? "" : formatNumber(value, dtype)));
-  return [fieldName(path), ...type, String(present), ...range, formatMean(field), nan ? String(nan) : "", content];
+  const ends = [min, max].map((value) => (value === null ? "" : formatNumber(value, dtype)));
+  const range = min === max ? ends : [`${ends[0]} @${field.minIndex}`, `${ends[1]} @${field.maxIndex}`];
+  return [fieldName(path), ...type, String(present), ...range, formatMean(field), nan ? String(nan) : "", lengths(field), content];
+}
+
+/** The shape already shows a length that does not vary. */
+function lengths({ minLength, maxLength, minLengthIndex, maxLengthIndex }: FieldSummary): string {
+  return minLength === maxLength ? "" : `${minLength} @${minLengthIndex} to ${maxLength} @${maxLengthIndex}`;
 }

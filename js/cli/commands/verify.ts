@@ -1,12 +1,14 @@
 import type { Command } from "commander";
-import type { ErrorCode, Verification } from "tfdata-wasm";
+import type { Dataset, ErrorCode, Problem, Verification } from "tfdata-wasm";
 import { BAD_INPUT, isTfDataError } from "../exit.js";
 import { pluralize } from "../display.js";
-import { type ReadingFlags, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
+import { type ReadingFlags, isStream, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { PATHS, examples } from "../options.js";
 import { describeProblem, redactProblem } from "../problems.js";
 import { print, printJson } from "../stdout.js";
 import { colorsFor, printable, log } from "../terminal.js";
+
+type VerifyFlags = ReadingFlags & { json?: boolean; pictures?: boolean };
 
 const DAMAGE: ErrorCode[] = ["truncated", "checksum", "malformed", "incomplete"];
 
@@ -15,10 +17,11 @@ export function addVerify(program: Command): void {
     .command("verify")
     .description("read every byte, and list every problem")
     .argument(...PATHS)
+    .option("--pictures", "also check that each JPEG and PNG picture is whole")
     .option("--json", "print JSON");
   withReadingOptions(command)
     .addHelpText("after", examples("tfdata verify runs/train", "tfdata verify --json 'train-*' | jq .problems"))
-    .action(async (paths: string[], flags: ReadingFlags & { json?: boolean }) => {
+    .action(async (paths: string[], flags: VerifyFlags) => {
       const result = await verify(paths, flags);
       if (!result.ok) process.exitCode = BAD_INPUT;
       if (flags.json) printJson({ ...result, problems: result.problems.map(redactProblem) });
@@ -26,10 +29,10 @@ export function addVerify(program: Command): void {
     });
 }
 
-async function verify(paths: string[], flags: ReadingFlags): Promise<Verification> {
+async function verify(paths: string[], flags: VerifyFlags): Promise<Verification & { pictures?: number }> {
   try {
     const dataset = await openDataset(sourceOf(paths), { ...flags, skipDamage: true });
-    return await withWarnings(dataset, () => dataset.verify());
+    return await withWarnings(dataset, () => (flags.pictures ? verifyWithPictures(dataset, flags) : dataset.verify()));
   } catch (error) {
     // Damage that prevents opening the dataset is reported like any other damage.
     if (!isTfDataError(error) || !DAMAGE.includes(error.code)) throw error;
@@ -38,10 +41,24 @@ async function verify(paths: string[], flags: ReadingFlags): Promise<Verificatio
   }
 }
 
-function printReport({ ok, count, problems }: Verification): void {
+async function verifyWithPictures(dataset: Dataset, flags: VerifyFlags): Promise<Verification & { pictures: number }> {
+  const { verifyPictures } = await import("tfdata-wasm/pictures");
+  // A stream can be read only once, so the pass over its pictures must find the other damage too.
+  const records = isStream(dataset) ? undefined : await dataset.verify();
+  const { pictures, problems: broken } = await verifyPictures(dataset);
+  // The dataset's list is emptied, so that the damage is not also printed as skipped.
+  const skipped = (dataset.problems as Problem[]).splice(0);
+  const problems = [...(records?.problems ?? skipped), ...broken];
+  if (pictures === 0 && !flags.json) log("warning", "no JPEG or PNG picture was found");
+  return { ok: problems.length === 0, count: records?.count ?? (await dataset.count()), pictures, problems };
+}
+
+function printReport({ ok, count, problems, pictures }: Verification & { pictures?: number }): void {
   const { green, red } = colorsFor(process.stdout);
   for (const problem of problems) print(`${red(`${problem.code}:`)} ${printable(describeProblem(problem))}`);
-  if (ok) return print(`${green("ok:")} ${pluralize(count, "element")}`);
+  if (ok) return print(`${green("ok:")} ${pluralize(count, "element")}${pictures ? `, ${pluralize(pictures, "picture")}` : ""}`);
   print(`${red("damaged:")} ${pluralize(problems.length, "problem")}, ${pluralize(count, "intact element")}`);
-  if (count > 0) log("note", "tfdata repair PATH OUT saves the intact elements");
+  if (problems.some(({ reason }) => reason === "broken-picture")) {
+    log("note", "tfdata convert PATH OUT --where '$index != N' leaves out the element at index N");
+  } else if (count > 0) log("note", "tfdata repair PATH OUT saves the intact elements");
 }

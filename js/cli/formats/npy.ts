@@ -2,17 +2,19 @@
 import { join } from "node:path";
 import {
   Example,
+  type MessageType,
   SequenceExample,
   type Tensor,
   TensorProto,
   type Value,
+  flattenMessage,
   formatFieldPath,
   fromTensorProto,
   isTensor,
 } from "tfdata-wasm";
 import { writeFolderAtomically } from "../atomic-output.js";
 import { fieldName, formatShape } from "../display.js";
-import { BAD_INPUT, CommandError, usageError } from "../exit.js";
+import { BAD_INPUT, CommandError } from "../exit.js";
 import { openDataset, resolveRecords } from "../input.js";
 import { log } from "../terminal.js";
 import { NpyFile, concatenate } from "./npy-file.js";
@@ -32,20 +34,22 @@ const RESERVED_ON_WINDOWS = /^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))/i;
 export const npy: OutputFormat = {
   readsJsonLinesAs: "saved-dataset",
   isFolder: () => true,
-  open(source, flags, options) {
-    const type = resolveRecords(flags.records);
-    if (typeof type !== "object" || type === TensorProto) return openDataset(source, flags, options);
-    if (type !== Example && type !== SequenceExample) {
-      throw usageError(`--to npy needs tensors, but ${type.typeName} is a message of another kind. Convert to jsonl`);
-    }
-    return openDataset(source, { ...flags, records: type === Example ? "example" : "sequence-example" }, options);
+  async open(source, flags, options) {
+    const type = await resolveRecords(flags);
+    const records = type === Example ? "example" : type === SequenceExample ? "sequence-example" : flags.records;
+    return openDataset(source, { ...flags, records }, options);
   },
-  write: (elements, output) => writeFolderAtomically(output, /\.npy$/, (folder) => writeArrays(folder, elements)),
+  write: (elements, output) =>
+    writeFolderAtomically(output, (entry) => entry.isFile() && entry.name.endsWith(".npy"), (folder) => writeArrays(folder, elements)),
 };
+
+function toValue(element: Value, type: unknown): Value {
+  if (type === TensorProto) return fromTensorProto(element as object);
+  return typeof type === "object" && type ? Object.fromEntries(flattenMessage(element, (type as MessageType).descriptor)) : element;
+}
 
 /** Every element must have the same dense fields, with the same dtypes and shapes. */
 async function writeArrays(folder: string, elements: Elements): Promise<{ count: number }> {
-  const holdsTensorProtos = (elements.records as unknown) === TensorProto;
   const listDepth = elements.records === "sequence-example" ? 2 : -1;
   /** By the JSON of the field's keys, since two fields can have the same path. */
   const files = new Map<string, NpyFile>();
@@ -77,7 +81,7 @@ async function writeArrays(folder: string, elements: Elements): Promise<{ count:
   }
 
   for await (const element of elements) {
-    visitLeaves(holdsTensorProtos ? fromTensorProto(element as object) : element, [], listDepth, addLeaf);
+    visitLeaves(toValue(element, elements.records), [], listDepth, addLeaf);
     let bufferedBytes = 0;
     for (const file of files.values()) {
       if (file.rowCount === count) throw fieldError(file.field, "is missing or empty");

@@ -3,7 +3,7 @@ import { saveDataset } from "tfdata-wasm";
 import type { OutputFormat } from "./types.js";
 
 export const savedDataset: OutputFormat = {
-  supportsCompression: true,
+  compressions: ["gzip", "zlib", "snappy"],
   supportsShards: true,
   readsJsonLinesAs: "saved-dataset",
   isFolder: () => true,

@@ -11,7 +11,8 @@ const MAX_TRACKED_FEATURES = 100_000;
 export const jsonLines: OutputFormat = {
   readsJsonLinesAs: "tfrecord",
   isFolder: () => false,
-  write(elements, output) {
+  write(elements, output, { plain }) {
+    if (plain) return writeText(exportDataset(elements, { format: "jsonl", plain }), output);
     const { records } = elements;
     const checked =
       records === "example" && !elements.spec ? Object.assign(warnOfMixedKinds(elements), { records }) : elements;

@@ -3,6 +3,7 @@ import { type TfRecordOptions, type Value, isTensor, toTfRecord, writeTfRecord }
 import { formatShape } from "../display.js";
 import { BAD_INPUT, CommandError, usageError } from "../exit.js";
 import { openDataset, openForCopying } from "../input.js";
+import { changesFeatures } from "../selection-flags.js";
 import { checkOutputIsNotTerminal, printChunks } from "../stdout.js";
 import type { Elements, OutputFormat } from "./types.js";
 
@@ -10,7 +11,7 @@ import type { Elements, OutputFormat } from "./types.js";
 const MAX_SHARDS = 99_999;
 
 export const tfRecord: OutputFormat = {
-  supportsCompression: true,
+  compressions: ["gzip", "zlib", "snappy"],
   supportsShards: true,
   supportsFeatures: true,
   readsJsonLinesAs: "tfrecord",
@@ -21,10 +22,12 @@ export const tfRecord: OutputFormat = {
     if (out === "-") checkOutputIsNotTerminal();
   },
   open: (source, flags, options) =>
-    (flags.select || flags.features ? openDataset : openForCopying)(source, flags, options),
-  write(elements, { path, overwrite, signal }, { features, outCompression, shards = 1, flatten = false }) {
+    (flags.features ? openDataset : openForCopying)(source, flags, options),
+  write(elements, { path, overwrite, signal }, { features, outCompression, shards = 1, flatten = false, ...flags }) {
+    // The records of a TFDS split are copied as they are stored, unless their features change.
+    const isNested = elements.kind === "tfds" && elements.spec && (features || flags.parse || changesFeatures(flags));
     const rows =
-      elements.kind && (!elements.records || (elements.kind === "tfds" && elements.spec))
+      elements.kind && (!elements.records || isNested)
         ? checkedRows(elements, flatten)
         : elements;
     const options = { records: elements.records, features, compression: outCompression } as TfRecordOptions;

@@ -2,8 +2,10 @@ import type { AnyDataset, Compression, DType, Dataset, OpenOptions, Source, Valu
 import type { Output } from "../atomic-output.js";
 import type { ReadingFlags } from "../input.js";
 
-/** The flags of `convert`, except `--to`. */
+/** The flags of `convert`. */
 export interface ConvertFlags extends ReadingFlags {
+  to?: string;
+  plain?: boolean;
   outCompression?: Compression;
   shards?: number;
   features?: Record<string, DType>;
@@ -17,8 +19,8 @@ export type Elements = AsyncIterable<Value> & Partial<Pick<AnyDataset, "kind" | 
 
 /** One value of `convert --to`. */
 export interface OutputFormat {
-  /** Whether `--out-compression` applies. */
-  supportsCompression?: boolean;
+  /** The values of `--out-compression`, besides `none`. */
+  compressions?: Compression[];
   /** Whether `--shards` applies. */
   supportsShards?: boolean;
   /** Whether `--features` applies to a dataset. It always applies to JSON lines. */

@@ -1,4 +1,5 @@
 // Writes elements as CSV. Each leaf is a column, and a cell with more than one value contains JSON.
+import { isRecordType } from "../../dataset/options.js";
 import { TfDataError } from "../../errors.js";
 import { withLookAhead } from "../../look-ahead.js";
 import { byCodePoint } from "../../objects.js";
@@ -73,7 +74,7 @@ class CsvWriter {
   constructor(output: Utf8Output, dataset: Exportable) {
     this.#output = output;
     this.#dataset = dataset;
-    this.#json = new JsonWriter(output, { inCsvCell: true });
+    this.#json = new JsonWriter(output, { inCsvCell: true, isMessage: isRecordType(dataset.records) });
     // With the columns from the spec, a dataset that has no elements still gets a header.
     for (const { keys } of dataset.spec ? flattenSpec(dataset.spec) : []) {
       this.#addColumn(keys.reduce((field, key) => field.child(key), this.#root));
@@ -137,7 +138,7 @@ class CsvWriter {
   }
 
   #visitCells(value: unknown, field: Field, visit: (field: Field, cell: unknown) => void): void {
-    if (leafKind(value)) {
+    if (leafKind(value) && !isRecordType(this.#dataset.records)) {
       const leaf = value as Leaf;
       visit(field, leaf.kind === "optional" && (leaf.value === null || isTensor(leaf.value)) ? leaf.value : leaf);
     } else if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) visit(field, value);

@@ -10,7 +10,7 @@ use super::index::{CHECKPOINT_BYTES, Checkpoint};
 use super::resync::Resync;
 use super::stream::Stream;
 use crate::codec::Compression;
-use crate::container::{Context, Counts, Detection, ElementReader, Records, Storage, file_type};
+use crate::container::{Context, Counts, Detection, ElementReader, Place, Records, Storage, file_type};
 use crate::error::{Error, Reason, Result};
 use crate::source::Pending;
 use crate::warning::Warning;
@@ -154,10 +154,12 @@ impl Reader {
 
     /// Adds to `error` the place of the element's record `index`, which starts `start` bytes into the window.
     pub(super) fn locate_at(&self, error: Error, index: usize, start: usize) -> Error {
-        error
-            .in_file(&self.file.entry.path)
-            .at_record(self.record + index as u64)
-            .at_offset(self.stream.offset + start as u64)
+        self.place_at(index, start).add_to(error)
+    }
+
+    fn place_at(&self, index: usize, start: usize) -> Place<'_> {
+        let (record, offset) = (self.record + index as u64, self.stream.offset + start as u64);
+        Place { file: &self.file.entry, record: Some(record), offset: Some(offset) }
     }
 }
 
@@ -191,8 +193,8 @@ impl ElementReader for Reader {
         self.counts
     }
 
-    fn locate(&self, error: Error, record: usize) -> Error {
-        self.locate_at(error, record, self.spans[record].start - HEADER_BYTES)
+    fn place(&self, record: usize) -> Place<'_> {
+        self.place_at(record, self.spans[record].start - HEADER_BYTES)
     }
 }
 

@@ -25,7 +25,7 @@ use crate::warning::Warning;
 pub const EXAMPLE: RecordKind = RecordKind {
     name: "example",
     message: "Example",
-    recognizes: |record| recognizes(record, false),
+    recognizes: |record, _| recognizes(record, false),
     content: |detected| Rc::new(Examples { sequences: false, detected }),
     warning: None,
 };
@@ -34,7 +34,7 @@ pub const EXAMPLE: RecordKind = RecordKind {
 pub const SEQUENCE_EXAMPLE: RecordKind = RecordKind {
     name: "sequence-example",
     message: "SequenceExample",
-    recognizes: |record| recognizes(record, true),
+    recognizes: |record, _| recognizes(record, true),
     content: |detected| Rc::new(Examples { sequences: true, detected }),
     warning: None,
 };

@@ -1,0 +1,103 @@
+// Presents any chunk as a flat list of fields, each with the values that it has in each row.
+import { concatenate } from "../arrays.js";
+import { countOf } from "../values/check.js";
+import { fieldPath } from "../values/describe.js";
+import { itemsPerValue } from "../values/dtypes.js";
+import { flattenMessage } from "../values/flatten-message.js";
+import { flattenSpec, fromCoreSpec } from "../values/spec.js";
+import { type DType, type Tensor, type Value, isLeaf } from "../values/types.js";
+import type { Chunk, ComponentColumn, FeatureColumn } from "./chunk.js";
+import { slicerOf } from "./rows.js";
+
+/** A path that has several dtypes in a chunk is several fields. */
+export interface ChunkField {
+  /** The same path as in a summary. */
+  path: string;
+  /** It is `null` for a feature with no kind. A nested message has none either, and has a 0 for each occurrence. */
+  dtype: DType | null;
+  /** Returns `undefined` if the row lacks the field. */
+  valuesAt(row: number): Tensor["data"] | undefined;
+}
+
+export function fieldsOf(chunk: Chunk): ChunkField[] {
+  const loose = new LooseFields();
+  const fields: ChunkField[] = [];
+  if (chunk.form === "messages") {
+    chunk.messages.forEach((message, row) => {
+      const onMessage = (path: string) => path && loose.addData(path, null, row, new Uint8Array(1));
+      for (const [path, tensor] of flattenMessage(message, chunk.descriptor, onMessage)) loose.add(path, row, tensor);
+    });
+  } else if (chunk.form === "components") {
+    const leaves = chunk.spec && flattenSpec(fromCoreSpec(chunk.spec)).filter(({ spec }) => spec.kind !== "none");
+    chunk.columns.forEach((column, index) => {
+      const path = leaves?.[index].path ?? fieldPath("", index);
+      if (column.form === "stacked") fields.push(stackedField(path, column));
+      else column.values.forEach((value, row) => loose.add(path, row, value));
+    });
+  } else {
+    for (const column of chunk.features) fields.push(featureField(chunk.form === "example" ? "" : "context", column));
+    if (chunk.form !== "example") chunk.featureLists.forEach((lists, row) => loose.addLists(row, lists));
+  }
+  const declared = "declared" in chunk && chunk.declared ? fieldsOf(chunk.declared) : [];
+  return [...declared, ...fields, ...loose.fields()];
+}
+
+function stackedField(path: string, { dtype, shape, splits, items }: Extract<ComponentColumn, { form: "stacked" }>) {
+  const step = countOf(shape) * itemsPerValue(dtype);
+  let slice: ReturnType<typeof slicerOf> | undefined;
+  const valuesAt = (row: number) => {
+    const [start, end] = splits ? [splits[row], splits[row + 1]] : [row, row + 1];
+    return (slice ??= slicerOf(items))(start * step, (end - start) * step);
+  };
+  return { path, dtype, valuesAt };
+}
+
+function featureField(parent: string, { name, dtype, rows, splits, items }: FeatureColumn): ChunkField {
+  let slice: ReturnType<typeof slicerOf> | undefined;
+  let positions: Map<number, number> | undefined;
+  const valuesAt = (row: number) => {
+    const at = rows[row] === row ? row : (positions ??= new Map(Array.from(rows, (row, at) => [row, at]))).get(row);
+    return at === undefined ? at : (slice ??= slicerOf(items))(splits[at], splits[at + 1] - splits[at]);
+  };
+  return { path: fieldPath(parent, name), dtype, valuesAt };
+}
+
+/** Collects the fields that a chunk holds as one value for each row, and not as a column. */
+class LooseFields {
+  readonly #fields = new Map<string, { path: string; dtype: DType | null; rows: Map<number, Tensor["data"][]> }>();
+
+  addData(path: string, dtype: DType | null, row: number, data: Tensor["data"]): void {
+    const key = `${dtype} ${path}`;
+    if (!this.#fields.has(key)) this.#fields.set(key, { path, dtype, rows: new Map() });
+    const { rows } = this.#fields.get(key)!;
+    if (!rows.get(row)?.push(data)) rows.set(row, [data]);
+  }
+
+  add(path: string, row: number, value: Value): void {
+    if (value === null) return;
+    if (!isLeaf(value)) {
+      const children = Array.isArray(value) ? value.entries() : Object.entries(value);
+      for (const [step, child] of children) this.add(fieldPath(path, step), row, child);
+    } else if (value.kind === "optional") this.add(path, row, value.value);
+    else {
+      const { dtype, data } = value.kind === "tensor" ? value : value.values;
+      this.addData(path, dtype, row, data);
+    }
+  }
+
+  addLists(row: number, lists: Record<string, Value[]>): void {
+    for (const [name, steps] of Object.entries(lists)) {
+      const path = fieldPath("featureLists", name);
+      if (steps.every((step) => step === null)) this.addData(path, null, row, []);
+      for (const step of steps) this.add(path, row, step);
+    }
+  }
+
+  fields(): ChunkField[] {
+    return Array.from(this.#fields.values(), ({ path, dtype, rows }) => ({
+      path,
+      dtype,
+      valuesAt: (row) => rows.get(row) && concatenate(rows.get(row)!),
+    }));
+  }
+}

@@ -1,0 +1,3 @@
+// The entry point for the encoded pictures in a dataset. It works on the datasets of the main entry.
+
+export { type PictureVerification, verifyPictures } from "../pictures/verify.js";

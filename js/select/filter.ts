@@ -1,0 +1,59 @@
+import { type RecordChunk, gatherRecords } from "../chunk/record-chunk.js";
+import { rowsOf } from "../chunk/rows.js";
+import { bindCondition } from "../condition/evaluate.js";
+import { type Condition, parseCondition } from "../condition/parse.js";
+import { invalidArgument } from "../errors.js";
+import type { Parent, Pass, RecordSource } from "./types.js";
+
+export type Predicate<Element> = (element: Element, index: number) => unknown;
+
+type Tested = AsyncIterable<[records: RecordChunk, keep: (row: number) => unknown]>;
+
+export function filter(parent: Parent, condition: string | Predicate<never>): RecordSource {
+  if (typeof condition !== "string" && typeof condition !== "function") {
+    throw invalidArgument("must be a string or a function", "condition");
+  }
+  const parsed = typeof condition === "string" ? parseCondition(condition) : condition;
+  return async function* (pass) {
+    let [tested, matches] = [0, 0];
+    const chunks = typeof parsed === "function" ? callPredicate(parent, parsed, pass) : evaluate(parent, parsed, pass);
+    for await (const [records, keep] of chunks) {
+      tested += records.size;
+      for (const kept of keepRows(records, keep)) {
+        matches += kept.size;
+        yield kept;
+      }
+    }
+    if (tested > 0 && matches === 0) {
+      const what = typeof condition === "string" ? `the condition ${condition}` : "the filter";
+      pass.onWarning({ reason: "no-matches", message: `No element matches ${what}.` });
+    }
+  };
+}
+
+/** Calls `keep` for each row in order, and returns a chunk of those that it accepts, if there are any. */
+export function keepRows(records: RecordChunk, keep: (row: number) => unknown): RecordChunk[] {
+  const rows = [];
+  for (let row = 0; row < records.size; row++) if (keep(row)) rows.push(row);
+  return rows.length === 0 ? [] : [rows.length === records.size ? records : gatherRecords(rows, () => records)];
+}
+
+async function* evaluate(parent: Parent, condition: Condition, pass: Pass): Tested {
+  let position = 0;
+  for await (const { records, fieldsNamed } of parent.fields(condition.fields, pass)) {
+    yield [records, bindCondition(condition, fieldsNamed, position)];
+    position += records.size;
+  }
+}
+
+async function* callPredicate(parent: Parent, predicate: Predicate<never>, pass: Pass): Tested {
+  let position = 0;
+  for await (const chunk of parent.chunks(pass)) {
+    const answers: unknown[] = [];
+    for (const element of rowsOf(chunk)) {
+      const answer = predicate(element as never, position++);
+      answers.push(answer instanceof Promise ? await answer : answer);
+    }
+    yield [chunk.records!, (row) => answers[row]];
+  }
+}
