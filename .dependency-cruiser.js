@@ -22,6 +22,7 @@ const LAYERS = [
   "loader-code",
   "array-record",
   "pictures",
+  "parquet",
   "entries",
   "cli",
 ];
@@ -45,8 +46,9 @@ export default {
       name: "viewer-and-command-use-the-public-interface",
       severity: "error",
       from: { path: "^(www|js/cli)/" },
-      // The command writes its own formats through the library's atomic files, which are not public.
-      to: { path: "^js/", pathNot: ["^js/cli/", "^js/io/atomic-write\\.ts$"] },
+      // The command writes its own formats through the library's atomic files, and relays files on a server through
+      // its sources. Neither is public.
+      to: { path: "^js/", pathNot: ["^js/cli/", "^js/io/atomic-write\\.ts$", "^js/io/sources/"] },
     },
     { name: "nothing-imports-the-viewer", severity: "error", from: { path: "^js/" }, to: { path: "^www/" } },
   ],

@@ -34,6 +34,16 @@ fn adapt(message: &mut DescriptorProto) {
             message.field[index].proto3_optional = Some(true);
         }
     }
+    // prost leaves out a float that equals 0, which would lose the sign of -0. As its bits, it is written.
+    for field in
+        message.field.iter_mut().filter(|field| field.label() != Label::Repeated && field.oneof_index.is_none())
+    {
+        match field.r#type() {
+            Type::Float => field.set_type(Type::Fixed32),
+            Type::Double => field.set_type(Type::Fixed64),
+            _ => {}
+        }
+    }
     message.field.push(FieldDescriptorProto {
         name: Some("unknown".into()),
         number: Some(UNKNOWN_FIELDS),

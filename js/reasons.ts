@@ -87,6 +87,8 @@ export type Reason =
   | "mixed-feature-kinds"
   /** A value does not show whether it is an integer or a float. `field` is the feature's name. */
   | "feature-kind-needed"
+  /** An export of a stream or a shard cannot find the columns of `Example`s whose features are not declared. */
+  | "features-needed"
   /** The elements cannot be read or written without their spec. */
   | "spec-needed"
   /** The output exists, and `overwrite` would replace it. */
@@ -105,8 +107,16 @@ export type Reason =
   | "connection-lost"
   /** A browser decompressed only the first member of a gzip file that was served with `Content-Encoding: gzip`. */
   | "partly-decompressed"
-  /** The URL's scheme cannot be read here, such as `gs:`, or `file:` in a browser. */
+  /** The URL's scheme cannot be read here, such as `ftp:`, or `file:` in a browser. */
   | "unsupported-url"
+  /** A bucket got no credentials, or wrong or expired ones. */
+  | "credentials"
+  /** The credentials are valid, but may not list the bucket or read the object. */
+  | "access-denied"
+  /** The bucket is in another region than `AWS_REGION` says. */
+  | "wrong-region"
+  /** There is no bucket of that name. */
+  | "bucket-not-found"
   /** The path does not exist, or no file matches the pattern. */
   | "file-not-found"
   /** A stream or a `Response` was needed a second time. */

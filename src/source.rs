@@ -28,6 +28,8 @@ pub struct Entry {
     pub size: Option<u64>,
     /// Whether this is a stream, which can be read only once.
     pub once: bool,
+    /// Whether each read waits for a server.
+    pub remote: bool,
     /// The number of elements that TensorFlow Datasets recorded for the file, and the start and end of those to read.
     pub elements: Option<(u64, u64, u64)>,
 }

@@ -6,6 +6,7 @@ import { useRouter } from "./navigation/use-router.js";
 import { OpenFailure } from "./open/open-failure.js";
 import { OpeningProgress } from "./open/opening-progress.js";
 import { Pickers } from "./open/pickers.js";
+import { ProtoList } from "./open/proto-list.js";
 import { Start, UrlConsent } from "./open/start.js";
 import { useDrop } from "./open/use-drop.js";
 import { useOpening } from "./open/use-opening.js";
@@ -35,6 +36,9 @@ export function App() {
         ) : (
           <strong>tfdata viewer</strong>
         )}
+        <ProtoList
+          onRemoved={() => (route.records ? router.push({ ...route, records: undefined }) : opener.reopen())}
+        />
       </header>
       {state.status === "opening" && <OpeningProgress key={key} bytesRead={state.bytesRead} cancel={close} />}
       {state.status === "dataset" && <DatasetView key={key} session={state} router={router} reopen={opener.reopen} />}

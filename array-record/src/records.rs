@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use prost::encoding::decode_varint;
-use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
+use zrip_decode::context::DecompressContext;
 
 use crate::framing::ChunkHeader;
 use crate::{Problem, Result, problem};
@@ -31,7 +31,7 @@ impl Records {
 /// Keeps its buffers, because a file often has one chunk for each record.
 #[derive(Default)]
 pub struct Decoder {
-    zstd: FrameDecoder,
+    zstd: DecompressContext,
     sizes: Vec<u8>,
 }
 
@@ -76,7 +76,7 @@ fn decompress(
     compression: &str,
     mut input: &[u8],
     max_length: u64,
-    zstd: &mut FrameDecoder,
+    zstd: &mut DecompressContext,
     output: &mut Vec<u8>,
 ) -> Result<()> {
     let length =
@@ -87,7 +87,7 @@ fn decompress(
     output.resize(start + length, 0);
     let room = &mut output[start..];
     let is_exact = match compression {
-        "zstd" => StreamingDecoder::new_with_decoder(input, zstd).is_ok_and(|reader| read_exactly(reader, room)),
+        "zstd" => zstd.decompress_to_slice(input, room).is_ok_and(|written| written == length),
         "brotli" => read_exactly(brotli_decompressor::Decompressor::new(input, 4096), room),
         "snappy" => snap::raw::Decoder::new().decompress(input, room) == Ok(length),
         _ => read_exactly(input, room),

@@ -6,7 +6,7 @@ import { itemsPerValue } from "../values/dtypes.js";
 import { flattenMessage } from "../values/flatten-message.js";
 import { flattenSpec, fromCoreSpec } from "../values/spec.js";
 import { type DType, type Tensor, type Value, isLeaf } from "../values/types.js";
-import type { Chunk, ComponentColumn, FeatureColumn } from "./chunk.js";
+import type { Chunk, ComponentColumn, FeatureColumn, Items } from "./chunk.js";
 import { slicerOf } from "./rows.js";
 
 /** A path that has several dtypes in a chunk is several fields. */
@@ -17,6 +17,10 @@ export interface ChunkField {
   dtype: DType | null;
   /** Returns `undefined` if the row lacks the field. */
   valuesAt(row: number): Tensor["data"] | undefined;
+  /** All the values, if the chunk holds them as one column. */
+  items?: Items;
+  /** For a feature, the running totals of its values in the rows that have it. */
+  splits?: Int32Array;
 }
 
 export function fieldsOf(chunk: Chunk): ChunkField[] {
@@ -49,7 +53,7 @@ function stackedField(path: string, { dtype, shape, splits, items }: Extract<Com
     const [start, end] = splits ? [splits[row], splits[row + 1]] : [row, row + 1];
     return (slice ??= slicerOf(items))(start * step, (end - start) * step);
   };
-  return { path, dtype, valuesAt };
+  return { path, dtype, valuesAt, items };
 }
 
 function featureField(parent: string, { name, dtype, rows, splits, items }: FeatureColumn): ChunkField {
@@ -59,7 +63,7 @@ function featureField(parent: string, { name, dtype, rows, splits, items }: Feat
     const at = rows[row] === row ? row : (positions ??= new Map(Array.from(rows, (row, at) => [row, at]))).get(row);
     return at === undefined ? at : (slice ??= slicerOf(items))(splits[at], splits[at + 1] - splits[at]);
   };
-  return { path: fieldPath(parent, name), dtype, valuesAt };
+  return { path: fieldPath(parent, name), dtype, valuesAt, items, splits };
 }
 
 /** Collects the fields that a chunk holds as one value for each row, and not as a column. */
@@ -74,7 +78,7 @@ class LooseFields {
   }
 
   add(path: string, row: number, value: Value): void {
-    if (value === null) return;
+    if (value === null || typeof value !== "object" || ArrayBuffer.isView(value)) return;
     if (!isLeaf(value)) {
       const children = Array.isArray(value) ? value.entries() : Object.entries(value);
       for (const [step, child] of children) this.add(fieldPath(path, step), row, child);

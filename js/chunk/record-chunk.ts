@@ -81,5 +81,9 @@ export function describePlace(chunk: RecordChunk, row: number, path: string, pos
 }
 
 export function withPlace(error: TfDataError, [prefix, place]: [string, Details]): TfDataError {
-  return new TfDataError(error.code, prefix + error.message, { ...definedDetails(error), ...place, cause: error.cause });
+  return new TfDataError(error.code, prefix + error.message, {
+    ...definedDetails(error),
+    ...place,
+    cause: error.cause,
+  });
 }

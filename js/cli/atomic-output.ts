@@ -49,9 +49,7 @@ export async function writeFolderAtomically<T>(
   const mayReplace = async (path: string): Promise<void> => {
     if (!(await stat(path)).isDirectory()) throw failures.exists(path, "is a file, but the output is a folder");
     const entries = await readdir(path, { withFileTypes: true });
-    const unexpected = entries.find(
-      (entry) => !isOwn(entry) && entry.name !== ".DS_Store",
-    );
+    const unexpected = entries.find((entry) => !isOwn(entry) && entry.name !== ".DS_Store");
     if (unexpected)
       throw failures.exists(path, `holds ${unexpected.name}, so it is never replaced. Choose another folder`);
     if (entries.length > 0 && !overwrite) throw failures.exists(path);

@@ -31,7 +31,14 @@ export async function splitDeclarations(
   const sample =
     Symbol.asyncIterator in Object(source)
       ? undefined
-      : await open(source, { ...options, select: undefined, drop: undefined, rename: undefined, onDamage: "skip", onProgress: undefined });
+      : await open(source, {
+          ...options,
+          select: undefined,
+          drop: undefined,
+          rename: undefined,
+          onDamage: "skip",
+          onProgress: undefined,
+        });
   const paths = (await sample?.summary({ limit: SAMPLE_SIZE }))?.fields.map(({ path }) => path) ?? [];
   const isSequence = (sample ?? options).records === "sequence-example";
   const names = paths.map((path) => (isSequence ? path.replace(/^\w+\./, "") : path));

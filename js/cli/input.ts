@@ -13,8 +13,14 @@ import { arrayRecord } from "tfdata-wasm/array-record";
 import { type Declarations, parseDeclaration, splitDeclarations } from "./declarations.js";
 import { pluralize } from "./display.js";
 import { CommandError, rethrowAsUsageError, usageError } from "./exit.js";
-import { type AnyMessageType, type SchemaFlags, messageTypeNamed, schemaOf, withSchemaOptions } from "./message-types.js";
-import { compressionOption, parseByteSize } from "./options.js";
+import {
+  type AnyMessageType,
+  type SchemaFlags,
+  messageTypeNamed,
+  schemaOf,
+  withSchemaOptions,
+} from "./message-types.js";
+import { HEADER, compressionOption, parseByteSize } from "./options.js";
 import { describeProblem } from "./problems.js";
 import { progressBar } from "./progress.js";
 import { type SelectionFlags, applySelection, changesFeatures, withSelectionOptions } from "./selection-flags.js";
@@ -30,6 +36,7 @@ export interface ReadingFlags extends SelectionFlags, SchemaFlags {
   skipDamage?: boolean;
   shard?: OpenOptions["shard"];
   split?: string;
+  header?: [string, string][];
   parse?: Declarations;
   maxRecordBytes?: number;
   maxElementBytes?: number;
@@ -37,7 +44,10 @@ export interface ReadingFlags extends SelectionFlags, SchemaFlags {
 
 /** Call it last, so that a command's own options come first in its help. */
 export function withReadingOptions(command: Command): Command {
-  withSelectionOptions(command).option("--records <r>", `what TFRecord files hold: ${RECORD_KINDS.join(", ")} or a message type`);
+  withSelectionOptions(command).option(
+    "--records <r>",
+    `what TFRecord files hold: ${RECORD_KINDS.join(", ")} or a message type`,
+  );
   return withSchemaOptions(command)
     .addOption(compressionOption("--compression <c>", "the input's compression, instead of detecting it"))
     .option("--split <s>", "a split or a slice of a TensorFlow Datasets folder, such as 'train[:10%]'")
@@ -47,6 +57,7 @@ export function withReadingOptions(command: Command): Command {
       parseDeclaration,
     )
     .option("--shard <i/n>", "read only part i of n disjoint parts, counted from 0", parseShard)
+    .option(...HEADER)
     .option("--skip-damage", "continue after damaged data, and list it")
     .option("--max-record-bytes <size>", "the largest record to read (default: 1GiB)", parseByteSize)
     .option("--max-element-bytes <size>", "the most memory for one decoded element (default: 1GiB)", parseByteSize);
@@ -67,14 +78,39 @@ export function sourceOf(paths: string[]): Source {
 /** Converts the value of `--records` to that of the library's option. */
 export async function resolveRecords(flags: ReadingFlags): Promise<RecordKind | AnyMessageType | undefined> {
   const name = flags.records;
-  if (name !== undefined) return RECORD_KINDS.find((kind) => kind === name) ?? messageTypeNamed(name, flags, RECORD_KINDS);
+  if (name !== undefined)
+    return RECORD_KINDS.find((kind) => kind === name) ?? messageTypeNamed(name, flags, RECORD_KINDS);
   const names = (await schemaOf(flags))?.messageTypes.slice(0, MAX_LISTED_TYPES).map(({ typeName }) => typeName);
   if (names) throw usageError(`--proto needs --records with the type of the records, such as ${names.join(" or ")}`);
   return undefined;
 }
 
+/** What another thread needs to open the same files in the same way. */
+export interface Opening {
+  source: Source;
+  flags: ReadingFlags;
+}
+
+const openings = new WeakMap<Dataset, Opening>();
+
+/** The dataset must come from `openDataset`. */
+export function openingOf(dataset: Dataset): Opening {
+  return openings.get(dataset) as Opening;
+}
+
 /** Opens a dataset as the flags say, with a progress bar. */
-export async function openDataset(source: Source, flags: ReadingFlags, overrides: OpenOptions = {}): Promise<Dataset> {
+export async function openDataset(source: Source, flags: ReadingFlags, overrides?: OpenOptions): Promise<Dataset> {
+  const dataset = applySelection(await openWholeDataset(source, flags, overrides), flags);
+  openings.set(dataset, { source, flags });
+  return dataset;
+}
+
+/** Ignores the flags that choose elements. */
+export async function openWholeDataset(
+  source: Source,
+  flags: ReadingFlags,
+  overrides: OpenOptions = {},
+): Promise<Dataset> {
   const options = {
     records: await resolveRecords(flags),
     compression: flags.compression,
@@ -85,6 +121,7 @@ export async function openDataset(source: Source, flags: ReadingFlags, overrides
     onDamage: flags.skipDamage ? "skip" : "throw",
     limits: { recordBytes: flags.maxRecordBytes, elementBytes: flags.maxElementBytes },
     split: flags.split,
+    headers: flags.header,
     formats: [arrayRecord],
     onProgress: progressBar(),
     ...overrides,
@@ -94,7 +131,7 @@ export async function openDataset(source: Source, flags: ReadingFlags, overrides
       options,
       await splitDeclarations(flags.parse, source, options as OpenOptions).catch(rethrowAsUsageError),
     );
-  return applySelection(await open(source, options as OpenOptions).catch(rethrowAsUsageError), flags);
+  return open(source, options as OpenOptions).catch(rethrowAsUsageError);
 }
 
 /** Reads records as bytes, unless the flags need their fields, so that a copy also keeps those that do not parse. */
@@ -107,10 +144,6 @@ export async function openForCopying(source: Source, flags: ReadingFlags, overri
     if (!(error instanceof CommandError) || Symbol.asyncIterator in Object(source)) throw error;
     return openDataset(source, flags, overrides);
   }
-}
-
-export function isStream(dataset: Dataset): boolean {
-  return dataset.files.some((file) => file.size === null);
 }
 
 /** Returns the selected names that no element has. They are known only after the whole dataset has been read. */

@@ -25,7 +25,9 @@ let loading: Promise<Schema> | undefined;
 export async function schemaOf({ proto, protoPath }: SchemaFlags): Promise<Schema | undefined> {
   if (!proto && protoPath) throw usageError("--proto-path needs --proto");
   if (!proto) return undefined;
-  return (loading ??= import("tfdata-wasm/schema").then(({ loadSchema }) => loadSchema(proto, { includes: protoPath })));
+  return (loading ??= import("tfdata-wasm/schema").then(({ loadSchema }) =>
+    loadSchema(proto, { includes: protoPath }),
+  ));
 }
 
 /** Returns the name of the library's export: it has no protobuf package, and `_` separates nested names. */
@@ -34,7 +36,11 @@ function shortName({ typeName }: AnyMessageType): string {
 }
 
 /** The user's types come first. `alternatives` are the flag's other values, which may be suggested too. */
-export async function messageTypeNamed(name: string, flags: SchemaFlags, alternatives: string[] = []): Promise<AnyMessageType> {
+export async function messageTypeNamed(
+  name: string,
+  flags: SchemaFlags,
+  alternatives: string[] = [],
+): Promise<AnyMessageType> {
   const wanted = name.replace(/^\./, "");
   const schema = await schemaOf(flags);
   try {
@@ -50,5 +56,7 @@ export async function messageTypeNamed(name: string, flags: SchemaFlags, alterna
   const prefixMatch = lowerCase.find((known) => known.startsWith(wanted.toLowerCase()));
   const nearest = names[lowerCase.indexOf(prefixMatch ?? closest(wanted.toLowerCase(), lowerCase))];
   const what = [...alternatives, "a known message type"].join(" or ");
-  throw usageError(`"${name}" is not ${what}. ${schema ? "" : "Your own types need --proto. "}Did you mean ${nearest}?`);
+  throw usageError(
+    `"${name}" is not ${what}. ${schema ? "" : "Your own types need --proto. "}Did you mean ${nearest}?`,
+  );
 }

@@ -31,6 +31,19 @@ export function examples(...lines: string[]): string {
 
 export const PATHS = ["<path...>", "a file, a folder, a pattern, a URL, or - for standard input"] as const;
 
+export const HEADER = [
+  "--header <name: value>",
+  "send this with each request, such as 'Authorization: Bearer …'; may be repeated",
+  parseHeader,
+] as const;
+
+function parseHeader(text: string, earlier: [string, string][] = []): [string, string][] {
+  const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):(.*)$/.exec(text.trim()) ?? [];
+  // The parser's own error would print the value.
+  if (!name) throw usageError("--header must be written as 'Name: value', on one line");
+  return [...earlier, [name, value.trim()]];
+}
+
 /** Also accepts TensorFlow's spelling, which is in capitals. */
 export function compressionOption(flags: string, description: string): Option {
   const choices = ["none", "gzip", "zlib", "snappy"];

@@ -23,12 +23,16 @@ export function formatsWith(capability: "compressions" | "supportsShards" | "sup
 export function checkOutputFlags(format: OutputFormat, flags: ConvertFlags, out: string): void {
   const { outCompression = "none", shards = 1 } = flags;
   if (outCompression !== "none" && !format.compressions?.includes(outCompression)) {
-    const allowed = format.compressions ? `must be none or ${format.compressions.join(" or ")} for this format` : `applies only to ${formatsWith("compressions")}`;
+    const allowed = format.compressions
+      ? `must be none or ${format.compressions.join(" or ")} for this format`
+      : `applies only to ${formatsWith("compressions")}`;
     throw usageError(`--out-compression ${allowed}`);
   }
   if (shards > 1 && !format.supportsShards) {
     throw usageError(`--shards applies only to ${formatsWith("supportsShards")}`);
   }
+  if (/^(s3|gs|https?):\/\//i.test(out))
+    throw usageError("the output must be on disk. Write it there, and then upload it");
   if (flags.plain && format !== OUTPUT_FORMATS.jsonl) throw usageError("--plain applies only to --to jsonl");
   if (out === "-" && format.isFolder(flags)) {
     throw usageError("the output is a folder, so it cannot go to standard output");
@@ -48,8 +52,12 @@ export function withFormatOf(out: string, flags: ConvertFlags): ConvertFlags & {
   if (flags.to) return { ...flags, to: flags.to };
   const [, name, suffix] = /^(.*?)(?:\.(gz|gzip|zlib|zz|snappy))?[/\\]*$/is.exec(out)!;
   const [, to] = FORMAT_BY_EXTENSION.find(([extension]) => extension.test(name)) ?? [];
-  if (!to) throw usageError(`--to is needed, since the format does not follow from the name ${out}. It is one of ${Object.keys(OUTPUT_FORMATS).join(", ")}`);
-  if (suffix && !OUTPUT_FORMATS[to].compressions) throw usageError(`${to} is not written compressed. Write to - with --to ${to}, and compress that in a pipe`);
+  if (!to)
+    throw usageError(
+      `--to is needed, since the format does not follow from the name ${out}. It is one of ${Object.keys(OUTPUT_FORMATS).join(", ")}`,
+    );
+  if (suffix && !OUTPUT_FORMATS[to].compressions)
+    throw usageError(`${to} is not written compressed. Write to - with --to ${to}, and compress that in a pipe`);
   const compression = suffix && (/^g/i.test(suffix) ? "gzip" : /^z/i.test(suffix) ? "zlib" : "snappy");
   return { ...flags, to, outCompression: flags.outCompression ?? (compression || undefined) };
 }

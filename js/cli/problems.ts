@@ -7,6 +7,7 @@ const ADVICE: Partial<Record<Reason, string>> = {
   "element-limit": "Raise the limit with --max-element-bytes",
   "output-exists": "Pass --force to replace it",
   "missing-import": "Give the folder that holds it with --proto-path",
+  "features-needed": "Declare each with --parse and leave the others out with --select, or read the whole of a file",
   "stream-already-read": "Save the input to a file first",
 };
 
@@ -16,6 +17,7 @@ const FLAGS: [RegExp, string][] = [
   [/read with their spec/g, "read with --spec-from DATASET"],
   [/`?onDamage`?: "skip"`?/g, "--skip-damage"],
   [/skip the damage/g, "--skip-damage"],
+  [/`headers`|^headers(?=: )/g, "--header"],
   [/`records`: /g, "--records "],
   [/`(records|compression|select|split|drop|rename)`/g, "--$1"],
   [/`?limits\.(record|element)Bytes`?/g, "--max-$1-bytes"],

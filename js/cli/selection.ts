@@ -2,15 +2,28 @@
 import { closest } from "fastest-levenshtein";
 import type { Dataset } from "tfdata-wasm";
 import { pluralize } from "./display.js";
-import { type ReadingFlags, isStream, openDataset, sourceOf, unknownSelections } from "./input.js";
+import { type ReadingFlags, openDataset, sourceOf, unknownSelections } from "./input.js";
 import { log } from "./terminal.js";
 
 const SAMPLE_SIZE = 100;
-const NO_SELECTION = { select: undefined, drop: undefined, rename: undefined, where: undefined, shuffle: undefined, range: undefined };
+const NO_SELECTION = {
+  select: undefined,
+  drop: undefined,
+  rename: undefined,
+  where: undefined,
+  shuffle: undefined,
+  range: undefined,
+};
 
 /** Warns of each selected feature that the first elements lack. Any `Example` may lack one, so it is not an error. */
 export async function checkSelectionOnSample(dataset: Dataset, paths: string[], flags: ReadingFlags): Promise<void> {
-  if (!flags.select || typeof dataset.records !== "string" || dataset.spec || isStream(dataset) || unknownSelections(dataset).length > 0)
+  if (
+    !flags.select ||
+    typeof dataset.records !== "string" ||
+    dataset.spec ||
+    dataset.isStream ||
+    unknownSelections(dataset).length > 0
+  )
     return;
   // This reads more than the command was asked to, so damage that it meets is not a failure.
   const summary = await openDataset(sourceOf(paths), { ...flags, ...NO_SELECTION }, { onProgress: undefined })

@@ -5,7 +5,9 @@ import type { AddressInfo } from "node:net";
 import { basename, dirname, resolve } from "node:path";
 import { unescape } from "node:querystring";
 import send from "send";
+import type { SourceFile } from "../io/sources/types.js";
 import { viewerFolder } from "./package.js";
+import { relay } from "./remote-dataset.js";
 
 export interface SharedDataset {
   name: string;
@@ -13,8 +15,8 @@ export interface SharedDataset {
   commandPaths: string[];
   /** If true, the files are shards in this order, and not the contents of a folder. */
   shards?: boolean;
-  /** Maps the path that the viewer shows to the path on disk. */
-  files: Map<string, string>;
+  /** Maps the path that the viewer shows to the path on disk, or to a file on a server. */
+  files: Map<string, string | SourceFile>;
 }
 
 const ADDRESS = "127.0.0.1";
@@ -48,6 +50,7 @@ function respond(request: IncomingMessage, response: ServerResponse, dataset?: S
     if (file === undefined) return refuse(response, 404, "That file is not part of the dataset.");
     // Whatever its name, a browser must never render it.
     response.setHeader("Content-Type", "application/octet-stream");
+    if (typeof file !== "string") return void relay(file, request, response);
     const options = { root: dirname(resolve(file)), dotfiles: "allow" } as const;
     send(request, encodeURIComponent(basename(file)), options).pipe(response);
   } else {

@@ -4,7 +4,7 @@ import { basename, join, relative, resolve, sep } from "node:path";
 import { type Dataset, open } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { isTfDataError, usageError } from "./exit.js";
-import { isStream, sourceOf } from "./input.js";
+import { sourceOf } from "./input.js";
 import type { SharedDataset } from "./server.js";
 import { findTfdsInfo } from "./tfds-info.js";
 
@@ -13,9 +13,10 @@ const METADATA_FILES = ["snapshot.metadata", "dataset_spec.pb", "DONE", "ERROR",
 const statOf = (path: string) => stat(path).catch(() => undefined);
 
 /** Only the files that the library itself would read are served, and nothing else in their folder. */
-export async function sharedDataset(paths: string[]): Promise<SharedDataset> {
-  if (paths.some((path) => path === "-" || /^https?:/i.test(path))) {
-    throw usageError("view takes a path on disk. For a URL, run tfdata view and give it on the page");
+export async function sharedDataset(paths: string[], headers?: [string, string][]): Promise<SharedDataset> {
+  if (paths.includes("-")) throw usageError("standard input can be read only once. Save it to a file first");
+  if (paths.every((path) => /^(https?|s3|gs):\/\//i.test(path))) {
+    return (await import("./remote-dataset.js")).remoteDataset(paths, { headers });
   }
   const [path] = paths;
   const stats = paths.length === 1 ? await statOf(path) : undefined;
@@ -26,7 +27,8 @@ export async function sharedDataset(paths: string[]): Promise<SharedDataset> {
 
   if (stats && (await findTfdsInfo(paths))) return { ...shared, files: await tfdsFiles(path) };
   const datasets = await openAll(paths, stats?.isDirectory() ?? false);
-  if (datasets.some(isStream)) throw usageError(`${path} can be read only once. Save it to a file first`);
+  if (datasets.some(({ isStream }) => isStream))
+    throw usageError(`${path} can be read only once. Save it to a file first`);
   const files = datasets.flatMap((dataset) => dataset.files.map((file) => file.path));
   if (!stats && datasets[0].records)
     return { ...shared, shards: true, files: new Map(files.map((file) => [file, file])) };

@@ -8,12 +8,14 @@ import { colorsFor, log, printable } from "./terminal.js";
 const MAX_LISTED_CLASSES = 20;
 
 /** Returns `undefined` if the path is not such a folder. */
-export async function findTfdsInfo(paths: string[]): Promise<TfdsInfo | undefined> {
+export async function findTfdsInfo(paths: string[], headers?: [string, string][]): Promise<TfdsInfo | undefined> {
   const [path] = paths;
   // A URL that looks like a file costs no extra request.
   if (paths.length > 1 || path === "-" || /^https?:[^?]*\/(?!\d+\.\d+\.\d+(\?|$))[^/?]+(\?|$)/i.test(path))
     return undefined;
-  return tfdsInfo(path).catch((error) => (isTfDataError(error) ? undefined : Promise.reject(error as Error)));
+  return tfdsInfo(path, { headers }).catch((error) =>
+    isTfDataError(error) ? undefined : Promise.reject(error as Error),
+  );
 }
 
 export function printTfdsInfo({ warnings, ...info }: TfdsInfo, asJson: boolean): void {

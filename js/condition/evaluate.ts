@@ -58,7 +58,8 @@ export function bindCondition(
     const fields = fieldsNamed(field);
     if (name === "has") return truth((row) => fields.some((each) => each.valuesAt(row)));
     if (name === "len") {
-      const lengthOf = (each: ChunkField, row: number) => (each.valuesAt(row)?.length ?? 0) / itemsPerValue(each.dtype ?? "bool");
+      const lengthOf = (each: ChunkField, row: number) =>
+        (each.valuesAt(row)?.length ?? 0) / itemsPerValue(each.dtype ?? "bool");
       return numbers((row) => [fields.reduce((length, each) => length + lengthOf(each, row), 0)]);
     }
     const { values, hasText, hasNumbers, isFloat32 } = fieldOperand(node, field);
@@ -86,7 +87,9 @@ export function bindCondition(
       return () => rounded;
     });
     const holds = COMPARE[operator];
-    const test = operands[0].hasText ? (a: Scalar, b: Scalar) => holds(byCodePoint(a as string, b as string), 0) : holds;
+    const test = operands[0].hasText
+      ? (a: Scalar, b: Scalar) => holds(byCodePoint(a as string, b as string), 0)
+      : holds;
     return (row) => {
       let [a, b] = [left(row), right(row)];
       if (a.length > 1 && b.length > 1) {
@@ -131,7 +134,8 @@ export function bindCondition(
 
 /** Returns the least and the greatest value, or nothing if there are none but NaN. */
 function extremes(values: ArrayLike<Scalar>): Scalar[] {
-  const isLess = (a: Scalar, b: Scalar) => (typeof a === "string" ? byCodePoint(a, b as string) < 0 : a < (b as number));
+  const isLess = (a: Scalar, b: Scalar) =>
+    typeof a === "string" ? byCodePoint(a, b as string) < 0 : a < (b as number);
   let [min, max]: (Scalar | undefined)[] = [];
   for (const value of values as Scalar[]) {
     if (Number.isNaN(value)) continue;

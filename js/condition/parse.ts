@@ -55,10 +55,12 @@ export function conditionError(text: string, at: number, cause: string): TfDataE
 }
 
 export function parseCondition(text: string): Condition {
-  if (text.length > MAX_LENGTH) throw conditionError(text, MAX_LENGTH, `a condition has at most ${MAX_LENGTH} characters`);
+  if (text.length > MAX_LENGTH)
+    throw conditionError(text, MAX_LENGTH, `a condition has at most ${MAX_LENGTH} characters`);
   const fields = new Map<string, boolean>();
   const startOf = (node: Expression): number =>
-    node.at ?? startOf((node.left ?? node.test ?? (node.body as jsep.Expression[] | undefined)?.[0] ?? { at: 0 }) as Expression);
+    node.at ??
+    startOf((node.left ?? node.test ?? (node.body as jsep.Expression[] | undefined)?.[0] ?? { at: 0 }) as Expression);
   const fail = (node: Expression, cause: string): never => {
     throw conditionError(text, startOf(node), cause);
   };
@@ -70,7 +72,9 @@ export function parseCondition(text: string): Condition {
     if (!step) return fail(node, "expected the name of a field");
     const parent = isTupleItem ? "" : nameOf(node.object as Expression);
     if (!isTupleItem && !node.computed) return `${parent}.${nameOf(step)}`;
-    return Number.isInteger(step.value) ? `${parent}[${step.value as number}]` : fail(node, "expected the position of a tuple's item");
+    return Number.isInteger(step.value)
+      ? `${parent}[${step.value as number}]`
+      : fail(node, "expected the position of a tuple's item");
   }
 
   function useField(node: Expression, mustExist = true): string {
@@ -94,7 +98,9 @@ export function parseCondition(text: string): Condition {
     const at = startOf(node);
     switch (node.type) {
       case "Literal":
-        return node.value === null ? fail(node, "use !has(field) for a missing field") : { at, kind: "literal", value: literalOf(node) };
+        return node.value === null
+          ? fail(node, "use !has(field) for a missing field")
+          : { at, kind: "literal", value: literalOf(node) };
       case "CallExpression":
         return convertCall(node, at);
       case "UnaryExpression": {
@@ -106,18 +112,23 @@ export function parseCondition(text: string): Condition {
       }
       case "BinaryExpression": {
         const [left, right] = [node.left, node.right] as Expression[];
-        const operator = [...COMPARISONS, "&&" as const, "||" as const].find((known) => known === node.operator.replace(/^([=!]=)=$/, "$1"));
+        const operator = [...COMPARISONS, "&&" as const, "||" as const].find(
+          (known) => known === node.operator.replace(/^([=!]=)=$/, "$1"),
+        );
         if (!operator) {
           const cause = `${node.operator} is not an operator here. A name with such characters needs backticks, as in \`image/height\``;
           throw conditionError(text, text.lastIndexOf(node.operator, startOf(right) - 1), cause);
         }
         // JavaScript would compare the result of the first comparison, which nobody means.
-        const isChained = left.at === undefined && [operator, left.operator].every((each) => /^[<>]/.test(each as string));
+        const isChained =
+          left.at === undefined && [operator, left.operator].every((each) => /^[<>]/.test(each as string));
         if (isChained) return fail(node, "comparisons cannot be chained. Join them with &&");
         return { at, kind: "binary", operator, left: convert(left), right: convert(right) };
       }
       case "Compound":
-        return node.body.length > 1 ? fail(node.body[1] as Expression, "expected an operator, such as ==, && or ||") : fail(node, "the condition is empty");
+        return node.body.length > 1
+          ? fail(node.body[1] as Expression, "expected an operator, such as ==, && or ||")
+          : fail(node, "the condition is empty");
       default:
         if (node.name === "$index" && !node.isQuoted) return { at, kind: "index" };
         return { at, kind: "field", name: useField(node) };

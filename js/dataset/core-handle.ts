@@ -10,7 +10,7 @@ let recentlyUsed: Handle<CoreDataset>[] = [];
 
 export class CoreHandle {
   readonly files: Files;
-  readonly #options: object;
+  readonly #options: { skipDamage?: boolean };
   #handle: Handle<CoreDataset> | undefined;
 
   constructor(files: Files, coreOptions: object) {
@@ -24,7 +24,9 @@ export class CoreHandle {
       const root = await this.files.root(signal);
       const start = () => Job.open(root, this.#options);
       const finish = (job: Job) => new Handle(() => job.take() as CoreDataset);
-      this.#handle = await runToEnd(runJob({ start, finish, files: this.files, peek: true, signal }));
+      this.#handle = await runToEnd(
+        runJob({ start, finish, files: this.files, peek: true, signal, skipsDamage: this.#options.skipDamage }),
+      );
     }
     recentlyUsed = [this.#handle, ...recentlyUsed.filter((other) => other !== this.#handle && other.alive)];
     for (const handle of recentlyUsed.splice(MAX_DATASETS_WITH_CACHES)) handle.use((core) => core.releaseCaches());

@@ -21,6 +21,7 @@ import { IndexCache } from "./index-cache.js";
 import { checkKeys, checkPassOptions, isRecordType, wholeNumber } from "./options.js";
 import { toWarning } from "./run-job.js";
 import { type HasStorage, STORAGE, type StorageDetails, describeStorage } from "./storage.js";
+import { THREADING, type Threading } from "./threading.js";
 import type * as Public from "./types.js";
 import type { PassOptions } from "./types.js";
 
@@ -33,6 +34,7 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
   readonly classNames: Public.ClassNames[];
   readonly location: string;
   readonly files: { path: string; size: number | null }[];
+  readonly isStream: boolean;
   readonly warnings: string[];
   readonly warningDetails: Warning[];
   readonly problems: Problem[];
@@ -58,6 +60,7 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
     );
     this.location = core.files.unredacted(description.location);
     this.files = description.files.map((id) => core.files.describe(id));
+    this.isStream = core.files.hasStream;
     ({ warnings: this.warnings, warningDetails: this.warningDetails, problems: this.problems } = findings);
     for (const warning of description.warnings) findings.onWarning(toWarning(warning));
     this.#elements = elements;
@@ -98,7 +101,7 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
       if (chunk) return chunk.form === "messages" ? chunk.messages[0] : giveOwnBuffers(rowsOf(chunk)[0]);
     }
     // Counting also tells whether the element is beyond the end because a part is missing.
-    const count = this.#elements.reader.totalBytes === null ? "fewer" : await this.count();
+    const count = this.isStream ? "fewer" : await this.count();
     throw invalidArgument(`there is no element ${index}: the dataset has ${count}`, "index", {
       reason: "index-out-of-range",
     });
@@ -157,9 +160,17 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
 
   get [STORAGE](): StorageDetails {
     // A selection is written as it is. A whole dataset is checked first, as it would be if it were decoded.
-    const records = (signal?: AbortSignal) => this.#asParent().records({ ...this.#pass({ signal }), validate: !this.#selection });
+    const records = (signal?: AbortSignal) =>
+      this.#asParent().records({ ...this.#pass({ signal }), validate: !this.#selection });
     const original = () => new Dataset(new ElementReader(this.#elements.reader, {}));
     return describeStorage(this.#elements, records, (this.#selection ?? this.#elements.projection) && original);
+  }
+
+  get [THREADING](): Threading<Dataset> {
+    const { reader } = this.#elements;
+    const { shards, strided, total } = reader.description;
+    const ofFile = (position: number) => new Dataset(new ElementReader(reader.ofFile(position)));
+    return { shards: this.#selection || strided ? undefined : shards, total, ofFile, passes: reader };
   }
 
   #pass({ signal, onProgress }: PassOptions = {}): Pass {
@@ -168,7 +179,12 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
     return { signal: signal ?? defaults.signal, onProgress: onProgress ?? defaults.onProgress, onProblem, onWarning };
   }
 
-  async *#read<Item>(pass: Pass, convert: (chunk: Chunk) => Item, batchSize?: number, source = this.#selection): AsyncGenerator<Item> {
+  async *#read<Item>(
+    pass: Pass,
+    convert: (chunk: Chunk) => Item,
+    batchSize?: number,
+    source = this.#selection,
+  ): AsyncGenerator<Item> {
     let count = 0;
     for await (const chunk of this.#elements.chunks(source, pass, batchSize)) {
       count += chunk.size;

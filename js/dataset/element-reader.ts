@@ -22,7 +22,10 @@ export class ElementReader {
   /** The core cannot tell which messages are skipped as damage, so their indexes are kept here. */
   readonly #validIndexes: IndexCache | undefined;
 
-  constructor(reader: DatasetReader, { select, drop, rename }: Pick<OpenOptions, "select" | "drop" | "rename"> = reader.options) {
+  constructor(
+    reader: DatasetReader,
+    { select, drop, rename }: Pick<OpenOptions, "select" | "drop" | "rename"> = reader.options,
+  ) {
     const { records, onDamage } = reader.options;
     const type = isRecordType(records) ? records : undefined;
     const messages = (this.#messages = type && new MessageReader(reader, type));
@@ -86,12 +89,21 @@ export class ElementReader {
     const { description } = this.reader;
     return readNamedFields(names, description, (select, onWarning) => {
       const records = source({ ...pass, needs: undefined });
-      return this.#decode(records, this.#messages ? pass : { ...pass, onWarning }, undefined, selectContent(description, select));
+      return this.#decode(
+        records,
+        this.#messages ? pass : { ...pass, onWarning },
+        undefined,
+        selectContent(description, select),
+      );
     });
   }
 
   #decode(records: AsyncIterable<RecordChunk>, pass: Pass, batchSize?: number, content = this.reader.content) {
-    return decodeRecords(records, () => this.#messages?.decoder(pass) ?? coreDecoder(this.reader, content, pass), batchSize);
+    return decodeRecords(
+      records,
+      () => this.#messages?.decoder(pass) ?? coreDecoder(this.reader, content, pass),
+      batchSize,
+    );
   }
 }
 

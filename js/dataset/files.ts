@@ -1,11 +1,10 @@
 // Connects the source stage to the Rust core, which refers to files and folders by number.
 import { TfDataError } from "../errors.js";
-import { type ReaderOptions, SequentialReader } from "../io/sources/reader.js";
 import type { ResolvedSource, SourceEntry, SourceFile, SourceFolder, SourceShards } from "../io/sources/types.js";
 import { DATASET_INFO } from "../tfds/info.js";
 import { RecordedCounts } from "../tfds/recorded-counts.js";
 import type { ShardSlice } from "../tfds/splits.js";
-import type { Container, RecordGroup } from "./formats.js";
+import type { Container } from "./formats.js";
 import type { AnyOpenOptions } from "./options.js";
 
 /** Rust's `Entry`. Its `path` is redacted, so that no error or warning from the core can show a secret. */
@@ -16,6 +15,7 @@ interface CoreEntry {
   folder: boolean;
   size: number | null;
   once: boolean;
+  remote: boolean;
   elements?: ShardSlice["elements"];
 }
 
@@ -66,8 +66,10 @@ export class Files {
 
   /** Returns a file's entry in `dataset.files`, with its path as the user gave it. */
   describe(id: number): { path: string; size: number | null } {
-    const { path, unredactedPath = path, size } = this.file(id);
-    return { path: unredactedPath, size };
+    const file = this.file(id);
+    const entry = { path: file.unredactedPath ?? file.path, size: file.size };
+    // The size of a file on a server may become known when it is read.
+    return file.size === null && file.isRemote ? Object.defineProperty(entry, "size", { get: () => file.size }) : entry;
   }
 
   elementsOf(id: number): CoreEntry["elements"] {
@@ -120,67 +122,9 @@ export class Files {
         folder: !file,
         size: file?.size ?? null,
         once: !!file?.once,
+        remote: !!file?.isRemote,
         elements,
       };
     });
-  }
-}
-
-const MAX_OPEN_FILES = 32;
-
-/** The files that one job has open. Their number is limited, however many shards the job interleaves. */
-export class OpenFiles {
-  readonly #files: Files;
-  readonly #options: ReaderOptions;
-  readonly #readers = new Map<number, SequentialReader>();
-
-  constructor(files: Files, options: ReaderOptions) {
-    this.#files = files;
-    this.#options = options;
-  }
-
-  /** Passes up to `length` bytes to `use`, or none at the end of the file. They are valid only during that call. */
-  async read(id: number, offset: number, length: number, use: (bytes: Uint8Array) => void): Promise<void> {
-    const file = this.#files.file(id);
-    let reader = this.#readers.get(id);
-    if (reader?.offset !== offset) {
-      await this.#close(id);
-      if (this.#readers.size >= MAX_OPEN_FILES) await this.#closeOldest();
-      this.#readers.set(id, (reader = new SequentialReader(file, this.#options, offset)));
-    }
-    const bytes = await reader.read(length);
-    use(bytes);
-    if (bytes.length === 0 || reader.offset === file.size) await this.#close(id);
-  }
-
-  readRecords(id: number, record: number, offset: number, length: number): Promise<RecordGroup> {
-    return this.#files.container(id).read(record, offset, length, async (start, wanted) => {
-      const bytes = new Uint8Array(Math.max(0, Math.min(wanted, (this.#files.file(id).size ?? Infinity) - start)));
-      let filled = 0;
-      for (let before = -1; before < filled && filled < bytes.length;) {
-        before = filled;
-        await this.read(id, start + filled, bytes.length - filled, (part) => {
-          bytes.set(part, filled);
-          filled += part.length;
-        });
-      }
-      return bytes.subarray(0, filled);
-    });
-  }
-
-  async closeAll(): Promise<void> {
-    await Promise.all(Array.from(this.#readers.keys(), (id) => this.#close(id)));
-  }
-
-  /** A stream is left open, because it could not be opened again. */
-  #closeOldest(): Promise<void> | undefined {
-    for (const id of this.#readers.keys()) if (!this.#files.file(id).once) return this.#close(id);
-    return undefined;
-  }
-
-  #close(id: number): Promise<void> | undefined {
-    const reader = this.#readers.get(id);
-    this.#readers.delete(id);
-    return reader?.close();
   }
 }

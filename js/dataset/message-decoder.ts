@@ -14,7 +14,8 @@ const CHECKED_RECORDS = 100;
 /** An object from another library may have a `descriptor` of its own form. */
 export function descriptorOf(type: RecordType<unknown>): MessageDescriptor | undefined {
   const { descriptor } = type as { descriptor?: MessageDescriptor };
-  return descriptor?.typeName === type.typeName && descriptor.fields?.every((field) => "repeated" in field && "type" in field)
+  return descriptor?.typeName === type.typeName &&
+    descriptor.fields?.every((field) => "repeated" in field && "type" in field)
     ? descriptor
     : undefined;
 }
@@ -94,7 +95,8 @@ function unknownBytes(message: unknown, descriptor: MessageDescriptor | undefine
   let length = fields.$unknown?.length ?? 0;
   for (const { jsonName, message: nested, repeated, map } of descriptor.fields) {
     const value = nested && fields[jsonName];
-    for (const item of value && (repeated || map) ? Object.values(value) : [value]) length += unknownBytes(item, nested);
+    for (const item of value && (repeated || map) ? Object.values(value) : [value])
+      length += unknownBytes(item, nested);
   }
   return length;
 }

@@ -27,12 +27,16 @@ export async function* readNamedFields(
     throw new TfDataError("invalid-argument", cause.slice(0, -1), { reason: "unknown-field", field });
   };
   // The spec names every field, unless some features are not declared or a leaf can hold others.
-  const isOpenEnded = leaves.some(({ spec }) => spec.kind === "optional" || ("dtype" in spec && spec.dtype === "variant"));
+  const isOpenEnded = leaves.some(
+    ({ spec }) => spec.kind === "optional" || ("dtype" in spec && spec.dtype === "variant"),
+  );
   if (spec && !schema?.keepsOthers && !isOpenEnded) checkNames();
 
   const isInside = (name: string, path: string) => name.startsWith(path) && /^($|[.[])/.test(name.slice(path.length));
   const features = [...names.keys()].flatMap((name) => namesOfPath(name, isSequence));
-  const keys = leaves.filter(({ path }) => features.some((name) => isInside(name, path))).map(({ keys }) => String(keys[0]));
+  const keys = leaves
+    .filter(({ path }) => features.some((name) => isInside(name, path)))
+    .map(({ keys }) => String(keys[0]));
   // The core knows the names of the features that it does not decode, and suggests one for each that it never finds.
   const onWarning = ({ choices = [] }: Warning) => choices.forEach((name) => known.add(name));
   let isEmpty = true;

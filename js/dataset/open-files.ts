@@ -7,7 +7,8 @@ import { toCoreSpec } from "../values/spec.js";
 import { CoreHandle } from "./core-handle.js";
 import { Dataset } from "./dataset.js";
 import { ElementReader } from "./element-reader.js";
-import { Files, OpenFiles, type SplitSource } from "./files.js";
+import { FileReaders } from "./file-readers.js";
+import { Files, type SplitSource } from "./files.js";
 import { type AnyOpenOptions, toCoreOptions } from "./options.js";
 import { checkNames } from "./projection.js";
 import { DatasetReader, type Description } from "./reader.js";
@@ -27,7 +28,11 @@ export async function openFiles(
   const { schema, missing = [], warnings = [], ...overrides } = additions;
   if (schema && !schema.keepsOthers) {
     const paths = [...schema.leaves.map(({ path }) => path), ...schema.dicts].filter(({ length }) => length > 0);
-    checkNames("select", options.select ?? [], paths.map((path) => selectedName(schema, path)));
+    checkNames(
+      "select",
+      options.select ?? [],
+      paths.map((path) => selectedName(schema, path)),
+    );
   }
   const files = new Files(source, options);
   const handle = new CoreHandle(files, {
@@ -65,17 +70,17 @@ async function chunkCompression(
   signal?: AbortSignal,
 ): Promise<Description["compression"]> {
   if (id === undefined) return "none";
-  const openFiles = new OpenFiles(files, { signal, peek: true });
+  const readers = new FileReaders(files, { signal, peek: true });
   try {
     for (
       let offset: number | undefined = 0, tries = 0;
       offset !== undefined && tries < 4 && !files.container(id).compression;
       tries++
     ) {
-      offset = (await openFiles.readRecords(id, 0, offset, FIRST_CHUNK_BYTES)).nextOffset;
+      offset = (await readers.readRecords(id, 0, offset, FIRST_CHUNK_BYTES)).nextOffset;
     }
     return files.container(id).compression ?? "none";
   } finally {
-    await openFiles.closeAll();
+    await readers.closeAll();
   }
 }

@@ -20,7 +20,7 @@ export async function openSplit(source: Source, options: AnyOpenOptions & { spli
   const { signal, records, spec } = options;
   if (spec != null) throw invalidArgument("cannot be given with `split`, whose features.json is its spec", "spec");
   const declared = declaredSchema(options);
-  const { folder, info, features, classNames, warnings } = await readMetadata(source, signal);
+  const { folder, info, features, classNames, warnings } = await readMetadata(source, options);
   if (!/^(tfrecord|array_record)$/.test(info.fileFormat)) {
     throw new TfDataError(
       "unsupported",
@@ -28,7 +28,7 @@ export async function openSplit(source: Source, options: AnyOpenOptions & { spli
     );
   }
   const slices = shardSlices(info.splits, options.split);
-  const found = await mapConcurrently(slices, ({ path }) => folder.file(path), signal);
+  const found = await mapConcurrently(slices, ({ path }) => folder.shard(path), signal);
   const shards: SplitSource = {
     kind: "shards",
     files: found.filter((file): file is SourceFile => file !== undefined),

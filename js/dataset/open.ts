@@ -40,5 +40,5 @@ export async function open(source: Source, options: AnyOpenOptions = {}): Promis
   const { split } = options;
   if (split != null) return openSplit(source, { ...options, split });
   const schema = declaredSchema(options);
-  return openFiles(await resolveSource(source, options.signal), options, { schema });
+  return openFiles(await resolveSource(source, options), options, { schema });
 }

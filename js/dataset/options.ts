@@ -1,5 +1,6 @@
 // Checks the options of `open()`, and gives them the form of Rust's `Options`.
 import { invalidArgument } from "../errors.js";
+import { checkedHeaders } from "../io/sources/http/client.js";
 import { isRecord } from "../values/describe.js";
 import { toCoreSpec } from "../values/spec.js";
 import type { OpenOptions, PassOptions, RecordKind, RecordType } from "./types.js";
@@ -25,6 +26,8 @@ const OPEN_KEYS = [
   "otherFeatures",
   "split",
   "formats",
+  "headers",
+  "fetch",
 ];
 const KINDS = ["saved-dataset", "snapshot", "distributed-snapshot", "tfrecord", "compressed-element"];
 
@@ -39,11 +42,15 @@ export function toCoreOptions(options: AnyOpenOptions): object {
     throw invalidArgument('must be an object such as { old: "new" }', "rename");
   }
   if (Object(records) === records && !(isRecordType(records) && typeof records.decode === "function")) {
-    throw invalidArgument("must be a message type, or an object with a typeName and a function decode(bytes)", "records");
+    throw invalidArgument(
+      "must be a message type, or an object with a typeName and a function decode(bytes)",
+      "records",
+    );
   }
   if (formats != null && !(Array.isArray(formats) && formats.every((format) => format?.name === "array-record"))) {
     throw invalidArgument('must be an array such as [arrayRecord], from "tfdata-wasm/array-record"', "formats");
   }
+  checkedHeaders(options);
   choice(options.otherFeatures, "otherFeatures", ["drop", "keep"]);
   if (limits != null) checkKeys(limits, ["recordBytes", "elementBytes"], "limits");
   const limit = (name: "recordBytes" | "elementBytes") => {
@@ -57,9 +64,7 @@ export function toCoreOptions(options: AnyOpenOptions): object {
     kind: choice(options.kind, "kind", KINDS),
     compression: choice(options.compression, "compression", COMPRESSIONS),
     spec: spec == null ? undefined : toCoreSpec(spec),
-    records: isRecordType(records)
-      ? "bytes"
-      : choice(records, "records", ["example", "sequence-example", "bytes"]),
+    records: isRecordType(records) ? "bytes" : choice(records, "records", ["example", "sequence-example", "bytes"]),
     // The fields of messages are selected after JavaScript has decoded them.
     select: isRecordType(records) ? undefined : select,
     declarations: undefined,

@@ -118,11 +118,14 @@ export class Projection {
   }
 
   #dict<Item>(dict: Record<string, Item>): Record<string, Item> {
-    return Object.fromEntries(Object.entries(dict).flatMap(([key, item]) => this.#see(key).map((name) => [name, item])));
+    return Object.fromEntries(
+      Object.entries(dict).flatMap(([key, item]) => this.#see(key).map((name) => [name, item])),
+    );
   }
 
   #see(name: string): string[] {
-    if (this.#seen.size < MAX_REMEMBERED_NAMES || this.#given.some(([, given]) => given.includes(name))) this.#seen.add(name);
+    if (this.#seen.size < MAX_REMEMBERED_NAMES || this.#given.some(([, given]) => given.includes(name)))
+      this.#seen.add(name);
     return this.#nameFor(name);
   }
 
@@ -132,7 +135,10 @@ export class Projection {
     const name = getOwn(this.#rename, stored) ?? stored;
     if (!this.#owners.has(name)) return [name];
     const owner = this.#owners.get(name) ?? stored;
-    if (owner !== stored) throw invalidArgument(`\`rename\` would give both "${owner}" and "${stored}" the name "${name}"`, undefined, { reason: "name-collision" });
+    if (owner !== stored)
+      throw invalidArgument(`\`rename\` would give both "${owner}" and "${stored}" the name "${name}"`, undefined, {
+        reason: "name-collision",
+      });
     this.#owners.set(name, stored);
     return [name];
   }

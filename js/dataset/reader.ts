@@ -12,6 +12,7 @@ import type { ValueReader } from "../values/value-reader.js";
 import type { CoreHandle } from "./core-handle.js";
 import { type AnyOpenOptions, isRecordType } from "./options.js";
 import { runJob, runToEnd } from "./run-job.js";
+import type { DeliveringPasses } from "./threading.js";
 import type { AnyDataset, ClassNames } from "./types.js";
 
 /** Rust's `Description`, and what the declarations and the TFDS metadata add to it. It is not affected by `select`. */
@@ -22,6 +23,9 @@ export interface Description extends ChunkContent {
   compression: AnyDataset["compression"];
   dtypes: DType[];
   files: number[];
+  shards: number[];
+  strided: boolean;
+  total?: number | null;
   warnings: Warning[];
   classNames?: ClassNames[];
 }
@@ -48,8 +52,12 @@ export class DatasetReader {
   readonly content: SelectedContent;
   /** It is `null` if the size of a file is unknown. */
   readonly totalBytes: number | null;
+  substitute: DeliveringPasses | undefined;
+  /** The position of the only file to read, if there is one. */
+  readonly #file: number | undefined;
 
-  constructor(core: CoreHandle, description: Description, options: AnyOpenOptions) {
+  constructor(core: CoreHandle, description: Description, options: AnyOpenOptions, file?: number) {
+    this.#file = file;
     this.core = core;
     this.description = description;
     this.options = { ...options };
@@ -58,27 +66,48 @@ export class DatasetReader {
     this.totalBytes = sizes.includes(null) ? null : (sizes as number[]).reduce((sum, size) => sum + size, 0);
   }
 
+  ofFile(position: number): DatasetReader {
+    const { description } = this;
+    return new DatasetReader(
+      this.core,
+      { ...description, files: [description.files[position]], warnings: [] },
+      this.options,
+      position,
+    );
+  }
+
   chunks(pass: Pass, batchSize?: number): AsyncIterable<Chunk> {
-    return this.#run((core) => (batchSize ? core.batches(batchSize) : core.elements()), pass, this.#readChunk);
+    if (this.substitute && !batchSize) return this.substitute.chunks(pass);
+    return this.#run(
+      (core) => (batchSize ? core.batches(batchSize) : core.elements(this.#file)),
+      pass,
+      this.#readChunk,
+    );
   }
 
   records(pass: Pass): AsyncIterable<RecordChunk> {
+    if (this.substitute) return this.substitute.records(pass);
     let index = 0;
-    const start = (core: CoreDataset) => core.records(!!pass.validate, !!pass.verify);
+    const start = (core: CoreDataset) => core.records(!!pass.validate, !!pass.verify, this.#file);
     return this.#run(start, pass, (reader, size) => readRecordChunk(reader, size, (index += size) - size));
   }
 
   count(pass: Pass): Promise<number> {
-    return runToEnd(this.#run((core) => (pass.verify ? core.verify() : core.count()), pass));
+    return runToEnd(this.#run((core) => core.count(!!pass.verify, this.#file), pass));
   }
 
   /** Yields one chunk with one element, or none past the end. */
   chunkAt(index: number, pass: Pass): AsyncIterable<Chunk> {
-    return this.#run((core) => core.get(index, false), pass, this.#readChunk);
+    return this.#run((core) => core.get(index, false), pass, this.#readChunk, []);
   }
 
   recordsAt(index: number, pass: Pass): AsyncIterable<RecordChunk> {
-    return this.#run((core) => core.get(index, true), pass, (reader, size) => readRecordChunk(reader, size, index));
+    return this.#run(
+      (core) => core.get(index, true),
+      pass,
+      (reader, size) => readRecordChunk(reader, size, index),
+      [],
+    );
   }
 
   /** `position` is that of a record within the element. */
@@ -90,8 +119,9 @@ export class DatasetReader {
 
   async *#run<Item>(
     start: (core: CoreDataset) => Job,
-    { signal, onProgress, onProblem, onWarning }: Pass,
+    { signal, onProgress, onProblem, onWarning, verify }: Pass,
     readChunk?: (reader: ValueReader, size: number) => Item,
+    order = this.description.files,
   ): AsyncGenerator<Item, number> {
     const core = await this.core.get(signal);
     return yield* runJob({
@@ -99,6 +129,8 @@ export class DatasetReader {
       finish: (job) => job.amount,
       files: this.core.files,
       readChunk,
+      order,
+      skipsDamage: verify || this.options.onDamage === "skip",
       signal,
       onProblem,
       onWarning,

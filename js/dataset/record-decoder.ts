@@ -75,10 +75,14 @@ export async function coreDecoder(reader: DatasetReader, content: SelectedConten
     },
     take() {
       const size = rows();
-      return readValues(() => handle.use((decoder) => decoder.take()), (values) => readChunk(values, size, content));
+      return readValues(
+        () => handle.use((decoder) => decoder.take()),
+        (values) => readChunk(values, size, content),
+      );
     },
     finish() {
-      for (const warning of handle.use((decoder) => decoder.warnings() as Warning[])) pass.onWarning(toWarning(warning));
+      for (const warning of handle.use((decoder) => decoder.warnings() as Warning[]))
+        pass.onWarning(toWarning(warning));
     },
     free: () => handle.free(),
   };

@@ -5,7 +5,8 @@ import { type Job, Stop } from "../generated/core.js";
 import { type ValueReader, readValues } from "../values/value-reader.js";
 import { Handle, toProblem, wasmBytes } from "../wasm/runtime.js";
 import type { Chunk } from "../chunk/chunk.js";
-import { type Files, OpenFiles } from "./files.js";
+import { FileReaders } from "./file-readers.js";
+import type { Files } from "./files.js";
 import { LargeColumns } from "../chunk/large-columns.js";
 
 export interface JobOptions<Result, Item> {
@@ -15,6 +16,10 @@ export interface JobOptions<Result, Item> {
   /** This is set if the job delivers chunks. */
   readChunk?: (reader: ValueReader, size: number) => Item;
   peek?: boolean;
+  /** The files of a whole pass, so that those on a server can be read ahead. */
+  order?: readonly number[];
+  /** Whether a shard that turns out to be missing from a server is reported, and read as an empty file. */
+  skipsDamage?: boolean;
   signal?: AbortSignal;
   onProblem?(problem: Problem): void;
   onWarning?(warning: Warning): void;
@@ -26,7 +31,7 @@ export async function* runJob<Result, Item>(options: JobOptions<Result, Item>): 
   const { files, signal, peek, readChunk } = options;
   signal?.throwIfAborted();
   const job = new Handle(() => options.start());
-  const openFiles = new OpenFiles(files, { signal, peek });
+  const readers = new FileReaders(files, { signal, peek }, options.order);
   const largeColumns = new LargeColumns();
   /** How far each file has been read. Bytes read twice count once. */
   const reached = new Map<number, number>();
@@ -45,7 +50,7 @@ export async function* runJob<Result, Item>(options: JobOptions<Result, Item>): 
       return job.use((core) => core.listed(entries));
     }
     if (stop === Stop.Records) {
-      const group = await openFiles.readRecords(
+      const group = await readers.readRecords(
         id,
         job.use((core) => core.take() as number),
         offset,
@@ -55,7 +60,7 @@ export async function* runJob<Result, Item>(options: JobOptions<Result, Item>): 
       noteProgress(id, nextOffset ?? offset);
       return job.use((core) => core.deliver(firstRecord, ends, bytes, nextOffset, lost, problem));
     }
-    await openFiles.read(id, offset, length, (bytes) => {
+    await readers.read(id, offset, length, (bytes) => {
       const address = job.use((core) => core.room(bytes.length));
       wasmBytes().set(bytes, address);
       noteProgress(id, offset + bytes.length);
@@ -85,13 +90,16 @@ export async function* runJob<Result, Item>(options: JobOptions<Result, Item>): 
       else if (stop === Stop.List || stop === Stop.Records || stop === Stop.Read) {
         await answer(stop).catch((thrown) => {
           signal?.throwIfAborted();
-          throw ioError(thrown);
+          const error = ioError(thrown);
+          if (!options.skipsDamage || error.reason !== "missing-data" || stop !== Stop.Read) throw error;
+          options.onProblem?.(toProblem(error));
+          job.use((core) => core.room(0));
         });
       }
     }
   } finally {
     job.free();
-    await openFiles.closeAll();
+    await readers.closeAll();
   }
 }
 

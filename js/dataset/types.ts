@@ -1,6 +1,7 @@
 import type { RecordKind } from "../chunk/chunk.js";
 import type { Problem, Warning } from "../errors.js";
 import type { FeatureDeclarations } from "../features/types.js";
+import type { RemoteOptions } from "../io/sources/types.js";
 import type { ClassNames } from "../tfds/metadata.js";
 import type { ContainerFormat } from "./formats.js";
 import type { PassOptions, Progress } from "../progress.js";
@@ -9,7 +10,17 @@ import type { SplitOptions } from "../select/split.js";
 import type { FieldSummary, Summary } from "../summary/types.js";
 import type { DType, Spec, Value } from "../values/types.js";
 
-export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, RecordKind, SplitOptions, Summary, ValueCount };
+export type {
+  ClassNames,
+  ContainerFormat,
+  FieldSummary,
+  PassOptions,
+  Progress,
+  RecordKind,
+  SplitOptions,
+  Summary,
+  ValueCount,
+};
 
 export type DatasetKind = "saved-dataset" | "snapshot" | "distributed-snapshot" | "tfrecord" | "compressed-element";
 export type Compression = "none" | "gzip" | "zlib" | "snappy";
@@ -20,7 +31,7 @@ export interface RecordType<Message> {
   decode(bytes: Uint8Array): Message;
 }
 
-export interface OpenOptions extends PassOptions {
+export interface OpenOptions extends PassOptions, RemoteOptions {
   /** Overrides what was detected. */
   kind?: DatasetKind;
   /** Overrides what was detected. */
@@ -94,8 +105,10 @@ export interface Dataset<Element = Value, Kind = DatasetKind, Codec = Compressio
   readonly classNames: readonly ClassNames[];
   /** The folder that holds the metadata, or else the file, folder or pattern that was opened. */
   readonly location: string;
-  /** The files that hold the elements; `size` is `null` for a stream. */
+  /** The files that hold the elements; `size` is `null` for a stream, and for some files on a server until they are read. */
   readonly files: readonly { path: string; size: number | null }[];
+  /** Whether a file is a stream, so that the dataset can be read only once. */
+  readonly isStream: boolean;
   /** What a user should know, such as stale runs or an unfinished write. Reading may add to it. */
   readonly warnings: readonly string[];
   /** The same warnings, each with its `reason` and place. Some appear only once the elements have been read. */

@@ -20,7 +20,7 @@ export { type Plain, type PlainOptions, toPlain } from "../values/plain.js";
 export { flattenMessage } from "../values/flatten-message.js";
 
 export { redactUrls } from "../io/redact.js";
-export type { Source } from "../io/sources/types.js";
+export type { RemoteOptions, Source } from "../io/sources/types.js";
 
 export { open } from "../dataset/open.js";
 export type * from "../dataset/types.js";
@@ -33,6 +33,8 @@ export { type DetailedSummary, type DetailedSummaryOptions, detailedSummary } fr
 
 export { type ExportOptions, exportDataset } from "../export/export.js";
 export type { Exportable } from "../export/types.js";
+export { type CsvOptions, fromCsv } from "../import/csv.js";
+export type { CsvColumnInfo } from "../import/csv-column.js";
 export { type JsonLinesOptions, fromJsonLines } from "../import/json-lines.js";
 export { type LoaderOptions, loaderCode } from "../loader-code/loader-code.js";
 export { toNpy } from "../export/npy.js";

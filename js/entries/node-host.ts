@@ -1,5 +1,6 @@
 // Hands the portable code what only Node can do.
 import { provideAllocator } from "../chunk/large-columns.js";
+import { provideBucketCredentials } from "../io/sources/buckets/node-host.js";
 import { resolvePath } from "../io/sources/node-paths.js";
 import { providePaths } from "../io/sources/resolve.js";
 import { pathTargets } from "../io/destinations/node-targets.js";
@@ -7,6 +8,7 @@ import { providePathTargets } from "../io/destinations/targets.js";
 import { createTemporaryFile } from "../select/node-temporary-file.js";
 import { provideTemporaryFiles } from "../select/spill-file.js";
 
+provideBucketCredentials();
 provideTemporaryFiles(createTemporaryFile);
 provideAllocator((length) => new Uint8Array(Buffer.allocUnsafeSlow(length).buffer));
 providePaths(resolvePath);

@@ -30,7 +30,10 @@ export function fromText<Message, Init>(type: MessageType<Message, Init>, text: 
 export function toJson<Message, Init>(type: MessageType<Message, Init>, message: NoInfer<Init>): JsonObject {
   const known = knownPart(type, message);
   const bytes = type.encode(known);
-  return inOrderOf(known, JSON.parse(instance.call(() => wasm.bytesToJson(type.typeName, descriptorSetOf(type), bytes)))) as JsonObject;
+  return inOrderOf(
+    known,
+    JSON.parse(instance.call(() => wasm.bytesToJson(type.typeName, descriptorSetOf(type), bytes))),
+  ) as JsonObject;
 }
 
 /** Reads ProtoJSON: a value from `JSON.parse`, or the text itself, which keeps large integers exact. */

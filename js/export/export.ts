@@ -1,8 +1,9 @@
 // Converts a dataset to a stream of bytes in another format. Every format of `exportDataset` is registered here.
 import { invalidArgument } from "../errors.js";
-import { ignore } from "../promises.js";
 import { csv } from "./formats/csv.js";
 import { jsonLines } from "./formats/json-lines.js";
+import { plainJson } from "./formats/plain-json.js";
+import { exportAs } from "./stream.js";
 import type { ExportFormat, Exportable } from "./types.js";
 
 const FORMATS = {
@@ -13,7 +14,10 @@ const FORMATS = {
 export interface ExportOptions {
   /** The default is `jsonl`. */
   format?: keyof typeof FORMATS;
+  /** Writes JSON lines for other tools: with no tags, and with a feature that always has one value as that value. */
   plain?: boolean;
+  /** With `false`, CSV has no apostrophe before text that a spreadsheet would run as a formula. */
+  escapeFormulas?: boolean;
 }
 
 /**
@@ -22,26 +26,8 @@ export interface ExportOptions {
  */
 export function exportDataset(dataset: Exportable, options?: ExportOptions): ReadableStream<Uint8Array> {
   const name = options?.format ?? "jsonl";
-  if (Object.hasOwn(FORMATS, name)) return exportAs(FORMATS[name], dataset);
+  if (options?.plain && name !== "jsonl") throw invalidArgument('applies only to the format "jsonl"', "plain");
+  const format: ExportFormat = options?.plain ? plainJson : FORMATS[name];
+  if (Object.hasOwn(FORMATS, name)) return exportAs((elements) => format(elements, options), dataset);
   throw invalidArgument(`must be "${Object.keys(FORMATS).join('" or "')}"`, "format");
-}
-
-export function exportAs(format: ExportFormat, dataset: Exportable): ReadableStream<Uint8Array> {
-  if (typeof dataset !== "object" || !dataset || !(Symbol.asyncIterator in dataset || Symbol.iterator in dataset)) {
-    throw invalidArgument("must be a dataset or an iterable of elements. Was open() awaited?", "dataset");
-  }
-  const chunks = format(dataset);
-  return new ReadableStream(
-    {
-      async pull(controller) {
-        const { done, value } = await chunks.next();
-        if (done) controller.close();
-        else controller.enqueue(value);
-      },
-      // This is not awaited, because a stalled source would never answer.
-      cancel: () => void chunks.return().catch(ignore),
-    },
-    // An error discards the stream's queue, so no chunk may wait in it.
-    { highWaterMark: 0 },
-  );
 }

@@ -27,6 +27,8 @@ interface JsonStyle {
   isMessage?: boolean;
   /** Doubles every quotation mark, and leaves out the tags that are needed only to read the text back. */
   inCsvCell?: boolean;
+  /** Writes no tags at all: bytes become a string of base64, and a number that is not finite becomes null. */
+  isPlain?: boolean;
 }
 
 /** An object's keys in its own order, and in the order of writing with the text that precedes each value. */
@@ -39,12 +41,15 @@ interface KeyOrder {
 export class JsonWriter {
   readonly #output: Utf8Output;
   readonly #style: JsonStyle;
+  /** Whether the text must be readable as the same values again. */
+  readonly #isExact: boolean;
   /** The latest object's keys at each depth. Most elements have the same keys as the one before. */
   readonly #keyOrders: (KeyOrder | undefined)[] = [];
 
   constructor(output: Utf8Output, style: JsonStyle) {
     this.#output = output;
     this.#style = style;
+    this.#isExact = !style.inCsvCell && !style.isPlain;
   }
 
   /** The sizes that `spec` gives need not be written, because a reader of the text has the same spec. */
@@ -110,7 +115,7 @@ export class JsonWriter {
     const plain = toPlain(tensor);
     if (this.#style.tagEmptyFeatures && shape.length === 1 && shape[0] === 0 && FEATURE_DTYPES.has(dtype)) {
       this.#write(`{"$empty":"${dtype}"}`);
-    } else if (!this.#style.inCsvCell && wouldLoseSizes(shape, specShape)) {
+    } else if (this.#isExact && wouldLoseSizes(shape, specShape)) {
       this.#write(`{"$empty":"${dtype}[${shape.join(",")}]"}`);
     } else this.value(plain, undefined, numberWriterOf(dtype));
   }
@@ -118,13 +123,13 @@ export class JsonWriter {
   #ragged(ragged: Ragged, specShape: SpecShape, depth: number): void {
     const plain = toPlain(ragged);
     const { values, rowSplits } = ragged;
-    if (!this.#style.inCsvCell && wouldLoseSizes(values.shape, specShape && specShape.slice(rowSplits.length))) {
+    if (this.#isExact && wouldLoseSizes(values.shape, specShape && specShape.slice(rowSplits.length))) {
       this.#dict({ values, rowSplits }, undefined, depth);
     } else this.value(plain, undefined, numberWriterOf(values.dtype));
   }
 
   #optional({ value }: Optional, valueSpec: Spec | undefined, depth: number): void {
-    const needsTag = !this.#style.inCsvCell && leafKind(value) === "optional" && isAmbiguousInOptional(value);
+    const needsTag = this.#isExact && leafKind(value) === "optional" && isAmbiguousInOptional(value);
     if (needsTag) this.#write('{"$optional":');
     this.value(value, valueSpec, writeNumber, depth);
     if (needsTag) this.#write("}");
@@ -164,7 +169,7 @@ export class JsonWriter {
 
   #number(value: number, writeItem: WriteNumber): void {
     if (Number.isFinite(value)) writeItem(this.#output, value);
-    else this.#write(`{"$float":"${value}"}`);
+    else this.#write(this.#style.isPlain ? "null" : `{"$float":"${value}"}`);
   }
 
   #write(text: string): void {
@@ -172,13 +177,22 @@ export class JsonWriter {
   }
 
   #base64(bytes: Uint8Array): void {
-    this.#write('{"$base64":"');
+    this.#write(this.#style.isPlain ? '"' : '{"$base64":"');
     for (let start = 0; start < bytes.length; start += BASE64_BLOCK_BYTES) {
-      const codes = bytes.subarray(start, start + BASE64_BLOCK_BYTES) as unknown as number[];
-      this.#write(btoa(String.fromCharCode.apply(null, codes)));
+      this.#write(toBase64(bytes.subarray(start, start + BASE64_BLOCK_BYTES)));
     }
-    this.#write('"}');
+    this.#write(this.#style.isPlain ? '"' : '"}');
   }
+}
+
+export function toBase64(bytes: Uint8Array): string {
+  let text = "";
+  for (let start = 0; start < bytes.length; start += BASE64_BLOCK_BYTES) {
+    text += btoa(
+      String.fromCharCode.apply(null, bytes.subarray(start, start + BASE64_BLOCK_BYTES) as unknown as number[]),
+    );
+  }
+  return text;
 }
 
 function jsonString(text: string): string {

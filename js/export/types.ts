@@ -7,10 +7,14 @@ import type { AnyIterable } from "../look-ahead.js";
  * A dataset, or any iterable of elements. An iterable that has a dataset's `records` and `spec` is written in the same
  * way as that dataset.
  */
-export type Exportable = AnyIterable<unknown> & Partial<Pick<Dataset<unknown>, "records" | "spec" | "files">>;
+export type Exportable = AnyIterable<unknown> &
+  Partial<Pick<Dataset<unknown>, "records" | "spec" | "files" | "isStream">>;
 
 /** Yields the bytes of one file. If reading fails, it yields the output so far and then throws. */
-export type ExportFormat = (dataset: Exportable) => AsyncGenerator<Uint8Array, void>;
+export type ExportFormat = (
+  dataset: Exportable,
+  options?: { escapeFormulas?: boolean },
+) => AsyncGenerator<Uint8Array, void>;
 
 /** True for `Example`s and `SequenceExample`s with no declarations. Their features are stored in no fixed order, so they are sorted. */
 export function hasFeatures({ records, spec }: Exportable): boolean {

@@ -29,10 +29,10 @@ export class Utf8Output {
       }
       finish?.();
     } catch (thrown) {
-      yield* this.#flush();
+      yield* this.flush();
       throw thrown;
     }
-    yield* this.#flush();
+    yield* this.flush();
   }
 
   byte(code: number): void {
@@ -94,7 +94,8 @@ export class Utf8Output {
     }
   }
 
-  #flush(): Uint8Array[] {
+  /** Removes and returns all that has been written. */
+  flush(): Uint8Array[] {
     if (this.#length > 0) this.#reserve(CHUNK_BYTES);
     return this.#fullChunks.splice(0);
   }

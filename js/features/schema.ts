@@ -37,7 +37,13 @@ export function createSchema(
     if (leaf.path.length === 0) spec = leafSpec;
     else setOwn(dictAt(leaf.path.slice(0, -1)).fields, leaf.path[leaf.path.length - 1], leafSpec);
   }
-  return { leaves: flattenSpec(spec).map((flat) => leafOf.get(flat.spec) as Leaf), spec, isSequence, keepsOthers, dicts };
+  return {
+    leaves: flattenSpec(spec).map((flat) => leafOf.get(flat.spec) as Leaf),
+    spec,
+    isSequence,
+    keepsOthers,
+    dicts,
+  };
 }
 
 /** Returns the name by which `select` chooses the leaf or the dict at a path. */

@@ -1,20 +1,18 @@
 // Reads JSON lines as elements that `writeTfRecord` and `saveDataset` accept.
 import type { PassOptions } from "../dataset/types.js";
-import { TfDataError, definedDetails, invalidArgument } from "../errors.js";
-import { inNaturalOrder, resolveSource } from "../io/sources/resolve.js";
-import type { Source, SourceFile } from "../io/sources/types.js";
+import { invalidArgument } from "../errors.js";
+import type { RemoteOptions, Source, SourceFile } from "../io/sources/types.js";
 import { withLookAhead } from "../look-ahead.js";
-import { ignore } from "../promises.js";
 import { ARRAY_TYPES } from "../values/dtypes.js";
 import type { Spec, Value } from "../values/types.js";
 import { declaredLeaves } from "../features/declarations.js";
 import type { FeatureDeclarations } from "../features/types.js";
-import { type Json, JsonSyntaxError, parseJson } from "./json-parser.js";
+import { type Json, parseJson } from "./json-parser.js";
 import { ElementReader, RecordReader, type RowReader } from "./json-rows.js";
 import { specReader } from "./json-spec.js";
-import { type Line, lineError, textLines } from "./text-lines.js";
+import { type Line, rowsOfFiles, textLines, withLineNumber } from "./text-lines.js";
 
-export interface JsonLinesOptions extends PassOptions {
+export interface JsonLinesOptions extends PassOptions, RemoteOptions {
   /** The dtypes of some keys, which override those inferred from their values. A full declaration checks a shape too. */
   features?: FeatureDeclarations;
   /** With `saved-dataset`, objects and lists may be nested, and every line must have the same keys. */
@@ -29,14 +27,7 @@ export interface JsonLinesOptions extends PassOptions {
  */
 export function fromJsonLines(source: Source, options: JsonLinesOptions = {}): AsyncIterable<Value> {
   const makeReader = readerFor(options ?? {});
-  const files = filesOf(source, options?.signal);
-  // The error is thrown during iteration.
-  files.catch(ignore);
-  return {
-    async *[Symbol.asyncIterator]() {
-      yield* rows(await files, makeReader(), options ?? {});
-    },
-  };
+  return rowsOfFiles(source, options ?? {}, (files) => rows(files, makeReader(), options ?? {}));
 }
 
 function readerFor({ features = {}, to = "tfrecord", spec }: JsonLinesOptions): () => RowReader {
@@ -58,13 +49,6 @@ function readerFor({ features = {}, to = "tfrecord", spec }: JsonLinesOptions): 
   return () => reader;
 }
 
-async function filesOf(source: Source, signal?: AbortSignal): Promise<SourceFile[]> {
-  const resolved = await resolveSource(source, signal);
-  if (resolved.kind === "file") return [resolved];
-  if (resolved.kind === "shards") return resolved.pattern ? inNaturalOrder(resolved.files) : resolved.files;
-  throw invalidArgument(`${resolved.path || "this"} is a folder. Pass the JSON lines files in it`, "source");
-}
-
 type ParsedLine = Line & { json: Json };
 
 /** A parsed line takes several times the memory of its text. */
@@ -73,7 +57,7 @@ const BYTES_PER_CHARACTER = 8;
 async function* rows(files: SourceFile[], reader: RowReader, options: PassOptions): AsyncGenerator<Value> {
   async function* pass(): AsyncGenerator<ParsedLine> {
     for await (const line of textLines(files, options)) {
-      yield { ...line, json: withLineNumber(line, () => parseJson(line.text)) };
+      if (line.text.trim()) yield { ...line, json: withLineNumber(line, () => parseJson(line.text)) };
     }
   }
   const inspect = ({ json, number, text }: ParsedLine): number => {
@@ -84,16 +68,5 @@ async function* rows(files: SourceFile[], reader: RowReader, options: PassOption
   for await (const line of reader.inspect ? withLookAhead(pass(), readAgain, inspect) : pass()) {
     options.signal?.throwIfAborted();
     yield withLineNumber(line, () => reader.read(line.json, line.number));
-  }
-}
-
-function withLineNumber<T>(line: Line, action: () => T): T {
-  try {
-    return action();
-  } catch (thrown) {
-    if (!(thrown instanceof TfDataError)) throw thrown;
-    const code = thrown.code === "invalid-argument" ? "malformed" : thrown.code;
-    const column = thrown instanceof JsonSyntaxError ? thrown.column : undefined;
-    throw lineError({ ...line, column }, code, thrown.message, definedDetails(thrown));
   }
 }

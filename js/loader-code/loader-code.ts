@@ -10,7 +10,8 @@ export interface LoaderOptions extends PassOptions {
   summary?: Summary;
 }
 
-const DERIVED = "# This loads the files as they are. To load a selection or renamed features, write those to new files.";
+const DERIVED =
+  "# This loads the files as they are. To load a selection or renamed features, write those to new files.";
 const DAMAGE = ["truncated", "checksum", "malformed", "incomplete"];
 
 /**

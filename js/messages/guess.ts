@@ -12,5 +12,9 @@ export interface MessageGuess {
 /** Ranks the `count` types whose indexes start at `firstIndex`. */
 export function rankTypes(bytes: unknown, firstIndex: number, count: number): MessageGuess[] {
   const guess = () => ({ typeName: messageDescriptors[uint32()].typeName, unknownBytes: uint32() });
-  return exchange(bytesArgument(bytes), (length) => guessTypes(length, firstIndex, count), () => list(guess));
+  return exchange(
+    bytesArgument(bytes),
+    (length) => guessTypes(length, firstIndex, count),
+    () => list(guess),
+  );
 }

@@ -22,7 +22,10 @@ const MAX_SUSPECTS = 10_000;
 const MAX_FIELDS = 1000;
 
 /** Checks the structure of each JPEG and PNG picture, and finds the values in a field of pictures that are none. */
-export async function verifyPictures(dataset: AnyDataset<unknown>, options?: PassOptions): Promise<PictureVerification> {
+export async function verifyPictures(
+  dataset: AnyDataset<unknown>,
+  options?: PassOptions,
+): Promise<PictureVerification> {
   if (!isChunked(dataset)) throw invalidArgument("must be a dataset that open() returned", "dataset");
   const { describePlace } = storageDetails(dataset);
   const counts = new Map<string, { values: number; pictures: number }>();
@@ -40,13 +43,21 @@ export async function verifyPictures(dataset: AnyDataset<unknown>, options?: Pas
             const [prefix, place] = describePlace(chunk.records!, row);
             const name = (field.path || "value") + (values.length > 1 ? `[${position}]` : "");
             const details = definedDetails({ ...place, reason: "broken-picture", field: field.path });
-            found.push({ problem: { code, message: `${prefix}${name}: ${cause} (element ${firstElement + row})`, ...details }, isOnlySuspect, element: firstElement + row });
+            found.push({
+              problem: { code, message: `${prefix}${name}: ${cause} (element ${firstElement + row})`, ...details },
+              isOnlySuspect,
+              element: firstElement + row,
+            });
           };
           const content = detectContent(bytes);
           count.values++;
           if (isPicture(content)) count.pictures++;
-          else if (counts.has(field.path) && count.values - count.pictures <= MAX_SUSPECTS + count.pictures / MIN_PICTURE_SHARE) {
-            const what = bytes.length === 0 ? "is empty" : content === "binary" ? "starts with unknown bytes" : `holds ${content}`;
+          else if (
+            counts.has(field.path) &&
+            count.values - count.pictures <= MAX_SUSPECTS + count.pictures / MIN_PICTURE_SHARE
+          ) {
+            const what =
+              bytes.length === 0 ? "is empty" : content === "binary" ? "starts with unknown bytes" : `holds ${content}`;
             add({ code: "malformed", cause: `this is not a picture: it ${what}` }, true);
           }
           if (content !== "jpeg" && content !== "png") return;

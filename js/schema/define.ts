@@ -43,7 +43,9 @@ export function defineSchema(descriptorSet: Uint8Array): Schema {
   const [readerOf, writers] = [createReaders(new Map(messages), enums), createWriters(description, enums)];
   const types = new Map<string, MessageType>();
   for (const [at, [name, fields]] of messages.entries()) {
-    const descriptors = fields.map((field) => freezeField(describe(field), () => types.get(field.typeName!)?.descriptor));
+    const descriptors = fields.map((field) =>
+      freezeField(describe(field), () => types.get(field.typeName!)?.descriptor),
+    );
     const type: MessageType = createMessageType(firstIndex + at, name, readerOf(name), writers.get(name)!, descriptors);
     types.set(name, Object.freeze(Object.defineProperty(type, DESCRIPTOR_SET, { value: descriptorSet })));
   }

@@ -44,7 +44,12 @@ export async function resolveImports(files: SchemaFiles): Promise<Source[]> {
       const place = `${file.path}:${position}`;
       const exact = await files.find(name);
       if (!exact && callWasm(() => isBuiltInFile(name))) continue;
-      const imported = exact ?? findAmongRoots(name, files.roots.filter(({ path }) => path !== file.path));
+      const imported =
+        exact ??
+        findAmongRoots(
+          name,
+          files.roots.filter(({ path }) => path !== file.path),
+        );
       if (!imported) {
         const details = { reason: "missing-import", advice: files.missingAdvice, path: name } as const;
         throw new TfDataError("incomplete", `${place}: the import ${JSON.stringify(name)} was not found`, details);

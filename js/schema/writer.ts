@@ -50,7 +50,10 @@ export function createWriters({ firstIndex, messages }: SchemaDescription, enums
     };
   }
 
-  function fieldWriter({ type, typeName, repeated, keyType, hasPresence, isPacked }: LoadedField, marker: number): Write {
+  function fieldWriter(
+    { type, typeName, repeated, keyType, hasPresence, isPacked }: LoadedField,
+    marker: number,
+  ): Write {
     const write = writerOf(type, typeName);
     if (!repeated && !keyType && !hasPresence) return (value) => buffer.unlessDefault(marker, value, write);
     return (value, depth) => {

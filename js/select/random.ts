@@ -21,7 +21,9 @@ export function randomSequence(seed: Seed, purpose: "shuffle" | "split"): (posit
   if (typeof seed !== "bigint" && !Number.isSafeInteger(seed)) throw invalidArgument("must be a whole number", "seed");
   const [seedLow, seedHigh] = new Int32Array(BigInt64Array.of(BigInt(seed)).buffer);
   const firstRound = purpose === "shuffle" ? 1 : 1 + ROUNDS;
-  const keys = Int32Array.from({ length: ROUNDS }, (_, round) => mix(seedLow ^ mix(seedHigh ^ mix(firstRound + round))));
+  const keys = Int32Array.from({ length: ROUNDS }, (_, round) =>
+    mix(seedLow ^ mix(seedHigh ^ mix(firstRound + round))),
+  );
   return (position) => {
     let low = position | 0;
     let high = (position / 2 ** 32) | 0;

@@ -63,6 +63,9 @@ function* sortByKey(chunks: KeyedChunk[]): Generator<RecordChunk> {
       bytes += byteLengthOf(chunks[sources[order[end]]], rows[order[end]]);
     }
     const picked = order.subarray(start, end);
-    yield gatherRecords(picked.map((index) => rows[index]), (at) => chunks[sources[picked[at]]]);
+    yield gatherRecords(
+      picked.map((index) => rows[index]),
+      (at) => chunks[sources[picked[at]]],
+    );
   }
 }

@@ -4,7 +4,8 @@ import type { Parent, RecordSource } from "./types.js";
 
 export function slice(parent: Parent, start = 0, end = Infinity): RecordSource {
   for (const [name, bound] of Object.entries({ start, end })) {
-    if (!Number.isInteger(bound) && bound !== Infinity && bound !== -Infinity) throw invalidArgument("must be a whole number", name);
+    if (!Number.isInteger(bound) && bound !== Infinity && bound !== -Infinity)
+      throw invalidArgument("must be a whole number", name);
   }
   return async function* (pass) {
     const count = start < 0 || end < 0 ? await parent.count(pass) : 0;

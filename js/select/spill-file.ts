@@ -85,7 +85,8 @@ export class SpillFile {
     for (let start = 0, end = 0; start < BUCKETS; start = end) {
       for (let bytes = 0; end < BUCKETS && bytes < maxBytes; end++) bytes += this.#bucketMemory[end];
       const chunks: KeyedChunk[] = [];
-      for (const run of this.#runs) chunks.push(...decodeBlocks(await this.#file.read(run[start], run[end] - run[start])));
+      for (const run of this.#runs)
+        chunks.push(...decodeBlocks(await this.#file.read(run[start], run[end] - run[start])));
       yield chunks;
     }
   }

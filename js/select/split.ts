@@ -16,7 +16,11 @@ export interface SplitOptions {
 
 type Random = ReturnType<typeof randomSequence> | undefined;
 
-export function split(parent: Parent, weights: Record<string, number>, { seed, by }: SplitOptions): [string, RecordSource][] {
+export function split(
+  parent: Parent,
+  weights: Record<string, number>,
+  { seed, by }: SplitOptions,
+): [string, RecordSource][] {
   const entries = isRecord(weights) ? Object.entries(weights) : [];
   if (entries.length === 0) throw invalidArgument("must be an object such as { train: 80, test: 20 }", "weights");
   for (const [name, weight] of entries) {

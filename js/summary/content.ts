@@ -65,8 +65,11 @@ export function mergeContent(
   end: number,
 ): string | undefined {
   if (start === end || previous === "mixed") return previous;
-  const content = detectInRange(bytes, start, end);
-  if (previous === undefined || previous === content) return content;
+  return commonContent(previous, detectInRange(bytes, start, end));
+}
+
+export function commonContent(a: string | undefined, b: string | undefined): string | undefined {
+  if (a === undefined || b === undefined || a === b) return a ?? b;
   // Binary values are sometimes valid text by chance.
-  return [previous, content].every((kind) => kind === "text" || kind === "binary") ? "binary" : "mixed";
+  return [a, b].every((kind) => kind === "text" || kind === "binary") ? "binary" : "mixed";
 }

@@ -1,10 +1,10 @@
 // Accumulates the shape, presence and statistics of one field.
 import type { Items } from "../chunk/chunk.js";
-import type { FieldSummary } from "./types.js";
 import { itemsPerValue } from "../values/dtypes.js";
 import type { DType, SpecShape, Tensor } from "../values/types.js";
 import { mergeContent } from "./content.js";
-import { NO_STATISTICS, type Statistics, createStatistics } from "./statistics.js";
+import { NO_VALUES, type Statistics, createStatistics } from "./statistics.js";
+import { type FieldTotals, type ObservedShape, mergeShapes } from "./totals.js";
 
 /** Computes something more about one field during a summary, such as a histogram. */
 export interface FieldCollector<Details> {
@@ -12,16 +12,6 @@ export interface FieldCollector<Details> {
   add(data: Tensor["data"]): void;
   /** Returns the result for the values so far. It may be called many times. */
   result(): Details;
-}
-
-/** A size is `null` if it varies, and `undefined` if it has not been seen, as inside a ragged tensor with no rows. */
-type ObservedShape = (number | null | undefined)[] | null;
-
-function mergeShapes(a: ObservedShape, b: ObservedShape): ObservedShape {
-  if (a === null || a.length !== b?.length) return null;
-  return a.map((size, axis) =>
-    size === undefined ? b[axis] : b[axis] === undefined || b[axis] === size ? size : null,
-  );
 }
 
 /** Returns the size that the first `rowCount` rows share, or `null` if their sizes differ. */
@@ -40,7 +30,7 @@ export class FieldAccumulator {
   #shape: ObservedShape;
   #statistics: Statistics | undefined;
   #content: string | undefined;
-  readonly #extremes: Pick<FieldSummary, `${"min" | "max"}${"Index" | "Length" | "LengthIndex"}`> = {};
+  readonly #extremes: FieldTotals["extremes"] = {};
 
   /** `declaredShape` is reported until an element has the field. */
   constructor(path: string, dtype: DType | null, declaredShape: SpecShape, collector?: FieldCollector<unknown>) {
@@ -94,19 +84,17 @@ export class FieldAccumulator {
     this.#collector?.add(data);
   }
 
-  /** The rows of `untyped`, which has no values, are counted as rows of this field. */
-  result(untyped?: FieldAccumulator): FieldSummary {
-    const shape = untyped ? mergeShapes(this.#shape, untyped.#shape) : this.#shape;
+  totals(component: number): FieldTotals {
     return {
+      component,
       path: this.path,
       dtype: this.dtype,
-      shape: shape?.map((size) => size ?? null) ?? null,
-      present: this.#present + (untyped ? untyped.#present : 0),
-      ...(this.#statistics?.result() ?? NO_STATISTICS),
-      ...this.#extremes,
-      ...(untyped && { minLength: 0, minLengthIndex: untyped.#extremes.minLengthIndex }),
-      ...(this.dtype === "string" && { content: this.#content ?? "text" }),
-      ...(this.#collector && { details: this.#collector.result() }),
+      present: this.#present,
+      shape: this.#shape,
+      values: this.#statistics?.totals() ?? NO_VALUES,
+      extremes: { ...this.#extremes },
+      content: this.#content,
+      collected: this.#collector && { details: this.#collector.result() },
     };
   }
 }

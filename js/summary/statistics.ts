@@ -2,14 +2,32 @@
 import type { FieldSummary } from "./types.js";
 import { type DType, type TypedArray, itemsPerValue } from "../values/dtypes.js";
 import { numbersOf } from "../values/numbers.js";
+import { exactDouble, exactInteger, meanOf } from "./exact-sum.js";
+
+export interface ValueTotals extends Pick<FieldSummary, "min" | "max" | "nan"> {
+  /** The number of values that are not NaN, and the exact sum of those that are finite. */
+  count: number;
+  sum: bigint;
+}
 
 export interface Statistics {
   /** Returns the positions in `data` of a new minimum and a new maximum, or -1 for each that has not changed. */
   add(data: TypedArray): [minAt: number, maxAt: number];
-  result(): Pick<FieldSummary, "min" | "max" | "mean" | "nan">;
+  totals(): ValueTotals;
 }
 
-export const NO_STATISTICS = { min: null, max: null, mean: null, nan: 0 };
+export const NO_VALUES: ValueTotals = { min: null, max: null, nan: 0, count: 0, sum: 0n };
+
+export function describeValues({
+  min,
+  max,
+  nan,
+  count,
+  sum,
+}: ValueTotals): Pick<FieldSummary, "min" | "max" | "mean" | "nan"> {
+  const isInfinite = min === -Infinity || max === Infinity;
+  return { min, max, mean: count === 0 ? null : isInfinite ? Number(min) + Number(max) : meanOf(sum, count), nan };
+}
 
 export function createStatistics(dtype: DType): Statistics {
   if (dtype === "int64" || dtype === "uint64") return int64Statistics(dtype === "int64");
@@ -20,17 +38,19 @@ export function createStatistics(dtype: DType): Statistics {
 const BLOCK_SIZE = 4096;
 /** Each block is copied here first, so that the inner loop sees only one type of array. */
 let doubles: Float64Array | undefined;
-/** A second sum is kept at this scale, and is used if the first one overflows. */
-const OVERFLOW_SCALE = 2 ** -64;
 
-/** The sum is compensated (Knuth's TwoSum), so large and nearly equal values keep an accurate mean. */
+/**
+ * Two doubles hold the sum exactly for as long as they can: Knuth's TwoSum gives the error of each addition. When the
+ * error itself cannot be added exactly, they are moved to a `bigint`, which is much slower.
+ */
 function numberStatistics(dtype: DType): Statistics {
-  let total = { min: NaN, max: NaN, sum: 0, roundingError: 0, scaledSum: 0, nan: 0 };
+  let total = { min: NaN, max: NaN, sum: 0, error: 0, nan: 0 };
+  let moved = 0n;
   let valueCount = 0;
   return {
     add(data) {
       const block = (doubles ??= new Float64Array(BLOCK_SIZE));
-      let { min, max, sum, roundingError, scaledSum, nan } = total;
+      let { min, max, sum, error, nan } = total;
       let [minAt, maxAt] = [-1, -1];
       for (let start = 0; start < data.length; start += BLOCK_SIZE) {
         const numbers = numbersOf(dtype, data.subarray(start, start + BLOCK_SIZE)) as ArrayLike<number>;
@@ -46,25 +66,34 @@ function numberStatistics(dtype: DType): Statistics {
           if (!(value >= min)) [min, minAt] = [value, start + index];
           if (!(value <= max)) [max, maxAt] = [value, start + index];
           const nextSum = sum + value;
-          const added = nextSum - sum;
-          roundingError += sum - (nextSum - added) + (value - added);
-          sum = nextSum;
-          scaledSum += value * OVERFLOW_SCALE;
+          const lost = errorOfSum(sum, value, nextSum);
+          const nextError = error + lost;
+          if (lost === 0 || errorOfSum(error, lost, nextError) === 0) {
+            sum = nextSum;
+            error = nextError;
+          } else if (Number.isFinite(value)) {
+            moved += exactDouble(sum) + exactDouble(error);
+            sum = value;
+            error = 0;
+          }
         }
       }
-      total = { min, max, sum, roundingError, scaledSum, nan };
+      total = { min, max, sum, error, nan };
       valueCount += data.length;
       return [minAt, maxAt];
     },
-    result() {
-      const { min, max, sum, roundingError, scaledSum, nan } = total;
-      const count = valueCount - nan;
-      if (count === 0) return { ...NO_STATISTICS, nan };
-      const mean = Number.isFinite(sum) ? (sum + roundingError) / count : scaledSum / count / OVERFLOW_SCALE;
-      // The division rounds, and could leave the mean of equal values just outside their range.
-      return { min, max, mean: mean < min ? min : mean > max ? max : mean, nan };
+    totals() {
+      const { min, max, sum, error, nan } = total;
+      if (valueCount === nan) return { ...NO_VALUES, nan };
+      return { min, max, nan, count: valueCount - nan, sum: moved + exactDouble(sum) + exactDouble(error) };
     },
   };
+}
+
+/** It is NaN if the sum is not finite. */
+function errorOfSum(a: number, b: number, sum: number): number {
+  const added = sum - a;
+  return a - (sum - added) + (b - added);
 }
 
 /** Works on the two 32-bit halves of each value, which is exact and avoids creating a `bigint` for every value. */
@@ -93,12 +122,10 @@ function int64Statistics(signed: boolean): Statistics {
       count += data.length;
       return [minAt, maxAt];
     },
-    result() {
-      if (count === 0) return NO_STATISTICS;
-      // A fixed-point division avoids rounding the sum, which can be far larger than any value.
-      const mean = Number((sum << 128n) / BigInt(count)) / 2 ** 128;
-      return { min: join(minHigh, minLow), max: join(maxHigh, maxLow), mean, nan: 0 };
-    },
+    totals: () =>
+      count === 0
+        ? NO_VALUES
+        : { min: join(minHigh, minLow), max: join(maxHigh, maxLow), nan: 0, count, sum: exactInteger(sum) },
   };
 }
 
@@ -111,6 +138,6 @@ function complexStatistics(): Statistics {
         if (Number.isNaN(data[index]) || Number.isNaN(data[index + 1])) nan++;
       return [-1, -1];
     },
-    result: () => ({ ...NO_STATISTICS, nan }),
+    totals: () => ({ ...NO_VALUES, nan }),
   };
 }

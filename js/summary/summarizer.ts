@@ -1,7 +1,6 @@
 // Builds a summary from a dataset's chunks, in memory that does not grow with the data.
 import type { Chunk, ComponentColumn, FeatureColumn } from "../chunk/chunk.js";
 import type { Summary } from "./types.js";
-import { byCodePoint } from "../objects.js";
 import { countOf } from "../values/check.js";
 import { fieldPath } from "../values/describe.js";
 import { itemsPerValue } from "../values/dtypes.js";
@@ -9,20 +8,7 @@ import { flattenMessage } from "../values/flatten-message.js";
 import { type SpecLeaf, flattenSpec, fromCoreSpec } from "../values/spec.js";
 import { type DType, type SpecShape, type Tensor, type TypedArray, type Value, isLeaf } from "../values/types.js";
 import { FieldAccumulator, type FieldCollector, commonSize } from "./field.js";
-
-// These limits bound the memory for files whose feature names never repeat, or are very long.
-const MAX_FIELDS = 10_000;
-const MAX_PATH_CHARACTERS = 2 ** 22;
-
-// Features are not components, so they use these values in place of a component's index.
-const FEATURE = -2;
-const FEATURE_LIST = -1;
-const FEATURE_DTYPES = ["int64", "float32", "string"] as const;
-
-/** A path alone is not unique, because the key `a.b` and the key `b` inside `a` have the same path. */
-function keyOf(component: number, path: string, dtype: DType | null): string {
-  return `${component} ${dtype} ${path}`;
-}
+import { FEATURE, FEATURE_LIST, MAX_FIELDS, MAX_PATH_CHARACTERS, type Totals, keyOf, summaryOf } from "./totals.js";
 
 export class Summarizer {
   /** The number of elements added so far. */
@@ -47,7 +33,8 @@ export class Summarizer {
   #addColumns(chunk: Chunk, size: number): void {
     if (chunk.form === "messages") {
       chunk.messages.slice(0, size).forEach((message, row) => {
-        for (const [path, tensor] of flattenMessage(message, chunk.descriptor)) this.#addValue(FEATURE, path, tensor, row);
+        for (const [path, tensor] of flattenMessage(message, chunk.descriptor))
+          this.#addValue(FEATURE, path, tensor, row);
       });
       return;
     }
@@ -71,22 +58,12 @@ export class Summarizer {
 
   /** Returns the summary so far. More chunks may be added afterwards. */
   result(): Summary {
-    const entries = [...this.#fields.values()];
-    // Components keep their flat order. Features have no fixed order, so they are sorted by name.
-    const byName = (a: FieldAccumulator, b: FieldAccumulator) =>
-      byCodePoint(a.path, b.path) || byCodePoint(a.dtype ?? "~", b.dtype ?? "~");
-    entries.sort((a, b) => a.component - b.component || (a.component < 0 ? byName(a.field, b.field) : 0));
-    const fields = entries.flatMap(({ component, field }) => {
-      const emptyLists = component === FEATURE_LIST ? this.#emptyListsToMerge(field.path) : undefined;
-      return field === emptyLists ? [] : field.result(emptyLists);
-    });
-    return { count: this.count, fields, ...(this.#hasMoreFields && { moreFields: true }) };
+    return summaryOf(this.totals());
   }
 
-  /** A feature list with no steps has no dtype. If its name has exactly one dtype elsewhere, it is counted there. */
-  #emptyListsToMerge(path: string): FieldAccumulator | undefined {
-    const dtypes = FEATURE_DTYPES.filter((dtype) => this.#fields.has(keyOf(FEATURE_LIST, path, dtype)));
-    return dtypes.length === 1 ? this.#fields.get(keyOf(FEATURE_LIST, path, null))?.field : undefined;
+  totals(): Totals {
+    const fields = Array.from(this.#fields.values(), ({ component, field }) => field.totals(component));
+    return { count: this.count, fields, hasMoreFields: this.#hasMoreFields };
   }
 
   /** Returns `undefined` for a new field once a limit has been reached. */
@@ -126,7 +103,12 @@ export class Summarizer {
     const field = this.#getOrCreate(component, path, dtype);
     field?.addRows(size, splits ? [commonSize(splits, size), ...shape] : shape);
     const step = countOf(shape);
-    field?.addColumn(items, size, (row) => (splits ? splits[row] : row) * step, (row) => this.count + row);
+    field?.addColumn(
+      items,
+      size,
+      (row) => (splits ? splits[row] : row) * step,
+      (row) => this.count + row,
+    );
   }
 
   #addFeature(parent: string, { name, dtype, rows, splits, items }: FeatureColumn, size: number): void {
@@ -134,7 +116,13 @@ export class Summarizer {
     if (rowCount === 0) return;
     const field = this.#getOrCreate(FEATURE, fieldPath(parent, name), dtype);
     field?.addRows(rowCount, dtype && [commonSize(splits, rowCount)]);
-    if (dtype) field?.addColumn(items, rowCount, (row) => splits[row], (row) => this.count + rows[row]);
+    if (dtype)
+      field?.addColumn(
+        items,
+        rowCount,
+        (row) => splits[row],
+        (row) => this.count + rows[row],
+      );
   }
 
   /** Adds a feature list as one field of shape `[steps, values]`. */
@@ -145,7 +133,10 @@ export class Summarizer {
       const tensors = steps.filter((step): step is Tensor => step?.dtype === dtype);
       const size = tensors[0]?.shape[0];
       field?.addRows(1, [steps.length, tensors.every(({ shape }) => shape[0] === size) ? size : null]);
-      field?.addLength(tensors.reduce((sum, { data }) => sum + data.length, 0), this.count + row);
+      field?.addLength(
+        tensors.reduce((sum, { data }) => sum + data.length, 0),
+        this.count + row,
+      );
       for (const { data } of tensors) field?.addData(data, () => this.count + row);
     }
   }

@@ -1,7 +1,9 @@
 // Finds the folder that TFDS prepared, and the files in it.
 import { TfDataError, invalidArgument } from "../errors.js";
+import { createClient } from "../io/sources/http/client.js";
+import { unopenedFile } from "../io/sources/http/file.js";
 import { httpUrlOf, resolveSource } from "../io/sources/resolve.js";
-import type { Source, SourceEntry, SourceFile, SourceFolder } from "../io/sources/types.js";
+import type { RemoteOptions, Source, SourceEntry, SourceFile, SourceFolder } from "../io/sources/types.js";
 import { redactUrls } from "../io/redact.js";
 import { DATASET_INFO, isInsideFolder } from "./info.js";
 
@@ -11,6 +13,8 @@ export interface TfdsFolder {
   pathOf(relativePath: string): string;
   /** Returns `undefined` if there is no such file. An object store may deny an optional file that does not exist. */
   file(relativePath: string, isOptional?: boolean): Promise<SourceFile | undefined>;
+  /** The same, but at a URL the file is assumed to exist, so that nothing is requested until it is read. */
+  shard(relativePath: string): Promise<SourceFile | undefined>;
 }
 
 /** A data directory holds NAME/CONFIG/VERSION. */
@@ -19,10 +23,11 @@ const MAX_LISTED_FOLDERS = 1000;
 /** TFDS keeps its downloads and its unfinished work beside the datasets. */
 const SKIPPED_FOLDERS = /^(\.|downloads$|__MACOSX$)|(^|\.)incomplete/;
 
-export async function findTfdsFolder(source: Source, signal?: AbortSignal): Promise<TfdsFolder> {
+export async function findTfdsFolder(source: Source, options: RemoteOptions): Promise<TfdsFolder> {
+  const { signal } = options;
   const url = httpUrlOf(source);
-  if (url) return folderAtUrl(url, signal);
-  const root = await resolveSource(source, signal);
+  if (url) return folderAtUrl(url, options);
+  const root = await resolveSource(source, options);
   if (root.kind !== "folder") {
     const path = root.kind === "file" ? root.path : root.pattern;
     throw invalidArgument(`${path || "this"} is not a folder, but \`split\` needs the one that holds ${DATASET_INFO}`);
@@ -54,16 +59,18 @@ export async function findTfdsFolder(source: Source, signal?: AbortSignal): Prom
     throw invalidArgument("this holds several datasets, configs or versions", root.path || "source", details);
   }
   const [folder] = found;
+  async function file(path: string): Promise<SourceFile | undefined> {
+    let entry: SourceEntry | undefined = folder;
+    for (const name of path.split("/").filter((name) => name !== ".")) {
+      entry = entry?.kind === "folder" ? (await list(entry)).find((child) => child.name === name) : undefined;
+    }
+    return entry?.kind === "file" ? entry : undefined;
+  }
   return {
     location: folder.path,
     pathOf: (path) => (folder.path ? `${folder.path}/${path}` : path),
-    async file(path) {
-      let entry: SourceEntry | undefined = folder;
-      for (const name of path.split("/").filter((name) => name !== ".")) {
-        entry = entry?.kind === "folder" ? (await list(entry)).find((child) => child.name === name) : undefined;
-      }
-      return entry?.kind === "file" ? entry : undefined;
-    },
+    file,
+    shard: file,
   };
 }
 
@@ -75,7 +82,8 @@ export function notTfdsError(path: string): TfDataError {
 }
 
 /** The query string is kept for every file, since it may hold a token for the whole folder. */
-function folderAtUrl(url: URL, signal?: AbortSignal): TfdsFolder {
+function folderAtUrl(url: URL, options: RemoteOptions): TfdsFolder {
+  const client = createClient(options);
   const urlOf = (path: string): URL => {
     const file = new URL(url);
     file.pathname = `${url.pathname.replace(/\/(dataset_info\.json)?$/, "")}/${path.split("/").map(encodeURIComponent).join("/")}`;
@@ -84,10 +92,12 @@ function folderAtUrl(url: URL, signal?: AbortSignal): TfdsFolder {
   return {
     location: url.href,
     pathOf: (path) => redactUrls(urlOf(path).href),
+    shard: async (path) =>
+      isInsideFolder(path) ? unopenedFile({ url: urlOf(path.toWellFormed()).href, client }) : undefined,
     async file(path, isOptional) {
       if (!isInsideFolder(path)) return undefined;
       try {
-        return (await resolveSource(urlOf(path.toWellFormed()), signal)) as SourceFile;
+        return (await resolveSource(urlOf(path.toWellFormed()), options)) as SourceFile;
       } catch (error) {
         const { status } = error as TfDataError;
         if (status === 404 || (isOptional && status === 403)) return undefined;

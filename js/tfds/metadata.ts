@@ -2,7 +2,7 @@
 import { TfDataError, type Warning } from "../errors.js";
 import { createSchema } from "../features/schema.js";
 import { readText } from "../io/sources/reader.js";
-import type { Source } from "../io/sources/types.js";
+import type { RemoteOptions, Source } from "../io/sources/types.js";
 import { mapConcurrently } from "../promises.js";
 import type { Spec } from "../values/types.js";
 import { type FeatureTree, parseFeatures } from "./features.js";
@@ -39,8 +39,8 @@ export interface Metadata {
 }
 
 /** Describes a folder that TensorFlow Datasets prepared. It reads only the metadata. */
-export async function tfdsInfo(folder: Source, options?: { signal?: AbortSignal }): Promise<TfdsInfo> {
-  const { info, features, classNames, warnings } = await readMetadata(folder, options?.signal);
+export async function tfdsInfo(folder: Source, options?: RemoteOptions): Promise<TfdsInfo> {
+  const { info, features, classNames, warnings } = await readMetadata(folder, options ?? {});
   const { name, version, config, description } = info;
   const splits = info.splits.map(({ name, shardCounts }) => ({ name, count: sum(shardCounts), shardCounts }));
   const spec = features ? createSchema(features.leaves, features).spec : null;
@@ -57,8 +57,9 @@ export async function tfdsInfo(folder: Source, options?: { signal?: AbortSignal 
   };
 }
 
-export async function readMetadata(source: Source, signal?: AbortSignal): Promise<Metadata> {
-  const folder = await findTfdsFolder(source, signal);
+export async function readMetadata(source: Source, options: RemoteOptions): Promise<Metadata> {
+  const { signal } = options;
+  const folder = await findTfdsFolder(source, options);
   const infoFile = await folder.file(DATASET_INFO);
   if (!infoFile) throw notTfdsError(folder.location);
   const info = await readDatasetInfo(infoFile, signal);

@@ -45,7 +45,14 @@ export async function saveDataset(
 
   return committing(await openFolder(target, options ?? {}), signal, async (folder) => {
     const count = await writeAll(
-      { source: elements, encoder, storedRecords: encoder.storedRecords, compression, shards, reusesBuffers: folder.borrows },
+      {
+        source: elements,
+        encoder,
+        storedRecords: encoder.storedRecords,
+        compression,
+        shards,
+        reusesBuffers: folder.borrows,
+      },
       ({ shard, bytes }) =>
         folder.append(
           callWasm(() => shardPath(runId, shard)),
@@ -123,5 +130,10 @@ class ComponentEncoder implements Encoder {
 
 function asStrings({ size, bytes, bounds }: RecordChunk): Chunk {
   const items = { bytes, ends: bounds.subarray(1) };
-  return { size, form: "components", spec: RECORD_SPEC, columns: [{ form: "stacked", dtype: "string", items, shape: [], splits: null }] };
+  return {
+    size,
+    form: "components",
+    spec: RECORD_SPEC,
+    columns: [{ form: "stacked", dtype: "string", items, shape: [], splits: null }],
+  };
 }

@@ -73,7 +73,9 @@ export async function* encodeFiles(job: WriteJob, signal?: AbortSignal): AsyncGe
   let count = 0;
 
   function* flush(isLast: boolean): Generator<FilePart> {
-    const pending = writer.use((core) => core.push(storedRecords ? "bytes" : encoder.form, out.words, out.bytes, out.count));
+    const pending = writer.use((core) =>
+      core.push(storedRecords ? "bytes" : encoder.form, out.words, out.bytes, out.count),
+    );
     count += out.count;
     out.clear();
     if (!isLast && pending < flushThreshold) return;

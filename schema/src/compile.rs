@@ -73,7 +73,10 @@ pub fn compile(sources: Vec<Source>, descriptor_sets: &[u8]) -> Result<Vec<u8>> 
     let sources = Sources(sources.into_iter().map(|source| (source.name.clone(), source)).collect());
     let mut files = ChainFileResolver::new();
     files.add(sources.clone());
-    files.add(DescriptorSetFileResolver::decode(Bytes::copy_from_slice(descriptor_sets)).map_err(|cause| not_a_set(&cause))?);
+    files.add(
+        DescriptorSetFileResolver::decode(Bytes::copy_from_slice(descriptor_sets))
+            .map_err(|cause| not_a_set(&cause))?,
+    );
     files.add(built_in_files());
     let missing = set.file.iter().find_map(|file| {
         let missing = file.dependency.iter().find(|name| !names.contains(name) && !is_built_in(name))?;
@@ -117,7 +120,8 @@ fn at(error: Error, Source { path, text, .. }: &Source, offset: usize) -> Error 
 /// protox recurses for each level of nesting, and has no limit of its own.
 fn check_depth(source: &Source) -> Result<()> {
     let (text, mut offset, mut depth) = (source.text.as_bytes(), 0, 0_u32);
-    let after = |start: usize, end: &str| source.text[start..].find(end).map_or(text.len(), |at| start + at + end.len());
+    let after =
+        |start: usize, end: &str| source.text[start..].find(end).map_or(text.len(), |at| start + at + end.len());
     while offset < text.len() {
         offset = match text[offset..] {
             [b'/', b'/', ..] => after(offset, "\n"),

@@ -58,7 +58,9 @@ fn write_value(field: &Field, input: &mut BufferReader, output: &mut Buffer) -> 
             write_message(type_at(index).fields, input, output)?;
             write_tag(field, GROUP_END, output)
         }
-        Kind::Map(entry) => with_length(output, |output| entry.iter().try_for_each(|part| write_field(part, input, output))),
+        Kind::Map(entry) => {
+            with_length(output, |output| entry.iter().try_for_each(|part| write_field(part, input, output)))
+        }
     }
 }
 

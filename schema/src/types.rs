@@ -51,7 +51,8 @@ pub fn register(descriptor_set: &[u8]) -> Result<Description> {
     let first_index = descriptor::type_count();
     let indexes = Indexes(messages.iter().map(MessageDescriptor::full_name).zip(first_index..).collect());
 
-    let described: Vec<_> = messages.iter().map(|message| (message.full_name().to_owned(), fields_of(message))).collect();
+    let described: Vec<_> =
+        messages.iter().map(|message| (message.full_name().to_owned(), fields_of(message))).collect();
     let types = described.iter().map(|(name, fields)| MessageType {
         name: name.clone().leak(),
         fields: Vec::leak(fields.iter().map(|field| indexes.field(field)).collect()),

@@ -3,7 +3,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { ScriptError, root } from "../shell.js";
-import { command, entries, entriesByModule } from "./contents.js";
+import { commandEntries, entries, entriesByModule } from "./contents.js";
 
 /**
  * Gives the paths of the files that went in.
@@ -77,7 +77,7 @@ export async function bundleLibrary() {
 /** The command imports the library by its name, as any user does. */
 export async function bundleCommand() {
   const inputs = await bundle({
-    entryPoints: { cli: command },
+    entryPoints: commandEntries,
     splitting: true,
     chunkNames: "cli-[hash]",
     platform: "node",

@@ -4,22 +4,24 @@
  * @typedef {object} WasmModule
  * @property {string} name Gives js/generated/NAME.js (the glue), NAME-bytes.ts and NAME-node.ts (the module).
  * @property {string} crate The cargo package that is compiled.
- * @property {string[]} [cargoArgs] More for `cargo build`, such as features.
+ * @property {boolean} [isSizeCritical] Whether to inline less, and to remove the code that only formats panics.
  * @property {string} [optimise] wasm-opt's level; `-O3` unless given.
  */
 
 /** @type {WasmModule[]} */
 export const wasmModules = [
   // The reader, the writers and the messages.
-  { name: "core", crate: "tfdata-wasm" },
+  { name: "core", crate: "tfdata-wasm", isSizeCritical: true },
   // The messages alone, for tfdata-wasm/messages.
-  { name: "message-types", crate: "tfdata-messages", optimise: "-Os" },
+  { name: "message-types", crate: "tfdata-messages", optimise: "-Os", isSizeCritical: true },
   // The compiler for .proto files and the types that it loads, for tfdata-wasm/schema.
   { name: "schema", crate: "tfdata-schema", optimise: "-O1" },
   // The text format and ProtoJSON, which only tfdata-wasm/text loads.
   { name: "text", crate: "tfdata-text", optimise: "-O1" },
   // The hashes and codecs of ArrayRecord, which only tfdata-wasm/array-record loads.
   { name: "array-record", crate: "tfdata-array-record" },
+  // The Parquet writer, which only tfdata-wasm/parquet loads.
+  { name: "parquet", crate: "tfdata-parquet", optimise: "-O1" },
 ];
 
 /** Each becomes dist/NAME.js, and needs its line under `exports` in package.json. */
@@ -30,6 +32,7 @@ export const entries = {
   "slim-node": "js/entries/slim-node.ts",
   text: "js/entries/text.ts",
   "array-record": "js/entries/array-record.ts",
+  parquet: "js/entries/parquet.ts",
   pictures: "js/entries/pictures.ts",
 };
 
@@ -39,5 +42,5 @@ export const entriesByModule = {
   schema: { schema: "js/entries/schema.ts", "schema-node": "js/entries/schema-node.ts" },
 };
 
-/** Becomes dist/cli.js. */
-export const command = "js/cli/main.ts";
+/** The command, and the program of its worker threads. */
+export const commandEntries = { cli: "js/cli/main.ts", "cli-worker": "js/cli/jobs/worker.ts" };

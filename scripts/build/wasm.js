@@ -6,9 +6,13 @@ import { dirname, join } from "node:path";
 import { brotliCompressSync, constants } from "node:zlib";
 import { root, run, say } from "../shell.js";
 import { WASM_TARGET } from "../tools/rust.js";
+import { snip } from "./snip.js";
 
 export const generated = join(root, "js/generated");
 const targetFolder = join(root, "target");
+
+/** This saves 20 kB gzipped. The hot paths ask for their inlining, and the dependencies keep the default. */
+const LESS_INLINING = ["--", "-C", "llvm-args=-inline-threshold=30 -inlinehint-threshold=200"];
 
 /** @param {string} name */
 export const wasmPath = (name) => join(generated, `${name}_bg.wasm`);
@@ -25,13 +29,24 @@ function anonymousPaths() {
  * @param {import("./contents.js").WasmModule} module
  * @param {boolean} quick
  */
-function compile({ crate, cargoArgs = [] }, quick) {
+function compile({ crate, isSizeCritical }, quick) {
   const profile = quick ? "quick" : "release";
-  const what = ["--lib", "--package", crate, "--profile", profile, ...(quick ? [] : anonymousPaths()), ...cargoArgs];
+  const what = ["--lib", "--package", crate, "--profile", profile, ...(quick ? [] : anonymousPaths())];
   const where = ["--target", WASM_TARGET, "--target-dir", targetFolder];
-  const log = run(["cargo", "build", ...what, ...where, "--message-format", "json-render-diagnostics"], {
-    capture: true,
-  });
+  const log = run(
+    [
+      "cargo",
+      "rustc",
+      ...what,
+      ...where,
+      "--message-format",
+      "json-render-diagnostics",
+      ...(isSizeCritical ? LESS_INLINING : []),
+    ],
+    {
+      capture: true,
+    },
+  );
 
   const output = join(targetFolder, WASM_TARGET, profile);
   const artifacts = log
@@ -118,6 +133,7 @@ export async function buildWasm(module, quick) {
 
   rmSync(stampFile, { force: true });
   bind(module.name, compiled);
+  if (!quick && module.isSizeCritical) await snip(wasmPath(module.name));
   if (!quick) optimise(module);
   await embed(module.name, quick);
   writeFileSync(stampFile, stamp);

@@ -7,8 +7,8 @@ pub mod buffer;
 use crate::container::{Place, Records};
 use crate::decode::{Bytes, ColumnPart, Content, Decoder, ElementState, RecordError};
 use crate::error::Error;
-use crate::tensor::{DType, Items, Tensor, Value};
 use crate::tensor::budget::Budget;
+use crate::tensor::{DType, Items, Tensor, Value};
 use crate::warning::Warning;
 
 /// Large columns are passed on in parts of about this size, which fits in the processor's cache.

@@ -87,7 +87,7 @@ impl StreamState {
         self.length = self.length.wrapping_add(input.len() as u32);
         *self.checksum.insert(match is_gzip {
             true => gzip_crc(self.checksum.unwrap_or(0), input),
-            false => zlib_rs::adler32::adler32(self.checksum.unwrap_or(1), input),
+            false => miniz_oxide::mz_adler32_oxide(self.checksum.unwrap_or(1), input),
         })
     }
 }

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Container, Context, Counts, Detection, ElementReader, Place, Format, Records, Settings, Storage};
+use super::{Container, Context, Counts, Detection, ElementReader, Format, Place, Records, Settings, Storage};
 use crate::codec::Compression;
 use crate::error::{Code, Error, Result};
 use crate::source::{Entry, Host, Pending, RecordGroup};

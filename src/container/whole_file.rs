@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Container, Context, Counts, Detection, ElementReader, Place, Format, Records, Settings, Storage};
+use super::{Container, Context, Counts, Detection, ElementReader, Format, Place, Records, Settings, Storage};
 use crate::codec::Compression;
 use crate::source::{Entry, Host, Pending};
 use crate::window::Window;

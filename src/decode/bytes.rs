@@ -28,7 +28,8 @@ impl Decoder for BytesDecoder {
     fn push(&mut self, records: Records, _: usize, element: &mut ElementState) -> std::result::Result<(), RecordError> {
         let length: usize = records.spans.iter().map(ExactSizeIterator::len).sum();
         element.budget.spend(length as u64).map_err(|error| (0, error))?;
-        (0..records.spans.len()).try_for_each(|index| self.0.push_string(records.get(index)).map_err(|error| (index, error)))
+        (0..records.spans.len())
+            .try_for_each(|index| self.0.push_string(records.get(index)).map_err(|error| (index, error)))
     }
 
     fn take(&mut self, _rows: usize) -> Vec<Value> {

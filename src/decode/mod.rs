@@ -27,7 +27,8 @@ use crate::tensor::{DType, Items, Tensor, Value};
 use crate::warning::Warning;
 
 /// The kinds of record that can be detected. Where several fit equally well, the first is chosen.
-pub const RECORD_KINDS: &[RecordKind] = &[example::EXAMPLE, example::SEQUENCE_EXAMPLE, other_messages::RANKING_LIST, other_messages::EVENT];
+pub const RECORD_KINDS: &[RecordKind] =
+    &[example::EXAMPLE, example::SEQUENCE_EXAMPLE, other_messages::RANKING_LIST, other_messages::EVENT];
 
 pub struct RecordKind {
     /// The value of the `records` option that chooses this kind.

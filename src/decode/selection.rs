@@ -54,7 +54,7 @@ impl Selection {
             let (_, closest) = closest.as_ref().filter(|_| !found)?;
             let message = format!("No element has the selected feature \"{name}\". The closest name is \"{closest}\".");
             let warning = Warning::new(Reason::UnknownSelection, message).about_field(name);
-Some(Warning { choices: Some(vec![closest.clone()]), ..warning })
+            Some(Warning { choices: Some(vec![closest.clone()]), ..warning })
         };
         self.0.iter().flatten().filter_map(warning).collect()
     }

@@ -9,6 +9,8 @@ use crate::error::{Error, Reason, Result, quoted_list};
 use crate::source::{Entry, Pending};
 use crate::warning::Warning;
 
+const MAX_CHECKED_REMOTE_FILES: usize = 4;
+
 pub struct Shards;
 
 impl Layout for Shards {
@@ -27,7 +29,8 @@ async fn open_folder(opener: &Opener, Folder { path, entries: files, .. }: &Fold
     let unnumbered: Vec<_> = files.iter().filter(|file| ShardName::parse(&file.path).is_none()).collect();
     // It is better to report a file of another format now than hours into the reading.
     if files.len() > 1 && !options.skip_damage && options.compression.is_none() {
-        for file in &unnumbered {
+        let remote = files[0].remote;
+        for file in unnumbered.iter().take(if remote { MAX_CHECKED_REMOTE_FILES } else { usize::MAX }) {
             if let (_, Detection::OtherFormat(error) | Detection::Unknown(error)) =
                 container::detect(&opener.host, file).await?
             {

@@ -78,8 +78,9 @@ fn scan_message(
         let occurrence = |value| Occurrence { type_name, field, position, value, is_first };
         let scanned = match field {
             Some(field) => scan_field(field, tag, cursor, depth, visitor, occurrence),
-            None => (cursor.skip(tag, depth))
-                .and_then(|()| visitor.visit(&occurrence(Value::Unknown(cursor.since(start))))),
+            None => {
+                (cursor.skip(tag, depth)).and_then(|()| visitor.visit(&occurrence(Value::Unknown(cursor.since(start)))))
+            }
         };
         scanned.map_err(|error| {
             let (before, rest) = (whole.within(whole.offset..start), whole.within(start..whole.end));

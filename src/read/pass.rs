@@ -66,9 +66,19 @@ struct Pass {
 
 /// Returns the number of elements.
 pub async fn run(host: Host, dataset: Rc<Dataset>, purpose: Purpose) -> Result<u64> {
+    run_on(host, dataset, purpose, None).await
+}
+
+/// Reads only the file at one position in the plan, if that is given, so that several threads can share the files.
+pub async fn run_on(host: Host, dataset: Rc<Dataset>, purpose: Purpose, only_file: Option<usize>) -> Result<u64> {
     let plan = &dataset.plan;
+    let one_file = only_file.map(|file| file..file + 1);
+    let (shards, total) = match &one_file {
+        Some(files) => (std::slice::from_ref(files), None),
+        None => (&plan.shards[..], plan.total.as_ref()),
+    };
     let (verify, select) = (purpose.verifies(), plan.options.select.as_deref());
-    let buffering = divide_memory(plan.shards.len().max(1), plan.compression);
+    let buffering = divide_memory(shards.len().max(1), plan.compression);
     let mut context = dataset.begin(host, verify || plan.options.skip_damage, buffering).await?;
     // Verifying decodes features that are not selected, and so may lose elements that other passes keep.
     context.indexing &= !verify || select.is_none();
@@ -89,7 +99,7 @@ pub async fn run(host: Host, dataset: Rc<Dataset>, purpose: Purpose) -> Result<u
         lost: 0,
         warnings_given: 0,
     };
-    let outcome = pass.read_shards().await;
+    let outcome = pass.read_shards(shards, total).await;
     // The elements before an error are still delivered.
     if !outcome.as_ref().is_err_and(Error::is_out_of_memory) {
         pass.deliver().await;
@@ -111,12 +121,11 @@ fn divide_memory(shards: usize, compression: Compression) -> Buffering {
 }
 
 impl Pass {
-    async fn read_shards(&mut self) -> Result<()> {
-        let dataset = self.dataset.clone();
+    async fn read_shards(&mut self, shards: &[Range<usize>], total: Option<&RecordedCount>) -> Result<()> {
         let reader = |files: &Range<usize>| ShardReader { remaining_files: files.clone(), current: None };
-        let mut waiting: VecDeque<_> = dataset.plan.shards.iter().map(reader).collect();
+        let mut waiting: VecDeque<_> = shards.iter().map(reader).collect();
         // If no elements are delivered, their order does not matter, and one file at a time is cheapest.
-        let interleave = self.delivers() || dataset.plan.stride.1 > 1;
+        let interleave = self.delivers() || self.dataset.plan.stride.1 > 1;
         while let Some(mut shard) = waiting.pop_front() {
             if self.read_shard(&mut shard, interleave && !waiting.is_empty()).await? {
                 waiting.push_back(shard);
@@ -125,7 +134,7 @@ impl Pass {
         for warning in self.chunk.final_warnings() {
             self.context.host.warn(warning).await;
         }
-        self.compare_count(dataset.plan.total.as_ref(), self.seen + self.lost).await
+        self.compare_count(total, self.seen + self.lost).await
     }
 
     fn delivers(&self) -> bool {
@@ -188,8 +197,11 @@ impl Pass {
     }
 
     async fn fill(&mut self, file: &mut FileReader) -> Result<bool> {
-        // The next bytes of a stream may take long to arrive, so the elements so far should not wait for them.
-        if !matches!(self.purpose, Purpose::Batches(_)) && self.dataset.plan.files[file.file].entry.once {
+        // The next bytes of a stream may take long to arrive, so the elements so far should not wait for them. From a
+        // server the first chunks are short, so that a reader who wants only a few elements causes few requests.
+        let entry = &self.dataset.plan.files[file.file].entry;
+        let should_not_wait = entry.once || (entry.remote && 2 * self.chunk.rows() as u64 >= self.picked);
+        if should_not_wait && !matches!(self.purpose, Purpose::Batches(_)) {
             self.deliver().await;
         }
         self.context.host.note_progress(self.picked);

@@ -182,6 +182,12 @@ struct Description<'a> {
     spec: Option<&'a Spec>,
     dtypes: &'a [DType],
     files: Vec<u32>,
+    /// The number of files in each of the shards that a pass takes elements from in turn.
+    shards: Vec<u32>,
+    /// Whether the `shard` option picks some of the elements of each file.
+    strided: bool,
+    /// The number of elements, if the metadata records it.
+    total: Option<f64>,
     warnings: &'a [Warning],
 }
 
@@ -201,33 +207,34 @@ impl CoreDataset {
             spec: plan.spec.as_ref(),
             dtypes: &plan.dtypes,
             files: plan.files.iter().map(|file| file.entry.id).collect(),
+            shards: plan.shards.iter().map(|files| files.len() as u32).collect(),
+            strided: plan.stride.1 > 1,
+            total: plan.total.as_ref().map(|total| total.count as f64),
             warnings: &plan.warnings,
         })
     }
 
     pub fn batches(&self, size: usize) -> Job {
-        self.pass(Purpose::Batches(size))
+        self.pass(Purpose::Batches(size), None)
     }
 
-    pub fn elements(&self) -> Job {
-        self.pass(Purpose::Elements)
+    pub fn elements(&self, file: Option<usize>) -> Job {
+        self.pass(Purpose::Elements, file)
     }
 
-    pub fn count(&self) -> Job {
-        self.pass(Purpose::Count)
+    pub fn count(&self, verify: bool, file: Option<usize>) -> Job {
+        self.pass(if verify { Purpose::Verify } else { Purpose::Count }, file)
     }
 
-    pub fn verify(&self) -> Job {
-        self.pass(Purpose::Verify)
-    }
-
-    pub fn records(&self, validate: bool, verify: bool) -> Job {
-        self.pass(Purpose::Records { validate, verify })
+    pub fn records(&self, validate: bool, verify: bool, file: Option<usize>) -> Job {
+        self.pass(Purpose::Records { validate, verify }, file)
     }
 
     pub fn get(&self, index: f64, as_records: bool) -> Job {
         let dataset = self.0.clone();
-        Job::new(Task::new(async move |host| seek::get(host, dataset, index as u64, as_records).await.map(Outcome::Counted)))
+        Job::new(Task::new(async move |host| {
+            seek::get(host, dataset, index as u64, as_records).await.map(Outcome::Counted)
+        }))
     }
 
     pub fn storage(&self) -> Result<JsValue> {
@@ -239,9 +246,9 @@ impl CoreDataset {
         self.0.release_caches();
     }
 
-    fn pass(&self, purpose: Purpose) -> Job {
+    fn pass(&self, purpose: Purpose, file: Option<usize>) -> Job {
         let dataset = self.0.clone();
-        Job::new(Task::new(async move |host| pass::run(host, dataset, purpose).await.map(Outcome::Counted)))
+        Job::new(Task::new(async move |host| pass::run_on(host, dataset, purpose, file).await.map(Outcome::Counted)))
     }
 }
 

@@ -57,11 +57,9 @@ impl ShardWriter {
     /// Adds the `count` elements in `values`.
     pub fn push(&mut self, kind: ElementKind, mut values: ValueReader, count: usize) -> Result<()> {
         match kind {
-            ElementKind::Bytes => {
-                self.distribute(count, &mut |out, _| {
-                    values.items()?.strings().try_for_each(|record| write_record(out, |out| out.raw(record)))
-                })
-            }
+            ElementKind::Bytes => self.distribute(count, &mut |out, _| {
+                values.items()?.strings().try_for_each(|record| write_record(out, |out| out.raw(record)))
+            }),
             ElementKind::Components => self.distribute(count, &mut |out, _| {
                 (0..values.word()).try_for_each(|_| write_record(out, |out| write_component(out, &mut values)))
             }),

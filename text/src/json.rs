@@ -43,7 +43,9 @@ fn prepare(json: &mut Value, kind: &Kind, depth: usize, path: &mut Vec<String>) 
     match (json, kind) {
         // The well-known types have forms of their own, and a wrapper is written as the value that it holds.
         (json, Kind::Message(message)) if message.package_name() == "google.protobuf" => {
-            if let Some(field) = message.get_field(1).filter(|_| message.parent_file().name().ends_with("/wrappers.proto")) {
+            if let Some(field) =
+                message.get_field(1).filter(|_| message.parent_file().name().ends_with("/wrappers.proto"))
+            {
                 prepare(json, &field.kind(), depth, path)?;
             }
         }

@@ -7,15 +7,15 @@ mod limits;
 mod print;
 mod source;
 mod text;
+mod types;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
-use std::cell::RefCell;
-
 use prost::Message;
-use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor};
+use prost_reflect::{DynamicMessage, MessageDescriptor};
 
 use limits::Output;
+pub use types::descriptor;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -44,26 +44,6 @@ impl Error {
     fn in_field(self, path: String) -> Self {
         if path.is_empty() { self } else { Self { field: Some(path.clone()), ..self.at(&path) } }
     }
-}
-
-thread_local! {
-    /// The descriptor set that was used last, and its types.
-    static POOL: RefCell<Option<(Vec<u8>, DescriptorPool)>> = const { RefCell::new(None) };
-}
-
-/// Looks a type up in the descriptor set of a loaded schema, or among the built-in types if that is empty.
-pub fn descriptor(type_name: &str, descriptor_set: &[u8]) -> Result<MessageDescriptor> {
-    let pool = match POOL.take().filter(|(set, _)| set == descriptor_set) {
-        Some(same) => same,
-        None => {
-            let built_in: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
-            let encoded = if descriptor_set.is_empty() { built_in } else { descriptor_set };
-            (descriptor_set.to_vec(), DescriptorPool::decode(encoded).map_err(Error::malformed)?)
-        }
-    };
-    let found = pool.1.get_message_by_name(type_name);
-    POOL.set(Some(pool));
-    found.ok_or_else(|| Error::new("invalid-argument", format!("no message type is named {type_name}")))
 }
 
 pub fn to_text(descriptor: MessageDescriptor, bytes: &[u8]) -> Result<String> {

@@ -10,6 +10,8 @@ pub const MAX_DEPTH: usize = 100;
 
 const MAX_MESSAGES: usize = 250_000;
 const MAX_VALUES: usize = 4_000_000;
+/// About how much memory prost-reflect takes for one message.
+const MESSAGE_BYTES: usize = 1200;
 const MAX_TEXT_BYTES: usize = 256 << 20;
 
 pub fn too_deep() -> Error {
@@ -29,6 +31,10 @@ pub fn check_counts(messages: usize, values: usize) -> Result<()> {
     if values > MAX_VALUES {
         return Err(too_large("the message has more than 4 million values"));
     }
+    // V8 collects all garbage whenever a large memory grows, so it grows once here and not for every few messages.
+    let mut reserved = Vec::<u8>::new();
+    let _ = reserved.try_reserve_exact(messages * MESSAGE_BYTES);
+    std::hint::black_box(reserved);
     Ok(())
 }
 

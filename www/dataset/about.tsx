@@ -1,13 +1,13 @@
 // The side panel: the dataset's kind, size, structure and files.
 import { useState } from "preact/hooks";
-import { type RecordKind, redactUrls } from "tfdata-wasm";
+import { redactUrls } from "tfdata-wasm";
 import type { Route } from "../navigation/route.js";
 import { SpecTree } from "../ui/spec-tree.js";
 import { Tree, type TreeNode } from "../ui/tree.js";
 import { pathLabel } from "../values/fields.js";
 import { formatCount, formatSize, formatType } from "../values/format.js";
 import type { Count, DatasetInfo } from "../worker/browse.js";
-import { chosenOptions } from "../worker/input.js";
+import { RECORD_KINDS, chosenOptions } from "../worker/input.js";
 import { DeclareForm } from "./declare.js";
 import type { Column } from "./row-store.js";
 import { type Session, hasFeatures } from "./session.js";
@@ -23,7 +23,7 @@ interface AboutProps {
   navigate: (change: Route) => void;
 }
 
-const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
+const options = (names: string[]) => names.map((name) => <option key={name}>{name}</option>);
 
 /** Arranges the columns in a tree by their paths. */
 function columnNodes(columns: Column[], depth = 0): TreeNode[] {
@@ -78,12 +78,14 @@ export function About({ session: { input, info }, columns, count, counting, feat
                 aria-label="Read records as"
                 value={records}
                 onChange={(event) =>
-                  navigate({ records: event.currentTarget.value as RecordKind, declared: undefined })
+                  navigate({ records: event.currentTarget.value, declared: undefined, where: undefined })
                 }
               >
-                {RECORD_KINDS.map((name) => (
-                  <option key={name}>{name}</option>
-                ))}
+                {info.fittingTypes.length > 0 && (
+                  <optgroup label="Types that fit, best first">{options(info.fittingTypes)}</optgroup>
+                )}
+                <optgroup label="Kinds of record">{options(RECORD_KINDS)}</optgroup>
+                <optgroup label="Other types">{options(info.otherTypes)}</optgroup>
               </select>
             </dd>
           </div>
@@ -120,7 +122,7 @@ export function About({ session: { input, info }, columns, count, counting, feat
           columns={columns}
           declared={chosenOptions(input).features ?? {}}
           onChange={(declared) =>
-            navigate({ declared: declared && JSON.stringify(declared), records: records as RecordKind })
+            navigate({ declared: declared && JSON.stringify(declared), records: records as string })
           }
         />
       )}

@@ -1,7 +1,7 @@
 // The Code tab.
-import { redactUrls } from "tfdata-wasm";
+import { type RecordKind, redactUrls } from "tfdata-wasm";
 import { CopyButton } from "../ui/download.js";
-import { chosenOptions } from "../worker/input.js";
+import { RECORD_KINDS, chosenOptions } from "../worker/input.js";
 import type { Session } from "./session.js";
 import { type Pass, PassStatus, useStarted } from "./use-pass.js";
 
@@ -9,37 +9,46 @@ import { type Pass, PassStatus, useStarted } from "./use-pass.js";
 function sourcePaths({ input, info }: Session): string[] {
   if (input.part) return [input.commandPaths ? input.commandPaths[0] + input.part.replace(/^[^/]*/, "") : input.part];
   if (input.commandPaths) return input.commandPaths;
+  if (input.files[0].path === input.files[0].content) return [redactUrls(input.files[0].path)];
   if ((input.layout === "folder" || info.tfds) && info.location) return [redactUrls(info.location)];
   return (info.records && !info.tfds) || input.layout === "shards"
     ? info.files.map(({ path }) => redactUrls(path))
     : ["dataset"];
 }
 
-function javascriptCode(session: Session): string {
+function javascriptCode(session: Session, where: string | undefined): string {
+  const { input, info } = session;
   const paths = sourcePaths(session);
-  const needsFormat =
-    session.info.kind === "array-record" || session.info.files.some(({ path }) => path.includes(".array_record"));
-  const chosen = JSON.stringify(chosenOptions(session.input));
-  const options = needsFormat
-    ? chosen.replace(/^\{(.)/, (_, next) => `{formats: [arrayRecord]${next === "}" ? "" : ", "}${next}`)
-    : chosen;
+  const needsFormat = info.kind === "array-record" || info.files.some(({ path }) => path.includes(".array_record"));
+  const typeName = RECORD_KINDS.includes(info.records as RecordKind) ? null : info.records;
+  const isOwnType = info.ownTypes.includes(typeName ?? "");
+  const chosen = Object.entries(chosenOptions(input)).filter(([, value]) => value !== undefined);
+  const options = [
+    ...(needsFormat ? ["formats: [arrayRecord]"] : []),
+    ...(typeName ? [`records: ${isOwnType ? "schema." : ""}messageType(${JSON.stringify(typeName)})`] : []),
+    ...(input.token ? ["headers: { Authorization: `Bearer ${process.env.TOKEN}` }"] : []),
+    ...chosen.map(([name, value]) => `${name}: ${JSON.stringify(value)}`),
+  ];
+  const protos = JSON.stringify(input.protos?.map(({ path }) => path));
   return [
-    'import { open, toPlain } from "tfdata-wasm";',
+    `import { ${typeName && !isOwnType ? "messageType, " : ""}open, toPlain } from "tfdata-wasm";`,
     ...(needsFormat ? ['import { arrayRecord } from "tfdata-wasm/array-record";'] : []),
+    ...(isOwnType ? ['import { loadSchema } from "tfdata-wasm/schema";'] : []),
     "",
-    `const dataset = await open(${JSON.stringify(paths.length === 1 ? paths[0] : paths)}${options === "{}" ? "" : `, ${options}`});`,
-    "for await (const element of dataset) console.log(toPlain(element));",
+    ...(isOwnType ? [`const schema = await loadSchema(${protos});`] : []),
+    `const dataset = await open(${JSON.stringify(paths.length === 1 ? paths[0] : paths)}${options.length > 0 ? `, { ${options.join(", ")} }` : ""});`,
+    `for await (const element of dataset${where ? `.filter(${JSON.stringify(where)})` : ""}) console.log(toPlain(element));`,
     "",
   ].join("\n");
 }
 
-export function CodeView({ session, python }: { session: Session; python: Pass<string> }) {
+export function CodeView({ session, where, python }: { session: Session; where?: string; python: Pass<string> }) {
   useStarted(python);
   return (
     <div class="sheet" tabIndex={0}>
       <PassStatus pass={python} label="Checking the Python against every element" />
       {python.result && <Code language="Python" code={python.result} />}
-      <Code language="JavaScript" code={javascriptCode(session)} />
+      <Code language="JavaScript" code={javascriptCode(session, where)} />
       <p class="hint">A browser tells a page only a file’s name, so put the path in front where it needs one.</p>
     </div>
   );

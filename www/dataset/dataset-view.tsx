@@ -1,4 +1,4 @@
-import { useEffect, useReducer, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useReducer, useState } from "preact/hooks";
 import type { Problem } from "tfdata-wasm";
 import { Inspector } from "../inspect/inspector.js";
 import type { Route } from "../navigation/route.js";
@@ -9,6 +9,7 @@ import { About } from "./about.js";
 import type { Browsing, Place } from "./browsing.js";
 import { CodeView } from "./code.js";
 import { ExportView } from "./export.js";
+import { FilterBox, conditionName } from "./filter.js";
 import { Gallery } from "./gallery.js";
 import { LateFeatures, SkippedNotice, Warnings } from "./notices.js";
 import { type Column, RowStore } from "./row-store.js";
@@ -32,31 +33,47 @@ function isCheapToReadAgain({ input, info }: Session): boolean {
   return !!isLocal || info.files.reduce((sum, { size }) => sum + (size ?? Infinity), 0) <= MAX_SEARCHED_DOWNLOAD_BYTES;
 }
 
+function exampleCondition(columns: Column[]): string {
+  const column = columns.find(({ isNumber, label }) => isNumber && !/^\d/.test(label));
+  return column ? `${conditionName(column.label)} > 0` : "$index < 100";
+}
+
 export function DatasetView({ session, router, reopen }: { session: Session; router: Router; reopen: () => void }) {
   const { reader, info } = session;
   const [, redraw] = useReducer<number, void>((turn) => turn + 1, 0);
-  const [store] = useState(() => new RowStore(reader, redraw));
-  const [places] = useState<Record<"table" | "gallery", Place>>({ table: {}, gallery: {} });
+  const { where } = router.route;
+  const [knownColumns] = useState(() => new Map<string, Column>());
+  const store = useMemo(() => new RowStore(reader, redraw, knownColumns, where), [where]);
+  const places = useMemo<Record<"table" | "gallery", Place>>(() => ({ table: {}, gallery: {} }), [where]);
   const { cursor, isInspecting, move, inspect, close } = useCursor(router);
   const [choices, setChoices] = useState<ColumnChoices>(new Map());
   const [leadingColumns, setLeadingColumns] = useState<Column[]>([]);
   const [pictureKey, setPictureKey] = useState("");
-  const passes = usePasses(session, (fields) => store.addFeatures(fields, info.records === "sequence-example"));
-  const { counting, featureSearch, statistics, verifying, python, repair, jsonl, csv } = passes;
+  const passes = usePasses(session, where, (fields) => store.addFeatures(fields, info.records === "sequence-example"));
+  const { counting, featureSearch, statistics, verifying, python, repair, matching, exports } = passes;
   const navigate = (change: Route): void => router.push({ ...router.route, ...change });
   // Counting waits for the first rows, so that it does not delay them.
   const hasAnswered = store.seen > 0 || store.limit === 0;
   useEffect(() => void (hasAnswered && counting.start()), [hasAnswered]);
 
   const counted = counting.status === "done" ? counting.result?.count : undefined;
-  const count = store.count ?? counted;
+  const total = where ? counted : (store.count ?? counted);
+  const count = where ? (store.count ?? (matching.status === "done" ? matching.result : undefined)) : total;
+  useLayoutEffect(() => {
+    if (where) matching.start();
+    else matching.cancel();
+    if (!isInspecting) move({ index: 0 });
+  }, [where]);
   const length = Math.min(
     store.limit,
-    count ?? Math.max(counting.result?.count ?? 0, store.seen + LOOK_AHEAD, cursor.index + 1),
+    count ??
+      (where
+        ? Math.max(matching.result ?? 0, store.seen + 1)
+        : Math.max(counting.result?.count ?? 0, store.seen + LOOK_AHEAD, cursor.index + 1)),
   );
   // A jump made before the count was known may have gone past the end.
   useEffect(() => void (count && cursor.index >= count && move({ index: count - 1 })), [cursor, count]);
-  const mayHaveMoreFeatures = hasFeatures(info) && count !== undefined && store.rows.size < count;
+  const mayHaveMoreFeatures = hasFeatures(info) && total !== undefined && store.rows.size < total;
   useEffect(() => {
     if (mayHaveMoreFeatures && featureSearch.status === "idle" && isCheapToReadAgain(session)) featureSearch.start();
   }, [mayHaveMoreFeatures]);
@@ -74,7 +91,8 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
 
   const found: Problem[][] = [store.problems, counting.result?.problems ?? [], verifying.result?.problems ?? []];
   const problems = found.reduce((most, some) => (some.length > most.length ? some : most));
-  const failure = store.failure ?? counting.problem;
+  // The filter box shows a fault in the condition.
+  const failure = (where && matching.problem ? undefined : store.failure) ?? counting.problem;
   const retry = (): void => {
     if (failure?.reason === "file-changed") return reopen();
     store.retry();
@@ -84,7 +102,7 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
   const isBrowsing = tab === "Elements" || tab === "Gallery";
   const tools = isBrowsing && (
     <>
-      <JumpToIndex count={count} jump={(index) => move({ index })} />
+      {!where && <JumpToIndex count={count} jump={(index) => move({ index })} />}
       {tab === "Elements" && <ColumnPicker columns={columns} choices={choices} onChange={setChoices} />}
       {tab === "Gallery" && pictures.length > 1 && (
         <select
@@ -101,11 +119,19 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
       )}
     </>
   );
+  const filter = isBrowsing && (
+    <FilterBox
+      {...{ where, matching }}
+      example={exampleCondition(columns)}
+      onChange={(where) => navigate({ where, element: undefined })}
+    />
+  );
 
   return (
     <main class="dataset" tabIndex={-1}>
       <About
-        {...{ session, columns, count, counting, navigate }}
+        {...{ session, columns, counting, navigate }}
+        count={total}
         featureSearch={mayHaveMoreFeatures ? featureSearch : undefined}
       />
       <div class="work">
@@ -123,19 +149,31 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
             <LateFeatures columns={columns} show={setLeadingColumns} />
           )}
         </div>
-        <Tabs label="Views" names={tabs} selected={tab} onSelect={(tab) => navigate({ tab })} tools={tools}>
+        <Tabs label="Views" names={tabs} selected={tab} onSelect={(tab) => navigate({ tab })} {...{ tools, filter }}>
           {isBrowsing && length === 0 && (
             <p class="placeholder">
-              {failure || problems.length ? "No element could be read." : "This dataset has no elements."}
+              {where
+                ? !matching.problem && "No element matches the filter."
+                : failure || problems.length
+                  ? "No element could be read."
+                  : "This dataset has no elements."}
             </p>
           )}
-          {tab === "Elements" && length > 0 && <Table {...browsing} place={places.table} />}
-          {tab === "Gallery" && <Gallery {...browsing} place={places.gallery} picture={picture} />}
-          {isBrowsing && isInspecting && <Inspector {...{ session, cursor, length, move }} close={close} />}
-          {tab === "Statistics" && <StatisticsView pass={statistics} isRecord={info.records !== null} />}
+          {tab === "Elements" && length > 0 && <Table key={where} {...browsing} place={places.table} />}
+          {tab === "Gallery" && <Gallery key={where} {...browsing} place={places.gallery} picture={picture} />}
+          {isBrowsing && isInspecting && <Inspector {...{ session, cursor, length, where, move }} close={close} />}
+          {tab === "Statistics" && (
+            <StatisticsView
+              pass={statistics}
+              isRecord={info.records !== null}
+              filterTo={(where) => navigate({ where, tab: "Elements", element: undefined })}
+            />
+          )}
           {tab === "Verify" && <VerifyView pass={verifying} />}
-          {tab === "Code" && <CodeView session={session} python={python} />}
-          {tab === "Export" && <ExportView jsonl={jsonl} csv={csv} />}
+          {tab === "Code" && <CodeView session={session} where={where} python={python} />}
+          {tab === "Export" && (
+            <ExportView {...{ exports, where }} hasPictures={!!picture} hasRecords={info.records !== null} />
+          )}
         </Tabs>
       </div>
     </main>

@@ -43,7 +43,7 @@ export function Gallery({ picture, ...browsing }: Browsing & { picture: Column }
           {cell?.thumbnail ? <Pixels {...cell.thumbnail} label={picture.label} /> : row && <span>No picture</span>}
         </div>
         <p>
-          <span class="muted">{index}</span> {labels || (caption && row?.get(caption.key)?.text)}
+          <span class="muted">{store.indexAt(index)}</span> {labels || (caption && row?.get(caption.key)?.text)}
         </p>
       </div>
     );

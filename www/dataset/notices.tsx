@@ -4,7 +4,7 @@ import { Icon } from "../ui/icon.js";
 import { Notice, ProblemText } from "../ui/notice.js";
 import { listNames, plural } from "../values/format.js";
 import { describeProblem, isDamage } from "../values/problem.js";
-import type { Download } from "../worker/passes.js";
+import type { Download } from "../worker/exports.js";
 import type { Column } from "./row-store.js";
 import type { Session } from "./session.js";
 import { type Pass, PassStatus } from "./use-pass.js";

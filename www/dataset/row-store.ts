@@ -25,7 +25,8 @@ const MAX_COLUMNS = 10_000;
 
 export class RowStore {
   readonly rows = new Map<number, Row>();
-  readonly columns = new Map<string, Column>();
+  /** The index in the whole dataset of each row. With a filter it differs from the row's position. */
+  readonly indexes = new Map<number, number>();
   /** There are at least this many elements. */
   seen = 0;
   count: number | undefined;
@@ -43,6 +44,9 @@ export class RowStore {
   constructor(
     readonly reader: Reader,
     readonly onChange: () => void,
+    /** The columns stay as they are when the filter changes. */
+    readonly columns: Map<string, Column>,
+    readonly where: string | undefined,
   ) {}
 
   /** Replaces what was wanted before, so that a fast scroll leaves no queue behind it. */
@@ -50,6 +54,11 @@ export class RowStore {
     this.#first = Math.floor(first / BLOCK) * BLOCK;
     this.#end = (Math.floor(last / BLOCK) + 1) * BLOCK;
     this.#startReading();
+  }
+
+  /** Returns the number to show for a row, which is not known yet for a match that has not been read. */
+  indexAt(position: number): number | undefined {
+    return this.where ? this.indexes.get(position) : position;
   }
 
   retry(): void {
@@ -81,7 +90,7 @@ export class RowStore {
 
   #column(key: string, path: Path, type: ValueType, isNumber: boolean): Column | undefined {
     if (!this.columns.has(key) && this.columns.size < MAX_COLUMNS) {
-      const isLate = this.#rowsRead >= BLOCK;
+      const isLate = this.#rowsRead >= BLOCK && !this.where;
       this.columns.set(key, {
         key,
         label: pathLabel(path),
@@ -105,15 +114,22 @@ export class RowStore {
 
   async #read(): Promise<void> {
     for (let start; (start = this.#firstMissing()) !== undefined;) {
-      const { rows, count, failure, problems, warnings } = await this.reader.readRows(start, this.#end);
+      const { rows, indexes, count, failure, problems, warnings } = await this.reader.readRows(
+        start,
+        this.#end,
+        this.where,
+      );
       for (const [at, row] of rows.entries()) this.#add(start + at, row);
+      for (const [at, index] of indexes.entries()) this.indexes.set(start + at, index);
       this.count ??= count;
       this.limit = failure ? start + rows.length : Math.min(this.limit, count ?? Infinity);
       this.failure ??= failure;
       this.problems = problems;
       this.warnings = warnings;
       for (const index of this.rows.keys()) {
-        if (index < this.#first - 2 * BLOCK || index >= this.#end + 2 * BLOCK) this.rows.delete(index);
+        if (index >= this.#first - 2 * BLOCK && index < this.#end + 2 * BLOCK) continue;
+        this.rows.delete(index);
+        this.indexes.delete(index);
       }
       this.onChange();
     }

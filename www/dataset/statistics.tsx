@@ -4,13 +4,25 @@ import { Notice } from "../ui/notice.js";
 import { usePage } from "../ui/paged.js";
 import { HistogramPlot } from "../ui/plots.js";
 import { byLabel } from "../values/fields.js";
-import { formatCount, formatSize, formatType, plural } from "../values/format.js";
+import { formatCount, formatSize, formatType, numberLiteral, plural } from "../values/format.js";
 import type { Distribution } from "../worker/distribution.js";
 import type { Statistics } from "../worker/passes.js";
+import { conditionName } from "./filter.js";
 import { matching } from "./tools.js";
 import { type Pass, PassStatus, useStarted } from "./use-pass.js";
 
-export function StatisticsView({ pass, isRecord }: { pass: Pass<Statistics>; isRecord: boolean }) {
+/** Shows the elements that match a condition. */
+type FilterTo = (condition: string) => void;
+
+export function StatisticsView({
+  pass,
+  isRecord,
+  filterTo,
+}: {
+  pass: Pass<Statistics>;
+  isRecord: boolean;
+  filterTo: FilterTo;
+}) {
   useStarted(pass);
   const [filter, setFilter] = useState("");
   const { fields = [], count = 0, moreFields } = pass.result ?? {};
@@ -37,7 +49,13 @@ export function StatisticsView({ pass, isRecord }: { pass: Pass<Statistics>; isR
       {moreFields && <Notice tone="warning">Only the first {plural(fields.length, "field")} are counted.</Notice>}
       <div class="cards">
         {page.map((at) => (
-          <FieldCard key={found[at].key} label={found[at].label} field={found[at].field} count={count} />
+          <FieldCard
+            key={found[at].key}
+            label={found[at].label}
+            field={found[at].field}
+            count={count}
+            filterTo={filterTo}
+          />
         ))}
       </div>
       {pager}
@@ -52,25 +70,40 @@ interface FieldCardProps {
   label: string;
   field: Statistics["fields"][number];
   count: number;
+  filterTo: FilterTo;
 }
 
-function FieldCard({ label, field, count }: FieldCardProps) {
-  const { dtype, shape, present, min, max, mean, nan, content, details } = field;
+function FieldCard({ label, field, count, filterTo }: FieldCardProps) {
+  const { dtype, shape, present, min, max, mean, nan, content, details, minLength, maxLength } = field;
+  const name = conditionName(field.path);
+  const lengthsVary = minLength !== maxLength;
   const { infinite = 0, lengths, distinct, bins } = details ?? {};
   const measure = dtype === "string" ? " length" : dtype?.startsWith("complex") ? " magnitude" : "";
-  const figures: [name: string, text: string | false | undefined, isFlagged?: boolean][] = [
+  const figures: [name: string, text: string | false | undefined, condition?: string | false, isFlagged?: boolean][] = [
     [
       "Present",
       present < count ? `${percent(present, count)}, ${formatCount(count - present)} missing` : "100%",
+      present < count && `!has(${name})`,
       present < count,
     ],
-    ["Min", min !== null && formatNumber(min, dtype)],
-    ["Max", max !== null && formatNumber(max, dtype)],
+    ["Min", min !== null && formatNumber(min, dtype), min !== null && `${name} == ${numberLiteral(min, dtype)}`],
+    ["Max", max !== null && formatNumber(max, dtype), max !== null && `${name} == ${numberLiteral(max, dtype)}`],
     ["Mean", mean !== null && formatMean(field)],
+    [
+      "Fewest values",
+      lengthsVary && formatCount(minLength ?? 0),
+      `${present < count ? `has(${name}) && ` : ""}len(${name}) == ${minLength}`,
+    ],
+    ["Most values", lengthsVary && formatCount(maxLength ?? 0), `len(${name}) == ${maxLength}`],
     ["Min length", lengths && formatSize(lengths[0])],
     ["Max length", lengths && formatSize(lengths[1])],
-    ["NaN", /float|complex/.test(dtype ?? "") && formatCount(nan), nan > 0],
-    ["Infinite", infinite > 0 && formatCount(infinite), true],
+    [
+      "NaN",
+      /float|complex/.test(dtype ?? "") && formatCount(nan),
+      nan > 0 && min !== null && `isnan(${name})`,
+      nan > 0,
+    ],
+    ["Infinite", infinite > 0 && formatCount(infinite), `${name} == 1e999 || ${name} == -1e999`, true],
     ["Content", content],
     ["Distinct", !!distinct && formatCount(distinct)],
   ];
@@ -82,16 +115,19 @@ function FieldCard({ label, field, count }: FieldCardProps) {
       </header>
       <dl class="figures">
         {figures.map(
-          ([name, text, isFlagged]) =>
+          ([title, text, condition, isFlagged]) =>
             text && (
-              <div key={name} class={isFlagged ? "flagged" : undefined}>
-                <dt>{name}</dt> <dd>{text}</dd>
+              <div key={title} class={isFlagged ? "flagged" : undefined}>
+                <dt>{title}</dt>{" "}
+                <dd>
+                  <Filtering {...{ text, condition, filterTo }} />
+                </dd>
               </div>
             ),
         )}
       </dl>
       {details?.mostCommon.length ? (
-        <MostCommon label={label} distribution={details} />
+        <MostCommon {...{ label, name, filterTo }} distribution={details} />
       ) : (
         bins && <HistogramPlot label={`Histogram of ${label}${measure}`} bins={bins} />
       )}
@@ -99,14 +135,31 @@ function FieldCard({ label, field, count }: FieldCardProps) {
   );
 }
 
-function MostCommon({ label, distribution }: { label: string; distribution: Distribution }) {
+function Filtering({ text, condition, filterTo }: { text: string; condition?: string | false; filterTo: FilterTo }) {
+  if (!condition) return <span title={text}>{text}</span>;
+  return (
+    <button class="link" title={`Show the elements where ${condition}`} onClick={() => filterTo(condition)}>
+      {text}
+    </button>
+  );
+}
+
+interface MostCommonProps {
+  label: string;
+  /** The field's name in a condition. */
+  name: string;
+  distribution: Distribution;
+  filterTo: FilterTo;
+}
+
+function MostCommon({ label, name, distribution, filterTo }: MostCommonProps) {
   const { mostCommon, maxForgottenCount } = distribution;
   return (
     <>
       <ol class="most-common" aria-label={`Most common values of ${label}`}>
-        {mostCommon.map(({ value, count, uncertainty }, rank) => (
+        {mostCommon.map(({ value, literal, count, uncertainty }, rank) => (
           <li key={rank} style={{ "--share": `${(100 * count) / mostCommon[0].count}%` }}>
-            <span title={value}>{value}</span>{" "}
+            <Filtering text={value} condition={literal && `${name} == ${literal}`} filterTo={filterTo} />{" "}
             <span>
               {formatCount(count)}
               {uncertainty > 0 && ` to ${formatCount(count + uncertainty)}`}

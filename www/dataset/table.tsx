@@ -24,7 +24,10 @@ export function Table(browsing: Browsing) {
   const rowHeight = columns.some((column) => column.hasPictures) ? 56 : 30;
   const list = useVirtualRows(length, rowHeight, HEADER_HEIGHT);
   const scroller = useBrowsing(browsing, list, 1);
-  const tracks = [Math.max(3, String(length).length), ...columns.map(charactersIn)].map((characters) => ({
+  const tracks = [
+    Math.max(3, String(Math.max(length, ...store.indexes.values())).length),
+    ...columns.map(charactersIn),
+  ].map((characters) => ({
     width: toPixels(Math.min(MAX_CHARACTERS, characters)),
     wanted: toPixels(characters),
   }));
@@ -76,7 +79,7 @@ export function Table(browsing: Browsing) {
               }
             >
               <div role="rowheader" class="index">
-                {index}
+                {store.indexAt(index)}
               </div>
               {row &&
                 columns.map((column) => <TableCell key={column.key} column={column} cell={row.get(column.key)} />)}

@@ -3,7 +3,8 @@ import type { FieldSummary, Verification } from "tfdata-wasm";
 import { download } from "../ui/download.js";
 import type { Count } from "../worker/browse.js";
 import { type Reader, startReader } from "../worker/connect.js";
-import type { Download, Statistics } from "../worker/passes.js";
+import type { Download, ExportFormat } from "../worker/exports.js";
+import type { Statistics } from "../worker/passes.js";
 import type { Report } from "../worker/report.js";
 import type { Session } from "./session.js";
 import { usePass } from "./use-pass.js";
@@ -15,9 +16,19 @@ function useOwnWorker<Result>(
   return usePass<Result>(async (signal, report) => run(await startReader(signal), report), onDone);
 }
 
-export function usePasses({ input, reader: tableReader }: Session, onFeatures: (fields: FieldSummary[]) => void) {
+export function usePasses(
+  { input, reader: tableReader }: Session,
+  where: string | undefined,
+  onFeatures: (fields: FieldSummary[]) => void,
+) {
   const save = ({ name, blob }: Download): void => download(name, blob);
+  const useExport = (format: ExportFormat) =>
+    useOwnWorker<Download>((reader, report) => reader.exportAs({ ...input, where }, format, report), save);
   return {
+    matching: usePass<number>((signal, report) => {
+      signal.onabort = () => tableReader.stopMatching(where!);
+      return tableReader.countMatches(where!, report);
+    }),
     counting: usePass<Count>((signal, report) => {
       signal.onabort = () => tableReader.stopCounting();
       return tableReader.count(report);
@@ -27,7 +38,13 @@ export function usePasses({ input, reader: tableReader }: Session, onFeatures: (
     verifying: useOwnWorker<Verification>((reader, report) => reader.verify(input, report)),
     python: useOwnWorker<string>((reader, report) => reader.pythonCode(input, report)),
     repair: useOwnWorker<Download>((reader, report) => reader.repair(input, report), save),
-    jsonl: useOwnWorker<Download>((reader, report) => reader.exportAs(input, "jsonl", report), save),
-    csv: useOwnWorker<Download>((reader, report) => reader.exportAs(input, "csv", report), save),
+    exports: {
+      parquet: useExport("parquet"),
+      plain: useExport("plain"),
+      jsonl: useExport("jsonl"),
+      csv: useExport("csv"),
+      tfrecord: useExport("tfrecord"),
+      pictures: useExport("pictures"),
+    },
   };
 }

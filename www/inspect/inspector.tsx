@@ -1,6 +1,6 @@
 // One element in full, beside the table.
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Value } from "tfdata-wasm";
+import { isTensor } from "tfdata-wasm";
 import type { Cursor } from "../dataset/use-cursor.js";
 import type { Session } from "../dataset/session.js";
 import { MessageView } from "../message/message-view.js";
@@ -9,35 +9,42 @@ import { IconButton } from "../ui/icon.js";
 import { Failure } from "../ui/notice.js";
 import { useAsync } from "../ui/use-async.js";
 import { elementFields } from "../values/fields.js";
+import { wireFields } from "../values/wire-fields.js";
 import type { Reader } from "../worker/connect.js";
 import { InspectMessage } from "./bytes-view.js";
 import { EpisodePlayer } from "./episode-player.js";
 import { FieldList } from "./value-view.js";
+import { NoSchema } from "./wire-tree.js";
 
 interface InspectorProps {
   session: Session;
   cursor: Cursor;
   length: number;
+  /** With a filter, the cursor counts its matches. */
+  where: string | undefined;
   move: (cursor: Cursor) => void;
   close: () => void;
 }
 
 /** Reads one element at a time, so that a held arrow key leaves no queue behind it. */
-function useElement(reader: Reader, index: number) {
+function useElement(reader: Reader, index: number, where: string | undefined) {
   const [queue] = useState({ index, last: Promise.resolve() as Promise<unknown> });
   queue.index = index;
-  return useAsync(async (): Promise<{ index: number; element: Value }> => {
-    const reading = queue.last.then<Value>(() => (queue.index === index ? reader.readElement(index) : null));
+  return useAsync(() => {
+    const reading = queue.last.then(() => (queue.index === index ? reader.readElement(index, where) : undefined));
     queue.last = reading.catch(() => {});
-    return { index, element: await reading };
-  }, [reader, index]);
+    return reading;
+  }, [reader, index, where]);
 }
 
-export function Inspector({ session: { reader, info }, cursor, length, move, close }: InspectorProps) {
-  const { value, problem, retry } = useElement(reader, cursor.index);
-  const [message, setMessage] = useState<Uint8Array>();
+export function Inspector({ session: { reader, info }, cursor, length, where, move, close }: InspectorProps) {
+  const { value, problem, retry } = useElement(reader, cursor.index, where);
+  const [message, setMessage] = useState<{ bytes: Uint8Array; typeName?: string }>();
   const panel = useRef<HTMLElement>(null);
-  const fields = useMemo(() => value && elementFields(value.element, info), [value]);
+  const fields = useMemo(() => value && elementFields(value.value, info), [value]);
+  const record = info.records === "bytes" && isTensor(value?.value, "string") ? value.value.data[0] : undefined;
+  const numbered = useMemo(() => record && wireFields(record), [record]);
+  const encoded = value?.encoded ?? (numbered && record);
 
   useLayoutEffect(() => {
     const opener = document.activeElement as HTMLElement | null;
@@ -61,6 +68,14 @@ export function Inspector({ session: { reader, info }, cursor, length, move, clo
     <section class="inspector" aria-label={`Element ${index}`} aria-busy={!value && !problem} tabIndex={-1} ref={panel}>
       <header>
         <h2>Element {index}</h2>
+        {encoded && (
+          <button
+            class="quiet"
+            onClick={() => setMessage({ bytes: encoded, typeName: numbered ? undefined : (info.records as string) })}
+          >
+            Inspect as a message
+          </button>
+        )}
         <IconButton icon="previous" label="Previous element" disabled={cursor.index === 0} onClick={step(-1)} />
         <IconButton icon="next" label="Next element" disabled={cursor.index >= length - 1} onClick={step(1)} />
         <IconButton icon="close" label="Close element" onClick={close} />
@@ -68,14 +83,15 @@ export function Inspector({ session: { reader, info }, cursor, length, move, clo
       <div class="scrolls" tabIndex={0}>
         {problem && <Failure problem={problem} retry={retry} />}
         {fields && stepsPath && <EpisodePlayer key={index} fields={fields} path={stepsPath} />}
-        <InspectMessage.Provider value={setMessage}>
-          {fields && (
+        <InspectMessage.Provider value={(bytes) => setMessage({ bytes })}>
+          {numbered && <NoSchema key={index} fields={numbered} name={`element-${index}`} />}
+          {fields && !numbered && (
             <FieldList fields={fields} name={`element-${index}`} focus={stepsPath ? undefined : cursor.field} />
           )}
         </InspectMessage.Provider>
       </div>
       {message && (
-        <MessageDialog reader={reader} bytes={message} name={`element-${index}`} close={() => setMessage(undefined)} />
+        <MessageDialog reader={reader} {...message} name={`element-${index}`} close={() => setMessage(undefined)} />
       )}
     </section>
   );
@@ -84,11 +100,13 @@ export function Inspector({ session: { reader, info }, cursor, length, move, clo
 function MessageDialog({
   reader,
   bytes,
+  typeName,
   name,
   close,
 }: {
   reader: Reader;
   bytes: Uint8Array;
+  typeName?: string;
   name: string;
   close: () => void;
 }) {
@@ -99,7 +117,7 @@ function MessageDialog({
     event?.preventDefault();
     if (confirmDiscardingEdits()) dialog.current?.close();
   };
-  const { value, problem } = useAsync(() => reader.guessMessage(bytes), [bytes]);
+  const { value, problem } = useAsync(() => reader.guessMessage(bytes, typeName), [bytes]);
   return (
     <dialog ref={dialog} aria-label="Message" onCancel={requestClose} onClose={close}>
       <header>

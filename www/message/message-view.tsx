@@ -1,7 +1,9 @@
 // Shows one protobuf message: its type, its content and its bytes.
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
+import { inspectWire } from "tfdata-wasm";
 import { FieldList } from "../inspect/value-view.js";
+import { NoSchema } from "../inspect/wire-tree.js";
 import { DownloadButton } from "../ui/download.js";
 import { Failure, Notice } from "../ui/notice.js";
 import { SpecTree } from "../ui/spec-tree.js";
@@ -31,15 +33,20 @@ interface MessageViewProps {
 }
 
 export function MessageView({ name, reader, message, tab: wantedTab, onTab, children }: MessageViewProps) {
-  const tab = TABS.find((name) => name === wantedTab) ?? "Tree";
   const [typeName, setTypeName] = useState(message.typeName);
+  const tabs = TABS.filter((name) => typeName || name === "Tree" || name === "Wire");
+  const tab = tabs.find((name) => name === wantedTab) ?? "Tree";
   const editing = useEditing(reader, message.bytes);
   const { bytes, lostFields } = editing.edited ?? { bytes: message.bytes, lostFields: [] };
-  const { value: decoded, problem } = useAsync(() => reader.decodeMessage(bytes, typeName), [bytes, typeName]);
+  const { value: decoded, problem } = useAsync(
+    async () => (typeName ? reader.decodeMessage(bytes, typeName) : undefined),
+    [bytes, typeName],
+  );
+  const numbered = useMemo(() => (typeName ? undefined : inspectWire(bytes).fields), [bytes, typeName]);
 
   const changeType = (typeName: string): void => {
     setTypeName(typeName);
-    if (editing.text !== undefined) editing.edit(editing.text, typeName);
+    if (editing.text !== undefined && typeName) editing.edit(editing.text, typeName);
   };
   const bytesToDownload = async (): Promise<Uint8Array> => {
     const edited = await editing.latest()?.catch(() => {
@@ -60,6 +67,7 @@ export function MessageView({ name, reader, message, tab: wantedTab, onTab, chil
           <span>Message type</span>
           <select value={typeName} onChange={(event) => changeType(event.currentTarget.value)}>
             <optgroup label="Types that fit, likeliest first">{options(message.fittingTypes)}</optgroup>
+            <option value="">No schema: field numbers</option>
             <optgroup label="Other types">{options(message.otherTypes)}</optgroup>
           </select>
         </label>
@@ -100,11 +108,14 @@ export function MessageView({ name, reader, message, tab: wantedTab, onTab, chil
         <Notice tone="warning">The text that you typed has an error, so this tab does not show your last edit.</Notice>
       )}
       <div class="message-panes">
-        <Tabs label="Message views" names={TABS} selected={tab} onSelect={onTab}>
+        <Tabs label="Message views" names={tabs} selected={tab} onSelect={onTab}>
           {tab === "Tree" && (
             <div class="sheet" tabIndex={0}>
               {problem && <Failure problem={problem} title="The bytes are not of this type" />}
-              {decoded && <Tree key={decoded.typeName} nodes={messageNodes(decoded.message, decoded.typeName)} />}
+              {decoded && (
+                <Tree key={decoded.typeName} nodes={messageNodes(decoded.message, decoded.typeName, decoded.fields)} />
+              )}
+              {numbered && <NoSchema fields={numbered} name={name} />}
             </div>
           )}
           {tab === "Text" && <TextView key="text" {...source} format="text" editing={editing} />}

@@ -16,6 +16,8 @@ export interface RoutePlace {
   tab?: string;
   /** The index of the element that is open. */
   element?: string;
+  /** The condition that the table and the gallery are filtered by. `element` then counts its matches. */
+  where?: string;
 }
 
 export type Route = RouteSource & ReadingChoices & RoutePlace;
@@ -31,6 +33,7 @@ const KEYS = [
   "compression",
   "split",
   "declared",
+  "where",
   "tab",
   "element",
 ] as const;
@@ -50,4 +53,5 @@ export function formatRoute(route: Route): string {
 }
 
 /** Two routes with the same key show the same input, read in the same way. */
-export const inputKey = (route: Route): string => formatRoute({ ...route, tab: undefined, element: undefined });
+export const inputKey = (route: Route): string =>
+  formatRoute({ ...route, where: undefined, tab: undefined, element: undefined });

@@ -55,10 +55,20 @@ async function listEntry(entry: FileSystemEntry, path: string): Promise<InputFil
 
 function parseUrl(text: string): URL {
   if (/^https?:\/\//i.test(text.trim()) && URL.canParse(text)) return new URL(text);
-  throw new Error("A URL must start with https:// or http://. For a file on this machine, use Open files.");
+  throw new Error(
+    "A URL must start with https://, http://, s3:// or gs://. For a file on this machine, use Open files.",
+  );
 }
 
 export function fromUrl(text: string): Input {
+  const address = text.trim();
+  if (/^(s3|gs):\/\//i.test(address)) {
+    return {
+      name: address.split("/").findLast(Boolean)!,
+      files: [{ path: address, content: address }],
+      layout: "shards",
+    };
+  }
   const { href, pathname, host } = parseUrl(text);
   // Cloud storage escapes the slashes in an object's name, so the path is decoded before it is split.
   const name = (attempt(() => decodeURIComponent(pathname)) ?? pathname).split("/").findLast(Boolean) ?? host;

@@ -14,7 +14,7 @@ import { usePaste } from "./use-drop.js";
 import type { Opener } from "./use-opening.js";
 
 /** The text in the two boxes outlives the start page, so that it can be corrected after a failure. */
-let lastTyped = { url: "", pasted: "" };
+let lastTyped = { url: "", token: "", pasted: "" };
 
 /** The start page. Its children are a notice about the last attempt to open something. */
 export function Start({ opener, router, children }: { opener: Opener; router: Router; children: ComponentChildren }) {
@@ -22,8 +22,10 @@ export function Start({ opener, router, children }: { opener: Opener; router: Ro
   const type = (box: keyof typeof typed, text: string): void => setTyped((lastTyped = { ...typed, [box]: text }));
   const openText = (box: keyof typeof typed, text: string): void => {
     type(box, text);
-    if (box === "url") opener.openUrl(text);
+    if (box === "url") opener.openUrl(text, typed.token);
     else opener.openLocal(() => fromPasted(text));
+    // The token must not go to the next address that is typed, which may be on another site.
+    setTyped((lastTyped = { ...lastTyped, token: "" }));
   };
   usePaste(opener, (text) => openText(text.includes("://") ? "url" : "pasted", text));
   const submit = (box: keyof typeof typed) => (event: Event) => {
@@ -50,8 +52,16 @@ export function Start({ opener, router, children }: { opener: Opener; router: Ro
         <div class="text-inputs">
           <form onSubmit={submit("url")}>
             <label for="url">From a URL</label>
-            <input inputMode="url" placeholder="https://…/train.tfrecord" {...textBox("url")} />
+            <input inputMode="url" placeholder="https://…/train.tfrecord, s3://… or gs://…" {...textBox("url")} />
             <button>Open URL</button>
+            <input
+              class="token"
+              aria-label="Token"
+              placeholder="Token, if the server needs one"
+              autocomplete="off"
+              {...textBox("token")}
+              required={false}
+            />
           </form>
           <form onSubmit={submit("pasted")}>
             <label for="pasted">Paste hex or base64</label>

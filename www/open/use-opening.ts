@@ -5,11 +5,12 @@ import type { Problem } from "tfdata-wasm";
 import { type Route, inputKey, manifestAddress } from "../navigation/route.js";
 import type { Router } from "../navigation/use-router.js";
 import { toProblem } from "../values/problem.js";
-import type { Opened } from "../worker/browse.js";
+import type { DatasetInfo, Opened } from "../worker/browse.js";
 import { type Reader, startReader } from "../worker/connect.js";
 import type { Input } from "../worker/input.js";
 import { fromUrl } from "./inputs.js";
 import { fromManifest, fromSample } from "./manifest.js";
+import { givenProtos, takeProtos } from "./protos.js";
 
 export type OpeningState =
   | { status: "start" }
@@ -21,16 +22,18 @@ export type OpeningState =
 export interface Opener {
   /** Opens picked, dropped or pasted data. An error from `getInput` is shown to the person. */
   openLocal: (getInput: () => Input | Promise<Input>) => void;
-  openUrl: (text: string) => void;
+  openUrl: (text: string, token?: string) => void;
   reopen: () => void;
 }
 
 /** A link cannot carry local data, so it is kept here for Back and Forward. A `File` does not hold its bytes. */
 const localInputs = new Map<string, Promise<Input>>();
+/** By the address that each was typed for. They are in no route, so they never reach the history or a link. */
+const tokens = new Map<string, string>();
 
 async function inputOf({ sample, url, local }: Route): Promise<Input> {
   if (sample !== undefined) return fromSample(sample);
-  if (url !== undefined) return fromUrl(url);
+  if (url !== undefined) return { ...fromUrl(url), token: tokens.get(url) };
   if (local === undefined) return fromManifest(manifestAddress as string);
   const input = localInputs.get(local);
   if (input) return input;
@@ -69,13 +72,20 @@ export function useOpening(router: Router): { state: OpeningState; key: string; 
       reopen,
       openLocal(getInput) {
         const local = Math.random().toString(36).slice(2, 10);
-        const input = (async () => getInput())();
-        // The error is shown when the route is opened, which the person may decline.
-        input.catch(() => {});
-        localInputs.set(local, input);
-        router.push({ local });
+        const input = (async () => takeProtos(await getInput()))();
+        const show = (): void => {
+          localInputs.set(local, input as Promise<Input>);
+          router.push({ local });
+        };
+        const applyProtos = (): void => {
+          if (router.route.records === "bytes") router.push({ ...router.route, records: undefined });
+          reopen();
+        };
+        // An error is shown when the route is opened.
+        input.then((data) => (data ? show() : applyProtos()), show);
       },
-      openUrl(text) {
+      openUrl(text, token) {
+        if (token !== undefined) tokens.set(text.trim(), token.trim().replace(/^Bearer\s+/i, ""));
         const url = text.trim();
         if (url !== router.route.url) return router.push({ url }, url);
         // This is a second try, or consent to a link, whose tab and element are kept.
@@ -87,11 +97,16 @@ export function useOpening(router: Router): { state: OpeningState; key: string; 
   return { state: closed ?? (latest?.key === key ? latest.state : { status: "opening" }), key, opener };
 }
 
+/** The other workers must read the split and the message type that the first one has chosen. */
+function withChoices(input: Input, { split, records, ownTypes }: DatasetInfo): Input {
+  return { ...input, split, records: ownTypes.includes(records ?? "") ? records! : input.records };
+}
+
 async function openRoute(route: Route, signal: AbortSignal, show: (state: OpeningState) => unknown): Promise<void> {
   let input: Input | undefined;
   try {
     const { readAs, records, compression, part, split, declared } = route;
-    input = { ...(await inputOf(route)), readAs, records, compression, part, split, declared };
+    input = { ...(await inputOf(route)), readAs, records, compression, part, split, declared, protos: givenProtos() };
     show({ status: "opening", input });
     const reader = await startReader(signal);
     let isOpening = true;
@@ -102,7 +117,7 @@ async function openRoute(route: Route, signal: AbortSignal, show: (state: Openin
         ? { ...opened, input }
         : {
             ...opened,
-            input: { ...input, split: opened.status === "dataset" ? opened.info.split : undefined },
+            input: opened.status === "dataset" ? withChoices(input, opened.info) : { ...input, split: undefined },
             reader,
           },
     );

@@ -8,11 +8,11 @@ interface Choice<Name extends string> {
   onSelect: (name: Name) => void;
 }
 
-/** `tools` stand beside the tabs, and the children are the selected tab's panel. */
+/** `tools` stand beside the tabs and `filter` below them. The children are the selected tab's panel. */
 export function Tabs<Name extends string>(
-  props: Choice<Name> & { tools?: ComponentChildren; children: ComponentChildren },
+  props: Choice<Name> & { tools?: ComponentChildren; filter?: ComponentChildren; children: ComponentChildren },
 ) {
-  const { label, names, selected, onSelect, tools, children } = props;
+  const { label, names, selected, onSelect, tools, filter, children } = props;
   const id = useId();
   const onKeyDown = (event: TargetedKeyboardEvent<HTMLElement>): void => {
     const at = names.indexOf(selected);
@@ -42,6 +42,7 @@ export function Tabs<Name extends string>(
         </div>
         {tools && <div class="tools">{tools}</div>}
       </div>
+      {filter}
       <div role="tabpanel" id={id} aria-label={selected} tabIndex={-1}>
         {children}
       </div>

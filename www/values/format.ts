@@ -160,3 +160,9 @@ export function formatType({ name, shape }: ValueType): string {
 }
 
 export const typeText = (value: Value): string => formatType(typeOf(value));
+
+/** Returns a number as a condition must spell it to match exactly. Complex numbers cannot be compared. */
+export function numberLiteral(value: number | bigint, dtype: DType | null): string | undefined {
+  if (dtype?.startsWith("complex")) return undefined;
+  return (dtype === "float32" ? formatNumber(value, dtype) : String(value)).replace("Infinity", "1e999");
+}

@@ -27,12 +27,20 @@ const REMEDIES: Partial<Record<Reason, string>> = {
   "missing-metadata": "Copy the whole folder again, or use Open files to read the records of one .snapshot file.",
   "wrong-compression": "Open the file again to have its compression detected.",
   "wrong-record-kind": "Choose another kind under Records. Every record can be read as bytes.",
-  "ranking-list": "Open an element and choose Inspect as a message to see its fields.",
+  "ranking-list": "To see their fields by name, choose that type under Records.",
+  "event-log": "To see their fields by name, choose that type under Records.",
+  "unlikely-type": "Choose another type under Records.",
+  "missing-import": "Drop that file too.",
+  credentials: "Give a valid token with the address. For AWS keys, run tfdata view with the address instead.",
+  "access-denied": "Ask the bucket's owner for permission to list and to read it.",
+  "wrong-region": "Run tfdata view with the address instead.",
+  "bucket-not-found": "Check the name of the bucket.",
   "missing-data": "Copy or download the missing file.",
   "folder-at-url":
     "Give the URL of one file or of a TensorFlow Datasets version, or download the folder and use Open folder.",
-  "request-failed": "If the site does not allow other pages to read it (CORS), download the file and use Open files.",
-  "http-status": "Check the address, and that the link has not expired.",
+  "request-failed":
+    "If the server is up, its owner must allow this page (CORS): GET from this origin with the headers Range and Authorization, and Content-Range exposed. Otherwise run tfdata view with the address, or download the file and use Open files.",
+  "http-status": "Check the address, and that the link has not expired or needs a token.",
   "file-changed": "Open it again.",
 };
 

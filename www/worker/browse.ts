@@ -2,20 +2,31 @@
 import {
   type AnyDataset as Dataset,
   CompressedElement,
+  type MessageType,
   type Problem,
   type TfdsInfo,
   type Value,
   type Warning,
+  flattenMessage,
+  isTensor,
 } from "tfdata-wasm";
 import { describeProblem, toProblem } from "../values/problem.js";
+import { flattenWire, wireFields } from "../values/wire-fields.js";
 import { type Input, onlyFile } from "./input.js";
+import { Matches } from "./matches.js";
 import { findTfds, openInput } from "./open-input.js";
 import { type Report, throttled } from "./report.js";
 import { type Row, toRow } from "./rows.js";
 import { MAX_MESSAGE_BYTES, type SingleMessage, readSingleMessage } from "./single-message.js";
+import { allTypeNames, loadTypes, ownTypeNames, typesFitting } from "./types.js";
 
 export type DatasetInfo = Pick<Dataset, "kind" | "compression" | "location" | "spec" | "files" | "classNames"> & {
+  /** A kind of record, or the full name of a message type. */
   records: string | null;
+  /** The message types that fit the first records, best first, and all the others. */
+  fittingTypes: string[];
+  otherTypes: string[];
+  ownTypes: string[];
   warnings: readonly Warning[];
   canReadAsMessage: boolean;
   tfds?: TfdsInfo;
@@ -35,6 +46,8 @@ export interface Findings {
 
 export interface Rows extends Findings {
   rows: Row[];
+  /** The index of each row in the whole dataset. */
+  indexes: number[];
   /** It is set once the reading has reached the end. */
   count?: number;
   /** Why the next row cannot be read. */
@@ -48,12 +61,17 @@ export interface Count extends Findings {
 /** Rows are sent to the page this often, so that large elements appear one by one and scrolling stays responsive. */
 const REPLY_INTERVAL_MS = 60;
 const MAX_PROBLEMS = 100;
+/** Message types are ranked by this many records, or fewer if they are large. */
+const SAMPLE_RECORDS = 20;
+const SAMPLE_BYTES = 4 << 20;
 
 let dataset: Dataset;
 let counting: AbortController | undefined;
+let matches: Matches | undefined;
 
 /** Opens the input as a dataset if it is one, and otherwise as a message, unless the person has chosen. */
 export async function openAny(input: Input, onProgress: (bytesRead: number) => void): Promise<Opened> {
+  await loadTypes(input);
   const chosen = input.readAs === "message" && (await readSingleMessage(input, onProgress));
   if (chosen) return { status: "message", message: chosen };
   let found;
@@ -63,16 +81,38 @@ export async function openAny(input: Input, onProgress: (bytesRead: number) => v
   } catch (thrown) {
     return openAsMessageInstead(input, toProblem(thrown), onProgress);
   }
+  const fittingTypes = dataset.records && !found ? await rankTypes(input) : [];
+  // The person's own types are there to be used, so the best of them is chosen if the records are nothing else.
+  const best =
+    !input.records && dataset.records === "bytes" && fittingTypes.find((name) => ownTypeNames().includes(name));
+  if (best) dataset = await openDataset({ ...input, records: best }, onProgress);
+  const types = {
+    fittingTypes,
+    otherTypes: allTypeNames().filter((name) => !fittingTypes.includes(name)),
+    ownTypes: ownTypeNames(),
+  };
   const { kind, compression, location, spec, files, classNames, warningDetails: warnings } = dataset;
   if (kind === "compressed-element" && input.readAs !== "dataset") {
     const message = await readSingleMessage(input, onProgress, CompressedElement.typeName);
     if (message) return { status: "message", message };
   }
-  const records = typeof dataset.records === "string" ? dataset.records : null;
+  const records = typeof dataset.records === "object" ? (dataset.records?.typeName ?? null) : dataset.records;
   const canReadAsMessage = !found && onlyFile(input) !== undefined && (files[0]?.size ?? 0) <= MAX_MESSAGE_BYTES;
   return {
     status: "dataset",
-    info: { kind, compression, location, spec, files, classNames, warnings, records, canReadAsMessage, ...found },
+    info: {
+      kind,
+      compression,
+      location,
+      spec,
+      files,
+      classNames,
+      warnings,
+      records,
+      canReadAsMessage,
+      ...types,
+      ...found,
+    },
   };
 }
 
@@ -81,6 +121,23 @@ async function openDataset(input: Input, onProgress: (bytesRead: number) => void
   let isOpening = true;
   const report = throttled(({ bytes }) => isOpening && onProgress(bytes));
   return openInput(input, { onProgress: report }).finally(() => (isOpening = false));
+}
+
+/** Records that are known to be `Example`s are not read again for this. */
+async function rankTypes(input: Input): Promise<string[]> {
+  if (/example$/.test(dataset.records as string) && !input.protos?.length) return [];
+  const records: Uint8Array[] = [];
+  try {
+    const undecoded = dataset.records === "bytes" ? dataset : await openInput(input, { records: "bytes" });
+    let bytes = 0;
+    for await (const stored of undecoded.slice(0, SAMPLE_RECORDS).storedElements()) {
+      records.push(...stored.records);
+      if ((bytes += stored.records[0].length) > SAMPLE_BYTES) break;
+    }
+  } catch {
+    // The table reports what went wrong.
+  }
+  return typesFitting(records);
 }
 
 async function openAsMessageInstead(
@@ -100,14 +157,22 @@ async function openAsMessageInstead(
 }
 
 /** Returns at least one row from `start` on, and none from `end` on. */
-export async function readRows(start: number, end: number): Promise<Rows> {
+export async function readRows(start: number, end: number, where?: string): Promise<Rows> {
   const deadline = performance.now() + REPLY_INTERVAL_MS;
   const rows: Row[] = [];
+  const indexes: number[] = [];
   let count: number | undefined;
   let failure: Problem | undefined;
   try {
-    do rows.push(await toRow(await dataset.get(start + rows.length), dataset));
-    while (start + rows.length < end && performance.now() < deadline);
+    const found = where ? matchesOf(where) : undefined;
+    // Rows that are ready do not wait for the next match.
+    const isNextReady = () => !found || found.isComplete || start + rows.length < found.indexes.length;
+    do {
+      const index = found ? await found.indexAt(start + rows.length) : start + rows.length;
+      if (index === undefined) return { rows, indexes, count: found?.indexes.length, ...findings() };
+      rows.push(await toRow(tableValue(await dataset.get(index)), dataset));
+      indexes.push(index);
+    } while (start + rows.length < end && performance.now() < deadline && isNextReady());
   } catch (thrown) {
     const problem = toProblem(thrown);
     if (problem.reason === "index-out-of-range") count = await dataset.count();
@@ -115,6 +180,7 @@ export async function readRows(start: number, end: number): Promise<Rows> {
   }
   return {
     rows,
+    indexes,
     count,
     failure,
     ...findings(),
@@ -135,4 +201,43 @@ export async function count(report: Report<Count>): Promise<Count> {
 
 export const stopCounting = (): void => counting?.abort();
 
-export const readElement = (index: number): Promise<Value> => dataset.get(index);
+function matchesOf(where: string): Matches {
+  if (matches?.where === where && !matches.isStopped) return matches;
+  matches?.stop();
+  return (matches = new Matches(dataset, where));
+}
+
+export async function countMatches(where: string, report: Report<number>): Promise<number> {
+  const found = matchesOf(where);
+  found.onProgress = throttled(report, () => found.indexes.length);
+  await found.finished;
+  return found.indexes.length;
+}
+
+export const stopMatching = (where: string): void => void (matches?.where === where && matches.stop());
+
+const messageType = () => (typeof dataset.records === "object" ? (dataset.records as MessageType | null) : null);
+
+/** A message becomes a tensor for each of its fields. So does a record with no schema, by its field numbers. */
+function tableValue(element: Value): Value {
+  const type = messageType();
+  if (type) return Object.fromEntries(flattenMessage(element, type.descriptor));
+  const fields = dataset.records === "bytes" && isTensor(element, "string") && wireFields(element.data[0]);
+  return fields ? flattenWire(fields) : element;
+}
+
+export interface Element {
+  /** Its index in the whole dataset. */
+  index: number;
+  value: Value;
+  /** The bytes of a message. */
+  encoded?: Uint8Array;
+}
+
+export async function readElement(position: number, where?: string): Promise<Element> {
+  const index = (where ? await matchesOf(where).indexAt(position) : position) ?? Number.MAX_SAFE_INTEGER;
+  const [element, type] = [await dataset.get(index), messageType()];
+  return type
+    ? { index, value: tableValue(element), encoded: type.encode(element as object) }
+    : { index, value: element };
+}

@@ -8,7 +8,7 @@ import {
   formatFieldPath,
 } from "tfdata-wasm";
 import { hex } from "../values/content.js";
-import { formatClass, formatScalar } from "../values/format.js";
+import { formatClass, formatScalar, numberLiteral } from "../values/format.js";
 import { isInteger, numbersOf } from "../values/tensors.js";
 import { type Bins, Histogram } from "./histogram.js";
 import { CounterGroup, type ValueCount, type ValueCounter } from "./value-counter.js";
@@ -26,7 +26,8 @@ export interface Distribution {
   infinite: number;
   /** The lengths of the shortest and the longest string, in bytes. */
   lengths?: [min: number, max: number];
-  mostCommon: ValueCount[];
+  /** `literal` is the value as a condition spells it, where it can. */
+  mostCommon: (ValueCount & { literal?: string })[];
   /** The number of distinct values, or `null` if it is not known. */
   distinct: number | null;
   /** A value that occurs no more often than this may be missing from `mostCommon`. */
@@ -67,6 +68,7 @@ function numberCollector(dtype: DType, classNames?: string[]): FieldCollector<Di
         .slice(0, MAX_LISTED_NUMBERS)
         .map(([value, count]) => ({
           value: classNames ? formatClass(value, classNames) : formatScalar(value, dtype),
+          literal: numberLiteral(value, dtype),
           count,
           uncertainty: 0,
         })),
@@ -96,7 +98,11 @@ function stringCollector(counter: ValueCounter): FieldCollector<Distribution> {
       lengths: minLength <= maxLength ? [minLength, maxLength] : undefined,
       mostCommon: counter
         .mostCommon(MAX_LISTED_STRINGS)
-        .map((entry) => ({ ...entry, value: entry.value.split("\0")[0] || '""' })),
+        .map((entry) => ({
+          ...entry,
+          value: entry.value.split("\0")[0] || '""',
+          literal: entry.value.includes("\0") ? undefined : JSON.stringify(entry.value),
+        })),
       distinct: countedAll && counter.maxForgottenCount === 0 ? counter.size : null,
       maxForgottenCount: counter.maxForgottenCount,
     }),

@@ -10,7 +10,8 @@ export interface InputFile {
 /** The person's choices that override what was detected. */
 export interface ReadingChoices {
   readAs?: "dataset" | "message";
-  records?: RecordKind;
+  /** A kind of record, or the full name of a message type. */
+  records?: string;
   compression?: Compression;
   /** The path or pattern of one dataset, in a folder that holds several. */
   part?: string;
@@ -28,6 +29,12 @@ export interface Input extends ReadingChoices {
   /** The paths that were given to `tfdata view`. */
   commandPaths?: string[];
   isPasted?: boolean;
+  /** The .proto files that the person has given. */
+  protos?: { path: string; content: Blob }[];
+  /** It is sent to the server as a bearer token, and is never shown or stored. */
+  token?: string;
+  /** The condition that an export applies. */
+  where?: string;
 }
 
 /** Returns the input's file, if it is one file and not a folder. */
@@ -43,8 +50,18 @@ export function insideFolder(input: Input, folder: string): Input {
   };
 }
 
-/** Returns the options of `open()` that the person has chosen. */
+export const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
+
+export const headersOf = ({ token }: Input) => (token ? { Authorization: `Bearer ${token}` } : undefined);
+
+/** Returns the options of `open()` that the person has chosen, except for a message type. */
 export function chosenOptions({ records, compression, split, declared }: Input): OpenOptions {
   const features = declared === undefined ? undefined : (JSON.parse(declared) as FeatureDeclarations);
-  return { records, compression, split, features, otherFeatures: features && "keep" };
+  return {
+    records: RECORD_KINDS.find((kind) => kind === records),
+    compression,
+    split,
+    features,
+    otherFeatures: features && "keep",
+  };
 }

@@ -3,6 +3,7 @@ import {
   type AnyMessage,
   CompressedElement,
   DistributedSnapshotMetadata,
+  type FieldDescriptor,
   type Problem,
   type Spec,
   StructuredValue,
@@ -10,13 +11,13 @@ import {
   type Value,
   fromTensorProto,
   inspectWire,
-  messageType,
   specFromProto,
   uncompressElement,
 } from "tfdata-wasm";
 import { attempt } from "../values/content.js";
 import { toProblem } from "../values/problem.js";
 import { readablePart } from "./readable-part.js";
+import { typeNamed } from "./types.js";
 import { copyUnknownFields, listUnknownFields, lostUnknownFields } from "./unknown-fields.js";
 
 export { guessMessage } from "./single-message.js";
@@ -25,6 +26,8 @@ export { wireLines } from "./wire.js";
 export interface Decoded {
   typeName: string;
   message: AnyMessage;
+  /** The fields of its type and of those inside it, by type name. The page does not have the person's own types. */
+  fields: Map<string, readonly FieldDescriptor[]>;
   /** Why `message` has only the first fields of the bytes. */
   unreadable?: Problem;
   /** The tensors or the spec in the message, or else the problem that prevents reading them. */
@@ -40,13 +43,17 @@ export interface Edited {
 }
 
 function decodeReadable(bytes: Uint8Array, typeName: string): Decoded {
-  const type = messageType(typeName);
+  const type = typeNamed(typeName);
+  const fields = new Map([[typeName, type.descriptor.fields]]);
+  for (const declared of fields.values()) {
+    for (const { message } of declared) if (message) fields.set(message.typeName, message.fields);
+  }
   try {
-    return { typeName, message: type.decode(bytes) };
+    return { typeName, fields, message: type.decode(bytes) };
   } catch (thrown) {
     const unreadable = inspectWire(bytes).problem;
     if (!unreadable) throw thrown;
-    return { typeName, message: type.decode(readablePart(bytes, type)), unreadable };
+    return { typeName, fields, message: type.decode(readablePart(bytes, type)), unreadable };
   }
 }
 
@@ -76,7 +83,7 @@ function contents(bytes: Uint8Array, typeName: string): Pick<Decoded, "value" | 
 
 export async function printMessage(bytes: Uint8Array, typeName: string, format: "text" | "json") {
   const { toJson, toText } = await import("tfdata-wasm/text");
-  const type = messageType(typeName);
+  const type = typeNamed(typeName);
   const { message } = decodeReadable(bytes, typeName);
   const text = format === "text" ? toText(type, message) : formatJson(toJson(type, message));
   return { text, unknownCount: attempt(() => listUnknownFields(bytes, typeName).length) ?? 0 };
@@ -96,7 +103,7 @@ function formatJson(value: unknown, indent = "\n"): string {
 /** Encodes edited text, together with the unknown fields of the original bytes. */
 export async function encodeText(text: string, typeName: string, original: Uint8Array): Promise<Edited> {
   const { fromText, toText } = await import("tfdata-wasm/text");
-  const type = messageType(typeName);
+  const type = typeNamed(typeName);
   const edited = fromText(type, text);
   if (listUnknownFields(original, typeName).length === 0) return { bytes: type.encode(edited), lostFields: [] };
   const before = attempt(() => decodeReadable(original, typeName).message);

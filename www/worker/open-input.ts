@@ -9,16 +9,17 @@ import {
   tfdsInfo,
 } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
-import { type Input, chosenOptions } from "./input.js";
+import { type Input, chosenOptions, headersOf } from "./input.js";
+import { loadTypes, typeNamed } from "./types.js";
 
 /** Returns the metadata and the split to show, if the input is a folder that TensorFlow Datasets prepared. */
 export async function findTfds(input: Input): Promise<{ tfds: TfdsInfo; split: string } | undefined> {
   const mayBeTfds = input.files.some(({ path }) =>
-    /(^|\/)dataset_info\.json$|^https?:[^?]*\/(\d+\.\d+\.\d+)?(\?|$)/.test(path),
+    /(^|\/)dataset_info\.json$|^(s3|gs):|^https?:[^?]*\/(\d+\.\d+\.\d+)?(\?|$)/.test(path),
   );
   const isOneFileOfFolder = input.part !== undefined && input.files.some(({ path }) => path === input.part);
   if (!mayBeTfds || isOneFileOfFolder) return undefined;
-  const tfds = await tfdsInfo(toSource(input)).catch((error) => {
+  const tfds = await tfdsInfo(toSource(input), { headers: headersOf(input) }).catch((error) => {
     if (error instanceof TfDataError && error.reason !== "several-datasets") return undefined;
     throw error;
   });
@@ -30,15 +31,19 @@ export async function findTfds(input: Input): Promise<{ tfds: TfdsInfo; split: s
 }
 
 /** The viewer always skips damage, so that it can show everything that is intact. */
-export function openInput(input: Input, options: OpenOptions = {}): Promise<AnyDataset> {
+export async function openInput(input: Input, options: OpenOptions = {}): Promise<AnyDataset> {
+  await loadTypes(input);
   // Records that are read as bytes have no features to declare.
   const chosen = { ...chosenOptions(input), ...(options.records === "bytes" && { features: undefined }) };
-  return open(toSource(input), { ...chosen, formats: [arrayRecord], onDamage: "skip", ...options });
+  const records = (chosen.records ?? (input.records && typeNamed(input.records))) as OpenOptions["records"];
+  const usual = { ...chosen, records, formats: [arrayRecord], headers: headersOf(input), onDamage: "skip" as const };
+  const dataset = await open(toSource(input), { ...usual, ...options });
+  return input.where ? dataset.filter(input.where) : dataset;
 }
 
 function toSource({ files, layout, part }: Input): Source {
   // A typed URL may be a folder, and the library hides its query string only if it gets the URL itself.
-  if (files.length === 1 && files[0].path === files[0].content) return files[0].path;
+  if (files.length === 1 && files[0].path === files[0].content) return part ?? files[0].path;
   const named = files.map(({ path, content }) => ({
     path,
     content: typeof content === "string" ? new URL(content) : content,

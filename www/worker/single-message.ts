@@ -1,18 +1,13 @@
 // Reads a file that is not a dataset as one protobuf message, and guesses its type.
-import {
-  DistributedSnapshotMetadata,
-  type MessageGuess,
-  guessMessageTypes,
-  inspectWire,
-  messageTypes,
-  messageType,
-} from "tfdata-wasm";
+import { DistributedSnapshotMetadata, type MessageGuess, inspectWire } from "tfdata-wasm";
 import { attempt } from "../values/content.js";
-import { type Input, onlyFile } from "./input.js";
+import { type Input, headersOf, onlyFile } from "./input.js";
 import { readablePart } from "./readable-part.js";
+import { allTypeNames, guessTypes, typeNamed } from "./types.js";
 
 export interface SingleMessage {
   bytes: Uint8Array;
+  /** It is empty if the message is shown with no schema. */
   typeName: string;
   /** The types as which the bytes can be decoded, with the likeliest first. */
   fittingTypes: string[];
@@ -27,7 +22,7 @@ export const MAX_MESSAGE_BYTES = 64 * 2 ** 20;
 const MAX_GUESSED_CUT_BYTES = 2 ** 16;
 
 export function guessMessage(bytes: Uint8Array, knownType?: string): SingleMessage {
-  let guesses = attempt(() => guessMessageTypes(bytes)) ?? [];
+  let guesses = guessTypes(bytes);
   let { length } = bytes;
   if (guesses.length === 0 && attempt(() => inspectWire(bytes))?.problem?.code === "truncated") {
     const start = bytes.subarray(0, MAX_GUESSED_CUT_BYTES);
@@ -35,16 +30,24 @@ export function guessMessage(bytes: Uint8Array, knownType?: string): SingleMessa
     length = start.length;
   }
   const fittingTypes = [...new Set([...(knownType ? [knownType] : []), ...guesses.map(({ typeName }) => typeName)])];
-  const otherTypes = messageTypes.map(({ typeName }) => typeName).filter((name) => !fittingTypes.includes(name));
+  const otherTypes = allTypeNames().filter((name) => !fittingTypes.includes(name));
   const isLikely = knownType !== undefined || (guesses.length > 0 && guesses[0].unknownBytes <= length / 2);
-  return { bytes, typeName: fittingTypes[0] ?? otherTypes[0], fittingTypes, otherTypes: otherTypes.sort(), isLikely };
+  // A valid message that no known type explains is someone else's, and not a broken one of ours.
+  const isForeign = !isLikely && bytes.length > 0 && attempt(() => !inspectWire(bytes).problem);
+  return {
+    bytes,
+    typeName: isForeign ? "" : (fittingTypes[0] ?? otherTypes[0]),
+    fittingTypes,
+    otherTypes: otherTypes.sort(),
+    isLikely,
+  };
 }
 
 /** The readable part depends on the type, so each type is ranked by its own part. Unread bytes count as unknown. */
 function guessCutMessage(bytes: Uint8Array): MessageGuess[] {
-  const guesses = messageTypes.flatMap(({ typeName }) => {
-    const part = readablePart(bytes, messageType(typeName));
-    const ranking = part.length > 0 ? guessMessageTypes(part) : [];
+  const guesses = allTypeNames().flatMap((typeName) => {
+    const part = readablePart(bytes, typeNamed(typeName));
+    const ranking = part.length > 0 ? guessTypes(part) : [];
     const rank = ranking.findIndex((guess) => guess.typeName === typeName);
     return rank < 0 ? [] : { typeName, rank, unknownBytes: ranking[rank].unknownBytes + bytes.length - part.length };
   });
@@ -58,14 +61,19 @@ export async function readSingleMessage(
   knownType?: string,
 ): Promise<SingleMessage | undefined> {
   const content = onlyFile(input)?.content;
-  const blob = typeof content === "string" ? await download(content, onProgress) : content;
+  if (typeof content === "string" && !/^https?:/i.test(content)) return undefined;
+  const blob = typeof content === "string" ? await download(content, headersOf(input), onProgress) : content;
   if (!blob || blob.size > MAX_MESSAGE_BYTES) return undefined;
   const bytes = new Uint8Array(await blob.arrayBuffer());
   return (await fromSnapshotText(bytes)) ?? guessMessage(bytes, knownType);
 }
 
-async function download(url: string, onProgress: (bytesRead: number) => void): Promise<Blob | undefined> {
-  const response = await fetch(url);
+async function download(
+  url: string,
+  headers: HeadersInit | undefined,
+  onProgress: (bytesRead: number) => void,
+): Promise<Blob | undefined> {
+  const response = await fetch(url, { headers });
   if (!response.ok) throw new Error(`The server answered ${response.status} ${response.statusText}.`);
   const reader = response.body?.getReader();
   const chunks: Uint8Array<ArrayBuffer>[] = [];

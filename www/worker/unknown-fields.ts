@@ -1,6 +1,7 @@
 // The text format has no place for unknown fields, so they are copied from the original message to the edited one.
-import { type AnyMessage, type MessageType, messageType } from "tfdata-wasm";
+import type { AnyMessage, MessageType } from "tfdata-wasm";
 import { hex } from "../values/content.js";
+import { typeNamed } from "./types.js";
 import { wireLines } from "./wire.js";
 
 /** Returns a string that is equal for two messages if their known fields are equal. */
@@ -17,7 +18,7 @@ export function copyUnknownFields(
   for (const field of type.descriptor.fields) {
     const [before, after] = [original[field.jsonName], edited[field.jsonName]];
     if (field.type !== "message" || !before || !after) continue;
-    const itemType = messageType(field.typeName as string);
+    const itemType = typeNamed(field.typeName as string);
     let pairs: AnyMessage[][] = [[before, after]];
     if (field.map) pairs = pairByKey(before, after);
     else if (field.repeated) pairs = pairItems(before, after, (item) => keyOf(itemType, item));

@@ -1,15 +1,8 @@
 // Lists a message's fields in wire order. The chosen type names and decodes the fields that it knows.
-import {
-  type DType,
-  type MessageType,
-  type Problem,
-  type WireField,
-  formatNumber,
-  inspectWire,
-  messageType,
-} from "tfdata-wasm";
+import { type DType, type MessageType, type Problem, type WireField, formatNumber, inspectWire } from "tfdata-wasm";
 import { attempt } from "../values/content.js";
 import { formatBytes, formatFieldValue, formatSize } from "../values/format.js";
+import { typeNamed } from "./types.js";
 
 export interface WireLine {
   depth: number;
@@ -50,7 +43,7 @@ export function wireLines(bytes: Uint8Array, typeName: string): { lines: WireLin
     }
   };
   const { fields, problem } = inspectWire(bytes);
-  visit(fields, { type: messageType(typeName) }, 0);
+  visit(fields, typeName ? { type: typeNamed(typeName) } : {}, 0);
   const limit: Problem = { code: "limit", message: `Only the first ${MAX_LINES} fields are listed.` };
   return { lines, problem: hasMore ? limit : problem };
 }
@@ -60,10 +53,10 @@ const descriptorOf = (field: WireField, { type }: Scope) =>
 
 /** Returns the scope inside a field that the type declares as a message or a map. */
 export function nestedScope(field: WireField, scope: Scope): Scope | undefined {
-  if (field.wireType !== "delimited") return undefined;
+  if (field.wireType !== (descriptorOf(field, scope)?.group ? "group" : "delimited")) return undefined;
   if (scope.entryValue && field.number === 2) return { type: scope.entryValue };
   const known = descriptorOf(field, scope);
-  const type = known?.type === "message" ? messageType(known.typeName as string) : undefined;
+  const type = known?.type === "message" ? typeNamed(known.typeName as string) : undefined;
   return known?.map ? { entryValue: type ?? null } : type && { type };
 }
 

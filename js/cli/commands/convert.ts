@@ -1,11 +1,22 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { type Compression, type Dataset, type Source, type Spec, fromJsonLines, open } from "tfdata-wasm";
+import {
+  type Compression,
+  type CsvColumnInfo,
+  type Dataset,
+  type Source,
+  type Spec,
+  fromCsv,
+  fromJsonLines,
+  open,
+} from "tfdata-wasm";
 import { pluralize } from "../display.js";
 import { interruptible, rethrowAsUsageError, usageError } from "../exit.js";
 import { OUTPUT_FORMATS } from "../formats/index.js";
 import type { ConvertFlags, Elements, OutputFormat } from "../formats/types.js";
 import { openDataset, unknownSelections, withReadingOptions, withWarnings } from "../input.js";
-import { detectJsonLines } from "../json-input.js";
+import { withJobsOption } from "../jobs/flag.js";
+import { withReadingThread } from "../jobs/reading-thread.js";
+import { type TextFormat, detectText } from "../text-input.js";
 import { examples, splitOut, withOut } from "../options.js";
 import { checkOutputFlags, formatsWith, withFormatOf, withOutputOptions } from "../output-flags.js";
 import { checkOverlap, warnOfMisleadingExtension } from "../output-path.js";
@@ -14,15 +25,22 @@ import { changesFeatures, choosesElements } from "../selection-flags.js";
 import { log } from "../terminal.js";
 
 export function addConvert(program: Command): void {
-  const command = withOut(program.command("convert")).description("write a dataset, JSON lines or CSV in another format");
+  const command = withOut(program.command("convert")).description(
+    "write a dataset, JSON lines or CSV in another format",
+  );
   withOutputOptions(command, "by the extension of <out>")
-    .option("--features <name=dtype,…>", "the dtypes of keys in JSON lines or CSV, or the kinds of features", parseFeatures)
+    .option(
+      "--features <name=dtype,…>",
+      "the dtypes of keys in JSON lines or CSV, or the kinds of features",
+      parseFeatures,
+    )
     .option("--spec-from <dataset>", "read JSON lines as elements of that dataset's spec");
-  withReadingOptions(command)
+  withReadingOptions(withJobsOption(command))
     .addHelpText(
       "after",
       examples(
-        "tfdata convert rows.jsonl train.tfrecord --to tfrecord --out-compression gzip",
+        "tfdata convert train.tfrecord train.parquet",
+        "tfdata convert rows.csv train.tfrecord.gz",
         "tfdata convert snapshots/ runs/train --to saved-dataset --shards 4",
         "tfdata convert 'train-*' arrays --to npy --select image,label",
       ),
@@ -41,7 +59,7 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
   const flags = withFormatOf(out, given);
   const format = OUTPUT_FORMATS[flags.to];
   checkOutputFlags(format, flags, out);
-  const { source, isJsonLines } = await detectJsonLines(paths);
+  const { source, text } = await detectText(paths);
 
   async function write(elements: Elements, signal: AbortSignal, dataset?: Dataset): Promise<void> {
     const writeAll = () => format.write(elements, { path: out, overwrite: flags.force ?? false, signal }, flags);
@@ -51,18 +69,18 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
   }
 
   async function run(signal: AbortSignal): Promise<void> {
-    if (isJsonLines) {
+    if (text) {
       await checkOverlap(out, paths);
-      return write(await readJsonLines(source, format, flags, signal), signal);
+      return write(await readText(source, text, format, flags, signal), signal);
     }
     if (flags.specFrom) throw usageError("--spec-from applies only when the input is JSON lines");
     if (flags.features && !format.supportsFeatures) {
-      throw usageError(`--features applies only to JSON lines or --to ${formatsWith("supportsFeatures")}`);
+      throw usageError(`--features applies only to JSON lines, CSV or --to ${formatsWith("supportsFeatures")}`);
     }
     const dataset = await (format.open ?? openDataset)(source, flags, { signal });
     const replacesInput = await checkOverlap(out, paths, dataset);
     const elements = replacesInput && flags.select ? rejectUnknownSelection(dataset) : dataset;
-    await write(elements, signal, dataset);
+    await withReadingThread(dataset, flags, () => write(elements, signal, dataset));
   }
 
   // Standard output needs no cleanup, and a write to a full pipe would delay Ctrl-C.
@@ -77,7 +95,7 @@ function compressionAdvice(format: OutputFormat, compression: string): string {
 
 /** Throws after the last element, so that a misspelled `--select` stops the write before it replaces the input. */
 function rejectUnknownSelection(dataset: Dataset): Elements {
-  const { kind, records, spec, files } = dataset;
+  const { kind, records, spec, files, isStream } = dataset;
   async function* iterate() {
     yield* dataset;
     const names = unknownSelections(dataset).map((name) => `"${name}"`);
@@ -85,25 +103,65 @@ function rejectUnknownSelection(dataset: Dataset): Elements {
       throw usageError(`--select names ${names.join(", ")}, which no element has, so the input was not replaced`);
     }
   }
-  return { kind, records, spec, files, [Symbol.asyncIterator]: iterate };
+  return { kind, records, spec, files, isStream, [Symbol.asyncIterator]: iterate };
 }
 
-async function readJsonLines(
+async function readText(
   source: Source,
-  { readsJsonLinesAs: to }: OutputFormat,
+  text: TextFormat,
+  { readsTextAs: to }: OutputFormat,
   { specFrom, features, ...flags }: ConvertFlags,
   signal: AbortSignal,
 ): Promise<Elements> {
   if (changesFeatures(flags) || choosesElements(flags) || flags.shard) {
-    throw usageError("--select, --where and similar flags do not apply to JSON lines or CSV. Convert to tfrecord first");
+    throw usageError(
+      "--select, --where and similar flags do not apply to JSON lines or CSV. Convert to tfrecord first",
+    );
   }
+  if (text === "csv" && specFrom) throw usageError("--spec-from applies only when the input is JSON lines");
   const spec = specFrom === undefined ? undefined : await readSpec(specFrom, signal);
   try {
-    const rows = fromJsonLines(source, { features, to, spec, signal, onProgress: progressBar() });
+    if (text === "csv")
+      return fromCsv(source, {
+        features,
+        to,
+        signal,
+        headers: flags.header,
+        onProgress: progressBar(),
+        onColumns: logColumnsOnce(),
+      });
+    const rows = fromJsonLines(source, {
+      features,
+      to,
+      spec,
+      signal,
+      headers: flags.header,
+      onProgress: progressBar(),
+    });
     return Object.assign(rows, spec && { spec, records: null });
   } catch (error) {
     rethrowAsUsageError(error);
   }
+}
+
+/** An export may read the rows twice. */
+function logColumnsOnce(): (columns: CsvColumnInfo[]) => void {
+  let isLogged = false;
+  return (columns) => {
+    if (isLogged) return;
+    isLogged = true;
+    log(
+      "note",
+      `read the columns as ${columns.map(({ name, dtype }) => `${name}=${dtype}`).join(", ")}. --features chooses other kinds`,
+    );
+    for (const { name, firstText } of columns) {
+      if (firstText)
+        log(
+          "note",
+          `${name} is text because of ${JSON.stringify(firstText.cell.slice(0, 40))} on line ${firstText.line}`,
+        );
+    }
+  };
 }
 
 async function readSpec(path: string, signal: AbortSignal): Promise<Spec> {

@@ -2,6 +2,9 @@ import { type Command, Option } from "commander";
 import { type Dataset, type ValueCount, formatNumber, redactUrls } from "tfdata-wasm";
 import { pluralize } from "../display.js";
 import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js";
+import { type JobsFlags, withJobsOption } from "../jobs/flag.js";
+import { countInParallel } from "../jobs/per-file.js";
+import { withReadingThread } from "../jobs/reading-thread.js";
 import { PATHS, examples } from "../options.js";
 import { print } from "../stdout.js";
 import { log, printable } from "../terminal.js";
@@ -13,13 +16,18 @@ export function addCount(program: Command): void {
     .argument(...PATHS)
     .option("--by <field>", "count the elements that have each value of a field")
     .addOption(new Option("--per-file", "count the elements of each file").conflicts("by"));
-  withReadingOptions(command)
-    .addHelpText("after", examples("tfdata count train@4", "tfdata count --by label train.tfrecord", "tfdata count - < train.tfrecord"))
-    .action((paths: string[], flags: ReadingFlags & { by?: string; perFile?: boolean }) =>
+  withReadingOptions(withJobsOption(command))
+    .addHelpText(
+      "after",
+      examples("tfdata count train@4", "tfdata count --by label train.tfrecord", "tfdata count - < train.tfrecord"),
+    )
+    .action((paths: string[], flags: ReadingFlags & JobsFlags & { by?: string; perFile?: boolean }) =>
       withDataset(paths, flags, async (dataset) => {
-        if (flags.by !== undefined) await printByValue(dataset, flags.by);
-        else if (flags.perFile) await printPerFile(dataset);
-        else print(String(await dataset.count()));
+        const { by, perFile } = flags;
+        if (by !== undefined) return withReadingThread(dataset, flags, () => printByValue(dataset, by));
+        if (perFile) return printPerFile(dataset);
+        const count = await countInParallel(dataset, flags, "count");
+        print(String(count ?? (await withReadingThread(dataset, flags, () => dataset.count()))));
       }),
     );
 }

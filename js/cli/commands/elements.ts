@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { type Dataset, type Value, exportDataset } from "tfdata-wasm";
 import { usageError, rethrowAsUsageError, isTfDataError } from "../exit.js";
 import { pluralize } from "../display.js";
-import { type ReadingFlags, isStream, withDataset, withReadingOptions } from "../input.js";
+import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
 import { checkSelectionOnSample } from "../selection.js";
 import { printChunks, printText } from "../stdout.js";
@@ -40,7 +40,7 @@ export function addHead(program: Command): void {
           return printAll(dataset.slice(start, start < 0 && start + lines >= 0 ? undefined : start + lines), flags);
         }
         const elements =
-          at === undefined || isStream(dataset) ? readInOrder(dataset, at, lines) : readByIndex(dataset, at, lines);
+          at === undefined || dataset.isStream ? readInOrder(dataset, at, lines) : readByIndex(dataset, at, lines);
         await printText(exportDataset(Object.assign(elements, { records, spec }), { format: flags.format }));
         await checkSelectionOnSample(dataset, paths, flags);
       }),
@@ -88,11 +88,6 @@ export function addCat(program: Command): void {
     .action((paths: string[], flags: Flags) => {
       // On a terminal the elements themselves show the progress.
       const overrides = process.stdout.isTTY ? { onProgress: undefined } : {};
-      return withDataset(
-        paths,
-        flags,
-        (dataset) => printAll(dataset, flags),
-        overrides,
-      );
+      return withDataset(paths, flags, (dataset) => printAll(dataset, flags), overrides);
     });
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import prettyBytes from "pretty-bytes";
 import { type Dataset, type FieldSummary, type Summary, loaderCode, redactUrls } from "tfdata-wasm";
 import { pluralize, fieldName, formatShape, specRows, table } from "../display.js";
-import { type ReadingFlags, isStream, withDataset, withReadingOptions } from "../input.js";
+import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples } from "../options.js";
 import { redactProblem } from "../problems.js";
 import { choosesElements } from "../selection-flags.js";
@@ -19,7 +19,10 @@ export function addInfo(program: Command): void {
   withReadingOptions(command)
     .addHelpText("after", examples("tfdata info runs/train", "tfdata info --json train.tfrecord | jq -r .python"))
     .action(async (paths: string[], flags: ReadingFlags & { json?: boolean }) => {
-      const tfds = (flags.split ?? flags.records ?? flags.parse) || choosesElements(flags) ? undefined : await findTfdsInfo(paths);
+      const tfds =
+        (flags.split ?? flags.records ?? flags.parse) || choosesElements(flags)
+          ? undefined
+          : await findTfdsInfo(paths, flags.header);
       if (tfds) printTfdsInfo(tfds, flags.json ?? false);
       else await withDataset(paths, flags, flags.json ? printAsJson : printAsText);
     });
@@ -27,8 +30,7 @@ export function addInfo(program: Command): void {
 
 /** Reads the files once. The fields are inferred only if there is no spec. */
 async function readContents(dataset: Dataset): Promise<{ count: number; summary?: Summary; python: string }> {
-  const summary =
-    dataset.spec ? undefined : await dataset.summary();
+  const summary = dataset.spec ? undefined : await dataset.summary();
   const count = summary?.count ?? (await dataset.count());
   return { count, summary, python: await loaderCode(dataset, { summary }) };
 }
@@ -43,7 +45,9 @@ async function printAsJson(dataset: Dataset): Promise<void> {
   const files = dataset.files.map(({ path, size }) => ({ path: redactUrls(path), size }));
   const warnings = dataset.warnings.map(redactUrls);
   const problems = dataset.problems.map(redactProblem);
-  const features = summary?.fields.map(({ path, dtype, shape, present, content }) => ({ path, dtype, shape, present, content })) ?? null;
+  const features =
+    summary?.fields.map(({ path, dtype, shape, present, content }) => ({ path, dtype, shape, present, content })) ??
+    null;
   const records = recordsName(dataset);
   printJson({ kind, compression, records, count, files, spec, features, warnings, problems, python });
 }
@@ -67,7 +71,7 @@ async function printAsText(dataset: Dataset): Promise<void> {
 
 function describeFiles(dataset: Dataset): string {
   const { files } = dataset;
-  if (isStream(dataset)) return `${files.length} (size unknown)`;
+  if (files.some(({ size }) => size === null)) return `${files.length} (size unknown)`;
   return `${files.length} (${prettyBytes(files.reduce((sum, file) => sum + (file.size ?? 0), 0))})`;
 }
 

@@ -5,7 +5,13 @@ import { type Command, Option } from "commander";
 import { guessMessageTypes, inspectWire } from "tfdata-wasm";
 import { BAD_INPUT, CommandError, fromSystemError } from "../exit.js";
 import { pluralize } from "../display.js";
-import { type AnyMessageType, type SchemaFlags, messageTypeNamed, schemaOf, withSchemaOptions } from "../message-types.js";
+import {
+  type AnyMessageType,
+  type SchemaFlags,
+  messageTypeNamed,
+  schemaOf,
+  withSchemaOptions,
+} from "../message-types.js";
 import { examples } from "../options.js";
 import { print, printChunks, printJson, checkOutputIsNotTerminal } from "../stdout.js";
 import { printableLines, log } from "../terminal.js";
@@ -32,7 +38,10 @@ export function addDecode(program: Command): void {
     .action(decode);
 }
 
-async function decode(path: string, flags: SchemaFlags & { type?: string; format: "text" | "json" | "wire" }): Promise<void> {
+async function decode(
+  path: string,
+  flags: SchemaFlags & { type?: string; format: "text" | "json" | "wire" },
+): Promise<void> {
   const named = flags.type === undefined ? undefined : await messageTypeNamed(flags.type, flags);
   const bytes = await readInput(path);
   if (flags.format === "wire") return printWire(bytes);
@@ -40,7 +49,10 @@ async function decode(path: string, flags: SchemaFlags & { type?: string; format
   const message = type.decode(bytes);
   const { toJson, toText } = await import("tfdata-wasm/text");
   const unknown = unknownBytes(message);
-  const doubt = named && unknown > bytes.length / 2 ? `most bytes are unknown to ${type.typeName}, so that is probably the wrong type. The ` : "";
+  const doubt =
+    named && unknown > bytes.length / 2
+      ? `most bytes are unknown to ${type.typeName}, so that is probably the wrong type. The `
+      : "";
   if (unknown > 0) log("warning", `${doubt}unknown fields are left out. --format wire shows them`);
   if (flags.format === "json") printJson(toJson(type, message));
   else await printChunks([printableLines(toText(type, message))]);
@@ -68,7 +80,10 @@ async function guessType(bytes: Uint8Array, flags: SchemaFlags): Promise<AnyMess
 function unknownBytes(part: unknown): number {
   if (typeof part !== "object" || part === null || ArrayBuffer.isView(part)) return 0;
   const { $unknown: own } = part as { $unknown?: unknown };
-  return Object.values(part).reduce<number>((sum, item) => sum + unknownBytes(item), own instanceof Uint8Array ? own.length : 0);
+  return Object.values(part).reduce<number>(
+    (sum, item) => sum + unknownBytes(item),
+    own instanceof Uint8Array ? own.length : 0,
+  );
 }
 
 function printWire(bytes: Uint8Array): void {

@@ -22,14 +22,21 @@ async function writeIndex(args: string[], flags: ReadingFlags & { force?: boolea
   const { paths, out } = splitOut(args);
   await interruptible(async (signal) => {
     const dataset = await openForCopying(sourceOf(paths), flags, { signal });
-    if (dataset.files.length !== 1) throw usageError("an index is for one TFRecord file. Run the command for each file");
+    if (dataset.files.length !== 1)
+      throw usageError("an index is for one TFRecord file. Run the command for each file");
     if (dataset.kind !== "tfrecord" || dataset.compression !== "none") {
-      const found = dataset.kind === "tfrecord" ? `is compressed with ${dataset.compression}` : `is of the kind ${dataset.kind}`;
-      throw new CommandError(BAD_INPUT, `an index is for an uncompressed TFRecord file, but this ${found}. Convert it with --to tfrecord first`);
+      const found =
+        dataset.kind === "tfrecord" ? `is compressed with ${dataset.compression}` : `is of the kind ${dataset.kind}`;
+      throw new CommandError(
+        BAD_INPUT,
+        `an index is for an uncompressed TFRecord file, but this ${found}. Convert it with --to tfrecord first`,
+      );
     }
     if (await checkOverlap(out, paths, dataset)) throw usageError(`${out} would replace the input`);
     const output = { path: out, overwrite: flags.force ?? false, signal };
-    await withWarnings(dataset, () => (out === "-" ? printChunks(lines(dataset)) : writeFileAtomically(output, lines(dataset))));
+    await withWarnings(dataset, () =>
+      out === "-" ? printChunks(lines(dataset)) : writeFileAtomically(output, lines(dataset)),
+    );
   });
 }
 

@@ -6,7 +6,9 @@ import { pluralize } from "../display.js";
 import { interruptible, usageError } from "../exit.js";
 import { OUTPUT_FORMATS } from "../formats/index.js";
 import type { ConvertFlags } from "../formats/types.js";
-import { isStream, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
+import { openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
+import { withJobsOption } from "../jobs/flag.js";
+import { withReadingThread } from "../jobs/reading-thread.js";
 import { examples, splitOut, withOut } from "../options.js";
 import { checkOutputFlags, withOutputOptions } from "../output-flags.js";
 import { checkOverlap } from "../output-path.js";
@@ -25,7 +27,7 @@ export function addSplit(program: Command): void {
     .requiredOption("--parts <name=weight,…>", "the name of each part and its share", parseParts)
     .option("--seed <n>", "draw the parts at random; without it they are consecutive", parseSeed)
     .option("--by <field>", "keep the elements with the same value together");
-  withReadingOptions(withOutputOptions(command, "the input's"))
+  withReadingOptions(withJobsOption(withOutputOptions(command, "the input's")))
     .addHelpText("after", examples("tfdata split all.tfrecord parts --parts train=80,test=20 --seed 1"))
     .action(split);
 }
@@ -34,10 +36,12 @@ function parseParts(text: string): Record<string, number> {
   const parts = text.split(",").map((part): [string, number] => {
     const [, name, weight] = /^\s*([\p{L}\p{N}_][\p{L}\p{N}_.-]*)\s*=\s*(\S+?)%?\s*$/u.exec(part) ?? [];
     if (!name) throw new InvalidArgumentError("Write it as train=80,test=20, with names that suit a file.");
-    if (!(Number(weight) > 0 && Number.isFinite(Number(weight)))) throw new InvalidArgumentError(`The weight of ${name} must be a positive number.`);
+    if (!(Number(weight) > 0 && Number.isFinite(Number(weight))))
+      throw new InvalidArgumentError(`The weight of ${name} must be a positive number.`);
     return [name, Number(weight)];
   });
-  if (new Set(parts.map(([name]) => name.toLowerCase())).size < parts.length) throw new InvalidArgumentError("Two parts have the same name.");
+  if (new Set(parts.map(([name]) => name.toLowerCase())).size < parts.length)
+    throw new InvalidArgumentError("Two parts have the same name.");
   return Object.fromEntries(parts);
 }
 
@@ -45,25 +49,31 @@ async function split(args: string[], given: SplitFlags): Promise<void> {
   const { paths, out } = splitOut(args);
   if (out === "-") throw usageError("the output is a folder, so it cannot go to standard output");
   await interruptible(async (signal) => {
-    const source = sourceOf(paths);
-    const input = (await openDataset(source, given, { signal })) as AnyDataset;
-    if (Symbol.asyncIterator in Object(source) || (isStream(input) && !/:\/\//.test(input.location))) {
+    const input = await openDataset(sourceOf(paths), given, { signal });
+    const { kind, compression } = input as AnyDataset;
+    if (input.isStream) {
       throw usageError("a split reads its input several times. Save the input to a file first");
     }
     const format = OUTPUT_FORMATS[given.to ?? (input.records ? "tfrecord" : "saved-dataset")];
-    const ownCompression = given.to || input.kind === "array-record" ? undefined : input.compression;
+    const ownCompression = given.to || kind === "array-record" ? undefined : compression;
     const inherited = ownCompression === "zstd" || ownCompression === "brotli" ? undefined : ownCompression;
     const flags = { ...given, outCompression: given.outCompression ?? inherited };
     checkOutputFlags(format, flags, out);
-    if (await checkOverlap(out, paths, input)) throw usageError(`${out} would replace the input. Write the parts to a new place`);
+    if (await checkOverlap(out, paths, input))
+      throw usageError(`${out} would replace the input. Write the parts to a new place`);
 
     const parts = Object.entries(input.split(flags.parts, { seed: flags.seed, by: flags.by }));
     const output = { path: out, overwrite: flags.force ?? false, signal };
-    await withWarnings(input, () =>
-      writeFolderAtomically(output, ({ name }) => Object.hasOwn(flags.parts, name), async (folder) => {
-        for (const [name, part] of parts) await format.write(part, { path: join(folder, name), overwrite: false, signal }, flags);
-      }),
-    );
+    const writeParts = () =>
+      writeFolderAtomically(
+        output,
+        ({ name }) => Object.hasOwn(flags.parts, name),
+        async (folder) => {
+          for (const [name, part] of parts)
+            await format.write(part, { path: join(folder, name), overwrite: false, signal }, flags);
+        },
+      );
+    await withWarnings(input, () => withReadingThread(input, flags, writeParts));
     for (const [name, part] of parts) {
       const count = await part.count();
       log(count === 0 ? "warning" : "note", `wrote ${pluralize(count, "element")} to ${join(out, name)}`);

@@ -2,13 +2,15 @@ import type { Command } from "commander";
 import type { Dataset, ErrorCode, Problem, Verification } from "tfdata-wasm";
 import { BAD_INPUT, isTfDataError } from "../exit.js";
 import { pluralize } from "../display.js";
-import { type ReadingFlags, isStream, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
+import { type ReadingFlags, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
+import { type JobsFlags, withJobsOption } from "../jobs/flag.js";
+import { countInParallel } from "../jobs/per-file.js";
 import { PATHS, examples } from "../options.js";
 import { describeProblem, redactProblem } from "../problems.js";
 import { print, printJson } from "../stdout.js";
 import { colorsFor, printable, log } from "../terminal.js";
 
-type VerifyFlags = ReadingFlags & { json?: boolean; pictures?: boolean };
+type VerifyFlags = ReadingFlags & JobsFlags & { json?: boolean; pictures?: boolean };
 
 const DAMAGE: ErrorCode[] = ["truncated", "checksum", "malformed", "incomplete"];
 
@@ -19,7 +21,7 @@ export function addVerify(program: Command): void {
     .argument(...PATHS)
     .option("--pictures", "also check that each JPEG and PNG picture is whole")
     .option("--json", "print JSON");
-  withReadingOptions(command)
+  withReadingOptions(withJobsOption(command))
     .addHelpText("after", examples("tfdata verify runs/train", "tfdata verify --json 'train-*' | jq .problems"))
     .action(async (paths: string[], flags: VerifyFlags) => {
       const result = await verify(paths, flags);
@@ -32,7 +34,9 @@ export function addVerify(program: Command): void {
 async function verify(paths: string[], flags: VerifyFlags): Promise<Verification & { pictures?: number }> {
   try {
     const dataset = await openDataset(sourceOf(paths), { ...flags, skipDamage: true });
-    return await withWarnings(dataset, () => (flags.pictures ? verifyWithPictures(dataset, flags) : dataset.verify()));
+    return await withWarnings(dataset, () =>
+      flags.pictures ? verifyWithPictures(dataset, flags) : verifyRecords(dataset, flags),
+    );
   } catch (error) {
     // Damage that prevents opening the dataset is reported like any other damage.
     if (!isTfDataError(error) || !DAMAGE.includes(error.code)) throw error;
@@ -41,10 +45,15 @@ async function verify(paths: string[], flags: VerifyFlags): Promise<Verification
   }
 }
 
+async function verifyRecords(dataset: Dataset, flags: VerifyFlags): Promise<Verification> {
+  const count = await countInParallel(dataset, flags, "verify");
+  return count === undefined ? dataset.verify() : { ok: true, count, problems: [] };
+}
+
 async function verifyWithPictures(dataset: Dataset, flags: VerifyFlags): Promise<Verification & { pictures: number }> {
   const { verifyPictures } = await import("tfdata-wasm/pictures");
   // A stream can be read only once, so the pass over its pictures must find the other damage too.
-  const records = isStream(dataset) ? undefined : await dataset.verify();
+  const records = dataset.isStream ? undefined : await verifyRecords(dataset, flags);
   const { pictures, problems: broken } = await verifyPictures(dataset);
   // The dataset's list is emptied, so that the damage is not also printed as skipped.
   const skipped = (dataset.problems as Problem[]).splice(0);
@@ -56,7 +65,10 @@ async function verifyWithPictures(dataset: Dataset, flags: VerifyFlags): Promise
 function printReport({ ok, count, problems, pictures }: Verification & { pictures?: number }): void {
   const { green, red } = colorsFor(process.stdout);
   for (const problem of problems) print(`${red(`${problem.code}:`)} ${printable(describeProblem(problem))}`);
-  if (ok) return print(`${green("ok:")} ${pluralize(count, "element")}${pictures ? `, ${pluralize(pictures, "picture")}` : ""}`);
+  if (ok)
+    return print(
+      `${green("ok:")} ${pluralize(count, "element")}${pictures ? `, ${pluralize(pictures, "picture")}` : ""}`,
+    );
   print(`${red("damaged:")} ${pluralize(problems.length, "problem")}, ${pluralize(count, "intact element")}`);
   if (problems.some(({ reason }) => reason === "broken-picture")) {
     log("note", "tfdata convert PATH OUT --where '$index != N' leaves out the element at index N");

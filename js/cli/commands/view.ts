@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { BAD_INPUT, CommandError } from "../exit.js";
-import { examples, wholeNumber } from "../options.js";
+import { HEADER, examples, wholeNumber } from "../options.js";
 import { sharedDataset } from "../shared-dataset.js";
 import { log } from "../terminal.js";
 
@@ -10,15 +10,19 @@ export function addView(program: Command): void {
   program
     .command("view")
     .description("open the viewer in a browser")
-    .argument("[path...]", "a file, a folder or a pattern to show")
+    .argument("[path...]", "a file, a folder, a pattern, a URL or a bucket address to show")
+    .option(...HEADER)
     .option("--port <n>", `0 picks a free one (default: ${USUAL_PORT} if it is free)`, wholeNumber(0, 65535))
     .option("--no-open", "only print the URL")
     .addHelpText("after", examples("tfdata view runs/train", "tfdata view --port 0 --no-open"))
     .action(view);
 }
 
-async function view(paths: string[], options: { port?: number; open: boolean }): Promise<void> {
-  const dataset = paths.length === 0 ? undefined : await sharedDataset(paths);
+async function view(
+  paths: string[],
+  options: { port?: number; open: boolean; header?: [string, string][] },
+): Promise<void> {
+  const dataset = paths.length === 0 ? undefined : await sharedDataset(paths, options.header);
   const { serveViewer } = await import("../server.js");
   const url = await serveViewer(options.port ?? USUAL_PORT, dataset).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "EADDRINUSE") throw error;

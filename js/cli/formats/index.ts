@@ -1,5 +1,7 @@
 // The formats that `convert` writes. To add one, implement `OutputFormat` in this folder and list it here.
 import { npy } from "./npy.js";
+import { parquet } from "./parquet.js";
+import { pictures } from "./pictures.js";
 import { savedDataset } from "./saved-dataset.js";
 import { csv, jsonLines } from "./text.js";
 import { tfRecord } from "./tfrecord.js";
@@ -11,4 +13,6 @@ export const OUTPUT_FORMATS: Record<string, OutputFormat> = {
   jsonl: jsonLines,
   csv,
   npy,
+  parquet,
+  pictures,
 };

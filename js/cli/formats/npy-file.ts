@@ -1,4 +1,4 @@
-// A .npy file that is written a few rows at a time, before the number of rows is known.
+// A .npy file that is written a few values at a time, before its shape is known.
 import { appendFile, open, rename, writeFile } from "node:fs/promises";
 import { type DType, type Tensor, type TypedArray, toNpy } from "tfdata-wasm";
 import { BAD_INPUT, CommandError, isTfDataError } from "../exit.js";
@@ -10,100 +10,90 @@ const STRING_OVERHEAD_BYTES = 100;
 const MAX_WRITE_BYTES = 1 << 22;
 
 export class NpyFile {
-  readonly field: string;
-  readonly dtype: DType;
-  /** The shape of one row. */
-  readonly shape: Tensor["shape"];
-  rowCount = 0;
+  readonly #field: string;
+  readonly #dtype: DType;
   readonly #path: string;
-  readonly #itemsPerRow: number;
-  /** The items of the rows that have not been written yet. A typed array has spare capacity at its end. */
+  /** The items that have not been written yet. A typed array has spare capacity at its end. */
   #buffer: Tensor["data"];
-  #bufferedRows = 0;
+  #bufferedItems = 0;
   /** The size of an item. For strings it is the length of the longest so far. */
   #width: number;
   /** Each write pads its strings to its own width, so `finish` may have to pad them again. */
   readonly #writes: { width: number; bytes: number }[] = [];
   #headerBytes = 0;
 
-  constructor(path: string, field: string, { dtype, shape, data }: Tensor) {
-    this.field = field;
-    this.dtype = dtype;
-    this.shape = shape;
+  constructor(path: string, field: string, { dtype, data }: Pick<Tensor, "dtype" | "data">) {
+    this.#field = field;
+    this.#dtype = dtype;
     this.#path = path;
-    this.#itemsPerRow = data.length;
     this.#buffer = data.slice(0, 0);
     this.#width = Array.isArray(data) ? 1 : data.BYTES_PER_ELEMENT;
   }
 
   get bufferedBytes(): number {
-    const overhead = this.dtype === "string" ? STRING_OVERHEAD_BYTES : 0;
-    return this.#bufferedRows * this.#itemsPerRow * (this.#width + overhead);
+    return this.#bufferedItems * (this.#width + (this.#dtype === "string" ? STRING_OVERHEAD_BYTES : 0));
   }
 
-  add({ data }: Tensor): void {
+  add(data: Tensor["data"]): void {
     if (Array.isArray(data)) {
       for (const string of data) {
         (this.#buffer as Uint8Array[]).push(string);
         this.#width = Math.max(this.#width, string.length);
       }
     } else {
-      const offset = this.#bufferedRows * data.length;
+      const offset = this.#bufferedItems;
       if (offset + data.length > this.#buffer.length) this.#buffer = concatenate([this.#buffer, this.#buffer, data]);
       (this.#buffer as Float64Array).set(data as Float64Array, offset);
     }
-    this.#bufferedRows++;
-    this.rowCount++;
+    this.#bufferedItems += data.length;
   }
 
-  async flush(): Promise<void> {
-    // One long string makes all the buffered strings as long, so they are padded a limited number at a time.
-    const rowsPerWrite = Math.ceil(MAX_WRITE_BYTES / (this.#itemsPerRow * this.#width + 1));
-    for (let start = 0; start < this.#bufferedRows; start += rowsPerWrite) {
-      await this.#append(start, Math.min(start + rowsPerWrite, this.#bufferedRows));
+  /** `shape` is the likely shape of the whole array, for whose header room is left. */
+  async flush(shape: number[]): Promise<void> {
+    if (this.#headerBytes === 0) {
+      const header = this.#header(shape);
+      this.#headerBytes = header.length;
+      await writeFile(this.#path, header);
     }
-    this.#bufferedRows = 0;
+    // One long string makes all the buffered strings as long, so they are padded a limited number at a time.
+    const itemsPerWrite = 2 * Math.ceil(MAX_WRITE_BYTES / 2 / this.#width);
+    for (let start = 0; start < this.#bufferedItems; start += itemsPerWrite) {
+      const data = this.#buffer.slice(start, Math.min(start + itemsPerWrite, this.#bufferedItems));
+      const npy = this.#encode(data, [data.length / (this.#dtype.startsWith("complex") ? 2 : 1)]);
+      const body = npy.subarray(headerLength(npy));
+      await appendFile(this.#path, body);
+      this.#writes.push({ width: Array.isArray(data) ? body.length / data.length : this.#width, bytes: body.length });
+    }
+    this.#bufferedItems = 0;
     if (Array.isArray(this.#buffer)) this.#buffer = [];
   }
 
-  async finish(): Promise<void> {
-    await this.flush();
-    // After a single write, the file already has the right header.
-    if (this.#writes.length === 1) return;
-    const header = this.#finalHeader();
+  async finish(shape: number[], path = this.#path): Promise<void> {
+    const isComplete = this.#headerBytes === 0;
+    await this.flush(shape);
+    const header = this.#header(shape);
     if (this.#writes.some(({ width }) => width !== this.#width) || header.length !== this.#headerBytes) {
       await writeFile(`${this.#path}~`, this.#contentWithFinalWidth(header));
       await rename(`${this.#path}~`, this.#path);
-    } else await writeFile(this.#path, header, { flag: "r+" });
+    } else if (!isComplete) await writeFile(this.#path, header, { flag: "r+" });
+    if (path !== this.#path) await rename(this.#path, path);
   }
 
-  async #append(startRow: number, endRow: number): Promise<void> {
-    const npy = this.#encode(startRow, endRow);
-    const body = npy.subarray(headerLength(npy));
-    await appendFile(this.#path, this.#headerBytes ? body : npy);
-    this.#headerBytes ||= headerLength(npy);
-    const items = (endRow - startRow) * this.#itemsPerRow;
-    const width = this.dtype === "string" && items > 0 ? body.length / items : this.#width;
-    this.#writes.push({ width, bytes: body.length });
-  }
-
-  #encode(startRow: number, endRow: number): Uint8Array {
-    const data = this.#buffer.slice(startRow * this.#itemsPerRow, endRow * this.#itemsPerRow);
+  #encode(data: Tensor["data"], shape: number[]): Uint8Array {
     try {
-      return toNpy({ kind: "tensor", dtype: this.dtype, shape: [endRow - startRow, ...this.shape], data });
+      return toNpy({ kind: "tensor", dtype: this.#dtype, shape, data });
     } catch (error) {
       if (!isTfDataError(error)) throw error;
       const advice = "Leave the field out with --select, or convert to jsonl";
-      throw new CommandError(BAD_INPUT, `${this.field}: ${error.message}. ${advice}`);
+      throw new CommandError(BAD_INPUT, `${this.#field}: ${error.message}. ${advice}`);
     }
   }
 
   /** Takes the header of an empty array, whose padding leaves room for more digits, and fills in the real sizes. */
-  #finalHeader(): Buffer {
-    const header = Buffer.from(this.#encode(0, 0));
+  #header([rows, ...inner]: number[]): Buffer {
+    const header = Buffer.from(this.#encode(this.#buffer.slice(0, 0), [0, ...inner]));
     const dict = header.toString("latin1", PREFIX_BYTES).trimEnd();
-    const filled = dict.replace("(0,", `(${this.rowCount},`).replace("|S1'", `|S${this.#width}'`);
-    header.write(filled, PREFIX_BYTES, "latin1");
+    header.write(dict.replace("(0,", `(${rows},`).replace("|S1'", `|S${this.#width}'`), PREFIX_BYTES, "latin1");
     return header;
   }
 

@@ -1,4 +1,4 @@
-// A folder with one .npy file for each field. Each file has one row for each element.
+// A folder with one .npy file for each field. Each file has one row for each element, unless the lengths differ.
 import { join } from "node:path";
 import {
   Example,
@@ -17,7 +17,8 @@ import { fieldName, formatShape } from "../display.js";
 import { BAD_INPUT, CommandError } from "../exit.js";
 import { openDataset, resolveRecords } from "../input.js";
 import { log } from "../terminal.js";
-import { NpyFile, concatenate } from "./npy-file.js";
+import { NpyField } from "./npy-field.js";
+import { concatenate } from "./npy-file.js";
 import type { Elements, OutputFormat } from "./types.js";
 
 type Keys = (string | number)[];
@@ -32,7 +33,7 @@ const MAX_NAME_LENGTH = 60;
 const RESERVED_ON_WINDOWS = /^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))/i;
 
 export const npy: OutputFormat = {
-  readsJsonLinesAs: "saved-dataset",
+  readsTextAs: "saved-dataset",
   isFolder: () => true,
   async open(source, flags, options) {
     const type = await resolveRecords(flags);
@@ -40,19 +41,25 @@ export const npy: OutputFormat = {
     return openDataset(source, { ...flags, records }, options);
   },
   write: (elements, output) =>
-    writeFolderAtomically(output, (entry) => entry.isFile() && entry.name.endsWith(".npy"), (folder) => writeArrays(folder, elements)),
+    writeFolderAtomically(
+      output,
+      (entry) => entry.isFile() && entry.name.endsWith(".npy"),
+      (folder) => writeArrays(folder, elements),
+    ),
 };
 
 function toValue(element: Value, type: unknown): Value {
   if (type === TensorProto) return fromTensorProto(element as object);
-  return typeof type === "object" && type ? Object.fromEntries(flattenMessage(element, (type as MessageType).descriptor)) : element;
+  return typeof type === "object" && type
+    ? Object.fromEntries(flattenMessage(element, (type as MessageType).descriptor))
+    : element;
 }
 
-/** Every element must have the same dense fields, with the same dtypes and shapes. */
+/** Every element must have the same dense fields, with the same dtypes, and with shapes that differ only in their first size. */
 async function writeArrays(folder: string, elements: Elements): Promise<{ count: number }> {
   const listDepth = elements.records === "sequence-example" ? 2 : -1;
   /** By the JSON of the field's keys, since two fields can have the same path. */
-  const files = new Map<string, NpyFile>();
+  const files = new Map<string, NpyField>();
   const fieldsWithoutValues = new Map<string, string>();
   const nameCounts = new Map<string, number>();
   let count = 0;
@@ -73,10 +80,12 @@ async function writeArrays(folder: string, elements: Elements): Promise<{ count:
     if (row.kind !== "tensor") throw fieldError(field(), `is ${row.kind}`);
     let file = files.get(id);
     if (!file) {
-      if (count > 0) throw fieldError(field(), "is missing or empty in the earlier elements");
-      files.set(id, (file = new NpyFile(join(folder, uniqueFileName(keys, nameCounts)), field(), row)));
+      if (count > 0 && row.shape.length === 0) throw fieldError(field(), "is missing in the earlier elements");
+      const pathFor = (suffix: string) => join(folder, uniqueFileName(keys, suffix, nameCounts));
+      files.set(id, (file = new NpyField(field(), row, pathFor)));
+      while (file.rowCount < count) file.add();
     }
-    if (!hasSameType(row, file)) throw fieldError(field(), `is ${formatType(row)}, but was ${formatType(file)} before`);
+    if (!file.accepts(row)) throw fieldError(field(), `is ${formatType(row)}, but was ${formatType(file)} before`);
     file.add(row);
   }
 
@@ -84,7 +93,8 @@ async function writeArrays(folder: string, elements: Elements): Promise<{ count:
     visitLeaves(toValue(element, elements.records), [], listDepth, addLeaf);
     let bufferedBytes = 0;
     for (const file of files.values()) {
-      if (file.rowCount === count) throw fieldError(file.field, "is missing or empty");
+      if (file.rowCount === count && file.shape.length === 0) throw fieldError(file.name, "is missing");
+      if (file.rowCount === count) file.add();
       bufferedBytes += file.bufferedBytes;
     }
     count++;
@@ -94,7 +104,14 @@ async function writeArrays(folder: string, elements: Elements): Promise<{ count:
   }
   if (files.size === 0) throw new CommandError(BAD_INPUT, "the input has no values, so there are no arrays to write");
   for (const file of files.values()) await file.finish();
-  for (const field of fieldsWithoutValues.values()) log("warning", `${field} has no values, so it has no file`);
+  for (const [id, field] of fieldsWithoutValues)
+    if (!files.has(id)) log("warning", `${field} has no values, so it has no file`);
+  const ragged = [...files.values()].filter((file) => file.isRagged).map(({ name }) => name);
+  if (ragged.length > 0)
+    log(
+      "note",
+      `the lengths differ in ${ragged.slice(0, 10).join(", ")}${ragged.length > 10 ? " and more" : ""}, so each has two files: its values and its row splits`,
+    );
   return { count };
 }
 
@@ -128,9 +145,9 @@ function formatType({ dtype, shape }: TensorType): string {
  * Field names come from the input, so the file name must not leave the folder, be hidden, or collide on a file system
  * that ignores case. `counts` maps each lowercase name in use to the last suffix that was tried for it.
  */
-function uniqueFileName(keys: Keys, counts: Map<string, number>): string {
+function uniqueFileName(keys: Keys, ending: string, counts: Map<string, number>): string {
   const safe = keys.join(".").replace(/^[.-]|[^\p{L}\p{N}_.-]/gu, "_");
-  const stem = [...safe].slice(0, MAX_NAME_LENGTH).join("").replace(RESERVED_ON_WINDOWS, "_") || "value";
+  const stem = ([...safe].slice(0, MAX_NAME_LENGTH).join("").replace(RESERVED_ON_WINDOWS, "_") || "value") + ending;
   let suffix = counts.get(stem.toLowerCase()) ?? 1;
   let name = stem;
   while (counts.has(name.toLowerCase())) name = `${stem}_${++suffix}`;

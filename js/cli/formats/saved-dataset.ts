@@ -5,7 +5,7 @@ import type { OutputFormat } from "./types.js";
 export const savedDataset: OutputFormat = {
   compressions: ["gzip", "zlib", "snappy"],
   supportsShards: true,
-  readsJsonLinesAs: "saved-dataset",
+  readsTextAs: "saved-dataset",
   isFolder: () => true,
   write: (elements, { path, overwrite, signal }, { outCompression: compression, shards }) =>
     saveDataset(path, elements, { spec: elements.spec, compression, shards, overwrite, signal }),

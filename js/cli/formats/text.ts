@@ -9,7 +9,7 @@ import type { Elements, OutputFormat } from "./types.js";
 const MAX_TRACKED_FEATURES = 100_000;
 
 export const jsonLines: OutputFormat = {
-  readsJsonLinesAs: "tfrecord",
+  readsTextAs: "tfrecord",
   isFolder: () => false,
   write(elements, output, { plain }) {
     if (plain) return writeText(exportDataset(elements, { format: "jsonl", plain }), output);
@@ -21,7 +21,7 @@ export const jsonLines: OutputFormat = {
 };
 
 export const csv: OutputFormat = {
-  readsJsonLinesAs: "tfrecord",
+  readsTextAs: "tfrecord",
   isFolder: () => false,
   write: (elements, output) => writeText(exportDataset(elements, { format: "csv" }), output),
 };

@@ -14,22 +14,18 @@ export const tfRecord: OutputFormat = {
   compressions: ["gzip", "zlib", "snappy"],
   supportsShards: true,
   supportsFeatures: true,
-  readsJsonLinesAs: "tfrecord",
+  readsTextAs: "tfrecord",
   isFolder: ({ shards = 1 }) => shards > 1,
   checkFlags({ shards = 1, specFrom }, out) {
     if (shards > MAX_SHARDS) throw usageError(`--to tfrecord writes at most ${MAX_SHARDS} shards`);
     if (specFrom) throw usageError("--spec-from does not apply to --to tfrecord");
     if (out === "-") checkOutputIsNotTerminal();
   },
-  open: (source, flags, options) =>
-    (flags.features ? openDataset : openForCopying)(source, flags, options),
+  open: (source, flags, options) => (flags.features ? openDataset : openForCopying)(source, flags, options),
   write(elements, { path, overwrite, signal }, { features, outCompression, shards = 1, flatten = false, ...flags }) {
     // The records of a TFDS split are copied as they are stored, unless their features change.
     const isNested = elements.kind === "tfds" && elements.spec && (features || flags.parse || changesFeatures(flags));
-    const rows =
-      elements.kind && (!elements.records || isNested)
-        ? checkedRows(elements, flatten)
-        : elements;
+    const rows = elements.kind && (!elements.records || isNested) ? checkedRows(elements, flatten) : elements;
     const options = { records: elements.records, features, compression: outCompression } as TfRecordOptions;
     if (path === "-") return printChunks(toTfRecord(rows, options));
     if (shards > 1) return writeTfRecord(path, rows, { ...options, shards, overwrite, signal });

@@ -1,9 +1,10 @@
 import type { AnyDataset, Compression, DType, Dataset, OpenOptions, Source, Value } from "tfdata-wasm";
 import type { Output } from "../atomic-output.js";
 import type { ReadingFlags } from "../input.js";
+import type { JobsFlags } from "../jobs/flag.js";
 
 /** The flags of `convert`. */
-export interface ConvertFlags extends ReadingFlags {
+export interface ConvertFlags extends ReadingFlags, JobsFlags {
   to?: string;
   plain?: boolean;
   outCompression?: Compression;
@@ -15,7 +16,8 @@ export interface ConvertFlags extends ReadingFlags {
 }
 
 /** A dataset, or the rows of JSON lines, which have no `kind`. */
-export type Elements = AsyncIterable<Value> & Partial<Pick<AnyDataset, "kind" | "records" | "spec" | "files">>;
+export type Elements = AsyncIterable<Value> &
+  Partial<Pick<AnyDataset, "kind" | "records" | "spec" | "files" | "isStream">>;
 
 /** One value of `convert --to`. */
 export interface OutputFormat {
@@ -26,7 +28,7 @@ export interface OutputFormat {
   /** Whether `--features` applies to a dataset. It always applies to JSON lines. */
   supportsFeatures?: boolean;
   /** The `to` option of `fromJsonLines`: `tfrecord` reads flat features, and `saved-dataset` reads nested tensors. */
-  readsJsonLinesAs: "tfrecord" | "saved-dataset";
+  readsTextAs: "tfrecord" | "saved-dataset";
   /** A folder cannot be written to standard output. */
   isFolder(flags: ConvertFlags): boolean;
   /** Throws if the flags do not suit the format. It is called before the input is opened. */

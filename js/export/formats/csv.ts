@@ -28,11 +28,12 @@ const OBJECT_BYTES = 100;
 const MAX_SPARSE_COLUMNS = 16_384;
 const MAX_COLUMNS_PER_FILLED_CELL = 100;
 
-export const csv: ExportFormat = (dataset) => {
+export const csv: ExportFormat = (dataset, options) => {
   const output = new Utf8Output();
-  const writer = new CsvWriter(output, dataset);
+  const writer = new CsvWriter(output, dataset, options?.escapeFormulas ?? true);
   const columnsAreFixed = !!dataset.spec || dataset.records === null || dataset.records === "bytes";
-  const canReadAgain = Array.isArray(dataset) || dataset.files?.every((file) => file.size !== null);
+  const canReadAgain =
+    Array.isArray(dataset) || dataset.isStream === false || dataset.files?.every((file) => file.size !== null);
   const elements = withLookAhead(dataset, canReadAgain ? () => dataset : undefined, (element) => {
     const size = writer.addColumnsOf(element);
     return columnsAreFixed || writer.isTooSparse ? Infinity : size;
@@ -64,6 +65,7 @@ class Field {
 class CsvWriter {
   readonly #output: Utf8Output;
   readonly #dataset: Exportable;
+  readonly #escapesFormulas: boolean;
   readonly #json: JsonWriter;
   readonly #root = new Field("");
   readonly #columns: Field[] = [];
@@ -71,7 +73,8 @@ class CsvWriter {
   #hasHeader = false;
   #rowCount = 0;
 
-  constructor(output: Utf8Output, dataset: Exportable) {
+  constructor(output: Utf8Output, dataset: Exportable, escapesFormulas: boolean) {
+    this.#escapesFormulas = escapesFormulas;
     this.#output = output;
     this.#dataset = dataset;
     this.#json = new JsonWriter(output, { inCsvCell: true, isMessage: isRecordType(dataset.records) });
@@ -116,7 +119,7 @@ class CsvWriter {
       const name = field === this.#root ? "value" : field.path;
       const use = (uses.get(name) ?? 0) + 1;
       uses.set(name, use);
-      return textCell(use === 1 ? name : `${name} (${use})`);
+      return textCell(use === 1 ? name : `${name} (${use})`, this.#escapesFormulas);
     });
     this.#output.text(`${names.join(",")}\n`);
   }
@@ -171,7 +174,7 @@ class CsvWriter {
         return numberWriterOf(cell.dtype)(this.#output, scalar);
       }
     }
-    if (typeof scalar === "string") this.#output.text(textCell(scalar));
+    if (typeof scalar === "string") this.#output.text(textCell(scalar, this.#escapesFormulas));
     else if (typeof scalar !== "object") this.#output.text((scalar as number | bigint | boolean).toString());
     else {
       this.#output.text('"');
@@ -187,8 +190,8 @@ class CsvWriter {
   }
 }
 
-function textCell(text: string): string {
-  const escaped = FORMULA.test(text) ? `'${text}` : text;
+function textCell(text: string, escapesFormulas: boolean): string {
+  const escaped = escapesFormulas && FORMULA.test(text) ? `'${text}` : text;
   return NEEDS_QUOTES.test(escaped) ? `"${escaped.replaceAll('"', '""')}"` : escaped;
 }
 

@@ -6,7 +6,11 @@ import { Utf8Output } from "../utf8-output.js";
 
 export const jsonLines: ExportFormat = (dataset) => {
   const output = new Utf8Output();
-  const json = new JsonWriter(output, { tagEmptyFeatures: mayHaveFeatures(dataset), sortKeys: hasFeatures(dataset), isMessage: isRecordType(dataset.records) });
+  const json = new JsonWriter(output, {
+    tagEmptyFeatures: mayHaveFeatures(dataset),
+    sortKeys: hasFeatures(dataset),
+    isMessage: isRecordType(dataset.records),
+  });
   const spec = dataset.spec ?? undefined;
   return output.writeAll(dataset, (element) => {
     json.value(element, spec);

@@ -14,6 +14,18 @@ export interface PatternOptions {
   questionMarkIsWildcard: boolean;
 }
 
+const SHARDED = /^(.+)@(\d+)(\.[^/]+)?$/s;
+
+/** Returns the names of the shards that `name@N` stands for, where there is no folder to look in. */
+export function shardNames(text: string): string[] | undefined {
+  const [, stem, digits, extension = ""] = SHARDED.exec(text) ?? [];
+  const pad = (number: number) => String(number).padStart(5, "0");
+  const length = Number(digits);
+  return length > 0 && length < 1e5
+    ? Array.from({ length }, (_, index) => `${stem}-${pad(index)}-of-${pad(length)}${extension}`)
+    : undefined;
+}
+
 /** Returns `undefined` if `text` is an ordinary name. */
 export function parseNamePattern(text: string, options: PatternOptions): NamePattern | undefined {
   const wildcards = options.questionMarkIsWildcard ? ["*", "?"] : ["*"];
@@ -21,7 +33,7 @@ export function parseNamePattern(text: string, options: PatternOptions): NamePat
   const matchesName = (pattern: string, name: string) =>
     (pattern.startsWith(".") || !name.startsWith(".")) && matchesWildcards(pattern, name, wildcards);
 
-  const sharded = options.isLastName ? /^(.+)@(\d+)(\..+)?$/s.exec(text) : null;
+  const sharded = options.isLastName ? SHARDED.exec(text) : null;
   if (!sharded) {
     const hasWildcard = wildcards.some((wildcard) => text.includes(wildcard));
     return hasWildcard ? { text, matches: (name) => matchesName(text, name) } : undefined;

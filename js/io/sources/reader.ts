@@ -24,6 +24,7 @@ export class SequentialReader {
   /** The read in progress. A read that failed stays here, so that no later call mistakes it for the end of the file. */
   #pending: Promise<Uint8Array> | undefined;
   #readAheadFactor = 1;
+  #isPrefetched = false;
 
   constructor(file: SourceFile, options: ReaderOptions = {}, offset = 0) {
     this.offset = this.#start = offset;
@@ -52,6 +53,12 @@ export class SequentialReader {
     return bytes;
   }
 
+  /** Starts the first read, so that its bytes have arrived when they are needed. From then on it always reads ahead. */
+  prefetch(length: number): void {
+    this.#isPrefetched = true;
+    (this.#pending ??= this.#request(this.offset, length)).catch(ignore);
+  }
+
   /** Must be called once. It never rejects, because a failure to close cannot affect bytes that were already read. */
   async close(): Promise<void> {
     await Promise.resolve(this.#openFile.close?.()).catch(ignore);
@@ -65,10 +72,11 @@ export class SequentialReader {
   #readAhead(length: number): Promise<Uint8Array> | undefined {
     const { readAhead, size } = this.#file;
     const next = this.offset + this.#buffered.length;
-    if (!readAhead || next === size || this.offset - this.#start < READ_AHEAD_AFTER_BYTES) return undefined;
+    const isLongRead = this.#isPrefetched || this.offset - this.#start >= READ_AHEAD_AFTER_BYTES;
+    if (!readAhead || next === size || !isLongRead) return undefined;
     const factor = this.#readAheadFactor;
     if (!this.#options.peek) this.#readAheadFactor = Math.min(2 * factor, readAhead);
-    return this.#request(next, length * factor);
+    return this.#request(next, Math.max(length * factor, this.#isPrefetched ? this.#buffered.length : 0));
   }
 }
 

@@ -6,12 +6,21 @@ import { classOf, isBlob, viewOfBytes } from "../../type-checks.js";
 import { redactUrls } from "../redact.js";
 import { blobFile, resolveBlobUrl } from "./blob.js";
 import { droppedEntries, impliesFolder, isHandle, pickedEntry, relativePath } from "./browser.js";
+import { BUCKET_ADDRESS, resolveBucketAddress } from "./buckets/resolve.js";
 import { sourceError } from "./errors.js";
 import { resolveHttpUrl, responseFile } from "./http/file.js";
 import { bytesFile } from "./memory.js";
 import { isStream, streamFile } from "./stream.js";
 import { type PendingEntry, folderFromPaths, resolveSelection } from "./tree.js";
-import type { NamedFile, ResolveOptions, ResolvedSource, Source, SourceFile, UrlResolver } from "./types.js";
+import type {
+  NamedFile,
+  RemoteOptions,
+  ResolveOptions,
+  ResolvedSource,
+  Source,
+  SourceFile,
+  UrlResolver,
+} from "./types.js";
 
 /** The module that handles each URL scheme. */
 const URL_RESOLVERS: Record<string, UrlResolver | undefined> = {
@@ -20,6 +29,8 @@ const URL_RESOLVERS: Record<string, UrlResolver | undefined> = {
   "blob:": resolveBlobUrl,
   "data:": resolveBlobUrl,
   "file:": resolveFileUrl,
+  "s3:": resolveBucketUrl,
+  "gs:": resolveBucketUrl,
 };
 
 /** A scheme has at least two characters here, because `C://data` is a path. */
@@ -35,10 +46,13 @@ export function providePaths(resolver: PathResolver): void {
 }
 
 /** Must be called before any `await`, because a browser empties a drop when the event handler returns. */
-export async function resolveSource(source: Source, signal?: AbortSignal): Promise<ResolvedSource> {
+export async function resolveSource(
+  source: Source,
+  { signal, headers, fetch }: RemoteOptions = {},
+): Promise<ResolvedSource> {
   signal?.throwIfAborted();
   try {
-    return await untilAborted(resolveValue(source, { role: "single", signal }), signal);
+    return await untilAborted(resolveValue(source, { role: "single", signal, headers, fetch }), signal);
   } catch (thrown) {
     signal?.throwIfAborted();
     throw sourceError(thrown);
@@ -98,6 +112,7 @@ export function httpUrlOf(source: Source): URL | undefined {
 
 function resolveString(text: string, options: ResolveOptions): Promise<ResolvedSource> {
   if (text === "") throw invalidArgument("is an empty string", "source");
+  if (BUCKET_ADDRESS.test(text)) return resolveBucketAddress(text, options);
   const looksLikeUrl = URL_START.test(text);
   if (!looksLikeUrl && resolvePath) return resolvePath(text, options);
   if (URL.canParse(text, pageUrl())) return resolveUrl(new URL(text, pageUrl()), options);
@@ -112,6 +127,10 @@ function resolveUrl(url: URL, options: ResolveOptions): Promise<ResolvedSource> 
   if (resolver) return resolver(url, options);
   const problem = `${redactUrls(url.href)} cannot be fetched. Use its https address, or download it first`;
   throw invalidArgument(problem, "source", { reason: "unsupported-url" });
+}
+
+function resolveBucketUrl({ href }: URL, options: ResolveOptions): Promise<ResolvedSource> {
+  return resolveBucketAddress(decodeURIComponent(href.replace(/%(?![\da-f]{2})/gi, "%25")), options);
 }
 
 function resolveFileUrl(url: URL, options: ResolveOptions): Promise<ResolvedSource> {

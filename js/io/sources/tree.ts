@@ -57,9 +57,9 @@ function buildTree(entries: PendingEntry[]): Tree {
   return root;
 }
 
-/** Returns a folder with no name that contains these entries. */
-export function folderFromPaths(entries: PendingEntry[]): SourceFolder {
-  return folderFromTree(buildTree(entries), "", "");
+/** Returns a folder that contains these entries. */
+export function folderFromPaths(entries: PendingEntry[], path = ""): SourceFolder {
+  return folderFromTree(buildTree(entries), splitPath(path).at(-1) ?? "", path);
 }
 
 /** Returns the one file or folder that a user picked or dropped, or a folder of them if there are several. */

@@ -16,7 +16,7 @@ export interface SourceFile {
   path: string;
   /** The path as the user gave it, if `path` hides a part of it. Only `dataset.files` and `location` show it. */
   unredactedPath?: string;
-  /** The size in bytes, or `null` if it is not known until the file has been read. */
+  /** The size in bytes, or `null` if it is not known until the file has been read. It may be filled in then. */
   size: number | null;
   /** True for a stream, which allows any number of peeks and then one pass. */
   once?: boolean;
@@ -25,6 +25,10 @@ export interface SourceFile {
    * consumer asks for. The bytes that `read` returns must then stay valid during the following `read` too.
    */
   readAhead?: number;
+  /** True if each read waits for a server. A pass then starts to read the file before it is needed. */
+  isRemote?: boolean;
+  /** True if an open file holds no descriptor or connection between reads, so that any number may be open. */
+  holdsNoHandle?: boolean;
   /** Returns another file in the same folder, if it exists and this kind of source can look for it cheaply. */
   sibling?(name: string): Promise<SourceFile | undefined>;
   /** Does no I/O until the first read. `peek` says that these bytes will be read again, so a stream must keep them. */
@@ -61,10 +65,18 @@ export interface SourceShards {
 
 export type ResolvedSource = SourceEntry | SourceShards;
 
-export interface ResolveOptions {
+/** How requests to a server are made. */
+export interface RemoteOptions {
+  /** They are sent with every request to the source's origin, and are dropped on a redirect to another. */
+  headers?: Readonly<Record<string, string>> | Iterable<readonly [string, string]>;
+  /** It is used in place of the global `fetch`. */
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
+  signal?: AbortSignal;
+}
+
+export interface ResolveOptions extends RemoteOptions {
   /** Whether the source was passed by itself, in an array of shards, or as a value of a Map. */
   role: "single" | "shard" | "map-value";
-  signal?: AbortSignal;
 }
 
 /** Finds the files behind the URLs of one scheme. */

@@ -117,7 +117,7 @@ impl Inflater {
         self.length = self.length.wrapping_add(produced.len() as u32);
         self.checksum = match self.compression {
             Compression::Gzip => gzip_crc(self.checksum, produced),
-            _ => zlib_rs::adler32::adler32(self.checksum, produced),
+            _ => miniz_oxide::mz_adler32_oxide(self.checksum, produced),
         };
         match stop {
             Status::Damaged(reason) => bail!(Malformed, "the {} stream is damaged ({reason})", self.compression),

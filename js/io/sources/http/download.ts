@@ -4,12 +4,11 @@ import { ignore, sleep } from "../../../promises.js";
 import { redactUrls } from "../../redact.js";
 import { fileChangedError } from "../errors.js";
 import { httpError, printable, statusError } from "./errors.js";
-import { RETRY_DELAYS, request } from "./request.js";
+import { type Address, RETRY_DELAYS, request } from "./request.js";
 import { bodyReader, discardBody, fileSize, isWholeFile } from "./response.js";
 
 /** What the first response showed about a file on a server. */
-export interface RemoteFile {
-  url: string;
+export interface RemoteFile extends Address {
   /** `null` if the server does not give the size, or gives the compressed size. */
   size: number | null;
   /**
@@ -37,7 +36,7 @@ export async function* download(
   let retries = 0;
   while (position < stop) {
     const range = remote.sendRange ? `${position}-${end === null ? "" : end - 1}` : null;
-    const response = firstResponse ?? (await request(url, range, signal));
+    const response = firstResponse ?? (await request(remote, range, signal));
     firstResponse = undefined;
     const isPartial = response.status === 206;
     let bodyOffset = await checkResponse(remote, response, position).catch((thrown) => {

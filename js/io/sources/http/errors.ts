@@ -2,7 +2,7 @@
 import type { Details, TfDataError } from "../../../errors.js";
 import { redactError, redactUrls } from "../../redact.js";
 import { fileError } from "../errors.js";
-import { serverExplanation } from "./explanation.js";
+import { serverExplanation, withoutSecrets } from "./explanation.js";
 
 export function httpError(url: string, problem: string, details: Details & ErrorOptions): TfDataError {
   return fileError("io", redactUrls(url), printable(redactUrls(problem)), details);
@@ -27,15 +27,17 @@ export async function statusError(
   response: Response,
   {
     remark = response.ok ? ", which does not deliver the whole file" : "",
+    explanation: known,
     ...details
-  }: Details & { remark?: string } = {},
+  }: Details & { remark?: string; explanation?: string } = {},
 ): Promise<TfDataError> {
-  const status = `${response.status} ${response.statusText.slice(0, 100)}`.trimEnd();
-  const explanation = await serverExplanation(url, response);
+  const status = `${response.status} ${withoutSecrets(response.statusText, response).slice(0, 100)}`.trimEnd();
+  const explanation = known ?? (await serverExplanation(url, response));
   const quotation = status.includes(explanation) ? "" : ` (${explanation})`;
   return httpError(url, `the server answered ${status}${quotation}${remark}`, {
     reason: "http-status",
     status: response.status,
     ...details,
+    advice: details.advice ?? (response.status === 401 ? "Send valid credentials with `headers`" : undefined),
   });
 }

@@ -12,14 +12,38 @@ const MIN_SECRET_LENGTH = 6;
  * credentials.
  */
 const XML_EXPLANATIONS = /<(?:Code|Message|Details|AuthenticationErrorDetail)>([^<]*)/g;
-const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", "#39": "'", nbsp: " " };
+/** These parts of a header are not secret, and occur in explanations. */
+const COMMON_WORDS = /^(Bearer|Credential|Signature|[a-z]{2}(-[a-z]+)+-\d)$/;
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
 
-/** Returns a short text with no part of the query string in it, or an empty string. It consumes the body. */
-export async function serverExplanation(url: string, response: Response): Promise<string> {
-  // The body of a 404 rarely says more than its status, and the body of a 206 is data.
-  const body = await readStart(response, response.status === 404 || response.status === 206 ? 0 : MAX_BODY_BYTES);
+const headerValues = /* @__PURE__ */ new WeakMap<Response, string[]>();
+
+/** Remembers the values of the headers that were sent, since a server may quote them in its answer. */
+export function noteSecrets(response: Response, values: string[]): Response {
+  headerValues.set(
+    response,
+    values.flatMap((value) => [
+      value,
+      ...value.split(/[\s,=/]+/).filter((part) => part.length >= MIN_SECRET_LENGTH && !COMMON_WORDS.test(part)),
+    ]),
+  );
+  return response;
+}
+
+export function withoutSecrets(text: string, response: Response): string {
+  const secrets = (headerValues.get(response) ?? []).filter(({ length }) => length > 1);
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, "REDACTED"), text);
+}
+
+/** Returns a short text with no header or part of the query string in it, or an empty string. It consumes the body. */
+export async function serverExplanation(url: string, response: Response, isBucket = false): Promise<string> {
+  // The body of a 404 says more than its status only for a bucket, and the body of a 206 is data.
+  const isSkipped = (response.status === 404 && !isBucket) || response.status === 206;
+  const body = await readStart(response, isSkipped ? 0 : MAX_BODY_BYTES);
   if (body.includes("\0")) return "";
-  const text = withoutQueries(explanationIn(body.trim()), [url, response.url]).replace(/\s+/g, " ").trim();
+  const text = withoutQueries(withoutSecrets(explanationIn(body.trim()), response), [url, response.url])
+    .replace(/\s+/g, " ")
+    .trim();
   return text.length > MAX_EXPLANATION_LENGTH ? `${text.slice(0, MAX_EXPLANATION_LENGTH)}…` : text;
 }
 
@@ -46,7 +70,13 @@ function explanationIn(body: string): string {
   const text = body.includes("<Error")
     ? Array.from(body.matchAll(XML_EXPLANATIONS), ([, content]) => content.replace(/\.$/, "")).join(": ")
     : body.replace(/<(script|style)\b.*?(?:<\/\1>|$)|<[^>]*>?/gis, " ");
-  return text.replace(/&(amp|lt|gt|quot|apos|#39|nbsp);/g, (_, name: string) => ENTITIES[name]);
+  return unescapeXml(text);
+}
+
+export function unescapeXml(text: string): string {
+  return text.replace(/&(amp|lt|gt|quot|apos|nbsp|#\d{1,6}|#x[\da-fA-F]{1,5});/g, (_, name: string) =>
+    name.startsWith("#") ? String.fromCodePoint(Number(`0${name.slice(1)}`)) : ENTITIES[name],
+  );
 }
 
 function explanationInJson(body: string): string {

@@ -1,13 +1,16 @@
 // Presents an HTTP URL or a Response as a file. The first response from a URL shows whether ranges can be used.
-import { type TfDataError, invalidArgument } from "../../../errors.js";
+import { TfDataError, invalidArgument } from "../../../errors.js";
 import { redactUrls } from "../../redact.js";
 import { IN_BROWSER } from "../environment.js";
-import { fileError, unreadableFile } from "../errors.js";
+import { fileChangedError, fileError, unreadableFile } from "../errors.js";
+import { shardNames } from "../pattern.js";
 import { alreadyReadError, singlePassFile } from "../stream.js";
 import type { OpenFile, ResolveOptions, SourceFile, UrlResolver } from "../types.js";
-import { type RemoteFile, download } from "./download.js";
+import { createClient } from "./client.js";
+import type { RemoteFile } from "./download.js";
 import { httpError, statusError } from "./errors.js";
-import { request } from "./request.js";
+import { openWithRanges, readRange, withConnection } from "./ranges.js";
+import { type Address, request } from "./request.js";
 import { bodyReader, discardBody, fileSize, isCompressed, isWholeFile } from "./response.js";
 import { openWithFirstResponse, openWithoutRanges } from "./without-ranges.js";
 
@@ -16,7 +19,7 @@ const MAX_RANGE_FACTOR = 4;
 
 const FOLDER_ADVICE =
   "A folder at a URL, such as a saved dataset, cannot be listed: pass a Map from the relative path of each of its " +
-  "files to that file's URL, or an array of the URLs of TFRecord shards";
+  "files to that file's URL, or an array of the URLs of TFRecord shards. A folder in a bucket opens as s3:// or gs://";
 
 function fileNameOf(url: string): string {
   const name = url.split(/[?#]/)[0].split("/").at(-1) ?? "";
@@ -43,47 +46,138 @@ export async function responseFile(response: Response): Promise<SourceFile> {
   return { ...singlePassFile(() => bodyReader(url, response), fileNameOf(url), path), unredactedPath: url };
 }
 
-export const resolveHttpUrl: UrlResolver = async (url, { role, signal }) => {
+export const resolveHttpUrl: UrlResolver = async (url, options) => {
+  const { role, signal } = options;
   const path = redactUrls(url.href);
   if (url.username || url.password) {
     throw invalidArgument(`${path} contains a user name or a password, which cannot be sent`, "source", {
-      advice: "Fetch it with an Authorization header, and pass the Response",
+      advice: "Send an Authorization header with `headers`",
     });
   }
   if (role === "single" && ["snapshot.metadata", "dataset_spec.pb"].includes(fileNameOf(url.href))) {
     const details = { reason: "folder-at-url", advice: FOLDER_ADVICE } as const;
     throw invalidArgument(`${path} is only one part of a dataset`, "source", details);
   }
+  const client = createClient(options);
+  try {
+    return await remoteFile({ url: url.href, client }, role, signal);
+  } catch (thrown) {
+    const { status } = thrown as TfDataError;
+    const names =
+      status === 404 || status === 403 ? shardNames(url.pathname.replace(/%40(?=\d+[^/]*$)/, "@")) : undefined;
+    if (!names) throw thrown;
+    const shardAt = (pathname: string) => unopenedFile({ url: Object.assign(new URL(url), { pathname }).href, client });
+    return { kind: "shards", files: names.map(shardAt) };
+  }
+};
+
+export async function remoteFile(
+  address: Address,
+  role: ResolveOptions["role"],
+  signal?: AbortSignal,
+): Promise<SourceFile> {
   // The first response may outlive this call, and `signal` must then no longer cancel it.
   const controller = new AbortController();
   const abort = () => controller.abort();
   signal?.addEventListener("abort", abort);
   try {
-    return await probe(url.href, role, controller);
+    return await probe(address, role, controller);
   } finally {
     signal?.removeEventListener("abort", abort);
   }
-};
+}
+
+function fileAt({ url }: Address) {
+  return { kind: "file", name: fileNameOf(url), path: redactUrls(url), unredactedPath: url, isRemote: true } as const;
+}
+
+function withRanges(remote: RemoteFile) {
+  return { size: remote.size, readAhead: MAX_RANGE_FACTOR, holdsNoHandle: true, open: () => openWithRanges(remote) };
+}
+
+/** Sends no request until the file is read, and then usually only one for a small file. `size` is that in a listing. */
+export function unopenedFile(address: Address, size: number | null = null): SourceFile {
+  const file: SourceFile = { ...fileAt(address), size, open: openFirst };
+
+  /** Returns the first bytes if the server sends them as a plain range. In any case `file` then reads directly. */
+  async function learn(offset: number, length: number, signal: AbortSignal): Promise<Uint8Array | undefined> {
+    const response = await requestRange(address, `${offset}-${offset + length - 1}`, signal);
+    if (response?.status === 404) throw missingFileError(await statusError(address.url, response));
+    const total = response?.status === 206 ? fileSize(response) : null;
+    const remote =
+      response && total !== null ? { ...address, size: total, sendRange: true, headers: response.headers } : undefined;
+    if (response && !remote) discardBody(response);
+    const found = remote ? withRanges(remote) : await remoteFile(address, "shard", signal);
+    if (size !== null && found.size !== null && found.size !== size) {
+      throw fileChangedError(file.path, `it was listed with ${size} bytes, and now has ${found.size}`);
+    }
+    if (size !== null && found.size === null && response && isCompressed(response)) {
+      throw httpError(address.url, "it is stored with a Content-Encoding, so its size is not the listed one", {
+        reason: "http-status",
+        advice: "Open this file by itself",
+      });
+    }
+    if (file.open === openFirst)
+      Object.assign(file, {
+        readAhead: found.readAhead,
+        holdsNoHandle: found.holdsNoHandle,
+        size: found.size ?? size,
+        open: found.open,
+      });
+    else if (remote) return void discardBody(response!);
+    return remote && readRange(remote, offset, offset + length, signal, response!);
+  }
+
+  function openFirst(peek: boolean): OpenFile {
+    const controller = new AbortController();
+    let opened: OpenFile | undefined;
+    return {
+      async read(offset, length) {
+        const first =
+          file.open === openFirst &&
+          length > 0 &&
+          (await withConnection(() => learn(offset, length, controller.signal)));
+        if (first || length === 0) return first || new Uint8Array(0);
+        controller.signal.throwIfAborted();
+        return (opened ??= file.open(peek)).read(offset, Math.min(length, (file.size ?? Infinity) - offset));
+      },
+      close() {
+        controller.abort();
+        return opened?.close?.();
+      },
+    };
+  }
+
+  return file;
+}
+
+function missingFileError({ message, path, status }: TfDataError): TfDataError {
+  return new TfDataError("incomplete", `${message}, so this shard is missing`, {
+    reason: "missing-data",
+    path,
+    status,
+  });
+}
 
 /** Finds out the size of the file and how it can be read. */
-async function probe(url: string, role: ResolveOptions["role"], controller: AbortController): Promise<SourceFile> {
-  const file = { kind: "file", name: fileNameOf(url), path: redactUrls(url), unredactedPath: url } as const;
-  const first = await requestFirstBytes(url, controller.signal);
+async function probe(address: Address, role: ResolveOptions["role"], controller: AbortController): Promise<SourceFile> {
+  const [file, { url }] = [fileAt(address), address];
+  // HEAD would not do: a signed URL refuses it, and it does not prove that ranges work.
+  const first = await requestRange(address, "0-1", controller.signal);
   if (first && role === "single" && isFolderPage(first)) {
     discardBody(first);
     const details = { reason: "folder-at-url", advice: FOLDER_ADVICE } as const;
     throw fileError("unknown-format", file.path, "this is the HTML page of a folder", details);
   }
   if (first?.status === 206) {
-    const size = await sizeForRanges(url, first, controller.signal);
-    const remote = { url, size, sendRange: true, headers: first.headers };
-    if (size !== null) return { ...file, size, readAhead: MAX_RANGE_FACTOR, open: () => openWithRanges(remote) };
+    const size = await sizeForRanges(address, first, controller.signal);
+    if (size !== null) return { ...file, ...withRanges({ ...address, size, sendRange: true, headers: first.headers }) };
   }
 
   // An empty file has no range at all (416), and a range of a compressed response cannot be decompressed.
   const sendRange = first !== null && first.status !== 206 && first.status !== 416;
   if (first && !sendRange) discardBody(first);
-  const response = sendRange ? first : await request(url, null, controller.signal);
+  const response = sendRange ? first : await request(address, null, controller.signal);
   if (!isWholeFile(response)) {
     const mayBeFolder = response.status === 404 && role === "single";
     const error = await statusError(url, response, {
@@ -93,7 +187,7 @@ async function probe(url: string, role: ResolveOptions["role"], controller: Abor
     if (response.status === 404 && role === "map-value") return unreadableFile(file.name, file.path, error);
     throw error;
   }
-  const remote = { url, size: fileSize(response), sendRange, headers: response.headers };
+  const remote = { ...address, size: fileSize(response), sendRange, headers: response.headers };
   if (role === "single")
     return { ...file, size: remote.size, open: openWithFirstResponse(remote, response, controller) };
   discardBody(response);
@@ -101,14 +195,12 @@ async function probe(url: string, role: ResolveOptions["role"], controller: Abor
 }
 
 /**
- * Requests the first two bytes. HEAD would not do: a signed URL refuses it, and it does not prove that ranges work.
- *
  * Returns `null` if the request fails in a browser. A browser rejects a compressed response to a range request without
  * saying why, so only a request with no range can show whether the server is reachable.
  */
-async function requestFirstBytes(url: string, signal: AbortSignal): Promise<Response | null> {
-  if (!IN_BROWSER) return request(url, "0-1", signal);
-  return request(url, "0-1", signal, 1).catch((error: TfDataError) => {
+async function requestRange(address: Address, range: string, signal: AbortSignal): Promise<Response | null> {
+  if (!IN_BROWSER) return request(address, range, signal);
+  return request(address, range, signal, 1).catch((error: TfDataError) => {
     if (error.reason === "request-failed") return null;
     throw error;
   });
@@ -120,7 +212,7 @@ function isFolderPage(response: Response): boolean {
 }
 
 /** Returns the file's size, or `null` if ranges cannot be used. `first` is the response with the first two bytes. */
-async function sizeForRanges(url: string, first: Response, signal: AbortSignal): Promise<number | null> {
+async function sizeForRanges(address: Address, first: Response, signal: AbortSignal): Promise<number | null> {
   if (isCompressed(first)) return null;
   const sent = Number(first.headers.get("content-length") ?? 2);
   if (sent > 2) discardBody(first);
@@ -129,34 +221,17 @@ async function sizeForRanges(url: string, first: Response, signal: AbortSignal):
     // CORS hides `Content-Encoding`. The only sign of compression is then that the two bytes do not arrive.
     if (first.type === "cors" && received !== sent) return null;
   }
-  return first.headers.has("content-range") ? fileSize(first) : sizeFromContentLengths(url, signal);
+  return first.headers.has("content-range") ? fileSize(first) : sizeFromContentLengths(address, signal);
 }
 
 /** CORS hides `Content-Range` unless the server exposes it, but it never hides `Content-Length`. */
-async function sizeFromContentLengths(url: string, signal: AbortSignal): Promise<number | null> {
+async function sizeFromContentLengths(address: Address, signal: AbortSignal): Promise<number | null> {
   const lengthOf = async (range: string) => {
-    const response = await request(url, range, signal);
+    const response = await request(address, range, signal);
     discardBody(response);
     return isWholeFile(response) || response.status === 206 ? Number(response.headers.get("content-length")) : 0;
   };
   const size = await lengthOf("0-");
   // A server may limit the size of a range, so check that no byte follows the last one.
   return size > 0 && (await lengthOf(`${size - 1}-${size}`)) === 1 ? size : null;
-}
-
-/** Each range is downloaded completely, so no connection is held while the consumer is busy. */
-function openWithRanges(remote: RemoteFile): OpenFile {
-  const controller = new AbortController();
-  return {
-    async read(offset, length) {
-      const bytes = new Uint8Array(length);
-      let filled = 0;
-      for await (const chunk of download(remote, offset, offset + length, controller.signal)) {
-        bytes.set(chunk, filled);
-        filled += chunk.length;
-      }
-      return bytes;
-    },
-    close: () => controller.abort(),
-  };
 }

@@ -1,8 +1,16 @@
 // Sends one HTTP request, and repeats it after a failure that may be temporary.
+import { TfDataError } from "../../../errors.js";
 import { sleep } from "../../../promises.js";
 import { IN_BROWSER } from "../environment.js";
+import type { Client } from "./client.js";
 import { networkError, statusError } from "./errors.js";
 import { discardBody } from "./response.js";
+
+/** `url` is what errors show. For an object in a bucket it is not an HTTP address, and the client translates it. */
+export interface Address {
+  url: string;
+  client: Client;
+}
 
 /** The milliseconds to wait before each retry. */
 export const RETRY_DELAYS = [50, 200, 800];
@@ -17,16 +25,17 @@ const CORS_ADVICE = "If the server is up, it may not allow requests from this pa
  * `networkRetries` limits the retries of a request that gets no response at all.
  */
 export async function request(
-  url: string,
+  { url, client }: Address,
   range: string | null,
   signal: AbortSignal,
   networkRetries = RETRY_DELAYS.length,
 ): Promise<Response> {
   // A browser's cache would hide a change to the file, and could combine ranges from different versions of it.
-  const init: RequestInit = { headers: range ? { range: `bytes=${range}` } : {}, cache: "no-store", signal };
+  const init = { headers: new Headers(range ? { range: `bytes=${range}` } : {}), cache: "no-store", signal } as const;
   for (let retries = 0; ; retries++) {
-    const response = await fetch(url, init).catch((thrown) => {
+    const response = await client(url, init).catch((thrown) => {
       signal.throwIfAborted();
+      if (thrown instanceof TfDataError) throw thrown;
       if (retries < networkRetries) return undefined;
       const advice = IN_BROWSER ? CORS_ADVICE : undefined;
       throw networkError(url, "the request failed", thrown, { reason: "request-failed", advice });

@@ -1,0 +1,36 @@
+// A folder of picture files, with a metadata.jsonl.
+import { appendFile } from "node:fs/promises";
+import { join } from "node:path";
+import { writeFolderAtomically } from "../atomic-output.js";
+import { pluralize } from "../display.js";
+import { log } from "../terminal.js";
+import type { OutputFormat } from "./types.js";
+
+const FILE_NAME = /^(\d{8,}(-\d+)?\.\w+|metadata\.jsonl)$/;
+
+export const pictures: OutputFormat = {
+  readsTextAs: "tfrecord",
+  isFolder: () => true,
+  async write(elements, output) {
+    const files = (await import("tfdata-wasm/pictures")).toPictures(elements);
+    const counts = await writeFolderAtomically(
+      output,
+      (entry) => entry.isFile() && FILE_NAME.test(entry.name),
+      async (folder) => {
+        for (;;) {
+          const next = await files.next();
+          if (next.done) return next.value;
+          await appendFile(join(folder, next.value.name), next.value.bytes);
+        }
+      },
+    );
+    const skipped = counts.elementsWithoutPictures;
+    if (skipped > 0)
+      log(
+        "warning",
+        `left out ${pluralize(skipped, "element")} with no picture. tfdata verify --pictures names the broken ones`,
+      );
+    log("note", `found ${pluralize(counts.pictures, "picture")}`);
+    return { count: counts.elements - skipped };
+  },
+};

@@ -1,0 +1,16 @@
+import { fileURLToPath } from "node:url";
+import type { Dataset } from "tfdata-wasm";
+import type { Pool } from "workerpool";
+import { openingOf } from "../input.js";
+import { type Input, describeFiles } from "./tasks.js";
+
+/** The caller must terminate the pool. */
+export async function startPool(threads: number): Promise<Pool> {
+  const { default: workerpool } = await import("workerpool");
+  const script = fileURLToPath(new URL("cli-worker.js", import.meta.url));
+  return workerpool.pool(script, { maxWorkers: threads, workerType: "thread" });
+}
+
+export function inputOf(dataset: Dataset): Input {
+  return { ...openingOf(dataset), files: describeFiles(dataset) };
+}

@@ -1,0 +1,51 @@
+// What the main thread and the workers say to each other.
+import type { MessagePort } from "node:worker_threads";
+import type { Dataset, Problem, Progress, Warning } from "tfdata-wasm";
+import { THREADING, type Threading } from "../../dataset/threading.js";
+import type { Totals } from "../../summary/totals.js";
+import type { Opening } from "../input.js";
+
+/** A worker opens the dataset as the main thread did, and checks that it finds the same files. */
+export interface Input extends Opening {
+  files: string;
+}
+
+/** What a worker can compute for one file. */
+export interface FileResults {
+  count: { count: number };
+  verify: { count: number };
+  summary: Totals;
+}
+
+export interface FileTask {
+  input: Input;
+  work: keyof FileResults;
+  position: number;
+  /** The bytes and the elements that have been read of each file, in memory that the threads share. */
+  progress: Float64Array;
+}
+
+/** A whole pass, which posts `PassEvent`s to the port. The main thread answers each item that it takes. */
+export interface PassTask {
+  input: Input;
+  pass: "chunks" | "records";
+  validate?: boolean;
+  verify?: boolean;
+  port: MessagePort;
+}
+
+export type PassEvent<Item> =
+  | { item: Item; progress?: Progress }
+  | { problem: Problem }
+  | { warning: Warning }
+  | { error: Problem }
+  | { isDone: true };
+
+export function threadingOf(dataset: Dataset): Threading<Dataset> {
+  return (dataset as unknown as { [THREADING]: Threading<Dataset> })[THREADING];
+}
+
+export function describeFiles({ files }: Dataset): string {
+  // The size of a file on a server may be unknown until it is read.
+  return files.map(({ path, size }) => (path.includes("://") ? path : `${path} ${size}`)).join("\n");
+}

@@ -1,0 +1,18 @@
+// Gives the object stores their settings and credentials in Node. They come from environment variables alone.
+import { AwsV4Signer } from "aws4fetch";
+import { invalidArgument } from "../../../errors.js";
+import { host } from "./service.js";
+
+export function provideBucketCredentials(): void {
+  const signingKeys = new Map<string, ArrayBuffer>();
+  host.variable = (name) => process.env[name]?.trim() || undefined;
+  host.signForS3 = async (url, headers, keys) => {
+    try {
+      const signed = await new AwsV4Signer({ url, headers, service: "s3", cache: signingKeys, ...keys }).sign();
+      signed.headers.forEach((value, name) => headers.set(name, value));
+    } catch {
+      // The runtime's own message would quote the value.
+      throw invalidArgument("the AWS credentials have characters that cannot be sent in a header");
+    }
+  };
+}
