@@ -6,6 +6,7 @@ import { buildPackage } from "./build/package.js";
 import { ScriptError, main, root, run } from "./shell.js";
 import { runSteps } from "./steps.js";
 import { ensureChromedriver, ensureChromium, ensureFirefox } from "./tools/browsers.js";
+import { ensureConformanceRunner, ensureDataTools, ensureSeaweedFs } from "./tools/other-tools.js";
 import { ensureWasmPack } from "./tools/rust.js";
 import { ensureTensorFlow } from "./tools/tensorflow.js";
 import { writeWebDriverSettings } from "./tools/webdriver.js";
@@ -36,6 +37,10 @@ const suites = {
     run(["wasm-pack", "test", "--mode", "no-install", ...browser], { env });
   },
   oracle: () => nodeTests("oracle", { env: { TF_PYTHON: ensureTensorFlow() } }),
+  tools() {
+    const env = { TOOLS_PYTHON: ensureDataTools(), WEED: ensureSeaweedFs(), CONFORMANCE_RUNNER: JSON.stringify(ensureConformanceRunner()) };
+    nodeTests("tools", { env });
+  },
   slow: () =>
     nodeTests("slow", { env: { CHROMIUM: ensureChromium(), FIREFOX: ensureFirefox(), TF_PYTHON: ensureTensorFlow() } }),
   // One at a time: they share an installation, and each bundler takes all the cores.

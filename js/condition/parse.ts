@@ -37,7 +37,9 @@ let tokenStarts: number[] = [];
 jsep.hooks.add("gobble-token", function (this: jsep.HookScope, environment) {
   const at = this.index;
   tokenStarts.push(at);
-  if (this.char !== "`") return;
+  // jsep skips the second hook after a number that it has read itself.
+  if (/[\d.]/.test(this.char)) environment.node = this.gobbleNumericLiteral();
+  if (environment.node || this.char !== "`") return;
   const [quoted, name] = /^`((?:[^`]|``)*)`/.exec(this.expr.slice(at)) ?? this.throwError("Unclosed backtick");
   this.index += quoted.length;
   environment.node = this.gobbleTokenProperty({ type: "Identifier", name: name.replaceAll("``", "`"), isQuoted: true });

@@ -36,12 +36,18 @@ export function toJson<Message, Init>(type: MessageType<Message, Init>, message:
   ) as JsonObject;
 }
 
+export interface FromJsonOptions {
+  /** Skips the fields and the enum names that the type lacks, as in JSON from a newer schema. */
+  ignoreUnknownFields?: boolean;
+}
+
 /** Reads ProtoJSON: a value from `JSON.parse`, or the text itself, which keeps large integers exact. */
-export function fromJson<Message, Init>(type: MessageType<Message, Init>, json: unknown): Message {
+export function fromJson<Message, Init>(type: MessageType<Message, Init>, json: unknown, options?: FromJsonOptions): Message {
   checkType(type);
-  if (typeof json === "string") return parse(type, json, wasm.jsonToBytes);
+  const toBytes: typeof wasm.textToBytes = (...args) => wasm.jsonToBytes(...args, !!options?.ignoreUnknownFields);
+  if (typeof json === "string") return parse(type, json, toBytes);
   try {
-    return parse(type, stringify(json), wasm.jsonToBytes);
+    return parse(type, stringify(json), toBytes);
   } catch (thrown) {
     // Only text can be malformed. A value that does not fit the type is an invalid argument.
     const isMalformed = thrown instanceof TfDataError && thrown.code === "malformed";

@@ -126,9 +126,9 @@ export async function stageFolder(
     await (latest ? latest.append(bytes) : fs.appendFile(file, bytes));
   };
   const commit = async () => {
-    for (const name of await fs.readdir(partial)) {
-      const entry = join(partial, name);
-      if (!files.has(entry) && !folders.has(entry)) files.set(entry, null);
+    for (const entry of await fs.readdir(partial, { withFileTypes: true })) {
+      const path = join(partial, entry.name);
+      if (entry.isFile() && !files.has(path)) files.set(path, null);
     }
     await inParallel(files, async ([file, open]) => (open ?? new GrowingFile(await fs.open(file, "r+"))).finish());
     await inParallel(folders, syncFolder);

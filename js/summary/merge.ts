@@ -32,7 +32,7 @@ export function mergeTotals(parts: Totals[], indexOf: (part: number, element: nu
 function renumber(field: FieldTotals, indexOf: (element: number) => number): FieldTotals {
   const entries = Object.entries(field.extremes).map(([key, value]) => [
     key,
-    key.endsWith("Index") ? indexOf(value) : value,
+    key.endsWith("Index") && value !== undefined ? indexOf(value) : value,
   ]);
   return { ...field, extremes: Object.fromEntries(entries) as FieldTotals["extremes"] };
 }
@@ -45,7 +45,6 @@ function mergeField(a: FieldTotals, b: FieldTotals): FieldTotals {
   const [max = null, maxIndex] = pick("most", ({ values, extremes }) => [values.max, extremes.maxIndex]);
   const [minLength, minLengthIndex] = pick("least", ({ extremes }) => [extremes.minLength, extremes.minLengthIndex]);
   const [maxLength, maxLengthIndex] = pick("most", ({ extremes }) => [extremes.maxLength, extremes.maxLengthIndex]);
-  const extremes = Object.entries({ minLength, minLengthIndex, maxLength, maxLengthIndex, minIndex, maxIndex });
   return {
     ...a,
     present: a.present + b.present,
@@ -57,7 +56,7 @@ function mergeField(a: FieldTotals, b: FieldTotals): FieldTotals {
       count: a.values.count + b.values.count,
       sum: a.values.sum + b.values.sum,
     },
-    extremes: Object.fromEntries(extremes.filter(([, value]) => value !== undefined)),
+    extremes: { minLength, minLengthIndex, maxLength, maxLengthIndex, minIndex, maxIndex },
     content: commonContent(a.content, b.content),
   };
 }

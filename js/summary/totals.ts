@@ -67,6 +67,9 @@ export function summaryOf({ count, fields, hasMoreFields }: Totals): Summary {
 /** The rows of `untyped`, which has no values, are counted as rows of the field. */
 function describeField(field: FieldTotals, untyped?: FieldTotals): FieldSummary {
   const { path, dtype, content = "text" } = field;
+  const { minLength, minLengthIndex, maxLength, maxLengthIndex, minIndex, maxIndex } = field.extremes;
+  // The keys have one order, whichever extreme was found first.
+  const extremes = Object.entries({ minLength, minLengthIndex, maxLength, maxLengthIndex, minIndex, maxIndex });
   const shape = untyped ? mergeShapes(field.shape, untyped.shape) : field.shape;
   return {
     path,
@@ -74,7 +77,7 @@ function describeField(field: FieldTotals, untyped?: FieldTotals): FieldSummary 
     shape: shape?.map((size) => size ?? null) ?? null,
     present: field.present + (untyped?.present ?? 0),
     ...describeValues(field.values),
-    ...field.extremes,
+    ...Object.fromEntries(extremes.filter(([, value]) => value !== undefined)),
     ...(untyped && { minLength: 0, minLengthIndex: untyped.extremes.minLengthIndex }),
     ...(dtype === "string" && { content }),
     ...field.collected,

@@ -1,7 +1,7 @@
 // Makes a module smaller by replacing some functions of Rust's standard library with a trap, as wasm-snip does.
 //
-// Each is reached only on the way to a panic, which ends in a trap too. So every check stays, and only the text of some
-// panic messages is lost. A quick build keeps them all.
+// Each is reached only on the way to a panic, which ends in a trap too. So every check stays, and only the text and the
+// place of some panics are lost. A quick build keeps them all.
 import { readFileSync, writeFileSync } from "node:fs";
 
 const SNIPPED = [
@@ -22,6 +22,30 @@ export async function snip(path) {
     if (SNIPPED.some((pattern) => pattern.test(name))) binaryen.Function.setBody(function_, module.unreachable());
   }
   binaryen.setDebugInfo(true);
-  writeFileSync(path, module.emitBinary());
+  const binary = Buffer.from(module.emitBinary());
+  // @ts-expect-error: binaryen's declarations still have the method's earlier name.
+  const { data, offset } = module.getDataSegmentInfo(module.getDataSegment(".rodata"));
   module.dispose();
+  const constants = Buffer.from(data);
+  const position = binary.indexOf(constants);
+  clearLocations(constants, Number(offset));
+  constants.copy(binary, position);
+  writeFileSync(path, binary);
+}
+
+/**
+ * Clears the file, line and column of each place that can panic. They compress badly, and most belong to the functions
+ * above. Each is four words: the address and the length of a name that ends in ".rs" and a zero, a line and a column.
+ * @param {Buffer} constants
+ * @param {number} address Where the constants are in memory.
+ */
+function clearLocations(constants, address) {
+  const original = Buffer.from(constants);
+  for (let at = 0; at + 16 <= original.length; at += 4) {
+    const start = original.readUInt32LE(at) - address;
+    const end = start + original.readUInt32LE(at + 4);
+    if (start < 0 || end - start < 4 || original.toString("latin1", end - 3, end + 1) !== ".rs\0") continue;
+    if (!/^[\w./-]+$/.test(original.toString("latin1", start, end))) continue;
+    constants.fill(0, start, end).fill(0, at + 4, at + 16);
+  }
 }

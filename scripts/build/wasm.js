@@ -127,6 +127,7 @@ export async function buildWasm(module, quick) {
   const stamp = createHash("sha256")
     .update(readFileSync(compiled))
     .update(readFileSync(import.meta.filename))
+    .update(readFileSync(join(import.meta.dirname, "snip.js")))
     .update(JSON.stringify(module))
     .digest("hex");
   if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return crates;

@@ -43,8 +43,21 @@ test("the main entry, minified and gzipped, is within the limit", async (t) => {
   assert.ok(slim.gzipped < main.gzipped / 2, "the slim entry holds the WebAssembly");
 });
 
+test("the messages entry is at most 80 kB, minified and gzipped", async (t) => {
+  const { gzipped } = await bundleOf("tfdata-wasm/messages");
+  t.diagnostic(`gzipped bytes: ${gzipped}`);
+  assert.ok(gzipped <= 80_000, `${gzipped} bytes`);
+});
+
 test("an entry of the library loads only itself and the errors", async () => {
-  const files = { "": ["index", "node"], "/slim": ["slim", "slim-node"], "/text": ["text", "text"] };
+  const files = {
+    "": ["index", "node"],
+    "/slim": ["slim", "slim-node"],
+    "/messages": ["messages", "messages-node"],
+    "/schema": ["schema", "schema-node"],
+    "/text": ["text", "text"],
+    "/parquet": ["parquet", "parquet"],
+  };
   for (const [path, [browser, node]] of Object.entries(files)) {
     for (const [platform, file] of Object.entries({ browser, node })) {
       const { inputs } = await bundleOf(`tfdata-wasm${path}`, platform);
@@ -75,9 +88,9 @@ test("no file names a folder of the machine that built it", () => {
   );
 });
 
-test("the notices cover both modules, the library, the command and the viewer", () => {
+test("the notices cover the modules, the library, the command and the viewer", () => {
   const notices = read("dist/NOTICES.txt");
-  for (const name of ["prost", "zlib-rs", "snap", "prost-reflect", "ruzstd", "commander", "preact"]) {
+  for (const name of ["prost", "miniz_oxide", "snap", "prost-reflect", "zrip-decode", "parquet", "protox", "workerpool", "commander", "preact"]) {
     assert.match(notices, new RegExp(`^${name} \\d`, "m"));
   }
   assert.match(notices, /^The Rust standard library/m);

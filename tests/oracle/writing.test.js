@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { CompressedElement, compressElement, open, saveDataset, tensor, writeTfRecord } from "tfdata-wasm";
-import { datasetCases, digestOf, expectedDigest, extraDatasetCases, lineOf } from "../support/corpus.js";
+import { datasetCase, datasetCases, digestOf, expectedDigest, extraDatasetCases, lineOf, linesOf } from "../support/corpus.js";
 import { COMPRESSIONS, Random, randomDataset, randomRows } from "../support/random-datasets.js";
 import { askPython, scratchFolder } from "../support/writing.js";
 
@@ -51,6 +51,21 @@ test("TensorFlow reads every fixture and extra dataset, written again in each co
         const saved = { ...expected, cardinality: count, ...(spec && { spec }) };
         cases.push({ read: { ...read, kind: "saved-dataset" }, expected: saved });
       }
+    }
+  }
+  assertReadBack(cases);
+});
+
+test("TensorFlow reads the parts of a filtered, shuffled and split dataset", async () => {
+  const cases = [];
+  for (const name of ["save-ragged", "save-three-shards", "tfrecord-gzip", "tfrecord-sequence-example"]) {
+    const dataset = await open(datasetCase(name).path);
+    const parts = dataset.filter("$index != 1").shuffle({ seed: 1 }).split({ a: 1, b: 1 }, { seed: 2 });
+    for (const [part, selection] of Object.entries(parts)) {
+      const [path, { records }] = [scratch(`${name}-${part}`), dataset];
+      await (records ? writeTfRecord : saveDataset)(path, selection);
+      const read = records ? { kind: "tfrecord", path, records } : { kind: "saved-dataset", path };
+      cases.push({ read, expected: { sha256: digestOf(await linesOf(selection)) } });
     }
   }
   assertReadBack(cases);

@@ -1,6 +1,6 @@
 //! Reads ProtoJSON.
 
-use prost_reflect::{DynamicMessage, Kind, MessageDescriptor};
+use prost_reflect::{DeserializeOptions, DynamicMessage, Kind, MessageDescriptor};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -14,7 +14,7 @@ const PUNCTUATION: Punctuation =
 
 const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
-pub fn parse(descriptor: MessageDescriptor, source: &str) -> Result<DynamicMessage> {
+pub fn parse(descriptor: MessageDescriptor, source: &str, ignore_unknown: bool) -> Result<DynamicMessage> {
     let source = without_bom(source);
     check_limits(source, &PUNCTUATION)?;
     let mut parser = serde_json::Deserializer::from_str(source);
@@ -23,11 +23,12 @@ pub fn parse(descriptor: MessageDescriptor, source: &str) -> Result<DynamicMessa
         Value::deserialize(&mut parser).and_then(|json| parser.end().map(|()| json)).map_err(syntax_error)?;
 
     let mut path = Vec::new();
-    prepare(&mut json, &Kind::Message(descriptor.clone()), 0, &mut path)
+    prepare(&mut json, &Kind::Message(descriptor.clone()), 0, ignore_unknown, &mut path)
         .map_err(|error| error.in_field(path.concat().trim_start_matches('.').to_owned()))?;
 
     let mut track = serde_path_to_error::Track::new();
-    DynamicMessage::deserialize(descriptor, serde_path_to_error::Deserializer::new(&json, &mut track))
+    let options = DeserializeOptions::new().deny_unknown_fields(!ignore_unknown);
+    DynamicMessage::deserialize_with_options(descriptor, serde_path_to_error::Deserializer::new(&json, &mut track), &options)
         .map_err(|cause| Error::malformed(cause).in_field(track.path().to_string().trim_start_matches('.').to_owned()))
 }
 
@@ -39,22 +40,22 @@ fn syntax_error(error: serde_json::Error) -> Error {
 
 /// Rejects the values that prost-reflect would silently round or drop, and rewrites the valid ones that it would
 /// reject. After an error, `path` holds the steps to the value.
-fn prepare(json: &mut Value, kind: &Kind, depth: usize, path: &mut Vec<String>) -> Result<()> {
+fn prepare(json: &mut Value, kind: &Kind, depth: usize, ignore_unknown: bool, path: &mut Vec<String>) -> Result<()> {
     match (json, kind) {
         // The well-known types have forms of their own, and a wrapper is written as the value that it holds.
         (json, Kind::Message(message)) if message.package_name() == "google.protobuf" => {
             if let Some(field) =
                 message.get_field(1).filter(|_| message.parent_file().name().ends_with("/wrappers.proto"))
             {
-                prepare(json, &field.kind(), depth, path)?;
+                prepare(json, &field.kind(), depth, ignore_unknown, path)?;
             }
         }
         (Value::Array(items), _) => {
             for (index, item) in items.iter_mut().enumerate() {
-                with_step(path, format!("[{index}]"), |path| prepare(item, kind, depth, path))?;
+                with_step(path, format!("[{index}]"), |path| prepare(item, kind, depth, ignore_unknown, path))?;
             }
         }
-        (Value::Object(members), Kind::Message(message)) => prepare_members(members, message, depth, path)?,
+        (Value::Object(members), Kind::Message(message)) => prepare_members(members, message, depth, ignore_unknown, path)?,
         (json, Kind::Float | Kind::Double) => prepare_float(json, *kind == Kind::Float)?,
         (_, Kind::Message(_) | Kind::Enum(_) | Kind::String | Kind::Bytes | Kind::Bool) => {}
         // The remaining kinds are integers.
@@ -77,6 +78,7 @@ fn prepare_members(
     members: &mut Map<String, Value>,
     message: &MessageDescriptor,
     depth: usize,
+    ignore_unknown: bool,
     path: &mut Vec<String>,
 ) -> Result<()> {
     if depth > MAX_DEPTH && !(message.is_map_entry() && members.is_empty()) {
@@ -86,18 +88,21 @@ fn prepare_members(
     for (key, member) in members {
         with_step(path, format!(".{key}"), |path| {
             if message.is_map_entry() {
-                return prepare(member, &message.map_entry_value_field().kind(), depth + 1, path);
+                return prepare(member, &message.map_entry_value_field().kind(), depth + 1, ignore_unknown, path);
             }
             if let Some(extension) = message.get_extension_by_json_name(key) {
-                return prepare(member, &extension.kind(), depth + 1, path);
+                return prepare(member, &extension.kind(), depth + 1, ignore_unknown, path);
             }
             let field = message.get_field_by_json_name(key).or_else(|| message.get_field_by_name(key));
-            let field = field.ok_or_else(|| Error::malformed(format!("{} has no such field", message.name())))?;
+            let Some(field) = field else {
+                let error = Error::malformed(format!("{} has no such field", message.name()));
+                return if ignore_unknown { Ok(()) } else { Err(error) };
+            };
             if seen.contains(&field.number()) {
                 return Err(Error::malformed(format!("the field is given twice, also as {}", field.json_name())));
             }
             seen.push(field.number());
-            prepare(member, &field.kind(), depth + 1, path)
+            prepare(member, &field.kind(), depth + 1, ignore_unknown, path)
         })?;
     }
     Ok(())

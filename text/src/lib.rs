@@ -66,6 +66,6 @@ pub fn to_json(descriptor: MessageDescriptor, bytes: &[u8]) -> Result<String> {
     Ok(output.into_text())
 }
 
-pub fn from_json(descriptor: MessageDescriptor, json: &str) -> Result<Vec<u8>> {
-    Ok(json::parse(descriptor, json)?.encode_to_vec())
+pub fn from_json(descriptor: MessageDescriptor, json: &str, ignore_unknown: bool) -> Result<Vec<u8>> {
+    Ok(json::parse(descriptor, json, ignore_unknown)?.encode_to_vec())
 }

@@ -45,6 +45,6 @@ pub fn to_json(type_name: &str, descriptor_set: &[u8], bytes: &[u8]) -> Result<S
 }
 
 #[wasm_bindgen(js_name = jsonToBytes)]
-pub fn from_json(type_name: &str, descriptor_set: &[u8], json: &str) -> Result<Vec<u8>> {
-    crate::from_json(descriptor(type_name, descriptor_set)?, json)
+pub fn from_json(type_name: &str, descriptor_set: &[u8], json: &str, ignore_unknown: bool) -> Result<Vec<u8>> {
+    crate::from_json(descriptor(type_name, descriptor_set)?, json, ignore_unknown)
 }

@@ -4,8 +4,8 @@ import { ignore } from "../../../promises.js";
 import type { OpenFile } from "../types.js";
 import { type RemoteFile, download } from "./download.js";
 
-/** The most ranges that are downloaded at once, by all the datasets of a program. */
-const MAX_CONNECTIONS = 8;
+/** The most ranges that all the datasets of a program download at once. Small servers drop more than a browser's six. */
+const MAX_CONNECTIONS = 6;
 /** After a range of this size, which only a long pass asks for, the next ones are requested before they are needed. */
 const LARGE_RANGE_BYTES = 2 << 20;
 const RANGES_AHEAD = 2;

@@ -1,0 +1,20 @@
+import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { test } from "node:test";
+import { writeTfRecord } from "tfdata-wasm";
+import { root } from "../../scripts/shell.js";
+import { COMMAND, scratchFolder } from "../support/command.js";
+import { range } from "../support/numbered.js";
+import { askPython } from "./python.js";
+
+test("the Dask example writes every element once, although a worker is killed", async () => {
+  const folder = scratchFolder();
+  const [input, out] = [join(folder, "in"), join(folder, "out")];
+  const ids = range(240_000);
+  await writeTfRecord(input, ids.map((id) => ({ id: BigInt(id), text: `row ${id}` })), { shards: 24, compression: "gzip" });
+  symlinkSync(COMMAND, join(folder, "tfdata"));
+  const args = [join(root, "examples/dask_to_parquet.py"), "--parts", "12", input, out, "--parse", "id=int64[]", "--parse", "text=string[]:utf8"];
+  const written = askPython("run_cluster.py", { args, out }, { PATH: folder + delimiter + process.env.PATH });
+  assert.deepEqual(written.sort((a, b) => a - b), ids);
+});

@@ -1,0 +1,33 @@
+"""Runs the Dask example on a local cluster, and kills one worker and its task midway."""
+
+import json
+import subprocess
+import sys
+import time
+
+import psutil
+import pyarrow.parquet as pq
+from distributed import LocalCluster
+
+
+def kill_during_task(worker):
+    deadline = time.monotonic() + 60
+    while not (tasks := worker.children()):
+        assert time.monotonic() < deadline, "the worker got no further task"
+        time.sleep(0.005)
+    time.sleep(0.2)
+    for process in [worker, *tasks]:
+        process.kill()
+
+
+if __name__ == "__main__":
+    request = json.load(sys.stdin)
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        command = [sys.executable, *request["args"], "--scheduler", cluster.scheduler_address]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as example:
+            example.stdout.readline()
+            victim = psutil.Process(cluster.workers[0].pid)
+            kill_during_task(victim)
+            example.stdout.read()
+        assert example.returncode == 0 and not victim.is_running()
+    json.dump(pq.read_table(request["out"])["id"].to_pylist(), sys.stdout)
