@@ -25,7 +25,9 @@ def convert_part(source: str, out: Path, index: int, count: int, flags: list[str
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False
+    )
     parser.add_argument("source", help="a file, a folder, a pattern or a bucket address")
     parser.add_argument("out", type=Path, help="a folder that does not exist yet")
     parser.add_argument("--parts", type=int, required=True, help="the number of tasks and of files")
@@ -34,7 +36,10 @@ def main() -> None:
 
     args.out.mkdir(parents=True)
     with Client(args.scheduler) as client:
-        tasks = [client.submit(convert_part, args.source, args.out.resolve(), index, args.parts, flags) for index in range(args.parts)]
+        tasks = [
+            client.submit(convert_part, args.source, args.out.resolve(), index, args.parts, flags)
+            for index in range(args.parts)
+        ]
         for task in as_completed(tasks):
             print(task.result(), flush=True)
     (args.out / "_SUCCESS").touch()

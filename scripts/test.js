@@ -38,13 +38,18 @@ const suites = {
   },
   oracle: () => nodeTests("oracle", { env: { TF_PYTHON: ensureTensorFlow() } }),
   tools() {
-    const env = { TOOLS_PYTHON: ensureDataTools(), WEED: ensureSeaweedFs(), CONFORMANCE_RUNNER: JSON.stringify(ensureConformanceRunner()) };
+    const env = {
+      TOOLS_PYTHON: ensureDataTools(),
+      WEED: ensureSeaweedFs(),
+      CONFORMANCE_RUNNER: JSON.stringify(ensureConformanceRunner()),
+    };
     nodeTests("tools", { env });
   },
   slow: () =>
     nodeTests("slow", { env: { CHROMIUM: ensureChromium(), FIREFOX: ensureFirefox(), TF_PYTHON: ensureTensorFlow() } }),
   // One at a time: they share an installation, and each bundler takes all the cores.
-  consumers: () => nodeTests("consumers", { env: { CHROMIUM: ensureChromium() }, concurrency: 1 }),
+  consumers: () =>
+    nodeTests("consumers", { env: { CHROMIUM: ensureChromium(), TOOLS_PYTHON: ensureDataTools() }, concurrency: 1 }),
 };
 
 await main(() => runSteps(suites, { usual: ["rust", "node", "browser", "wasm-pack"], before: buildPackage }));

@@ -97,7 +97,7 @@ const SLICES = 40;
  * The seconds that a call takes, in the best of many short stretches.
  * @param {() => unknown} call
  */
-function timeOf(call) {
+export function timeOf(call) {
   // Keeps results alive for a while, so that the engine cannot skip making them.
   const results = new Array(4);
   /** @param {number} count */

@@ -6,7 +6,7 @@ const NOT_MEASURED = { seconds: NaN, cpuSeconds: NaN, peakBytes: NaN };
 
 /** The comparisons, with the targets for each workload and for the geometric mean. */
 const RATIOS = [
-  { ours: "batches", against: "tensorflow", heading: "`batches()` to TensorFlow", each: 1, mean: 3 },
+  { ours: "batches", against: "tensorflow", heading: "`batches()` to TensorFlow", each: 1.3, mean: 3.8 },
   { ours: "batches", against: "npm", heading: "`batches()` to npm", each: 1.2, mean: 4 },
   { ours: "elements", against: "npm", heading: "`for await` to npm", each: 1, mean: 1 },
 ];

@@ -2,10 +2,14 @@
 import { execFileSync } from "node:child_process";
 import { marked, milliseconds, printTable } from "../harness/report.js";
 
+/** Each entry's target, in seconds. */
+const TARGETS = { "tfdata-wasm": 0.03, "tfdata-wasm/messages": 0.015 };
 const PROGRAMS = [
   // Importing anything starts Node's module loader, which is no cost of the package.
   `import "node:os";`,
-  `import { TensorSpecProto } from "tfdata-wasm"; TensorSpecProto.decode(Uint8Array.of(10, 1, 120, 24, 1));`,
+  ...Object.keys(TARGETS).map(
+    (entry) => `import { TensorSpecProto } from "${entry}"; TensorSpecProto.decode(Uint8Array.of(10, 1, 120, 24, 1));`,
+  ),
 ];
 const STARTS_IN_A_ROUND = 8;
 
@@ -19,10 +23,18 @@ export function run({ rounds, project }) {
       best[index] = Math.min(best[index], (performance.now() - started) / 1e3);
     }
   }
-  const added = best[1] - best[0];
+  const [alone, ...withEntries] = best;
   printTable(
     "Starting",
-    ["Node alone", "with a first message", "added (target: 30 ms)"],
-    [[...best.map(milliseconds), marked(milliseconds(added), added > 0.03)]],
+    ["entry", "Node alone", "with a first message", "added", "target"],
+    Object.entries(TARGETS).map(([entry, target], at) => {
+      const added = withEntries[at] - alone;
+      return [
+        entry,
+        ...[alone, withEntries[at]].map(milliseconds),
+        marked(milliseconds(added), added > target),
+        milliseconds(target),
+      ];
+    }),
   );
 }

@@ -5,6 +5,9 @@ import { root } from "../../scripts/shell.js";
 import { ensureTensorFlowDatasets } from "../../scripts/tools/tensorflow.js";
 import { milliseconds, peak, printTable, times } from "../harness/report.js";
 
+/** @type {Record<string, number>} */
+const TARGETS = { "tfds-table": 15, "tfds-episodes": 2, "raw-pixels": 1.5, "array-record": 0.7 };
+
 /** @param {import("../harness/bench.js").Bench} bench */
 export function run(bench) {
   const folder = join(bench.scratch, "tfds");
@@ -32,12 +35,13 @@ export function run(bench) {
   const theirs = JSON.parse(python("time"));
   printTable(
     "Declared features, TensorFlow Datasets and ArrayRecord",
-    ["workload", "ours", "Python", "as fast", "our memory"],
+    ["workload", "ours", "Python", "as fast", "target", "our memory"],
     Object.entries(best).map(([name, { seconds, peakBytes }]) => [
       name,
       milliseconds(seconds),
       milliseconds(theirs[name]),
-      times(theirs[name] / seconds),
+      times(theirs[name] / seconds, TARGETS[name]),
+      `${TARGETS[name]}×`,
       peak(peakBytes),
     ]),
   );

@@ -42,7 +42,11 @@ export interface FromJsonOptions {
 }
 
 /** Reads ProtoJSON: a value from `JSON.parse`, or the text itself, which keeps large integers exact. */
-export function fromJson<Message, Init>(type: MessageType<Message, Init>, json: unknown, options?: FromJsonOptions): Message {
+export function fromJson<Message, Init>(
+  type: MessageType<Message, Init>,
+  json: unknown,
+  options?: FromJsonOptions,
+): Message {
   checkType(type);
   const toBytes: typeof wasm.textToBytes = (...args) => wasm.jsonToBytes(...args, !!options?.ignoreUnknownFields);
   if (typeof json === "string") return parse(type, json, toBytes);

@@ -121,7 +121,9 @@ function createJob(rows: Elements, options: TfRecordOptions): WriteJob {
   checkSource(rows, "rows");
   const compression = checkedCompression(options.compression);
   const encoder = new RecordEncoder(rows, options);
-  const storedRecords = encoder.keepsRecords ? storageDetails(rows as Dataset).storedRecords : undefined;
+  const stored = encoder.keepsRecords ? storageDetails(rows as Dataset) : undefined;
+  // A whole dataset of `Example`s is encoded anew, which repairs the forms that TensorFlow's parsing ops refuse.
+  const storedRecords = encoder.writeChunk && !stored?.original ? undefined : stored?.storedRecords;
   return { source: rows, encoder, storedRecords, compression, shards: 1 };
 }
 

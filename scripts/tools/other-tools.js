@@ -12,7 +12,10 @@ export function ensureDataTools() {
   const python = ensurePythonPackage("pyarrow", "pyarrow");
   const [stamp, wanted] = [cachePath("pyarrow/requirements.txt"), readFileSync(REQUIREMENTS, "utf8")];
   if (python && existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return python;
-  if (!python || !attempt([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", REQUIREMENTS])) {
+  if (
+    !python ||
+    !attempt([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", REQUIREMENTS])
+  ) {
     throw new ScriptError(`The Python packages in ${REQUIREMENTS} could not be installed.`);
   }
   writeFileSync(stamp, wanted);

@@ -1,4 +1,4 @@
-// The tests are imported into one process so that they share one browser. tests/slow runs them in Firefox too.
+// The tests are imported into one process so that they share one browser.
 import "./viewer/opening.js";
 import "./viewer/browsing.js";
 import "./viewer/navigation.js";
@@ -8,4 +8,6 @@ import "./viewer/passes.js";
 import "./viewer/tfds.js";
 import "./viewer/statistics.js";
 import "./viewer/messages.js";
+import "./viewer/filtering.js";
+import "./viewer/schemas.js";
 import "./viewer/quality.js";

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
@@ -32,9 +33,14 @@ function inWorkerd({ code }) {
   assertPrinted(code, runInWorkerd("slim"));
 }
 
+function inPython({ code }, { folder }) {
+  const env = { ...process.env, HF_HUB_OFFLINE: "1", HF_DATASETS_OFFLINE: "1", HF_HOME: join(folder, "cache") };
+  assertPrinted(code, execFileSync(process.env.TOOLS_PYTHON, ["-c", code], { cwd: folder, env, encoding: "utf8" }));
+}
+
 test("every example compiles under strict TypeScript against the installed package", () => {
   assert.deepEqual(typeErrorsIn(PAGES, installation), []);
 });
 
-testExamples("docs/recipes.md", { packages, files: { "train.tfrecord.gz": FIXTURE } });
+testExamples("docs/recipes.md", { packages, files: { "train.tfrecord.gz": FIXTURE }, runners: { python: inPython } });
 testExamples("docs/packaging.md", { packages, runners: { html: inPage, workerd: inWorkerd } });

@@ -90,7 +90,18 @@ test("no file names a folder of the machine that built it", () => {
 
 test("the notices cover the modules, the library, the command and the viewer", () => {
   const notices = read("dist/NOTICES.txt");
-  for (const name of ["prost", "miniz_oxide", "snap", "prost-reflect", "zrip-decode", "parquet", "protox", "workerpool", "commander", "preact"]) {
+  for (const name of [
+    "prost",
+    "miniz_oxide",
+    "snap",
+    "prost-reflect",
+    "zrip-decode",
+    "parquet",
+    "protox",
+    "workerpool",
+    "commander",
+    "preact",
+  ]) {
     assert.match(notices, new RegExp(`^${name} \\d`, "m"));
   }
   assert.match(notices, /^The Rust standard library/m);

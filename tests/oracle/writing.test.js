@@ -2,7 +2,15 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { CompressedElement, compressElement, open, saveDataset, tensor, writeTfRecord } from "tfdata-wasm";
-import { datasetCase, datasetCases, digestOf, expectedDigest, extraDatasetCases, lineOf, linesOf } from "../support/corpus.js";
+import {
+  datasetCase,
+  datasetCases,
+  digestOf,
+  expectedDigest,
+  extraDatasetCases,
+  lineOf,
+  linesOf,
+} from "../support/corpus.js";
 import { COMPRESSIONS, Random, randomDataset, randomRows } from "../support/random-datasets.js";
 import { askPython, scratchFolder } from "../support/writing.js";
 

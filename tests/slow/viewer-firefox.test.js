@@ -1,3 +1,30 @@
-// Runs the viewer's tests in Firefox. The import is dynamic so that it happens after the variable is set.
-process.env.VIEWER_BROWSER = "firefox";
-await import("../browser/viewer.test.js");
+// The viewer's main path in Firefox.
+import { datasetCase } from "../support/corpus.js";
+import { checkCase, sees, viewerTests } from "../support/viewer.js";
+
+const viewerTest = viewerTests("firefox");
+
+viewerTest("opens a picked file", (viewer) => checkCase(viewer, datasetCase("tfrecord-gzip")));
+
+viewerTest("browses, draws, judges and verifies the samples", async (viewer) => {
+  const { page } = viewer;
+  await viewer.sample("Pictures with boxes");
+  await viewer.row(0).getByRole("img").waitFor();
+  await viewer.inspect(0);
+  await sees(viewer.field("image/encoded"), /256 × 192/);
+  await viewer.button("Close file").click();
+
+  await viewer.sample("A table");
+  await sees(viewer.fact("Elements"), "1,000");
+  await viewer.jump(999);
+  await sees(viewer.row(999).getByRole("gridcell").first(), "999");
+  await viewer.tab("Statistics");
+  await sees(page.getByRole("status"), "6 fields over 1,000 elements");
+  await viewer.tab("Verify");
+  await sees(page.getByRole("status"), /No problems found/);
+  await viewer.button("Close file").click();
+
+  await viewer.sample("TensorSpecProto");
+  await viewer.tab("JSON");
+  await sees(page.getByRole("tabpanel"), /"name": "image"/);
+});

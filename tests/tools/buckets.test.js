@@ -50,12 +50,37 @@ async function startS3(folder) {
   const identities = [{ name: "test", credentials: [keys], actions: ["Admin", "Read", "Write", "List"] }];
   writeFileSync(join(folder, "s3.json"), JSON.stringify({ identities }));
   const ports = await freePorts(8);
-  const portFlags = ["s3", "master", "volume", "filer"].flatMap((part, at) => [`-${part}.port=${ports[at]}`, `-${part}.port.grpc=${ports[at + 4]}`]);
-  const flags = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", `-dir=${folder}`, "-master.volumeSizeLimitMB=64", "-master.telemetry=false", "-s3.port.iceberg=0"];
-  children.push(spawn(process.env.WEED, ["server", "-s3", "-s3.config=s3.json", ...flags, ...portFlags], { cwd: folder, stdio: "ignore" }));
+  const portFlags = ["s3", "master", "volume", "filer"].flatMap((part, at) => [
+    `-${part}.port=${ports[at]}`,
+    `-${part}.port.grpc=${ports[at + 4]}`,
+  ]);
+  const flags = [
+    "-ip=127.0.0.1",
+    "-ip.bind=127.0.0.1",
+    `-dir=${folder}`,
+    "-master.volumeSizeLimitMB=64",
+    "-master.telemetry=false",
+    "-s3.port.iceberg=0",
+  ];
+  children.push(
+    spawn(process.env.WEED, ["server", "-s3", "-s3.config=s3.json", ...flags, ...portFlags], {
+      cwd: folder,
+      stdio: "ignore",
+    }),
+  );
   const url = `http://127.0.0.1:${ports[0]}`;
-  Object.assign(process.env, { AWS_ENDPOINT_URL: url, AWS_ACCESS_KEY_ID: keys.accessKey, AWS_SECRET_ACCESS_KEY: keys.secretKey });
-  const client = new AwsClient({ accessKeyId: keys.accessKey, secretAccessKey: keys.secretKey, service: "s3", region: "us-east-1", retries: 0 });
+  Object.assign(process.env, {
+    AWS_ENDPOINT_URL: url,
+    AWS_ACCESS_KEY_ID: keys.accessKey,
+    AWS_SECRET_ACCESS_KEY: keys.secretKey,
+  });
+  const client = new AwsClient({
+    accessKeyId: keys.accessKey,
+    secretAccessKey: keys.secretKey,
+    service: "s3",
+    region: "us-east-1",
+    retries: 0,
+  });
   const put = (path, body) => untilAccepted(() => client.fetch(`${url}/${path}`, { method: "PUT", body }));
   await put("data");
   return (key, bytes) => put(`data/${key.split("/").map(encodeURIComponent).join("/")}`, bytes);
@@ -63,12 +88,26 @@ async function startS3(folder) {
 
 async function startCloudStorage(folder) {
   const [port] = await freePorts(1);
-  const args = ["-m", "gcp_storage_emulator", "start", "--host=127.0.0.1", `--port=${port}`, "--in-memory", "--default-bucket=data"];
+  const args = [
+    "-m",
+    "gcp_storage_emulator",
+    "start",
+    "--host=127.0.0.1",
+    `--port=${port}`,
+    "--in-memory",
+    "--default-bucket=data",
+  ];
   children.push(spawn(process.env.TOOLS_PYTHON, args, { cwd: folder, stdio: "ignore" }));
   const url = (process.env.STORAGE_EMULATOR_HOST = `http://127.0.0.1:${port}`);
   const headers = { "content-type": "application/octet-stream" };
   return (key, body) =>
-    untilAccepted(() => fetch(`${url}/upload/storage/v1/b/data/o?uploadType=media&name=${encodeURIComponent(key)}`, { method: "POST", headers, body }));
+    untilAccepted(() =>
+      fetch(`${url}/upload/storage/v1/b/data/o?uploadType=media&name=${encodeURIComponent(key)}`, {
+        method: "POST",
+        headers,
+        body,
+      }),
+    );
 }
 
 for (const [scheme, startServer] of Object.entries({ s3: startS3, gs: startCloudStorage })) {
@@ -90,7 +129,8 @@ for (const [scheme, startServer] of Object.entries({ s3: startS3, gs: startCloud
     });
 
     test("more than 1,000 shards, as a folder and as patterns", async () => {
-      for (const key of ["many", "many/train-*", `many/train@${SHARDS}`]) assert.deepEqual(await numbersIn(`${root}/${key}`), range(SHARDS));
+      for (const key of ["many", "many/train-*", `many/train@${SHARDS}`])
+        assert.deepEqual(await numbersIn(`${root}/${key}`), range(SHARDS));
     });
 
     test("a key with characters that must be escaped", async () => {

@@ -12,9 +12,26 @@ test("the Dask example writes every element once, although a worker is killed", 
   const folder = scratchFolder();
   const [input, out] = [join(folder, "in"), join(folder, "out")];
   const ids = range(240_000);
-  await writeTfRecord(input, ids.map((id) => ({ id: BigInt(id), text: `row ${id}` })), { shards: 24, compression: "gzip" });
+  await writeTfRecord(
+    input,
+    ids.map((id) => ({ id: BigInt(id), text: `row ${id}` })),
+    { shards: 24, compression: "gzip" },
+  );
   symlinkSync(COMMAND, join(folder, "tfdata"));
-  const args = [join(root, "examples/dask_to_parquet.py"), "--parts", "12", input, out, "--parse", "id=int64[]", "--parse", "text=string[]:utf8"];
+  const args = [
+    join(root, "examples/dask_to_parquet.py"),
+    "--parts",
+    "12",
+    input,
+    out,
+    "--parse",
+    "id=int64[]",
+    "--parse",
+    "text=string[]:utf8",
+  ];
   const written = askPython("run_cluster.py", { args, out }, { PATH: folder + delimiter + process.env.PATH });
-  assert.deepEqual(written.sort((a, b) => a - b), ids);
+  assert.deepEqual(
+    written.sort((a, b) => a - b),
+    ids,
+  );
 });

@@ -13,7 +13,10 @@ test("only the listed conformance tests fail, and the manual gives the result", 
   args.push("--enforce_recommended", "--output_dir", scratchFolder());
   args.push("--failure_list", here("conformance-failures.txt"));
   args.push("--text_format_failure_list", here("conformance-failures-text.txt"));
-  const { status, stderr } = spawnSync(program, [...args, here("conformance-program.js")], { encoding: "utf8", maxBuffer: Infinity });
+  const { status, stderr } = spawnSync(program, [...args, here("conformance-program.js")], {
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
   assert.equal(status, 0, stderr.slice(-20_000));
 
   const results = [...stderr.matchAll(/SUITE PASSED: (\d+) successes, 0 skipped, (\d+) expected failures/g)];

@@ -21,7 +21,9 @@ json.dump(
         "pictures": [[row["image"].format, row["label"]] for row in pictures],
         "pyarrow": pyarrow.json.read_json("plain.jsonl").to_pydict(),
         "pandas": pd.read_json("plain.jsonl", lines=True).to_dict("list"),
-        "indexed": [[int(row["id"][0]) for row in tfrecord_loader("rows", "rows.idx", shard=(part, 2))] for part in (0, 1)],
+        "indexed": [
+            [int(row["id"][0]) for row in tfrecord_loader("rows", "rows.idx", shard=(part, 2))] for part in (0, 1)
+        ],
     },
     sys.stdout,
 )

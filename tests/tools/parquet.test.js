@@ -5,7 +5,15 @@ import { open } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { toParquet } from "tfdata-wasm/parquet";
 import { fixture } from "../support/command.js";
-import { collect, datasetCases, digestOf, expectedDigest, extraDatasetCases, lineOf, toCorpusJson } from "../support/corpus.js";
+import {
+  collect,
+  datasetCases,
+  digestOf,
+  expectedDigest,
+  extraDatasetCases,
+  lineOf,
+  toCorpusJson,
+} from "../support/corpus.js";
 import { scratchFolder } from "../support/writing.js";
 import { askPython } from "./python.js";
 
@@ -15,7 +23,9 @@ const scratch = scratchFolder();
 const REFUSED = { "save-variable-shapes": /\[2\]: it is a list here, but int32 earlier/ };
 
 const splits = datasetCases(fixture("../tfds")).flatMap(({ splits, ...source }) =>
-  Object.entries(splits).slice(0, 1).map(([split, expected]) => ({ ...source, ...expected, name: `tfds-${source.name}`, split })),
+  Object.entries(splits)
+    .slice(0, 1)
+    .map(([split, expected]) => ({ ...source, ...expected, name: `tfds-${source.name}`, split })),
 );
 
 test("pyarrow and DuckDB read TensorFlow's values from the Parquet of every dataset", async () => {

@@ -28,7 +28,11 @@ for (const [source, load] of Object.entries(SCHEMAS)) {
       assert.deepEqual(Frame.decode(Buffer.from(bytes, "hex")), expected);
       assert.deepEqual(fromText(Frame, text), expected);
       assert.deepEqual(fromJson(Frame, json), expected);
-      return { bytes: Buffer.from(Frame.encode(expected)).toString("hex"), text: toText(Frame, expected), json: toJson(Frame, expected) };
+      return {
+        bytes: Buffer.from(Frame.encode(expected)).toString("hex"),
+        text: toText(Frame, expected),
+        json: toJson(Frame, expected),
+      };
     });
     assert.deepEqual(askPython("random_messages.py", { ...request, answers }), []);
   });

@@ -21,7 +21,9 @@ with tempfile.NamedTemporaryFile() as out:
     assert protoc.main(["protoc", *includes, "--include_imports", f"-o{out.name}", "cars/frame.proto"]) == 0
     descriptor_set = Path(out.name).read_bytes()
 pool = descriptor_pool.DescriptorPool()
-Frame = message_factory.GetMessages(descriptor_pb2.FileDescriptorSet.FromString(descriptor_set).file, pool)["cars.Frame"]
+Frame = message_factory.GetMessages(descriptor_pb2.FileDescriptorSet.FromString(descriptor_set).file, pool)[
+    "cars.Frame"
+]
 rng = random.Random(1)
 
 RANGES = {
@@ -125,6 +127,8 @@ def forms(frame):
 # A message whose repeated extension has been touched is not equal to a parsed one, even if that extension is empty.
 frames = [Frame.FromString(fill(Frame(), 0).SerializeToString()) for _ in range(request["count"])]
 if "answers" in request:
-    json.dump([each for pair in zip(frames, request["answers"], strict=True) for each in differences(*pair)], sys.stdout)
+    json.dump(
+        [each for pair in zip(frames, request["answers"], strict=True) for each in differences(*pair)], sys.stdout
+    )
 else:
     json.dump({"descriptorSet": descriptor_set.hex(), "messages": [forms(frame) for frame in frames]}, sys.stdout)

@@ -55,7 +55,9 @@ def same(expected, actual, has_features):
         return all(same(expected.get(key), actual.get(key), has_features) for key in {*expected, *actual})
     if isinstance(expected, list):
         actual = [actual] if has_features and not isinstance(actual, list) else actual
-        return len(expected) == len(actual) and all(same(*pair, has_features) for pair in zip(expected, actual, strict=True))
+        return len(expected) == len(actual) and all(
+            same(*pair, has_features) for pair in zip(expected, actual, strict=True)
+        )
     # repr tells 1 from 1.0 and 0.0 from -0.0, and is the same for every NaN.
     return repr(expected) == repr(actual.encode() if isinstance(actual, str) else actual)
 
@@ -74,10 +76,15 @@ differences = []
 for case in json.load(sys.stdin):
     has_features = case["hasFeatures"]
     elements = [plain(element, has_features) for element in case["elements"]]
-    expected = [row if "dict" in (element or {}) else {"value": row} for element, row in zip(case["elements"], elements, strict=True)]
+    expected = [
+        row if "dict" in (element or {}) else {"value": row}
+        for element, row in zip(case["elements"], elements, strict=True)
+    ]
     for read in (with_pyarrow, with_duckdb):
         rows = read(case["path"])
         wrong = [pair for pair in zip(expected, rows, strict=False) if not same(*pair, has_features)]
         if wrong or len(rows) != len(expected):
-            differences.append(f"{case['path']} {read.__name__}: {len(rows)} rows, {[str(row)[:600] for row in wrong[0]] if wrong else ''}")
+            differences.append(
+                f"{case['path']} {read.__name__}: {len(rows)} rows, {[str(row)[:600] for row in wrong[0]] if wrong else ''}"
+            )
 json.dump(differences, sys.stdout)

@@ -28,8 +28,12 @@ pub fn parse(descriptor: MessageDescriptor, source: &str, ignore_unknown: bool) 
 
     let mut track = serde_path_to_error::Track::new();
     let options = DeserializeOptions::new().deny_unknown_fields(!ignore_unknown);
-    DynamicMessage::deserialize_with_options(descriptor, serde_path_to_error::Deserializer::new(&json, &mut track), &options)
-        .map_err(|cause| Error::malformed(cause).in_field(track.path().to_string().trim_start_matches('.').to_owned()))
+    DynamicMessage::deserialize_with_options(
+        descriptor,
+        serde_path_to_error::Deserializer::new(&json, &mut track),
+        &options,
+    )
+    .map_err(|cause| Error::malformed(cause).in_field(track.path().to_string().trim_start_matches('.').to_owned()))
 }
 
 fn syntax_error(error: serde_json::Error) -> Error {
@@ -55,7 +59,9 @@ fn prepare(json: &mut Value, kind: &Kind, depth: usize, ignore_unknown: bool, pa
                 with_step(path, format!("[{index}]"), |path| prepare(item, kind, depth, ignore_unknown, path))?;
             }
         }
-        (Value::Object(members), Kind::Message(message)) => prepare_members(members, message, depth, ignore_unknown, path)?,
+        (Value::Object(members), Kind::Message(message)) => {
+            prepare_members(members, message, depth, ignore_unknown, path)?
+        }
         (json, Kind::Float | Kind::Double) => prepare_float(json, *kind == Kind::Float)?,
         (_, Kind::Message(_) | Kind::Enum(_) | Kind::String | Kind::Bytes | Kind::Bool) => {}
         // The remaining kinds are integers.

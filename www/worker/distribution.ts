@@ -96,13 +96,11 @@ function stringCollector(counter: ValueCounter): FieldCollector<Distribution> {
       bins: histogram.bins(),
       infinite: 0,
       lengths: minLength <= maxLength ? [minLength, maxLength] : undefined,
-      mostCommon: counter
-        .mostCommon(MAX_LISTED_STRINGS)
-        .map((entry) => ({
-          ...entry,
-          value: entry.value.split("\0")[0] || '""',
-          literal: entry.value.includes("\0") ? undefined : JSON.stringify(entry.value),
-        })),
+      mostCommon: counter.mostCommon(MAX_LISTED_STRINGS).map((entry) => ({
+        ...entry,
+        value: entry.value.split("\0")[0] || '""',
+        literal: entry.value.includes("\0") ? undefined : JSON.stringify(entry.value),
+      })),
       distinct: countedAll && counter.maxForgottenCount === 0 ? counter.size : null,
       maxForgottenCount: counter.maxForgottenCount,
     }),

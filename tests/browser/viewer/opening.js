@@ -44,9 +44,9 @@ viewerTest("reads records as another kind when told to", async (viewer) => {
   await viewer.open(await tfRecordFile([{ label: 3n }]));
   await sees(viewer.about, /label int64 \[1\]/);
   await viewer.page.getByLabel("Read records as").selectOption("bytes");
-  await sees(viewer.about, /value string/);
+  await sees(viewer.row(0), /label/);
   await viewer.inspect(0);
-  await viewer.button("Inspect as a message").click();
+  await viewer.button("Inspect as a message").first().click();
   await sees(viewer.page.getByRole("dialog"), /label.*\[3\]/);
 });
 

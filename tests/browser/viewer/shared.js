@@ -4,8 +4,7 @@ import { join } from "node:path";
 import { saveDataset, toTfRecord } from "tfdata-wasm";
 import { viewerTests } from "../../support/viewer.js";
 
-export const browserName = process.env.VIEWER_BROWSER ?? "chromium";
-export const viewerTest = viewerTests(browserName);
+export const viewerTest = viewerTests("chromium");
 
 export async function tfRecordFile(rows, name = "data.tfrecord") {
   return { name, buffer: Buffer.from(await new Response(toTfRecord(rows)).arrayBuffer()) };

@@ -18,7 +18,7 @@ viewerTest("opens a TFDS folder with its splits and class names", async (viewer)
   await viewer.tab("Statistics");
   await sees(viewer.page.getByRole("list", { name: /label/ }), named);
   await viewer.tab("Code");
-  await sees(viewer.page.getByRole("region", { name: "JavaScript" }), /"split":"test"/);
+  await sees(viewer.page.getByRole("region", { name: "JavaScript" }), /split: "test"/);
 });
 
 viewerTest("opens a TFDS folder at a URL, and names the classes of its boxes", async (viewer) => {

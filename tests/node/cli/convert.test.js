@@ -107,7 +107,7 @@ describe("convert", { concurrency: 2 }, () => {
     await stops(pictures, "tfrecord", /would round .*--features weight=float32/, "--flatten");
     await stops(fixture("save-gzip/dataset"), "tfrecord", /is a tuple/);
     await stops(fixture("save-ragged/dataset"), "npy", /is ragged/);
-    await stops(examples, "npy", /element 2, .*missing/);
+    await stops(examples, "npy", /ends in a zero byte/);
     await stops(examples, "saved-dataset", /element 2/);
     assert.equal(existsSync(out), false);
     const flat = await converted(pictures, "tfrecord", "--flatten", "--select", "image");

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { exportDataset, open, writeTfRecord } from "tfdata-wasm";
+import { exportDataset, open, tensor, toNpy, writeTfRecord } from "tfdata-wasm";
 import { assertFails, jsonLines, output, scratchFolder, tfdata } from "../../support/command.js";
 import { JPEG, PNG } from "../../support/pictures.js";
 
@@ -25,7 +25,10 @@ test("plain JSON has no tags, and single values stand alone", async () => {
 
 test("escapeFormulas: false leaves text as it is", async () => {
   const dataset = await open(at("rows"), { select: ["name"] });
-  assert.match(await new Response(exportDataset(dataset, { format: "csv", escapeFormulas: false })).text(), /^name\n=1\+1\n/);
+  assert.match(
+    await new Response(exportDataset(dataset, { format: "csv", escapeFormulas: false })).text(),
+    /^name\n=1\+1\n/,
+  );
 });
 
 test("the format and the compression follow the extension", async () => {
@@ -45,18 +48,45 @@ test("convert says which kinds it chose for a CSV file", async () => {
 test("Parquet refuses a feature that changes kind, and a shard without declared features", async () => {
   await writeTfRecord(at("mixed"), [{ a: 1n }, { a: 2n }, { a: "x" }]);
   await assertFails(["convert", "mixed", "no.parquet"], 1, /record 2.*a: .*--drop/, { cwd });
-  assert.match((await tfdata(["convert", "rows", "no.parquet", "--shard", "0/2"], { cwd })).stderr, /^error: .*--parse/);
+  assert.match(
+    (await tfdata(["convert", "rows", "no.parquet", "--shard", "0/2"], { cwd })).stderr,
+    /^error: .*--parse/,
+  );
   assert.ok(!existsSync(at("no.parquet")));
+});
+
+test("npy writes a field whose lengths differ as its values and its row splits", async () => {
+  await run("convert", "rows", "arrays", "--to", "npy", "--select", "id,score");
+  const arrays = {
+    id: tensor([[2n ** 60n + 1n], [2n]]),
+    "score.row_splits": tensor([0n, 2n, 2n]),
+    "score.values": tensor([NaN, 1.5]),
+  };
+  assert.deepEqual(
+    readdirSync(at("arrays")),
+    Object.keys(arrays).map((name) => `${name}.npy`),
+  );
+  for (const [name, array] of Object.entries(arrays))
+    assert.ok(readFileSync(at("arrays", `${name}.npy`)).equals(toNpy(array)), name);
 });
 
 test("each picture is written unchanged, under a name that does not come from a record", async () => {
   const file_name = "../../outside.jpg";
-  await writeTfRecord(at("frames"), [{ frames: [JPEG, PNG], file_name }, { frames: [JPEG], file_name }]);
+  await writeTfRecord(at("frames"), [
+    { frames: [JPEG, PNG], file_name },
+    { frames: [JPEG], file_name },
+  ]);
   await run("convert", "frames", "pictures", "--to", "pictures");
   const lines = jsonLines(readFileSync(at("pictures/metadata.jsonl"), "utf8"));
   const names = ["00000000-0000.jpg", "00000000-0001.png", "00000001-0000.jpg"];
   assert.deepEqual(readdirSync(at("pictures")), [...names, "metadata.jsonl"]);
-  assert.deepEqual(lines.map((line) => [line.file_name, line.file_name_stored]), names.map((name) => [name, file_name]));
-  assert.deepEqual(names.map((name) => new Uint8Array(readFileSync(at("pictures", name)))), [JPEG, PNG, JPEG]);
+  assert.deepEqual(
+    lines.map((line) => [line.file_name, line.file_name_stored]),
+    names.map((name) => [name, file_name]),
+  );
+  assert.deepEqual(
+    names.map((name) => new Uint8Array(readFileSync(at("pictures", name)))),
+    [JPEG, PNG, JPEG],
+  );
   await assertFails(["convert", "rows", "none", "--to", "pictures"], 1, /no field holds/, { cwd });
 });

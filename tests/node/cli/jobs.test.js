@@ -10,9 +10,17 @@ import { numberedRecords, range } from "../../support/numbered.js";
 const cwd = scratchFolder();
 // The values cancel out, so a sum in another order would have other digits.
 const score = (id) => Float32Array.of([1e20, 0.1, -1e20, 1 / 3][id % 4] * (1 + (id % 8 < 4)));
-const rows = range(5000).map((id) => ({ id: BigInt((id * 37) % 1001), score: score(id), ...(id % 9 && { words: Array(id % 5 + 1).fill("a") }) }));
+const rows = range(5000).map((id) => ({
+  id: BigInt((id * 37) % 1001),
+  score: score(id),
+  ...(id % 9 && { words: Array((id % 5) + 1).fill("a") }),
+}));
 await writeTfRecord(join(cwd, "shards"), rows, { shards: 5, compression: "gzip" });
-await saveDataset(join(cwd, "saved"), rows.slice(2).map(({ id, score }) => [tensor(id), tensor(score)]), { shards: 3 });
+await saveDataset(
+  join(cwd, "saved"),
+  rows.slice(2).map(({ id, score }) => [tensor(id), tensor(score)]),
+  { shards: 3 },
+);
 await writeTfRecord(join(cwd, "damaged"), rows, { shards: 4 });
 for (const name of readdirSync(join(cwd, "damaged")).slice(1)) {
   const path = join(cwd, "damaged", name);
@@ -57,7 +65,9 @@ test("Ctrl-C leaves the output as it was", async () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, "in"), numberedRecords(1000));
   writeFileSync(join(folder, "out.tfrecord.gz"), "before");
-  const child = start(["convert", ...Array(2000).fill("in"), "out.tfrecord.gz", "--force", "--jobs", "2"], { cwd: folder });
+  const child = start(["convert", ...Array(2000).fill("in"), "out.tfrecord.gz", "--force", "--jobs", "2"], {
+    cwd: folder,
+  });
   const ended = ending(child);
   while (readdirSync(folder).length === 2 && child.exitCode === null) await delay(10);
   await delay(300);

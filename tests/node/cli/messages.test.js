@@ -31,7 +31,8 @@ describe("decode and encode", { concurrency: 2 }, () => {
   test("decode says when it leaves unknown fields out", async () => {
     const unknown = messageCase("snapshot-unknown-fields");
     const { status, stderr } = await tfdata(["decode", "--type", unknown.type], { input: unknown.input });
-    assert.deepEqual([status, stderr], [0, "warning: unknown fields are left out. --format wire shows them\n"]);
+    assert.equal(status, 0);
+    assert.match(stderr, /^warning: .*unknown fields are left out\. --format wire shows them\n$/);
   });
 
   test("the wire format needs no type, and shows what comes before a break", async () => {

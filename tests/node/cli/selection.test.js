@@ -41,10 +41,14 @@ test("wrong flags are refused before anything is written", async () => {
     [["--where", "lable == 1"], /"label"/],
     [["--where", "label = 1"], /column 7/],
   ];
-  for (const [flags, message] of cases) await assertFails(["convert", "all", "no.tfrecord", ...flags], 2, message, { cwd });
+  for (const [flags, message] of cases)
+    await assertFails(["convert", "all", "no.tfrecord", ...flags], 2, message, { cwd });
   await assertFails(["split", "all", "no", "--parts", "a=1,b=0"], 2, /positive/, { cwd });
   await assertFails(["split", "all", "no", "--parts", "a=1,b=1", "--by", "lable"], 2, /"label"/, { cwd });
-  assert.deepEqual(readdirSync(cwd).filter((name) => /^\.|^no/.test(name)), []);
+  assert.deepEqual(
+    readdirSync(cwd).filter((name) => /^\.|^no/.test(name)),
+    [],
+  );
 });
 
 test("split writes each part in the input's format", async () => {
@@ -86,7 +90,10 @@ test("index lists the place of each record, and refuses a compressed file", asyn
 
 test("verify --pictures names each record whose picture is broken", async () => {
   const pictures = [JPEG, JPEG.subarray(0, -40), PNG, PNG.subarray(0, -13), Buffer.from("<html>404</html>"), JPEG];
-  await writeTfRecord(join(cwd, "pictures"), pictures.map((image) => ({ image: [image], name: "x" })));
+  await writeTfRecord(
+    join(cwd, "pictures"),
+    pictures.map((image) => ({ image: [image], name: "x" })),
+  );
   const { status, stdout } = await tfdata(["verify", "--pictures", "--json", "pictures"], { cwd });
   assert.deepEqual([status, JSON.parse(stdout).problems.map(({ record }) => record)], [1, [1, 3, 4]]);
   assert.equal(await run("verify", "pictures"), "ok: 6 elements\n");

@@ -20,7 +20,8 @@ const SAVED = {
   "with tabs": 'id\tzip\tscore\tnote\n9007199254740993\t01234\t1\ta, b\n2\t98765\t2.5\t"two\nlines"\n',
   "with Excel's hint": `sep=,\n${CLEAN}`,
 };
-for (const [name, text] of Object.entries(SAVED)) test(`a file ${name}`, async () => assert.deepEqual(await read(text), ROWS));
+for (const [name, text] of Object.entries(SAVED))
+  test(`a file ${name}`, async () => assert.deepEqual(await read(text), ROWS));
 
 test("a column's kind follows from all its cells, and an empty cell among numbers is a missing feature", async () => {
   const rows = await read(`a,b\n${"1,1\n".repeat(200_000)},2\n0.5,x\n`);

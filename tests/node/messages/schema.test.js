@@ -24,9 +24,15 @@ test("a loaded type has the members of a built-in one, and leaves unset fields o
   assert.deepEqual(Object.keys(Frame), Object.keys(main.Example));
   const { timestampMicros, cameras, ...others } = Frame.decode(frames[0]);
   assert.deepEqual([timestampMicros, cameras], [1n, [{ name: "camera 1", attached: [] }]]);
-  assert.deepEqual(["weather", "exposure", "pose", "vehicle"].filter((name) => name in others), []);
+  assert.deepEqual(
+    ["weather", "exposure", "pose", "vehicle"].filter((name) => name in others),
+    [],
+  );
   assert.deepEqual(Frame.encode(fromText(Frame, toText(Frame, Frame.decode(frames[0])))), frames[0]);
-  assert.throws(() => Frame.encode({ cameras: [{ nmae: "" }] }), { code: "invalid-argument", field: "cameras[0].nmae" });
+  assert.throws(() => Frame.encode({ cameras: [{ nmae: "" }] }), {
+    code: "invalid-argument",
+    field: "cameras[0].nmae",
+  });
 });
 
 test("unknown fields are kept at every level", () => {
@@ -36,7 +42,8 @@ test("unknown fields are kept at every level", () => {
 });
 
 test("TensorFlow's messages can be imported without being supplied", async () => {
-  const text = 'syntax = "proto3"; import "tensorflow/core/example/example.proto"; message A { tensorflow.Example e = 1; }';
+  const text =
+    'syntax = "proto3"; import "tensorflow/core/example/example.proto"; message A { tensorflow.Example e = 1; }';
   const example = { features: { feature: { a: { int64List: { value: [1n] } } } } };
   const A = (await load(text)).messageType("A");
   assert.deepEqual(A.decode(nested(1, main.Example.encode(example))), { e: example });
@@ -45,7 +52,10 @@ test("TensorFlow's messages can be imported without being supplied", async () =>
 test("errors in a schema give the place and the remedy", async () => {
   await assert.rejects(load('syntax = "proto3";\nmessage A {\n  int32 a = ;\n}'), { message: /^a\.proto:3:13: / });
   await assert.rejects(load("message A {\n  optional B b = 1;\n}"), { message: /^a\.proto:2:12: .*B/ });
-  await assert.rejects(loadSchema(framePath), { reason: "missing-import", message: /common\/geometry\.proto.*includes/ });
+  await assert.rejects(loadSchema(framePath), {
+    reason: "missing-import",
+    message: /common\/geometry\.proto.*includes/,
+  });
   assert.throws(() => schema.messageType("cars.Farme"), { message: /Did you mean cars\.Frame/ });
 });
 
@@ -67,7 +77,10 @@ test("records are read, filtered, summarised and written as a loaded type", asyn
 });
 
 test("a record of another type gives its number, or a warning", async () => {
-  await assert.rejects(collect(await open(framed([frames[0], [0x22, 9, 1]]), { records: Frame })), { code: "malformed", record: 1 });
+  await assert.rejects(collect(await open(framed([frames[0], [0x22, 9, 1]]), { records: Frame })), {
+    code: "malformed",
+    record: 1,
+  });
   const dataset = await open(framed([nested(50, "something else")]), { records: Frame });
   await collect(dataset);
   assert.equal(dataset.warningDetails[0].reason, "unlikely-type");
@@ -76,7 +89,10 @@ test("a record of another type gives its number, or a warning", async () => {
 test("records takes a decoder from another library", async () => {
   const type = protobuf.parse("message A { optional int32 time = 1; }").root.lookupType("A");
   const dataset = await open(framed(frames), { records: { typeName: "A", decode: (bytes) => type.decode(bytes) } });
-  assert.deepEqual((await collect(dataset)).map(({ time }) => time), [1, 2, 3]);
+  assert.deepEqual(
+    (await collect(dataset)).map(({ time }) => time),
+    [1, 2, 3],
+  );
 });
 
 test("the messages entry has the same types and errors as the main one", () => {

@@ -9,5 +9,5 @@ const files = {
   "damaged.tfrecord": datasetCase("tfrecord-bad-checksum").path,
 };
 
-for (const page of ["README.md", "docs/reading.md", "docs/errors.md", "docs/features.md"])
+for (const page of ["README.md", "docs/reading.md", "docs/errors.md", "docs/features.md", "docs/selecting.md"])
   testExamples(page, { files });

@@ -44,11 +44,36 @@ function randomCondition(random, depth) {
     compare(float, () => [Math.fround(float)], "x", x),
     compare("`s/t`", s, JSON.stringify(text), () => [text]),
     compare("n", n, "x", x),
-    compare("len(x)", (row) => [x(row).length], small, () => [small]),
-    compare("min(n)", (row) => sorted(row).slice(0, 1), integer, () => [integer]),
-    compare("max(n)", (row) => sorted(row).slice(-1), integer, () => [integer]),
-    compare("sum(n)", (row) => [n(row).reduce((a, b) => a + b, 0n)], integer, () => [integer]),
-    compare("$index", (_, index) => [index], 20 * small, () => [20 * small]),
+    compare(
+      "len(x)",
+      (row) => [x(row).length],
+      small,
+      () => [small],
+    ),
+    compare(
+      "min(n)",
+      (row) => sorted(row).slice(0, 1),
+      integer,
+      () => [integer],
+    ),
+    compare(
+      "max(n)",
+      (row) => sorted(row).slice(-1),
+      integer,
+      () => [integer],
+    ),
+    compare(
+      "sum(n)",
+      (row) => [n(row).reduce((a, b) => a + b, 0n)],
+      integer,
+      () => [integer],
+    ),
+    compare(
+      "$index",
+      (_, index) => [index],
+      20 * small,
+      () => [20 * small],
+    ),
     ["has(x)", (row) => "x" in row],
     ["isnan(x)", (row) => x(row).some(Number.isNaN)],
     ['contains(`s/t`, "at")', (row) => s(row).some((value) => value.includes("at"))],
@@ -72,10 +97,20 @@ test("random conditions agree with a simple evaluator", async () => {
   }
 });
 
-const dataset = await datasetOf([{ label: 1n, name: "a" }, { label: 2n, name: "b" }]);
+const dataset = await datasetOf([
+  { label: 1n, name: "a" },
+  { label: 2n, name: "b" },
+]);
 
 test("a syntax error gives its place", () => {
-  const offsets = { "label = 1": 6, "label == ": 9, "label == 1 and name": 11, "size(label)": 0, "1 < label < 3": 0, "label / 2": 6 };
+  const offsets = {
+    "label = 1": 6,
+    "label == ": 9,
+    "label == 1 and name": 11,
+    "size(label)": 0,
+    "1 < label < 3": 0,
+    "label / 2": 6,
+  };
   for (const [text, offset] of Object.entries(offsets)) {
     assert.throws(() => dataset.filter(text), { code: "invalid-argument", reason: "invalid-condition", offset }, text);
   }
@@ -99,5 +134,8 @@ test("a number cannot be compared with a string", async () => {
 test("a filter that matches nothing gives a warning", async () => {
   const none = dataset.filter("label > 5");
   assert.equal(await none.count(), 0);
-  assert.deepEqual(none.warningDetails.map(({ reason }) => reason), ["no-matches"]);
+  assert.deepEqual(
+    none.warningDetails.map(({ reason }) => reason),
+    ["no-matches"],
+  );
 });

@@ -39,9 +39,15 @@ test("a chain of operations equals the same steps on an array", async () => {
     assert.equal(await dataset.count(), expected.length);
     assert.equal((await dataset.summary()).count, expected.length);
     assert.deepEqual(await dataset.verify(), { ok: true, count: expected.length, problems: [] });
-    assert.deepEqual((await collect(dataset.storedElements())).map(({ index }) => index), expected);
+    assert.deepEqual(
+      (await collect(dataset.storedElements())).map(({ index }) => index),
+      expected,
+    );
     const batches = await collect(dataset.batches({ size: 7 }));
-    assert.deepEqual(batches.flatMap(({ columns }) => Array.from(columns.id.values.data, Number)), expected);
+    assert.deepEqual(
+      batches.flatMap(({ columns }) => Array.from(columns.id.values.data, Number)),
+      expected,
+    );
     assert.ok(batches.slice(0, -1).every(({ size }) => size === 7));
     if (expected.length > 0) assert.equal(idOf(await dataset.get(-1)), expected.at(-1));
     await assert.rejects(dataset.get(expected.length), { reason: "index-out-of-range" });
@@ -88,7 +94,9 @@ test("the parts of a split are disjoint, keep the order, add up to the whole, an
 });
 
 test("a split by a field keeps each group in one part", async () => {
-  const dataset = await open(framed(range(0, 2000).map((id) => example({ id: intFeature(id), user: intFeature(id % 97) }))));
+  const dataset = await open(
+    framed(range(0, 2000).map((id) => example({ id: intFeature(id), user: intFeature(id % 97) }))),
+  );
   const { train, test } = dataset.split({ train: 3, test: 1 }, { seed: 1, by: "user" });
   const [a, b] = await Promise.all([train, test].map(idsOf));
   assert.deepEqual(ascending([...a, ...b]), range(0, 2000));

@@ -86,7 +86,7 @@ test("what is no source is named", async () => {
     ["", /empty/],
     [[], /empty/],
     [Promise.resolve(bytes), /Await/],
-    ["gs://bucket/train", /https/],
+    ["ftp://127.0.0.1/train", /https/],
     ["http://", /not a URL/],
     [new Map([["../x", bytes]]), /inside the folder/],
     [new Map([["x", "text"]]), /"x" must map to/],

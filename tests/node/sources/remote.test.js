@@ -12,7 +12,9 @@ import { numberedRecords, numbersIn, numbersOf, range } from "../../support/numb
 const SECRET = "very-secret-token";
 const pad = (number) => String(number).padStart(5, "0");
 const shards = (count, records = 2) =>
-  Object.fromEntries(range(count).map((at) => [`train-${pad(at)}-of-${pad(count)}`, numberedRecords(records, { first: at * records })]));
+  Object.fromEntries(
+    range(count).map((at) => [`train-${pad(at)}-of-${pad(count)}`, numberedRecords(records, { first: at * records })]),
+  );
 
 function withVariables(t, variables) {
   const { env } = process;
@@ -24,18 +26,33 @@ function withVariables(t, variables) {
 test("headers go to the source's origin, and not to another after a redirect", async (t) => {
   const seen = { first: new Set(), second: new Set() };
   const note = (server, { req }) => void seen[server].add(req.headers["x-token"]);
-  const second = await serveFiles(t, { data: numberedRecords(3) }, { intercept: (_, response) => note("second", response) });
-  const first = await serveFiles(t, {}, {
-    intercept: (_, response) => (note("first", response), response.writeHead(302, { location: `${second.url}data` }).end()),
-  });
+  const second = await serveFiles(
+    t,
+    { data: numberedRecords(3) },
+    { intercept: (_, response) => note("second", response) },
+  );
+  const first = await serveFiles(
+    t,
+    {},
+    {
+      intercept: (_, response) => (
+        note("first", response),
+        response.writeHead(302, { location: `${second.url}data` }).end()
+      ),
+    },
+  );
   assert.deepEqual(await numbersIn(`${first.url}data`, { headers: { "X-Token": SECRET } }), range(3));
   assert.deepEqual(seen, { first: new Set([SECRET]), second: new Set([undefined]) });
 });
 
 test("no output shows a header's value, even if the server repeats it", async (t) => {
-  const { url } = await serveFiles(t, { data: numberedRecords(1) }, {
-    intercept: ({ path }, response) => path !== "data" && response.writeHead(401).end(`${SECRET} is not valid`),
-  });
+  const { url } = await serveFiles(
+    t,
+    { data: numberedRecords(1) },
+    {
+      intercept: ({ path }, response) => path !== "data" && response.writeHead(401).end(`${SECRET} is not valid`),
+    },
+  );
   const headers = { authorization: `Bearer ${SECRET}` };
   const outputs = [
     await open(`${url}denied`, { headers }).catch(inspect),
@@ -69,7 +86,9 @@ test("a shard that is missing at a URL is an error", async (t) => {
 });
 
 const s3Error = (status, code, headers) => (_, response) =>
-  response.writeHead(status, { "content-type": "application/xml", ...headers }).end(`<Error><Code>${code}</Code><Message>No</Message></Error>`);
+  response
+    .writeHead(status, { "content-type": "application/xml", ...headers })
+    .end(`<Error><Code>${code}</Code><Message>No</Message></Error>`);
 
 const S3_REFUSALS = [
   [s3Error(400, "ExpiredToken"), "credentials", /expired/],
@@ -98,12 +117,17 @@ test("S3: without AWS_REGION, the bucket's own region is used", async (t) => {
 
 test("Cloud Storage: a listing has pages, and an object may be decompressed as it is sent", async (t) => {
   const files = shards(3);
-  const items = Object.entries(files).map(([name, bytes]) => ({ name: `data/${name}`, size: String(gzipSync(bytes).length), contentEncoding: "gzip" }));
+  const items = Object.entries(files).map(([name, bytes]) => ({
+    name: `data/${name}`,
+    size: String(gzipSync(bytes).length),
+    contentEncoding: "gzip",
+  }));
   const server = await listen((request, response) => {
     const { pathname, searchParams } = new URL(request.url, server.url);
     const page = Number(searchParams.get("pageToken"));
     if (request.headers.authorization !== `Bearer ${SECRET}`) response.writeHead(401).end();
-    else if (pathname.endsWith("/o")) response.end(JSON.stringify({ items: [items[page]], nextPageToken: page < 2 ? `${page + 1}` : undefined }));
+    else if (pathname.endsWith("/o"))
+      response.end(JSON.stringify({ items: [items[page]], nextPageToken: page < 2 ? `${page + 1}` : undefined }));
     else response.end(files[pathname.split("%2F")[1]]);
   });
   t.after(server.close);

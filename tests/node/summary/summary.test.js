@@ -40,6 +40,7 @@ test("components have paths in flat order", async () => {
     max: 42n,
     mean: 41,
     nan: 0,
+    ...{ minIndex: 0, maxIndex: 2, minLength: 1, minLengthIndex: 0, maxLength: 1, maxLengthIndex: 0 },
   });
   assert.deepEqual([label.min, label.mean, label.content], [null, null, "text"]);
 });
