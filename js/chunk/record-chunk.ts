@@ -39,6 +39,11 @@ export function byteLengthOf(chunk: RecordChunk, row: number): number {
   return chunk.bounds[(row + 1) * width] - chunk.bounds[row * width];
 }
 
+/** Keeps only the number of the elements and their places. */
+export function withoutBytes({ size, places }: RecordChunk): RecordChunk {
+  return { size, places, bytes: new Uint8Array(0), bounds: new Uint32Array(size + 1) };
+}
+
 /** The result shares its bytes with `chunk`. */
 export function sliceRecords(chunk: RecordChunk, start: number, end = chunk.size): RecordChunk {
   if (start === 0 && end === chunk.size) return chunk;

@@ -91,7 +91,8 @@ export function bindCondition(
       ? (a: Scalar, b: Scalar) => holds(byCodePoint(a as string, b as string), 0)
       : holds;
     return (row) => {
-      let [a, b] = [left(row), right(row)];
+      let a = left(row);
+      let b = right(row);
       if (a.length > 1 && b.length > 1) {
         // Trying every pair would take quadratic time.
         if (operator === "==") return haveCommonValue(a, b);

@@ -74,7 +74,7 @@ export class Survey {
           advice: "Use `select`, or the tagged JSON lines",
         });
       }
-      if (splits) field.isSingle &&= splits.every((total, row) => total === row);
+      for (let row = 0; splits && field.isSingle && row < splits.length; row++) field.isSingle = splits[row] === row;
       if (items) field.isText &&= dtype === "string" && areAllText(items);
       for (let row = 0; !items && row < chunk.size; row++) {
         const data = valuesAt(row);

@@ -199,13 +199,18 @@ function writeStacked(
 
 function writeFeature(writer: Writer, { rows, splits, items }: FeatureColumn, start: number, end: number): void {
   const [column] = writer.columns;
-  const first = rows.findLastIndex((row) => row < start) + 1;
+  const first = start === 0 ? 0 : rows.findLastIndex((row) => row < start) + 1;
   let at = first;
-  for (let row = start; row < end; row++) {
+  for (let row = start, length; row < end; row += length) {
+    length = 1;
     if (rows[at] !== row) writeNull(writer, 0);
     else if (writer.item) writeShape(writer, splits[++at] - splits[at - 1], NO_SIZES, 0);
-    else if (splits[++at] - splits[at - 1] === 1) column.addLevels(0, writer.definition, 1);
-    else throw new TfDataError("io", "the data has changed since the first pass", { reason: "file-changed" });
+    else {
+      // Consecutive rows with one value each get their levels at once.
+      for (length = 0; row + length < end && rows[at] === row + length && splits[at + 1] - splits[at] === 1; at++) length++;
+      if (length === 0) throw new TfDataError("io", "the data has changed since the first pass", { reason: "file-changed" });
+      column.addLevels(0, writer.definition, length);
+    }
   }
   column.addValues(sliceItems(items, splits[first], splits[at]));
 }

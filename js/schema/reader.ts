@@ -78,21 +78,27 @@ export function createReaders(fieldsByType: Map<string, LoadedField[]>, enums: E
     if (repeated && readList) return (message) => void (message[key] = append(message[key] as unknown[], readList()));
     if (repeated) return (message) => void (message[key] as unknown[]).push(read());
     const rivals = siblings.filter((other) => oneof && other.oneof === oneof && other !== field);
+    if (rivals.length === 0 && type !== "message") return (message) => void (message[key] = read());
     return (message) => {
       for (const { jsonName } of rivals) if (jsonName in message) delete message[jsonName];
       message[key] = read(type === "message" ? getOwn(message, key) : undefined);
     };
   }
 
-  return (typeName: string) => (): AnyMessage => {
-    try {
-      const root = readerOf("message", typeName).read() as AnyMessage;
-      for (const [message, parts] of unknownFields) message.$unknown = concatenate(parts);
-      return root;
-    } finally {
-      if (unknownFields.size > 0) unknownFields.clear();
-    }
+  return (typeName: string) => {
+    const { read } = readerOf("message", typeName);
+    return () => withUnknownFields(read);
   };
+}
+
+function withUnknownFields(read: ValueReader["read"]): AnyMessage {
+  try {
+    const root = read() as AnyMessage;
+    if (unknownFields.size > 0) for (const [message, parts] of unknownFields) message.$unknown = concatenate(parts);
+    return root;
+  } finally {
+    if (unknownFields.size > 0) unknownFields.clear();
+  }
 }
 
 function append(list: unknown[], items: unknown[]): unknown[] {

@@ -1,4 +1,4 @@
-import { type RecordChunk, gatherRecords } from "../chunk/record-chunk.js";
+import { type RecordChunk, gatherRecords, withoutBytes } from "../chunk/record-chunk.js";
 import { rowsOf } from "../chunk/rows.js";
 import { bindCondition } from "../condition/evaluate.js";
 import { type Condition, parseCondition } from "../condition/parse.js";
@@ -19,7 +19,7 @@ export function filter(parent: Parent, condition: string | Predicate<never>): Re
     const chunks = typeof parsed === "function" ? callPredicate(parent, parsed, pass) : evaluate(parent, parsed, pass);
     for await (const [records, keep] of chunks) {
       tested += records.size;
-      for (const kept of keepRows(records, keep)) {
+      for (const kept of keepRows(pass.needs ? withoutBytes(records) : records, keep)) {
         matches += kept.size;
         yield kept;
       }

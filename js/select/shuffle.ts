@@ -1,6 +1,6 @@
 // A uniform shuffle: each element gets a random key, and the elements are sorted by their keys. What does not fit in
 // memory is sorted through a temporary file, which gives the same order.
-import { type RecordChunk, byteLengthOf, gatherRecords } from "../chunk/record-chunk.js";
+import { type RecordChunk, byteLengthOf, gatherRecords, withoutBytes } from "../chunk/record-chunk.js";
 import { TfDataError } from "../errors.js";
 import { shouldYield, yieldToEventLoop } from "../event-loop.js";
 import { type Seed, randomSequence } from "./random.js";
@@ -23,8 +23,7 @@ export function shuffle(parent: Parent, seed: Seed): RecordSource {
     try {
       for await (const chunk of parent.records(pass)) {
         const keys = new Float64Array(chunk.size).map(() => keyAt(position++));
-        const withoutBytes = pass.needs && { bytes: new Uint8Array(0), bounds: new Uint32Array(chunk.size + 1) };
-        buffered.push({ ...chunk, ...withoutBytes, keys });
+        buffered.push({ ...(pass.needs ? withoutBytes(chunk) : chunk), keys });
         bytes += memoryOf(buffered[buffered.length - 1]);
         if (bytes <= (canSpill() ? BUFFER_BYTES : MAX_BYTES_IN_MEMORY)) continue;
         if (!canSpill()) {

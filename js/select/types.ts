@@ -8,7 +8,7 @@ import type { PassOptions } from "../progress.js";
 
 /** What one pass is for, and where it reports to. */
 export interface Pass extends PassOptions {
-  /** A consumer that needs only the elements' places, or only their number, lets a shuffle do less. */
+  /** A consumer that needs only the elements' places, or only their number, lets a filter or a shuffle do less. */
   needs?: "places" | "count";
   /** Every record must be valid, even if nothing decodes it later. */
   validate?: boolean;

@@ -3,7 +3,7 @@ import { commonContent } from "./content.js";
 import { type FieldTotals, MAX_FIELDS, MAX_PATH_CHARACTERS, type Totals, keyOf, mergeShapes } from "./totals.js";
 
 /** A value, and the index of the first element that has it. */
-type Extreme<Value> = [value: Value | null | undefined, index: number | undefined];
+type Extreme<Value> = [value: Value | undefined, index: number | undefined];
 
 /**
  * `indexOf` gives the index in the dataset of an element of one part. There is no result past the limits on fields,
@@ -41,8 +41,8 @@ function mergeField(a: FieldTotals, b: FieldTotals): FieldTotals {
   if (a.present === 0 || b.present === 0) return b.present === 0 ? a : b;
   const pick = <Value extends number | bigint>(end: "least" | "most", of: (field: FieldTotals) => Extreme<Value>) =>
     moreExtreme(end, of(a), of(b));
-  const [min = null, minIndex] = pick("least", ({ values, extremes }) => [values.min, extremes.minIndex]);
-  const [max = null, maxIndex] = pick("most", ({ values, extremes }) => [values.max, extremes.maxIndex]);
+  const [min = null, minIndex] = pick("least", ({ values, extremes }) => [values.min ?? undefined, extremes.minIndex]);
+  const [max = null, maxIndex] = pick("most", ({ values, extremes }) => [values.max ?? undefined, extremes.maxIndex]);
   const [minLength, minLengthIndex] = pick("least", ({ extremes }) => [extremes.minLength, extremes.minLengthIndex]);
   const [maxLength, maxLengthIndex] = pick("most", ({ extremes }) => [extremes.maxLength, extremes.maxLengthIndex]);
   return {

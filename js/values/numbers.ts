@@ -51,7 +51,8 @@ export function valuesByBits(dtype: DType): Float32Array | undefined {
 
 /** A tensor's data as the numbers that it stands for: `data` itself, unless the dtype is kept as bits. */
 export function numbersOf(dtype: DType, data: TypedArray): TypedArray {
-  const table = valuesByBits(dtype);
+  // Every such dtype has one or two bytes. A condition calls this for each row, so the others skip the lookup.
+  const table = data.BYTES_PER_ELEMENT <= 2 && valuesByBits(dtype);
   if (!table) return data;
   const lowBits = table.length - 1;
   const numbers = new Float32Array(data.length);

@@ -89,6 +89,8 @@ pub fn properties(root: TypePtr, compresses: bool) -> WriterProperties {
     let mut builder = WriterProperties::builder()
         .set_compression(if compresses { Compression::SNAPPY } else { Compression::UNCOMPRESSED })
         .set_dictionary_enabled(false)
+        // A column with many distinct values gains nothing from a dictionary, and so gives it up early.
+        .set_dictionary_page_size_limit(64 << 10)
         .set_statistics_enabled(EnabledStatistics::None)
         .set_offset_index_disabled(true);
     let schema = SchemaDescriptor::new(root);

@@ -20,6 +20,7 @@ struct Decoder<'a> {
 }
 
 impl Visitor for Decoder<'_> {
+    #[inline(always)]
     fn visit(&mut self, occurrence: &Occurrence) -> Result<()> {
         // Each unknown field becomes an array of its own, until JavaScript joins them.
         self.size.visit(&Occurrence { is_first: true, ..*occurrence })?;

@@ -62,6 +62,7 @@ pub enum Number {
 }
 
 impl Number {
+    #[inline]
     pub fn wire_type(self) -> u32 {
         match self {
             Self::Fixed32 => FIXED32,
@@ -77,6 +78,7 @@ impl Number {
 
 impl Kind {
     /// The wire type of one value that is not packed.
+    #[inline]
     pub fn wire_type(self) -> u32 {
         match self {
             Self::Number(number) => number.wire_type(),
@@ -86,6 +88,7 @@ impl Kind {
         }
     }
 
+    #[inline]
     pub fn can_be_packed(self) -> bool {
         matches!(self, Self::Number(_) | Self::Enum(_))
     }

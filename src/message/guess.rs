@@ -65,7 +65,7 @@ pub fn guess_types(bytes: &[u8], candidates: Range<usize>) -> Result<Vec<Guess>>
         let candidate = type_at(index);
         let rarity = COMMON_TYPES.iter().position(|name| *name == candidate.name).unwrap_or(COMMON_TYPES.len());
         scorer.score = Score { rarity, ..Score::default() };
-        if scan(candidate, bytes, &mut scorer).is_ok() {
+        if scan(candidate, bytes, &mut scorer as &mut dyn Visitor).is_ok() {
             if index == TensorProto::INDEX && decode(bytes).is_ok_and(|tensor| has_wrong_content_size(&tensor)) {
                 scorer.score.implausible_values += 1;
             }
@@ -103,7 +103,7 @@ impl Scorer {
 
     fn is_structured_value(&mut self, bytes: &[u8]) -> bool {
         let outer = std::mem::take(&mut self.score);
-        let parses = scan(&TYPES[StructuredValue::INDEX], bytes, self).is_ok();
+        let parses = scan(&TYPES[StructuredValue::INDEX], bytes, self as &mut dyn Visitor).is_ok();
         std::mem::replace(&mut self.score, outer).unknown_bytes == 0 && parses
     }
 }

@@ -51,8 +51,9 @@ pub trait Visitor {
     fn leave_message(&mut self) {}
 }
 
-/// The offset of an error is that of the broken field's tag.
-pub fn scan(root: &MessageType, bytes: &[u8], visitor: &mut dyn Visitor) -> Result<()> {
+/// The offset of an error is that of the broken field's tag. A `dyn Visitor` keeps the module small, and any other is
+/// faster.
+pub fn scan(root: &MessageType, bytes: &[u8], visitor: &mut (impl Visitor + ?Sized)) -> Result<()> {
     scan_message(root.name, root.fields, &mut Cursor::new(bytes), None, 0, visitor)
 }
 
@@ -63,7 +64,7 @@ fn scan_message(
     cursor: &mut Cursor,
     group: Option<u32>,
     depth: u32,
-    visitor: &mut dyn Visitor,
+    visitor: &mut (impl Visitor + ?Sized),
 ) -> Result<()> {
     let whole = *cursor;
     // One bit for each declared field, and one more for the unknown fields.
@@ -97,7 +98,7 @@ fn scan_field<'a, 'input: 'a>(
     tag: Tag,
     cursor: &mut Cursor<'input>,
     depth: u32,
-    visitor: &mut dyn Visitor,
+    visitor: &mut (impl Visitor + ?Sized),
     occurrence: impl Fn(Value<'a>) -> Occurrence<'a>,
 ) -> Result<()> {
     let mut content = if tag.wire_type == DELIMITED { cursor.delimited()? } else { *cursor };
@@ -156,12 +157,14 @@ fn map_key(mut cursor: Cursor<'_>) -> Option<&str> {
     (key.len() <= 100 && !key.contains(char::is_control)).then_some(key)
 }
 
+#[inline]
 fn position_of(fields: &[Field], tag: Tag) -> Option<usize> {
     fields.binary_search_by_key(&tag.number, |field| field.number).ok().filter(|found| fields[*found].accepts(tag))
 }
 
 impl Field {
     /// Whether a tag has this field's number and a wire type that the field can have.
+    #[inline]
     fn accepts(&self, tag: Tag) -> bool {
         let is_packed = tag.wire_type == DELIMITED && self.is_repeated && self.kind.can_be_packed();
         tag.number == self.number && (tag.wire_type == self.kind.wire_type() || is_packed)

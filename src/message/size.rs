@@ -29,6 +29,7 @@ const FIELD_BYTES: u64 = 48;
 pub struct DecodedSize(u64);
 
 impl DecodedSize {
+    #[inline]
     fn add(&mut self, bytes: u64) -> Result<()> {
         self.0 += bytes;
         if self.0 > MAX_DECODED_BYTES {
@@ -40,11 +41,12 @@ impl DecodedSize {
 
     fn add_message(&mut self, message_type: &MessageType, bytes: &[u8]) -> Result<()> {
         self.add(empty_message_size(message_type.fields))?;
-        scan(message_type, bytes, self)
+        scan(message_type, bytes, self as &mut dyn Visitor)
     }
 }
 
 impl Visitor for DecodedSize {
+    #[inline]
     fn visit(&mut self, &Occurrence { field, value, is_first, .. }: &Occurrence) -> Result<()> {
         // A singular field's default value is already counted with its message.
         let items = u64::from(field.is_some_and(|field| field.is_repeated));

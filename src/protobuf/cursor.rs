@@ -1,6 +1,7 @@
 //! Reads protobuf's wire format and keeps track of offsets, for code that must say where a message is broken.
 //!
-//! It accepts exactly the encodings that prost decodes. [`super::reader::Fields`] is faster, but has no offsets.
+//! It accepts exactly the encodings that prost decodes. The `#[inline]` hints let `schema/` compile it for speed, while
+//! `messages/` is compiled for size. [`super::reader::Fields`] is faster, but has no offsets.
 
 use std::fmt;
 use std::ops::Range;
@@ -43,10 +44,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// Returns a cursor for the content of a field.
+    #[inline]
     pub fn within(&self, range: Range<usize>) -> Self {
         Self { input: self.input, offset: range.start, end: range.end, is_outermost: false }
     }
 
+    #[inline]
     pub fn remaining(&self) -> &'a [u8] {
         &self.input[self.offset..self.end]
     }
@@ -56,6 +59,7 @@ impl<'a> Cursor<'a> {
         &self.input[start..self.offset]
     }
 
+    #[inline]
     pub fn is_at_end(&self) -> bool {
         self.offset == self.end
     }
@@ -67,7 +71,18 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    #[inline]
     pub fn varint(&mut self) -> Result<u64> {
+        match self.remaining() {
+            [byte @ ..0x80, ..] => {
+                self.offset += 1;
+                Ok(u64::from(*byte))
+            }
+            _ => self.long_varint(),
+        }
+    }
+
+    fn long_varint(&mut self) -> Result<u64> {
         let mut rest = self.remaining();
         let Ok(value) = decode_varint(&mut rest) else {
             return Err(match self.remaining().len() < MAX_VARINT_BYTES {
@@ -79,6 +94,7 @@ impl<'a> Cursor<'a> {
         Ok(value)
     }
 
+    #[inline]
     pub fn tag(&mut self) -> Result<Tag> {
         let tag = self.varint()?;
         match (tag >> 3, tag as u32 & 7) {
@@ -89,6 +105,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past `length` bytes, and returns their range.
+    #[inline]
     pub fn take(&mut self, length: u64) -> Result<Range<usize>> {
         let (start, remaining) = (self.offset, self.end - self.offset);
         if length > remaining as u64 {
@@ -99,6 +116,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past a length-delimited value, and returns a cursor for its content.
+    #[inline]
     pub fn delimited(&mut self) -> Result<Self> {
         let length = self.varint()?;
         self.take(length).map(|range| self.within(range))
@@ -123,6 +141,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Returns `None` at the end of the message, or after the tag that ends the `group` with that field number.
+    #[inline]
     pub fn next_tag(&mut self, group: Option<u32>) -> Result<Option<Tag>> {
         if self.is_at_end() {
             return group.map_or(Ok(None), |group| Err(self.unexpected_end(format_args!("group {group}"))));
@@ -131,6 +150,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Checks that the rest is a packed run of numbers with this wire type, and counts them.
+    #[inline]
     pub fn count_numbers(mut self, wire_type: u32) -> Result<usize> {
         let (mut count, rest) = (0, self.remaining());
         if wire_type == VARINT {

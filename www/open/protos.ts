@@ -10,6 +10,8 @@ export const removeProtos = (): void => protos.clear();
 
 /** Keeps the .proto files of an input. Returns the rest of it, or `undefined` if it has no data beside them. */
 export function takeProtos(input: Input): Input | undefined {
+  // A distributed snapshot has a binary file with this extension.
+  if (input.files.some(({ path }) => /(^|\/)dataset_def\.proto$/.test(path))) return input;
   const found = input.files.filter(({ path }) => path.endsWith(".proto"));
   if (found.length === 0) return input;
   for (const { path, content } of found) protos.set(path, content as Blob);
