@@ -1,10 +1,11 @@
 """Converts a dataset to a folder of Parquet files on a Dask cluster, with one `tfdata` task for each part.
 
-    python dask_to_parquet.py --parts 64 'data/train-*' out --parse 'label=int64[]' --parse 'tokens=int64[?]'
+    python dask_to_parquet.py --parts 64 'data/train-*' out --select label,tokens \\
+        --parse 'label=int64[]' --parse 'tokens=int64[?]'
 
 Every worker needs `tfdata` on its PATH, and must see the input and the output folder at the same paths. Flags that
-this script does not know go to `tfdata convert`. Features of `Example`s must be declared with `--parse`, so that all
-the parts have one schema.
+this script does not know go to `tfdata convert`. Each selected feature of an `Example` must be declared with
+`--parse`, so that all the parts have one schema. A file named `_SUCCESS` appears when the output is complete.
 """
 
 import argparse
@@ -29,12 +30,14 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False
     )
     parser.add_argument("source", help="a file, a folder, a pattern or a bucket address")
-    parser.add_argument("out", type=Path, help="a folder that does not exist yet")
+    parser.add_argument("out", type=Path, help="a new or empty folder")
     parser.add_argument("--parts", type=int, required=True, help="the number of tasks and of files")
     parser.add_argument("--scheduler", help="a scheduler's address; without it, a cluster starts on this machine")
     args, flags = parser.parse_known_args()
 
-    args.out.mkdir(parents=True)
+    args.out.mkdir(parents=True, exist_ok=True)
+    if any(args.out.iterdir()):
+        parser.error(f"{args.out} is not empty")
     with Client(args.scheduler) as client:
         tasks = [
             client.submit(convert_part, args.source, args.out.resolve(), index, args.parts, flags)

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tfdata_wasm::message::buffer::BufferWriter;
 use tfdata_wasm::message::{
-    CompressedElement, Message, StructuredValue, TYPES, decode, inspect::inspect, message_type, validator,
+    CompressedElement, Message, StructuredValue, TYPES, decode, inspect::inspect, message_type,
 };
 
 /// Well-formed fields with the numbers that the schema uses, nested, among some stray bytes.
@@ -35,10 +35,10 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn a_validator_accepts_what_decodes_and_a_refusal_has_a_place(bytes in wire()) {
+    fn a_scan_accepts_what_decodes_and_a_refusal_has_a_place(bytes in wire()) {
         for message_type in &TYPES {
             let decoded = message_type.bytes_to_buffer(&bytes, &mut BufferWriter::new());
-            prop_assert_eq!(validator(message_type.name).unwrap()(&bytes).is_ok(), decoded.is_ok());
+            prop_assert_eq!(message_type.decoded_size(&bytes).is_ok(), decoded.is_ok());
             match decoded {
                 Ok(()) => prop_assert!(inspect(&bytes).1.is_none()),
                 Err(error) => prop_assert!(error.offset.is_some_and(|offset| offset < bytes.len() as u64)),

@@ -11,6 +11,7 @@ import { Start, UrlConsent } from "./open/start.js";
 import { useDrop } from "./open/use-drop.js";
 import { useOpening } from "./open/use-opening.js";
 import { IconButton } from "./ui/icon.js";
+import { Notice, ProblemText } from "./ui/notice.js";
 
 export function App() {
   const router = useRouter();
@@ -40,6 +41,14 @@ export function App() {
           onRemoved={() => (route.records ? router.push({ ...route, records: undefined }) : opener.reopen())}
         />
       </header>
+      {state.protoProblem && (
+        <Notice
+          tone="danger"
+          title="The .proto files are not used. Add or replace the file that is named, or remove them."
+        >
+          <ProblemText problem={state.protoProblem} />
+        </Notice>
+      )}
       {state.status === "opening" && <OpeningProgress key={key} bytesRead={state.bytesRead} cancel={close} />}
       {state.status === "dataset" && <DatasetView key={key} session={state} router={router} reopen={opener.reopen} />}
       {state.status === "message" && (

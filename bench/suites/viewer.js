@@ -1,4 +1,4 @@
-// The viewer on a 1 GB file in Chromium: the wait for the first rows, the page's stalls, and the browser's memory.
+// The viewer on large files in Chromium: the wait for the first rows, the page's stalls, and the browser's memory.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, existsSync, readFileSync, statSync } from "node:fs";
@@ -120,7 +120,7 @@ export async function run(bench) {
   const rows = [];
   try {
     const [url] = /http\S+/.exec(String(await once(server.stdout, "data"))) ?? [""];
-    for (const size of [1e8, 1e9]) {
+    for (const size of [1e8, 1e9, 4e9]) {
       const path = await writeFile(bench, size);
       const visits = /** @type {Awaited<ReturnType<typeof visit>>[]} */ ([]);
       for (let round = 0; round < bench.rounds; round++) visits.push(await visit(url, path));

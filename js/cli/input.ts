@@ -26,7 +26,7 @@ import { progressBar } from "./progress.js";
 import { type SelectionFlags, applySelection, changesFeatures, withSelectionOptions } from "./selection-flags.js";
 import { log } from "./terminal.js";
 
-const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
+export const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
 const MAX_LISTED_TYPES = 3;
 const MAX_PRINTED_PROBLEMS = 20;
 

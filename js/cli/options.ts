@@ -65,3 +65,8 @@ export function splitOut(args: string[]): { paths: string[]; out: string } {
   if (args.length < 2) throw usageError("missing required argument 'out'");
   return { paths: args.slice(0, -1), out: args[args.length - 1] };
 }
+
+/** A field may be given in backticks, as in a condition. */
+export function fieldArgument(text: string): string {
+  return text.replace(/^`(.+)`$/s, "$1");
+}

@@ -26,6 +26,10 @@ const FLAGS: [RegExp, string][] = [
   [/^feature(?:s|Lists)\.(.*?): /g, "--parse $1: "],
   [/`features` declares/g, "--parse declares"],
   [/^index: /g, "--at: "],
+  [
+    /pass a Map from .*? TFRecord shards\./g,
+    "name each shard, write train@N for N shards, or give --split for a TFDS folder.",
+  ],
 ];
 
 /** Returns the message of an error or a warning, with flags in place of options and with signed URLs hidden. */

@@ -1,19 +1,12 @@
-// Relays the files of a dataset on a server or in a bucket to the viewer, which thus needs no CORS and no credentials.
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { buffer } from "node:stream/consumers";
-import { pipeline } from "node:stream/promises";
+// Finds the files of a dataset on a server or in a bucket. They are relayed, so the viewer needs no CORS or credentials.
 import { open, redactUrls, tfdsInfo } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { provideBucketCredentials } from "../io/sources/buckets/node-host.js";
 import { createClient } from "../io/sources/http/client.js";
 import { unopenedFile } from "../io/sources/http/file.js";
-import { SequentialReader } from "../io/sources/reader.js";
 import { inNaturalOrder, resolveSource } from "../io/sources/resolve.js";
 import type { RemoteOptions, SourceEntry, SourceFile } from "../io/sources/types.js";
 import type { SharedDataset } from "./server.js";
-import { log } from "./terminal.js";
-
-const READ_BYTES = 1 << 20;
 
 export async function remoteDataset(addresses: string[], options: RemoteOptions): Promise<SharedDataset> {
   provideBucketCredentials();
@@ -56,40 +49,4 @@ async function tfdsFilesAt(address: string, options: RemoteOptions): Promise<Sou
   });
   const client = createClient(options);
   return [...urls, ...files.map(({ path }) => path)].map((url) => unopenedFile({ url, client }));
-}
-
-/** Answers a request for a file, or for one range of it. */
-export async function relay(file: SourceFile, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const [, first, last] = /^bytes=(\d+)-(\d*)$/.exec(request.headers.range ?? "") ?? [];
-  try {
-    // The first read shows the size of a file that was not listed.
-    if (file.size === null) await buffer(bytesOf(file, 0, 1));
-    const isRange = first !== undefined && file.size !== null;
-    const [start, end] = isRange
-      ? [Number(first), Math.min(Number(last || Infinity) + 1, file.size!)]
-      : [0, file.size ?? Infinity];
-    if (isRange && start >= end) return void response.writeHead(416, { "Content-Range": `bytes */${file.size}` }).end();
-    if (isRange) response.setHeader("Content-Range", `bytes ${start}-${end - 1}/${file.size}`);
-    if (end < Infinity) response.setHeader("Content-Length", end - start);
-    response.statusCode = isRange ? 206 : 200;
-    await pipeline(bytesOf(file, start, end), response);
-  } catch (thrown) {
-    const { code, message, status } = thrown as Error & { code?: string; status?: number };
-    if (code !== "ERR_STREAM_PREMATURE_CLOSE") log("warning", message);
-    if (response.headersSent || response.destroyed) response.destroy();
-    else response.writeHead(status === 404 ? 404 : 424, { "Content-Type": "text/plain; charset=utf-8" }).end(message);
-  }
-}
-
-async function* bytesOf(file: SourceFile, start: number, end: number): AsyncGenerator<Uint8Array> {
-  const reader = new SequentialReader(file, { peek: true }, start);
-  try {
-    while (reader.offset < end) {
-      const bytes = await reader.read(Math.min(READ_BYTES, end - reader.offset));
-      if (bytes.length === 0) return;
-      yield bytes.slice();
-    }
-  } finally {
-    await reader.close();
-  }
 }

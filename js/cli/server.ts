@@ -7,7 +7,7 @@ import { unescape } from "node:querystring";
 import send from "send";
 import type { SourceFile } from "../io/sources/types.js";
 import { viewerFolder } from "./package.js";
-import { relay } from "./remote-dataset.js";
+import { relay } from "./relay.js";
 
 export interface SharedDataset {
   name: string;

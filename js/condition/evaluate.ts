@@ -16,10 +16,10 @@ interface Operand {
   isFloat32?: boolean;
 }
 
-/** JavaScript compares a `bigint` with a `number` exactly. */
+/** JavaScript orders a `bigint` and a `number` exactly, but `===` never finds them equal. */
 const COMPARE: Record<Comparison, (a: Scalar, b: Scalar) => boolean> = {
-  "==": (a, b) => a == b,
-  "!=": (a, b) => a != b,
+  "==": (a, b) => a <= b && a >= b,
+  "!=": (a, b) => !(a <= b && a >= b),
   "<": (a, b) => a < b,
   "<=": (a, b) => a <= b,
   ">": (a, b) => a > b,

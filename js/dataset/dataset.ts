@@ -163,7 +163,12 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
     const records = (signal?: AbortSignal) =>
       this.#asParent().records({ ...this.#pass({ signal }), validate: !this.#selection });
     const original = () => new Dataset(new ElementReader(this.#elements.reader, {}));
-    return describeStorage(this.#elements, records, (this.#selection ?? this.#elements.projection) && original);
+    return describeStorage(
+      this.#elements,
+      records,
+      (this.#selection ?? this.#elements.projection) && original,
+      this.#findings.onWarning,
+    );
   }
 
   get [THREADING](): Threading<Dataset> {

@@ -86,8 +86,9 @@ export class ElementReader {
 
   /** The names are those that are stored, whatever `select`, `drop` and `rename` say. */
   fields(source: RecordSource, names: Map<string, boolean>, pass: Pass): AsyncIterable<NamedFields> {
-    const { description } = this.reader;
-    return readNamedFields(names, description, (select, onWarning) => {
+    const { description, options } = this.reader;
+    const descriptor = isRecordType(options.records) ? descriptorOf(options.records) : undefined;
+    return readNamedFields(names, description, descriptor, (select, onWarning) => {
       const records = source({ ...pass, needs: undefined });
       return this.#decode(
         records,

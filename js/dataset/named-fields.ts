@@ -4,7 +4,9 @@ import { type ChunkField, fieldsOf } from "../chunk/fields.js";
 import type { ChunkContent } from "../chunk/read-chunk.js";
 import { namesOfPath } from "../condition/values.js";
 import { TfDataError, type Warning } from "../errors.js";
+import type { MessageDescriptor } from "../messages/types.js";
 import type { NamedFields } from "../select/types.js";
+import { fieldNamed } from "../values/flatten-message.js";
 import { flattenSpec, fromCoreSpec } from "../values/spec.js";
 import { suggestName } from "./projection.js";
 
@@ -14,10 +16,11 @@ const MAX_REMEMBERED_NAMES = 10_000;
 export async function* readNamedFields(
   names: Map<string, boolean>,
   { records, spec, schema }: ChunkContent,
+  descriptor: MessageDescriptor | undefined,
   decode: (select: string[], onWarning: (warning: Warning) => void) => AsyncIterable<Chunk>,
 ): AsyncGenerator<NamedFields> {
   const isSequence = records === "sequence-example";
-  const required = [...names.keys()].filter((name) => names.get(name));
+  const required = [...names.keys()].filter((name) => names.get(name) && !isDeclared(name, descriptor));
   const leaves = spec ? flattenSpec(fromCoreSpec(spec)) : [];
   const known = new Set(leaves.flatMap(({ path }) => namesOfPath(path, isSequence)));
   const checkNames = (): void => {
@@ -52,4 +55,11 @@ export async function* readNamedFields(
     yield { records: chunk.records!, fieldsNamed: (name) => byName.get(name) ?? [] };
   }
   if (!isEmpty) checkNames();
+}
+
+/** A field of a message type exists even if no record sets it. */
+function isDeclared(path: string, descriptor: MessageDescriptor | undefined): boolean {
+  const [name, rest] = path.split(/\.(.*)/s);
+  const field = fieldNamed(descriptor, name);
+  return !!field && (rest === undefined || isDeclared(rest, field.message));
 }

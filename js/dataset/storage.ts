@@ -1,5 +1,6 @@
 // How a dataset was opened and how its files are stored, for the writers and the generated Python.
 import type { RecordChunk } from "../chunk/record-chunk.js";
+import type { Warning } from "../errors.js";
 import type { Schema } from "../features/schema.js";
 import type { ElementReader } from "./element-reader.js";
 import type { DatasetReader } from "./reader.js";
@@ -28,6 +29,8 @@ export interface StorageDetails extends Pick<OpenOptions, "spec" | "select" | "s
   describePlace: DatasetReader["describePlace"];
   /** Returns all the elements with their stored names. It is absent if that is what the dataset has. */
   original?: () => AnyDataset<unknown>;
+  /** Adds to the dataset's warnings. */
+  warn(warning: Warning): void;
   /** Whether the `shard` option chose a part. */
   isShard: boolean;
   /** Returns what reading has shown so far about the files. */
@@ -51,6 +54,7 @@ export function describeStorage(
   { reader, projection, isUnchanged }: ElementReader,
   records: StorageDetails["storedRecords"],
   original: StorageDetails["original"],
+  warn: StorageDetails["warn"],
 ): StorageDetails {
   const { core, description, content, options } = reader;
   const files = async () => {
@@ -72,6 +76,7 @@ export function describeStorage(
     files,
     isStream: core.files.hasStream,
     original,
+    warn,
     isShard: options.shard != null,
   };
 }

@@ -9,12 +9,16 @@ const INTEGER = /^-?(0|[1-9]\d*)$/;
 const FLOAT = /^-?((0|[1-9]\d*)([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?$|^[-+]?(nan|inf|infinity)$/i;
 /** With one separator it may be a fraction too. */
 const GROUPED = /^-?[1-9]\d{0,2}([.,'\s])\d{3}(\1\d{3})*([.,]\d+)?$/;
+/** R and Excel write these for a missing number. */
+const MISSING = /^(NA|#N\/A)$/;
 
 export interface CsvColumnInfo {
   name: string;
   dtype: DType;
   /** For a column that has both numbers and text, the first cell that is not a number. */
   firstText?: { line: number; cell: string };
+  /** For an inferred float32 column, the first cell that has more digits than that holds. */
+  firstRounded?: { line: number; cell: string };
 }
 
 type Example = { line: number; cell: string };
@@ -25,7 +29,7 @@ export class CsvColumn {
   readonly #values: JsonColumn;
   /** The first cell of each sort. A `point` or a `comma` is one that can only be a decimal mark. */
   readonly #first: Partial<
-    Record<"integer" | "float" | "text" | "grouped" | "point" | "comma" | "anyPoint" | "anyComma", Example>
+    Record<"integer" | "float" | "text" | "grouped" | "point" | "comma" | "anyPoint" | "anyComma" | "rounded", Example>
   > = {};
 
   constructor(name: string, declared: DType | FeatureDeclaration | undefined) {
@@ -34,8 +38,8 @@ export class CsvColumn {
     this.#values = new JsonColumn(name, declared);
   }
 
-  get hasDecimalComma(): boolean {
-    return this.#dtype !== "string" && !!this.#first.comma;
+  hasDecimalMark(mark: "point" | "comma"): boolean {
+    return this.#dtype !== "string" && !!this.#first[mark];
   }
 
   get #dtype(): DType {
@@ -44,11 +48,12 @@ export class CsvColumn {
   }
 
   get info(): CsvColumnInfo {
-    const { text, integer, float } = this.#first;
+    const { text, integer, float, rounded } = this.#first;
     return {
       name: this.name,
       dtype: this.#dtype,
       ...(text && (integer ?? float) && !this.#declared && { firstText: text }),
+      ...(rounded && !text && !this.#declared && { firstRounded: rounded }),
     };
   }
 
@@ -59,20 +64,21 @@ export class CsvColumn {
     const isFloat = !INTEGER.test(cell) && FLOAT.test(cell);
     const isGrouped = !isInteger && GROUPED.test(cell);
     first[isInteger ? "integer" : isFloat ? "float" : isGrouped ? "grouped" : "text"] ??= { line, cell };
+    if (isFloat && !first.rounded && losesDigits(cell)) first.rounded = { line, cell };
     const mark = isFloat && /[.,]/.exec(cell)?.[0];
     if (mark) first[mark === "." ? "anyPoint" : "anyComma"] ??= { line, cell };
     if (mark && !isGrouped) first[mark === "." ? "point" : "comma"] ??= { line, cell };
   }
 
-  /** Returns the first cell whose meaning is not certain, and the reason. `usesCommas` is true of the whole file. */
-  findAmbiguity(usesCommas: boolean): (Example & { error: TfDataError }) | undefined {
+  /** Returns the first cell whose meaning is not certain, and the reason. `fileMark` is the file's, if known. */
+  findAmbiguity(fileMark: "point" | "comma" | undefined): (Example & { error: TfDataError }) | undefined {
     const { grouped, point, comma, anyPoint, anyComma } = this.#first;
     if (this.#dtype === "string") return undefined;
     const unclear =
       grouped ??
       (anyPoint && anyComma) ??
-      (comma || usesCommas ? undefined : anyComma) ??
-      (usesCommas && !point ? anyPoint : undefined);
+      (comma || fileMark === "comma" ? undefined : anyComma) ??
+      (point || fileMark === "point" ? undefined : anyPoint);
     if (!unclear || (this.#declared && !grouped && !(anyPoint && anyComma))) return undefined;
     const advice = `Save the numbers with a decimal point and no thousands separator, or keep them as text with features: { ${JSON.stringify(this.name)}: "string" }`;
     const cause = `${JSON.stringify(unclear.cell)} may have a thousands separator or a decimal mark`;
@@ -83,7 +89,7 @@ export class CsvColumn {
   tensor(given: string, line: number): Tensor | undefined {
     const [dtype, cell] = [this.#dtype, given.trim()];
     if (dtype === "string") return this.#values.tensor(given, line, "int64");
-    if (!cell) return undefined;
+    if (!cell || (this.#declared && MISSING.test(cell))) return undefined;
     // Leading zeros and a plus sign are allowed where a number was asked for.
     const digits = this.#declared ? cell.replace(/^\+?(-?)0*(?=\d)/, "$1") : cell;
     const isFraction = !INTEGER.test(digits) && FLOAT.test(digits) && dtype.includes("float");
@@ -102,4 +108,11 @@ export class CsvColumn {
     if (dtype === "float32") this.#values.inspect(0.5, this.#first.float?.line ?? line);
     return this.#values.tensor(value, line, "int64");
   }
+}
+
+/** Whether the nearest float32 differs from the cell within the digits that the cell gives. */
+function losesDigits(cell: string): boolean {
+  const digits = cell.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "").length;
+  const value = Number(cell.replace(",", "."));
+  return digits > 6 && Number(Math.fround(value).toPrecision(Math.min(digits, 17))) !== value;
 }

@@ -108,6 +108,19 @@ function namesIn(header: Row): string[] {
   return names;
 }
 
+const isNumeric = (cell = ""): boolean => /^\s*[-+]?[\d.,]+\s*$/.test(cell);
+
+/**
+ * A word or two directly above the header may be the real header, with unnamed columns or only one. It is certainly
+ * a title only if the header has a name above a number.
+ */
+function checkTitle(title: Row | undefined, header: Row, first: Row | undefined): void {
+  if (title?.number !== header.number - 1 || title.cells[0].trim().split(/\s+/).length > 2) return;
+  if (header.cells.some((name, column) => name.trim() && !isNumeric(name) && isNumeric(first?.cells[column]))) return;
+  const advice = "Put an empty row below a title, or else name every column and put cells with delimiters in quotes";
+  throw lineError(title, "malformed", `this row may be a title or the header. ${advice}`);
+}
+
 /** Yields the rows of one file. A row above the header that fills only its first cell is a title. */
 export async function* tableRows(lines: AsyncGenerator<Line>): AsyncGenerator<TableRow> {
   const sample: Line[] = [];
@@ -127,6 +140,7 @@ export async function* tableRows(lines: AsyncGenerator<Line>): AsyncGenerator<Ta
       `this row has ${header.cells.length} cells, but the rows above it have one. Put a cell that holds ${JSON.stringify(delimiter)} in quotes`,
     );
   }
+  if (header) checkTitle(firstRows[headerAt - 1], header, firstRows[headerAt + 1]);
   const names = header ? namesIn(header) : [];
   const check = (row: Row): TableRow => {
     if (widthOf(row) <= names.length && row.cells.length >= widthOf(header!)) return { ...row, names, delimiter };

@@ -58,9 +58,12 @@ async function* rows(
         `there is no such column. The columns are ${[...columns.keys()].join(", ")}`,
         `features.${unknown}`,
       );
-    const usesCommas = delimiter !== "," && [...columns.values()].some((column) => column.hasDecimalComma);
+    const uses = (mark: "point" | "comma") => [...columns.values()].some((column) => column.hasDecimalMark(mark));
+    // Semicolons are the delimiter where a point may separate thousands.
+    const fileMark =
+      delimiter !== "," && uses("comma") ? "comma" : delimiter !== ";" || uses("point") ? "point" : undefined;
     for (const column of columns.values()) {
-      const found = column.findAmbiguity(usesCommas);
+      const found = column.findAmbiguity(fileMark);
       if (found) throw lineError({ path, number: found.line }, "malformed", found.error.message, found.error);
     }
     onColumns?.(Array.from(columns.values(), (column) => column.info));

@@ -8,6 +8,8 @@ import type { DType, Leaf, Spec } from "../values/types.js";
 
 /** pyarrow refuses a deeper schema. */
 const MAX_DEPTH = 48;
+/** Types that contain each other expand to a number of fields that grows exponentially. */
+const MAX_NODES = 100_000;
 
 /** What a Parquet file cannot hold. The caller adds the element's place. */
 export function unsupported(field: string, cause: string): TfDataError {
@@ -29,8 +31,15 @@ export class Node {
   constructor(
     readonly path: string,
     readonly depth = 0,
+    /** All the nodes of a tree share it. */
+    readonly tree = { size: 0 },
   ) {
     if (depth > MAX_DEPTH) throw unsupported(path, `it is nested more than ${MAX_DEPTH} deep`);
+    if (++tree.size > MAX_NODES) {
+      throw new TfDataError("limit", "the elements have too many fields for a Parquet file", {
+        advice: "Use `select` or `drop`",
+      });
+    }
   }
 
   field(key: string | number, path = fieldPath(this.path, key)): Node {
@@ -63,7 +72,7 @@ export class Node {
   #child(name: string, path: string): Node {
     if (!this.children.has(name)) {
       this.#checkNotFinal(path);
-      this.children.set(name, new Node(path, this.depth + 1));
+      this.children.set(name, new Node(path, this.depth + 1, this.tree));
     }
     return this.children.get(name)!;
   }

@@ -25,6 +25,7 @@ export class Table {
   readonly root = new Node("");
   /** The row of its chunk that was being added, for the message of an error. */
   row = 0;
+  hasDroppedUnknownFields = false;
   readonly #survey: Survey;
   /** The nodes that have held only vectors, which may be features with one value each. */
   readonly #features = new Set<Node>();
@@ -43,9 +44,13 @@ export class Table {
     if (chunk.form === "messages") {
       const { descriptor } = chunk;
       if (descriptor && !this.root.kind) addDescriptor(this.root, descriptor);
-      // Without a first pass, the file has no columns for unknown fields.
-      const withoutUnknown = (message: unknown) => (this.#survey.hasFirstPass ? message : dropUnknown(message));
-      return eachRow(chunk.messages, (message) => addMessage(this.root, withoutUnknown(message), descriptor));
+      // Without a first pass the type alone gives the columns, so that every part has the same ones.
+      const isFixed = descriptor && !this.#survey.hasFirstPass;
+      if (isFixed) this.root.finalize();
+      return eachRow(chunk.messages, (message) => {
+        if (isFixed) dropUnknown(message, () => (this.hasDroppedUnknownFields = true));
+        addMessage(this.root, message, descriptor);
+      });
     }
     const components = chunk.form === "components" ? chunk : chunk.declared;
     if (components?.spec && !this.root.kind) addSpec(this.root, fromCoreSpec(components.spec));
@@ -173,12 +178,11 @@ function isDict({ spec, columns: [column] }: ComponentsChunk): boolean {
   );
 }
 
-function dropUnknown(value: unknown): unknown {
-  if (typeof value !== "object" || !value || ArrayBuffer.isView(value)) return value;
-  if ((value as { $unknown?: unknown }).$unknown instanceof Uint8Array)
-    delete (value as { $unknown?: unknown }).$unknown;
-  for (const item of Object.values(value)) dropUnknown(item);
-  return value;
+function dropUnknown(value: unknown, onDrop: () => void): void {
+  if (typeof value !== "object" || !value || ArrayBuffer.isView(value)) return;
+  const message = value as { $unknown?: unknown };
+  if (message.$unknown instanceof Uint8Array && delete message.$unknown) onDrop();
+  for (const item of Object.values(value)) dropUnknown(item, onDrop);
 }
 
 function writeStacked(
@@ -207,8 +211,10 @@ function writeFeature(writer: Writer, { rows, splits, items }: FeatureColumn, st
     else if (writer.item) writeShape(writer, splits[++at] - splits[at - 1], NO_SIZES, 0);
     else {
       // Consecutive rows with one value each get their levels at once.
-      for (length = 0; row + length < end && rows[at] === row + length && splits[at + 1] - splits[at] === 1; at++) length++;
-      if (length === 0) throw new TfDataError("io", "the data has changed since the first pass", { reason: "file-changed" });
+      for (length = 0; row + length < end && rows[at] === row + length && splits[at + 1] - splits[at] === 1; at++)
+        length++;
+      if (length === 0)
+        throw new TfDataError("io", "the data has changed since the first pass", { reason: "file-changed" });
       column.addLevels(0, writer.definition, length);
     }
   }

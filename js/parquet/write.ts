@@ -1,6 +1,7 @@
 // Runs the two passes of a Parquet export, and passes the columns to `parquet/src`.
 import { isChunked } from "../chunk/chunk.js";
 import { isRecordType } from "../dataset/options.js";
+import { storageDetails } from "../dataset/storage.js";
 import type { Dataset } from "../dataset/types.js";
 import { TfDataError, definedDetails, invalidArgument } from "../errors.js";
 import { Survey, chunksOf } from "../export/survey.js";
@@ -95,6 +96,10 @@ export async function* writeFiles(
     const descriptor = (records as { descriptor?: MessageDescriptor } | null | undefined)?.descriptor;
     if (!table.root.kind && descriptor) addDescriptor(table.root, descriptor);
     if (!table.root.kind && records === "bytes") table.root.is("string");
+    if (table.hasDroppedUnknownFields) {
+      const message = "Fields that the message type lacks are left out, because a stream or a shard has no first pass.";
+      storageDetails(dataset as Dataset).warn({ reason: "unknown-fields-dropped", message });
+    }
     while (shard < shards) yield finish();
     return position;
   } finally {

@@ -37,6 +37,9 @@ export async function resolveImports(files: SchemaFiles): Promise<Source[]> {
     const known = found.get(file.path);
     if (known) return known.height;
     checkSchemaSize((size += file.text.length));
+    if (/^\s*edition\s*=\s*["']\d/m.test(file.text)) {
+      throw new TfDataError("unsupported", `${file.path}: editions are not supported. Use proto2 or proto3 syntax`);
+    }
     const entry = { file, names: new Set<string>(), height: 0 };
     found.set(file.path, entry);
     const imports = callWasm(() => listImports({ ...file, name: "" }) as { name: string; position: string }[]);

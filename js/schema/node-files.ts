@@ -1,7 +1,8 @@
 // Reads a schema's files from disk.
 import fs from "node:fs/promises";
 import path from "node:path";
-import { ioError } from "../errors.js";
+import { invalidArgument, ioError } from "../errors.js";
+import { redactUrls } from "../io/redact.js";
 import { type ProtoFile, type SchemaFiles, checkSchemaSize } from "./imports.js";
 
 /** Text has no control characters but white space, while a descriptor set always has the tag of a name or a number. */
@@ -14,9 +15,13 @@ export async function filesAtPaths(paths: readonly string[], includes: readonly 
 
   async function read(given: string): Promise<ProtoFile | Uint8Array> {
     try {
+      if (given.includes("://"))
+        throw invalidArgument(`${redactUrls(given)}: a schema is read from disk. Download it first`);
       const real = await fs.realpath(given);
       if (texts.has(real)) return texts.get(real)!;
-      checkSchemaSize((await fs.stat(real)).size);
+      const stats = await fs.stat(real);
+      if (stats.isDirectory()) throw invalidArgument(`${given} is a folder. Name the .proto files in it`);
+      checkSchemaSize(stats.size);
       const bytes = await fs.readFile(given);
       if (!given.endsWith(".proto") && isBinary(bytes)) return bytes;
       texts.set(real, { path: given, text: new TextDecoder().decode(bytes) });

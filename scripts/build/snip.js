@@ -19,6 +19,7 @@ export async function snip(path) {
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const function_ = module.getFunctionByIndex(index);
     const { name } = binaryen.getFunctionInfo(function_);
+    // @ts-expect-error: binaryen's declarations lack `Function`.
     if (SNIPPED.some((pattern) => pattern.test(name))) binaryen.Function.setBody(function_, module.unreachable());
   }
   binaryen.setDebugInfo(true);

@@ -283,6 +283,6 @@ pub fn messages(bytes: &[u8]) {
     let [choice, bytes @ ..] = bytes else { return };
     let message_type = &TYPES[usize::from(*choice) % TYPES.len()];
     let decoded = message_type.bytes_to_buffer(bytes, &mut BufferWriter::new());
-    assert_eq!(decoded.is_ok(), message::validator(message_type.name).unwrap()(bytes).is_ok());
+    assert_eq!(decoded.is_ok(), message_type.decoded_size(bytes).is_ok());
     let _ = message_type.buffer_to_bytes(bytes, &mut Vec::new());
 }

@@ -84,7 +84,5 @@ for case in json.load(sys.stdin):
         rows = read(case["path"])
         wrong = [pair for pair in zip(expected, rows, strict=False) if not same(*pair, has_features)]
         if wrong or len(rows) != len(expected):
-            differences.append(
-                f"{case['path']} {read.__name__}: {len(rows)} rows, {[str(row)[:600] for row in wrong[0]] if wrong else ''}"
-            )
+            differences.append(f"{case['path']} {read.__name__}: {len(rows)} rows, {str(wrong[:1])[:1000]}")
 json.dump(differences, sys.stdout)

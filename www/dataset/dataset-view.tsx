@@ -3,7 +3,7 @@ import type { Problem } from "tfdata-wasm";
 import { Inspector } from "../inspect/inspector.js";
 import type { Route } from "../navigation/route.js";
 import type { Router } from "../navigation/use-router.js";
-import { Failure } from "../ui/notice.js";
+import { Failure, Notice } from "../ui/notice.js";
 import { Tabs } from "../ui/tabs.js";
 import { About } from "./about.js";
 import type { Browsing, Place } from "./browsing.js";
@@ -119,10 +119,12 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
       )}
     </>
   );
+  // The table then shows fields by number, which the library does not know.
+  const lacksSchema = info.records === "bytes" && columns.some(({ path }) => path.length > 0);
   const filter = isBrowsing && (
     <FilterBox
       {...{ where, matching }}
-      example={exampleCondition(columns)}
+      example={exampleCondition(lacksSchema ? [] : columns)}
       onChange={(where) => navigate({ where, element: undefined })}
     />
   );
@@ -145,6 +147,14 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
             />
           )}
           <Warnings session={session} warnings={warnings} openPart={(part) => navigate({ part, element: undefined })} />
+          {lacksSchema && (where || tab === "Statistics" || tab === "Export") && (
+            <Notice tone="warning">
+              <p>
+                Filters, statistics and exports take each record as one value. Drop its .proto files here to work on its
+                fields.
+              </p>
+            </Notice>
+          )}
           {tab === "Elements" && leadingColumns.length === 0 && (
             <LateFeatures columns={columns} show={setLeadingColumns} />
           )}
@@ -172,7 +182,11 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
           {tab === "Verify" && <VerifyView pass={verifying} />}
           {tab === "Code" && <CodeView session={session} where={where} python={python} />}
           {tab === "Export" && (
-            <ExportView {...{ exports, where }} hasPictures={!!picture} hasRecords={info.records !== null} />
+            <ExportView
+              {...{ exports, where }}
+              hasPictures={!!picture && !lacksSchema}
+              hasRecords={info.records !== null}
+            />
           )}
         </Tabs>
       </div>

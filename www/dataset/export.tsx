@@ -11,7 +11,7 @@ const FORMATS: [ExportFormat, name: string, about: string][] = [
     "plain JSON lines",
     "For jq and other tools. A feature that always has one value is written as that value.",
   ],
-  ["jsonl", "JSON lines", "One element on each line, which tfdata convert can read back exactly."],
+  ["jsonl", "JSON lines", "One element on each line, with exact numbers and bytes."],
   ["csv", "CSV", "One column for each field. Text that a spreadsheet would run as a formula stays text."],
   ["tfrecord", "TFRecord", "One uncompressed file. The records are copied byte for byte."],
   ["pictures", "pictures", "A ZIP archive with each picture as its file, and the other fields in metadata.jsonl."],

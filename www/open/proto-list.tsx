@@ -10,7 +10,7 @@ export function ProtoList({ onRemoved }: { onRemoved: () => void }) {
     onRemoved();
   };
   return (
-    <div class="line">
+    <div class="protos">
       <span class="muted clipped" title={names.join("\n")}>
         Types from {names.length === 1 ? names[0] : plural(names.length, ".proto file")}
       </span>

@@ -12,12 +12,13 @@ import { fromUrl } from "./inputs.js";
 import { fromManifest, fromSample } from "./manifest.js";
 import { givenProtos, takeProtos } from "./protos.js";
 
-export type OpeningState =
+export type OpeningState = { protoProblem?: Problem } & (
   | { status: "start" }
   | { status: "needs-consent"; url: string }
   | { status: "opening"; input?: Input; bytesRead?: number }
   | { status: "failed"; input?: Input; problem: Problem; canReadAsMessage?: boolean }
-  | (Exclude<Opened, { status: "failed" }> & { input: Input; reader: Reader });
+  | (Exclude<Opened, { status: "failed" }> & { input: Input; reader: Reader })
+);
 
 export interface Opener {
   /** Opens picked, dropped or pasted data. An error from `getInput` is shown to the person. */

@@ -70,8 +70,15 @@ let counting: AbortController | undefined;
 let matches: Matches | undefined;
 
 /** Opens the input as a dataset if it is one, and otherwise as a message, unless the person has chosen. */
-export async function openAny(input: Input, onProgress: (bytesRead: number) => void): Promise<Opened> {
-  await loadTypes(input);
+export async function openAny(
+  input: Input,
+  onProgress: (bytesRead: number) => void,
+): Promise<Opened & { protoProblem?: Problem }> {
+  const protoProblem = await loadTypes(input);
+  return { ...(await openWithTypes(input, onProgress)), protoProblem };
+}
+
+async function openWithTypes(input: Input, onProgress: (bytesRead: number) => void): Promise<Opened> {
   const chosen = input.readAs === "message" && (await readSingleMessage(input, onProgress));
   if (chosen) return { status: "message", message: chosen };
   let found;

@@ -1,17 +1,33 @@
 // The message types that this worker knows: the built-in ones, and those in the person's .proto files.
-import { type MessageGuess, type MessageType, guessMessageTypes, messageType, messageTypes } from "tfdata-wasm";
+import {
+  type MessageGuess,
+  type MessageType,
+  type Problem,
+  guessMessageTypes,
+  messageType,
+  messageTypes,
+} from "tfdata-wasm";
 import type { Schema } from "tfdata-wasm/schema";
 import { attempt } from "../values/content.js";
+import { toProblem } from "../values/problem.js";
 import type { Input } from "./input.js";
 
 let schema: Schema | undefined;
 
-/** The compiler is large, so it is loaded only if there are such files. */
-export async function loadTypes({ protos = [] }: Input): Promise<void> {
-  if (schema || protos.length === 0) return;
-  const { loadSchema } = await import("tfdata-wasm/schema");
-  const texts = await Promise.all(protos.map(async ({ path, content }) => [path, await content.text()] as const));
-  schema = await loadSchema(new Map(texts));
+/**
+ * The compiler is large, so it is loaded only if there are such files. A fault in them is returned, since the data can
+ * still be shown without them.
+ */
+export async function loadTypes({ protos = [] }: Input): Promise<Problem | undefined> {
+  if (schema || protos.length === 0) return undefined;
+  try {
+    const { loadSchema } = await import("tfdata-wasm/schema");
+    const texts = await Promise.all(protos.map(async ({ path, content }) => [path, await content.text()] as const));
+    schema = await loadSchema(new Map(texts));
+    return undefined;
+  } catch (thrown) {
+    return toProblem(thrown);
+  }
 }
 
 export function typeNamed(name: string): MessageType {

@@ -13,7 +13,7 @@ import { pluralize } from "../display.js";
 import { interruptible, rethrowAsUsageError, usageError } from "../exit.js";
 import { OUTPUT_FORMATS } from "../formats/index.js";
 import type { ConvertFlags, Elements, OutputFormat } from "../formats/types.js";
-import { openDataset, unknownSelections, withReadingOptions, withWarnings } from "../input.js";
+import { RECORD_KINDS, openDataset, unknownSelections, withReadingOptions, withWarnings } from "../input.js";
 import { withJobsOption } from "../jobs/flag.js";
 import { withReadingThread } from "../jobs/reading-thread.js";
 import { type TextFormat, detectText } from "../text-input.js";
@@ -118,6 +118,9 @@ async function readText(
       "--select, --where and similar flags do not apply to JSON lines or CSV. Convert to tfrecord first",
     );
   }
+  if (flags.proto || flags.parse || (flags.records && !RECORD_KINDS.some((kind) => kind === flags.records))) {
+    throw usageError("--proto, --parse and a message type for --records do not apply to JSON lines or CSV");
+  }
   if (text === "csv" && specFrom) throw usageError("--spec-from applies only when the input is JSON lines");
   const spec = specFrom === undefined ? undefined : await readSpec(specFrom, signal);
   try {
@@ -154,7 +157,14 @@ function logColumnsOnce(): (columns: CsvColumnInfo[]) => void {
       "note",
       `read the columns as ${columns.map(({ name, dtype }) => `${name}=${dtype}`).join(", ")}. --features chooses other kinds`,
     );
-    for (const { name, firstText } of columns) {
+    for (const { name, firstText, firstRounded } of columns) {
+      if (firstRounded) {
+        const cell = `${firstRounded.cell.slice(0, 40)} on line ${firstRounded.line}`;
+        log(
+          "warning",
+          `${name}: float32 rounds ${cell}. --features ${name}=float64 keeps it, except in a TFRecord file`,
+        );
+      }
       if (firstText)
         log(
           "note",

@@ -5,7 +5,7 @@ import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js"
 import { type JobsFlags, withJobsOption } from "../jobs/flag.js";
 import { countInParallel } from "../jobs/per-file.js";
 import { withReadingThread } from "../jobs/reading-thread.js";
-import { PATHS, examples } from "../options.js";
+import { PATHS, examples, fieldArgument } from "../options.js";
 import { print } from "../stdout.js";
 import { log, printable } from "../terminal.js";
 
@@ -14,7 +14,7 @@ export function addCount(program: Command): void {
     .command("count")
     .description("print the number of elements")
     .argument(...PATHS)
-    .option("--by <field>", "count the elements that have each value of a field")
+    .option("--by <field>", "count the elements that have each value of a field", fieldArgument)
     .addOption(new Option("--per-file", "count the elements of each file").conflicts("by"));
   withReadingOptions(withJobsOption(command))
     .addHelpText(

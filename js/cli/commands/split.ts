@@ -9,7 +9,7 @@ import type { ConvertFlags } from "../formats/types.js";
 import { openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { withJobsOption } from "../jobs/flag.js";
 import { withReadingThread } from "../jobs/reading-thread.js";
-import { examples, splitOut, withOut } from "../options.js";
+import { examples, fieldArgument, splitOut, withOut } from "../options.js";
 import { checkOutputFlags, withOutputOptions } from "../output-flags.js";
 import { checkOverlap } from "../output-path.js";
 import { parseSeed } from "../selection-flags.js";
@@ -26,7 +26,7 @@ export function addSplit(program: Command): void {
     .description("divide a dataset into parts, such as train and test")
     .requiredOption("--parts <name=weight,…>", "the name of each part and its share", parseParts)
     .option("--seed <n>", "draw the parts at random; without it they are consecutive", parseSeed)
-    .option("--by <field>", "keep the elements with the same value together");
+    .option("--by <field>", "keep the elements with the same value together", fieldArgument);
   withReadingOptions(withJobsOption(withOutputOptions(command, "the input's")))
     .addHelpText("after", examples("tfdata split all.tfrecord parts --parts train=80,test=20 --seed 1"))
     .action(split);

@@ -7,6 +7,7 @@ import { summarizeInParallel } from "../jobs/per-file.js";
 import { withReadingThread } from "../jobs/reading-thread.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
 import { checkSelectionOnSample } from "../selection.js";
+import { choosesElements } from "../selection-flags.js";
 import { print, printText } from "../stdout.js";
 import { log } from "../terminal.js";
 
@@ -44,7 +45,8 @@ export function addStats(program: Command): void {
         print(pluralize(summary.count, "element"));
         if (summary.fields.length > 0) print(`\n${table(HEADING, summary.fields.map(row))}`);
         if (summary.fields.some((field) => field.min !== field.max || lengths(field))) {
-          print("\n@ marks the index of an element, which tfdata head --at INDEX shows.");
+          const condition = choosesElements(flags) || flags.shard ? " with the same flags" : "";
+          print(`\n@ marks the index of an element, which tfdata head --at INDEX shows${condition}.`);
         }
       }),
     );

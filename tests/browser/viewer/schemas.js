@@ -25,13 +25,14 @@ viewerTest("shows records by field number, and by name once their .proto files a
 
   await page.getByLabel("Open files").setInputFiles([frame, geometry]);
   await sees(page.getByRole("columnheader"), /cameras\.name/);
-  assert.equal(await page.getByLabel("Records").inputValue(), "cars.Frame");
+  assert.equal(await page.getByLabel("Read records as").inputValue(), "cars.Frame");
 });
 
 viewerTest("takes .proto files together with the data, and names a missing import", async (viewer) => {
   const { page } = viewer;
   await page.getByLabel("Open files").setInputFiles([frames, frame]);
   await sees(viewer.alert, /common\/geometry\.proto/);
+  await viewer.row(0).waitFor();
   await page.getByLabel("Open files").setInputFiles([frames, frame, geometry]);
   await sees(page.getByRole("columnheader"), /timestampMicros/);
 });

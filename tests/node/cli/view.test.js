@@ -6,6 +6,8 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { open } from "tfdata-wasm";
 import { assertFails, fixture, scratchFolder, start } from "../../support/command.js";
+import { serveFiles } from "../../support/file-server.js";
+import { numberedRecords, numbersIn } from "../../support/numbered.js";
 
 const scratch = scratchFolder();
 
@@ -62,6 +64,18 @@ test("view FILE serves it in ranges, never as a page, whatever it holds", async 
   const response = await fetch(url, { headers: { range: "bytes=2-4" } });
   assert.deepEqual([response.status, response.headers.get("content-type")], [206, "application/octet-stream"]);
   assert.deepEqual(Buffer.from(await response.arrayBuffer()), readFileSync(path).subarray(2, 5));
+});
+
+test("view URL relays the files, with the header that the page never sees", async (t) => {
+  const shards = {
+    "train-00000-of-00002": numberedRecords(3),
+    "train-00001-of-00002": numberedRecords(2, { first: 3 }),
+  };
+  const { url } = await serveFiles(t, shards, {
+    intercept: (_, response) => response.req.headers["x-token"] !== "a" && response.writeHead(401).end(),
+  });
+  const files = await filesAt(await view(t, `${url}train@2`, "--header", "X-Token: a"));
+  assert.deepEqual(await numbersIn([...files.values()]), [0, 1, 2, 3, 4]);
 });
 
 test("view refuses a path that is not there", () => assertFails(["view", "nowhere", "--no-open"], 1, /nowhere/));

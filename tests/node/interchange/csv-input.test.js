@@ -15,6 +15,7 @@ const SAVED = {
   "as it is": CLEAN,
   "with a byte order mark and CRLF": `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`,
   "with a title and empty rows": `Report for May,,,\n\n${CLEAN},,,\n\n`,
+  "with a short title": `Scores\n${CLEAN}`,
   "with no last line break": CLEAN.trimEnd(),
   "with semicolons and decimal commas": 'id;zip;score;note\n9007199254740993;01234;1;a, b\n2;98765;2,5;"two\nlines"\n',
   "with tabs": 'id\tzip\tscore\tnote\n9007199254740993\t01234\t1\ta, b\n2\t98765\t2.5\t"two\nlines"\n',
@@ -31,6 +32,7 @@ test("a column's kind follows from all its cells, and an empty cell among number
 test("features overrides the kinds", async () => {
   const [row] = await read(CLEAN, { features: { zip: "int64", id: "string" } });
   assert.deepEqual([row.zip, row.id], [[1234n], ["9007199254740993"]]);
+  assert.deepEqual(await read("a,b\nNA,x\n", { features: { a: "float32" } }), [{ b: ["x"] }]);
   await assert.rejects(read(CLEAN, { features: { note: "int64" } }), { message: /line 2.*"a, b"/ });
   await assert.rejects(read(CLEAN, { features: { nose: "int64" } }), { code: "invalid-argument" });
 });
@@ -41,6 +43,9 @@ test("what could be misread is refused with its line", async () => {
     ["a,b\n1,2\n3,4,5\n", /line 3.*3 cells/],
     ["a,b\n1,2\n3\n", /line 3/],
     ['a,b\n1,"open\n2,x\n', /line 2.*never closed/],
+    ["a;b\nx;1.234\ny;999\n", /line 2.*thousands/],
+    ["name,\nAda,x\nBob,y\n", /line 1.*title or the header/],
+    ["tags\na;b\nc;d\n", /line 1.*title or the header/],
     ["a,a\n1,2\n", /line 1.*two columns/],
     ["1,2\n3,4\n", /line 1.*column names/],
     ["a,b\n16777217,x\n0.5,y\n", /line 2.*16777217/],

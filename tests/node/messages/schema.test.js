@@ -6,6 +6,7 @@ import { test } from "node:test";
 import protobuf from "protobufjs";
 import * as main from "tfdata-wasm";
 import * as messages from "tfdata-wasm/messages";
+import { toParquet } from "tfdata-wasm/parquet";
 import { loadSchema } from "tfdata-wasm/schema";
 import { fromText, toText } from "tfdata-wasm/text";
 import { assertFails, fixture, jsonLines, output, scratchFolder, tfdata } from "../../support/command.js";
@@ -74,6 +75,27 @@ test("records are read, filtered, summarised and written as a loaded type", asyn
   assert.equal((await dataset.summary()).fields.find(({ path }) => path === "timestampMicros").mean, 2);
   const written = main.toTfRecord(await collect(dataset), { records: Frame });
   assert.deepEqual(new Uint8Array(await new Response(written).arrayBuffer()), framed(frames));
+});
+
+test("a condition may name a field that no record sets", async () => {
+  const dataset = await open(framed(frames), { records: Frame });
+  assert.equal(await dataset.filter("region.x > 0").count(), 0);
+  await assert.rejects(dataset.filter("region.z > 0").count(), { reason: "unknown-field" });
+});
+
+test("the Parquet columns of a shard follow from the type alone", async () => {
+  const shardOf = (record) => open(framed([record]), { records: Frame, shard: { index: 0, count: 2 } });
+  await assert.rejects(collect(toParquet(await shardOf(nested(4, nested(3))))), { field: "cameras.attached" });
+  const withUnknown = await shardOf(bytesOf(frames[0], number(99, 1)));
+  assert.deepEqual(await collect(toParquet(withUnknown)), await collect(toParquet(await shardOf(frames[0]))));
+  assert.equal(withUnknown.warningDetails[0].reason, "unknown-fields-dropped");
+});
+
+test("Parquet refuses types that expand without bound", async () => {
+  const names = [..."ABCDEFGHIJKLMNOP"];
+  const fields = names.map((name, at) => `optional ${name} f${at} = ${at + 1};`).join(" ");
+  const A = (await load(names.map((name) => `message ${name} { ${fields} }`).join("\n"))).messageType("A");
+  await assert.rejects(collect(toParquet(await open(framed([[]]), { records: A }))), { code: "limit" });
 });
 
 test("a record of another type gives its number, or a warning", async () => {

@@ -8,6 +8,7 @@ const datasetOf = async (rows) => open(await new Response(toTfRecord(rows)).arra
 const matches = async (dataset, condition) =>
   (await collect(dataset.filter(condition).storedElements())).map(({ index }) => index);
 
+/* eslint eqeqeq: off -- A bigint is compared with a number. */
 const OPERATORS = {
   "==": (a, b) => a == b,
   "!=": (a, b) => a != b,

@@ -19,7 +19,7 @@ const MAX_RANGE_FACTOR = 4;
 
 const FOLDER_ADVICE =
   "A folder at a URL, such as a saved dataset, cannot be listed: pass a Map from the relative path of each of its " +
-  "files to that file's URL, or an array of the URLs of TFRecord shards. A folder in a bucket opens as s3:// or gs://";
+  "files to that file's URL, `split` for a TFDS folder, or the URLs of TFRecord shards. A folder in a bucket opens as s3:// or gs://";
 
 function fileNameOf(url: string): string {
   const name = url.split(/[?#]/)[0].split("/").at(-1) ?? "";
