@@ -121,6 +121,11 @@ function checkTitle(title: Row | undefined, header: Row, first: Row | undefined)
   throw lineError(title, "malformed", `this row may be a title or the header. ${advice}`);
 }
 
+/** The parser does not see a quotation mark behind a space. */
+function withoutSpace(cell: string): string {
+  return /^ "(.*)"$/s.exec(cell)?.[1].replaceAll('""', '"') ?? cell.replace(/^ /, "");
+}
+
 /** Yields the rows of one file. A row above the header that fills only its first cell is a title. */
 export async function* tableRows(lines: AsyncGenerator<Line>): AsyncGenerator<TableRow> {
   const sample: Line[] = [];
@@ -142,8 +147,16 @@ export async function* tableRows(lines: AsyncGenerator<Line>): AsyncGenerator<Ta
   }
   if (header) checkTitle(firstRows[headerAt - 1], header, firstRows[headerAt + 1]);
   const names = header ? namesIn(header) : [];
+  const [first, second] = firstRows.slice(headerAt + 1);
+  const isHeaderToo = (name: string, column: number) => column > 0 && !name && first.cells[column]?.trim();
+  if (second?.cells.some(isNumeric) && !first.cells.some(isNumeric) && names.some(isHeaderToo)) {
+    throw lineError(first, "malformed", "the header seems to go on in this row. Give each column one name, in one row");
+  }
+  // If the header has a space after each delimiter, it belongs to the delimiter.
+  const isSpaced = names.length > 1 && header!.cells.slice(1).every((cell) => cell.startsWith(" "));
   const check = (row: Row): TableRow => {
-    if (widthOf(row) <= names.length && row.cells.length >= widthOf(header!)) return { ...row, names, delimiter };
+    const cells = isSpaced ? row.cells.map((cell, column) => (column > 0 ? withoutSpace(cell) : cell)) : row.cells;
+    if (widthOf(row) <= names.length && cells.length >= widthOf(header!)) return { ...row, cells, names, delimiter };
     const advice =
       row.cells.length > names.length ? `. Put a cell that holds ${JSON.stringify(delimiter)} in quotes` : "";
     throw lineError(

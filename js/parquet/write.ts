@@ -27,7 +27,7 @@ export interface ParquetPart {
 }
 
 /** A row group ends once its values and levels take this much memory before they are encoded. */
-const ROW_GROUP_BYTES = 64 << 20;
+const ROW_GROUP_BYTES = 32 << 20;
 
 const instance = new Instance({ initSync, reset: __wbg_reset_state }, embeddedModule);
 

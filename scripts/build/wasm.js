@@ -76,6 +76,8 @@ function optimise({ name, optimise = "-O3" }) {
   const wasmOpt = join(root, "node_modules/binaryen/bin/wasm-opt");
   // Code compresses better in small functions, with similar ones side by side; LLVM has inlined what pays.
   const passes = [optimise, "--skip-pass=inlining-optimizing", "--reorder-functions-by-name"];
+  // Memory starts as zeros, and its first kilobyte is the far end of the stack, just before an overflow would trap.
+  passes.push("--zero-filled-memory", "--low-memory-unused");
   run([
     process.execPath,
     wasmOpt,

@@ -18,7 +18,8 @@ export async function withReadingThread<Result>(
   flags: JobsFlags,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  if (threadCount(dataset, flags) < 2) return work();
+  // Passing uncompressed data between threads costs as much as reading it.
+  if (threadCount(dataset, flags) < 2 || (!flags.jobs && dataset.compression === "none")) return work();
   const { passes } = threadingOf(dataset);
   const input = inputOf(dataset);
   const pool = await startPool(MAX_PASSES_AT_ONCE);

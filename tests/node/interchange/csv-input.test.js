@@ -29,6 +29,10 @@ test("a column's kind follows from all its cells, and an empty cell among number
   assert.deepEqual([rows[0], ...rows.slice(-2)], [{ a: [1], b: ["1"] }, { b: ["2"] }, { a: [0.5], b: ["x"] }]);
 });
 
+test("a space after each comma is not part of the text", async () => {
+  assert.deepEqual(await read('id, a, b\n1, Ada, "Bo"\n'), [{ id: [1n], a: ["Ada"], b: ["Bo"] }]);
+});
+
 test("features overrides the kinds", async () => {
   const [row] = await read(CLEAN, { features: { zip: "int64", id: "string" } });
   assert.deepEqual([row.zip, row.id], [[1234n], ["9007199254740993"]]);
@@ -46,6 +50,7 @@ test("what could be misread is refused with its line", async () => {
     ["a;b\nx;1.234\ny;999\n", /line 2.*thousands/],
     ["name,\nAda,x\nBob,y\n", /line 1.*title or the header/],
     ["tags\na;b\nc;d\n", /line 1.*title or the header/],
+    ["Size,,Name\nwidth,height,first\n1,2,x\n", /line 2.*header/],
     ["a,a\n1,2\n", /line 1.*two columns/],
     ["1,2\n3,4\n", /line 1.*column names/],
     ["a,b\n16777217,x\n0.5,y\n", /line 2.*16777217/],
