@@ -3,7 +3,6 @@ import { yieldToEventLoop, shouldYield } from "../event-loop.js";
 import { CHUNKS, type Chunk, isChunked } from "../chunk/chunk.js";
 import type { RecordChunk } from "../chunk/record-chunk.js";
 import { COMPRESSIONS } from "../dataset/options.js";
-import type { StorageDetails } from "../dataset/storage.js";
 import type { Compression, RecordKind } from "../dataset/types.js";
 import { TfDataError, definedDetails, invalidArgument } from "../errors.js";
 import { Writer } from "../generated/core.js";
@@ -29,7 +28,7 @@ export interface WriteJob {
   source: Elements;
   encoder: Encoder;
   /** It is set if the source's records can be copied as they are, and the encoder is then not used for them. */
-  storedRecords?: StorageDetails["storedRecords"];
+  storedRecords?: (signal?: AbortSignal) => AsyncIterable<RecordChunk>;
   compression: Compression;
   shards: number;
   /** Set it if the consumer needs each part only until it has asked for two more, so that buffers can be reused. */

@@ -62,6 +62,8 @@ test("every message and enum is as TensorFlow's own descriptors have it", () => 
     .matchAll(/^(message|enum) (\S+)((?:\n {2}.*)*)/gm);
   let count = 0;
   for (const [, kind, name, body] of declarations) {
+    // These share files with the types of an event, but are no part of one.
+    if (/Worker|Watchdog|RequestedExitCode|SummaryDescription/.test(name)) continue;
     const rows = body
       .split("\n")
       .map((row) => row.trim().split(/ +/))
@@ -90,5 +92,5 @@ test("every message and enum is as TensorFlow's own descriptors have it", () => 
     );
     count++;
   }
-  assert.equal(count, tfdata.messageTypes.length - 1, "all but GetElementResponse");
+  assert.equal(count, tfdata.messageTypes.length - 2, "all but GetElementResponse and ExampleListWithContext");
 });

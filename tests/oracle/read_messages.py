@@ -10,9 +10,9 @@ from collections.abc import Callable
 
 from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory, text_format
 from google.protobuf.message import Message
-from make_messages import proto_files
+from make_messages import event_files
 
-# TensorFlow's wheel has no descriptors for the tf.data service's worker.
+# TensorFlow's wheel has no descriptors for the tf.data service's worker, or for TensorFlow Serving.
 WORKER_PROTO = """
     name: "worker.proto" package: "tensorflow.data" syntax: "proto3"
     dependency: "tensorflow/core/framework/dataset.proto"
@@ -24,6 +24,15 @@ WORKER_PROTO = """
       field { name: "end_of_sequence" number: 2 type: TYPE_BOOL }
       field { name: "skip_task" number: 4 type: TYPE_BOOL }
       field { name: "element_index" number: 6 type: TYPE_INT64 }
+    }
+"""
+SERVING_PROTO = """
+    name: "input.proto" package: "tensorflow.serving" syntax: "proto3"
+    dependency: "tensorflow/core/example/example.proto"
+    message_type {
+      name: "ExampleListWithContext"
+      field { name: "examples" number: 1 type_name: ".tensorflow.Example" label: LABEL_REPEATED }
+      field { name: "context" number: 2 type_name: ".tensorflow.Example" }
     }
 """
 
@@ -44,8 +53,9 @@ def reading(type_name: str, form: str, source: str) -> str:
 
 
 def main() -> None:
-    proto_files()
-    descriptor_pool.Default().Add(text_format.Parse(WORKER_PROTO, descriptor_pb2.FileDescriptorProto()))
+    event_files()
+    for text in (WORKER_PROTO, SERVING_PROTO):
+        descriptor_pool.Default().Add(text_format.Parse(text, descriptor_pb2.FileDescriptorProto()))
     for line in sys.stdin.buffer:
         case = json.loads(line)
         print(json.dumps({form: reading(case["type"], form, case[form]) for form in READERS}))

@@ -73,7 +73,7 @@ test("TensorFlow reads the parts of a filtered, shuffled and split dataset", asy
       const [path, { records }] = [scratch(`${name}-${part}`), dataset];
       await (records ? writeTfRecord : saveDataset)(path, selection);
       const read = records ? { kind: "tfrecord", path, records } : { kind: "saved-dataset", path };
-      cases.push({ read, expected: { sha256: digestOf(await linesOf(selection)) } });
+      cases.push({ read: { ...read, compression: "none" }, expected: { sha256: digestOf(await linesOf(selection)) } });
     }
   }
   assertReadBack(cases);

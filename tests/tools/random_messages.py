@@ -54,9 +54,13 @@ def is_map(field):
     return field.message_type and field.message_type.GetOptions().map_entry
 
 
+def fields_of(message):
+    return sorted([*message.DESCRIPTOR.fields, *pool.FindAllExtensions(message.DESCRIPTOR)], key=lambda f: f.number)
+
+
 def fill(message, depth):
     message.SetInParent()
-    for field in [*message.DESCRIPTOR.fields, *pool.FindAllExtensions(message.DESCRIPTOR)]:
+    for field in fields_of(message):
         if not field.is_required and (rng.random() < 0.4 or (field.message_type and depth > 3)):
             continue
         value = message.Extensions[field] if field.is_extension else getattr(message, field.name)
@@ -93,7 +97,7 @@ def tagged(field, value):
 
 def plain(message):
     result = {}
-    for field in [*message.DESCRIPTOR.fields, *pool.FindAllExtensions(message.DESCRIPTOR)]:
+    for field in fields_of(message):
         name = f"[{field.full_name}]" if field.is_extension else field.json_name
         value = message.Extensions[field] if field.is_extension else getattr(message, field.name)
         if is_map(field):
