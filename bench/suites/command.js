@@ -21,7 +21,7 @@ const PAUSE_MS = 20;
 export async function run(bench) {
   const command = join(bench.packageFolder, "dist/cli.js");
   const examples = workloadAt("examples-none").path;
-  if (bench.includes("tensorflow")) await raceCat(command, examples, bench.rounds);
+  if (bench.includes("tensorflow")) await compareCat(command, examples, bench.rounds);
 
   const huge = join(bench.scratch, "huge");
   const records = readFileSync(examples);
@@ -46,7 +46,7 @@ export async function run(bench) {
  * @param {string} path
  * @param {number} rounds
  */
-async function raceCat(command, path, rounds) {
+async function compareCat(command, path, rounds) {
   let [ours, python] = [0, 0];
   for (let round = 0; round < rounds; round++) {
     const { seconds, lines } = await measure(command, ["cat", path]);
