@@ -27,9 +27,10 @@ pub struct ChunkHeader {
     pub decoded_size: u64,
 }
 
-fn hash(bytes: &[u8]) -> u64 {
+/// A fuzzer cannot produce valid hashes, and would never reach the parsers behind them, so its build accepts any.
+fn has_hash(bytes: &[u8], expected: u64) -> bool {
     const HALF: [u64; 2] = [u64::from_le_bytes(*b"Riegeli/"), u64::from_le_bytes(*b"records\n")];
-    HighwayHasher::new(Key([HALF[0], HALF[1], HALF[0], HALF[1]])).hash64(bytes)
+    cfg!(fuzzing) || HighwayHasher::new(Key([HALF[0], HALF[1], HALF[0], HALF[1]])).hash64(bytes) == expected
 }
 
 fn word(bytes: &[u8], index: usize) -> u64 {
@@ -57,7 +58,7 @@ impl<'a> Part<'a> {
 
     fn block_header(self, start: u64) -> Result<&'a [u8]> {
         let header = self.slice(start, BLOCK_HEADER_BYTES);
-        if hash(&header[8..]) != word(header, 0) {
+        if !has_hash(&header[8..], word(header, 0)) {
             return Err(problem("checksum", format!("the block header at byte {start} does not match its hash")));
         }
         Ok(header)
@@ -90,7 +91,7 @@ impl<'a> Part<'a> {
     /// The part must reach [`header_end`].
     pub fn chunk_header(self, start: u64) -> Result<ChunkHeader> {
         let header = self.content(start, CHUNK_HEADER_BYTES)?;
-        if hash(&header[8..]) != word(&header, 0) {
+        if !has_hash(&header[8..], word(&header, 0)) {
             return Err(problem("checksum", "a chunk's header does not match its hash"));
         }
         let [data_size, data_hash, kind_and_records, decoded_size] = [1, 2, 3, 4].map(|index| word(&header, index));
@@ -107,7 +108,7 @@ impl<'a> Part<'a> {
     /// The part must reach the chunk's end.
     pub fn chunk_data(self, header: &ChunkHeader) -> Result<Cow<'a, [u8]>> {
         let data = self.content(header_end(header.start), header.data_size)?;
-        if hash(&data) != header.data_hash {
+        if !has_hash(&data, header.data_hash) {
             return Err(problem(
                 "checksum",
                 "a chunk does not match its hash: the file was damaged on disk or in transfer",

@@ -70,6 +70,7 @@ pub fn snappy(bytes: &[u8]) {
 }
 
 /// The bytes are a gzip or zlib stream, fed in parts. It is taken exactly when zlib-rs takes it, with the same result.
+/// Zeros may follow a zlib stream, as they may in TensorFlow.
 pub fn inflate(bytes: &[u8]) {
     const MAX_BYTES: u64 = 1 << 22;
     let compression = if bytes.first() == Some(&0x1f) { Compression::Gzip } else { Compression::Zlib };
@@ -82,6 +83,9 @@ pub fn inflate(bytes: &[u8]) {
         theirs.reserve(MAX_BYTES as usize);
         let status = member.decompress_vec(rest, &mut theirs, flate2::FlushDecompress::None);
         (rest, valid) = (&rest[member.total_in() as usize..], matches!(status, Ok(flate2::Status::StreamEnd)));
+        if compression == Compression::Zlib && rest.iter().all(|byte| *byte == 0) {
+            break;
+        }
     }
     if theirs.len() as u64 >= MAX_BYTES {
         return;

@@ -156,6 +156,7 @@ fn decompression_agrees_with_zlib_rs_and_snap() {
         }
         .unwrap();
         invariants::inflate(&file.repeat(1 + case % 2));
+        invariants::inflate(&[&file[..], &[0; 3]].concat());
         invariants::inflate(&file[..random(file.len())]);
         let at = random(file.len().min(60));
         file[at] ^= 1 << random(8);

@@ -95,7 +95,7 @@ impl Inflater {
     fn header(&mut self, input: &mut Window) -> Result<bool> {
         let length = match (self.compression, &input[..]) {
             (_, []) | (Compression::Gzip, [0x1f] | [0x1f, 0x8b] | [0x1f, 0x8b, 8]) => None,
-            (Compression::Gzip, [0x1f, 0x8b, 8, ..0x20, ..]) => gzip_header_length(input)?,
+            (Compression::Gzip, [0x1f, 0x8b, 8, 0..=0x1f, ..]) => gzip_header_length(input)?,
             (Compression::Zlib, [method]) if method & 0x8f == 8 => None,
             (Compression::Zlib, bytes) if is_zlib_header(bytes) => Some(2),
             (name, _) => bail!(
