@@ -5,7 +5,8 @@
 
 Every worker needs `tfdata` on its PATH, and must see the input and the output folder at the same paths. Flags that
 this script does not know go to `tfdata convert`. Each selected feature of an `Example` must be declared with
-`--parse`, so that all the parts have one schema. A file named `_SUCCESS` appears when the output is complete.
+`--parse`, so that all the parts have one schema. `--range` and `--shuffle` apply to each part by itself. A file
+named `_SUCCESS` appears when the output is complete.
 """
 
 import argparse
@@ -25,16 +26,24 @@ def convert_part(source: str, out: Path, index: int, count: int, flags: list[str
     return path
 
 
+def local_folder(text: str) -> Path:
+    if "://" in text:
+        raise argparse.ArgumentTypeError("must be a folder, because tfdata cannot write to a bucket or a URL")
+    return Path(text)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False
     )
     parser.add_argument("source", help="a file, a folder, a pattern or a bucket address")
-    parser.add_argument("out", type=Path, help="a new or empty folder")
+    parser.add_argument("out", type=local_folder, help="a new or empty folder")
     parser.add_argument("--parts", type=int, required=True, help="the number of tasks and of files")
     parser.add_argument("--scheduler", help="a scheduler's address; without it, a cluster starts on this machine")
     args, flags = parser.parse_known_args()
 
+    if args.parts < 1:
+        parser.error("--parts must be at least 1")
     args.out.mkdir(parents=True, exist_ok=True)
     if any(args.out.iterdir()):
         parser.error(f"{args.out} is not empty")
@@ -45,6 +54,9 @@ def main() -> None:
         ]
         for task in as_completed(tasks):
             print(task.result(), flush=True)
+    # A task that was killed could not remove its temporary file.
+    for leftover in args.out.glob(".part-*.partial"):
+        leftover.unlink(missing_ok=True)
     (args.out / "_SUCCESS").touch()
 
 

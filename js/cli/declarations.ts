@@ -36,6 +36,8 @@ export async function splitDeclarations(
           select: undefined,
           drop: undefined,
           rename: undefined,
+          // Every part must get the same declarations, even one that has no records.
+          shard: undefined,
           onDamage: "skip",
           onProgress: undefined,
         });

@@ -92,9 +92,11 @@ export async function* writeFiles(
         if (current.takeColumns() >= ROW_GROUP_BYTES) yield { shard, bytes: current.flush(false) };
       }
     }
-    // With no elements, only the type says what the columns are.
+    // With no elements, only the type or the declarations say what the columns are.
     const descriptor = (records as { descriptor?: MessageDescriptor } | null | undefined)?.descriptor;
     if (!table.root.kind && descriptor) addDescriptor(table.root, descriptor);
+    const schema = isChunked(dataset) ? storageDetails(dataset as unknown as Dataset).schema : undefined;
+    if (!table.root.kind && schema) addSpec(table.root, schema.spec);
     if (!table.root.kind && records === "bytes") table.root.is("string");
     if (table.hasDroppedUnknownFields) {
       const message = "Fields that the message type lacks are left out, because a stream or a shard has no first pass.";

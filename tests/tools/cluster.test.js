@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { symlinkSync } from "node:fs";
+import { readdirSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { test } from "node:test";
 import { writeTfRecord } from "tfdata-wasm";
@@ -33,5 +33,9 @@ test("the Dask example writes every element once, although a worker is killed", 
   assert.deepEqual(
     written.sort((a, b) => a - b),
     ids,
+  );
+  assert.deepEqual(
+    readdirSync(out).filter((name) => !name.startsWith("part-")),
+    ["_SUCCESS"],
   );
 });

@@ -17,6 +17,10 @@ json.dump(
     {
         "parquet": table[:],
         "types": {field.name: str(field.type) for field in pq.read_schema("typed.parquet")},
+        "parts": [
+            {"rows": part.num_rows, "types": {field.name: str(field.type) for field in part.schema}}
+            for part in map(pq.read_table, ["full-part.parquet", "empty-part.parquet"])
+        ],
         "messages": pq.read_table("frames.parquet", columns=["timestampMicros", "cameras", "labels"]).to_pylist(),
         "pictures": [[row["image"].format, row["label"]] for row in pictures],
         "pyarrow": pyarrow.json.read_json("plain.jsonl").to_pydict(),

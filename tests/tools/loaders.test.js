@@ -39,6 +39,10 @@ await writeTfRecord(
 );
 
 await run("convert rows shards --to parquet --shards 3");
+await writeTfRecord(join(cwd, "one-row"), [{ id: 1n, text: "a", other: 2n }]);
+const declared = "--select id,text --parse id=int64[] --parse text=string[?]:utf8 --parse other=int64[]";
+await run(`convert one-row full-part.parquet --shard 0/2 ${declared}`);
+await run(`convert one-row empty-part.parquet --shard 1/2 ${declared}`);
 await run("convert typed typed.parquet");
 await run(
   "convert frames frames.parquet --records Frame --proto",
@@ -60,6 +64,14 @@ test("Hugging Face datasets loads Parquet shards and pictures, offline", () => {
   assert.deepEqual(loaded.pictures, [
     ["JPEG", 0],
     ["PNG", 1],
+  ]);
+});
+
+test("a part with no elements has the declared columns, like the other parts", () => {
+  const types = { id: "int64", text: "list<element: string>" };
+  assert.deepEqual(loaded.parts, [
+    { rows: 1, types },
+    { rows: 0, types },
   ]);
 });
 

@@ -1,5 +1,6 @@
 """Runs the Dask example on a local cluster, and kills one worker and its task midway."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -10,12 +11,22 @@ import pyarrow.parquet as pq
 from distributed import LocalCluster
 
 
+def suspend_if_writing(task):
+    """A task is examined while it is suspended, so that it cannot finish before it is killed."""
+    with contextlib.suppress(psutil.Error):
+        if any(file.path.endswith(".partial") for file in task.open_files()):
+            task.suspend()
+            if any(file.path.endswith(".partial") for file in task.open_files()):
+                return True
+            task.resume()
+    return False
+
+
 def kill_during_task(worker):
     deadline = time.monotonic() + 60
-    while not (tasks := worker.children()):
+    while not (tasks := list(filter(suspend_if_writing, worker.children()))):
         assert time.monotonic() < deadline, "the worker got no further task"
         time.sleep(0.005)
-    time.sleep(0.2)
     for process in [worker, *tasks]:
         process.kill()
 
