@@ -24,6 +24,7 @@ import { HEADER, compressionOption, parseByteSize } from "./options.js";
 import { describeProblem } from "./problems.js";
 import { progressBar } from "./progress.js";
 import { type SelectionFlags, applySelection, changesFeatures, withSelectionOptions } from "./selection-flags.js";
+import { fetchAndWarnIfSlow } from "./slow-server.js";
 import { log } from "./terminal.js";
 
 export const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
@@ -122,6 +123,7 @@ export async function openWholeDataset(
     limits: { recordBytes: flags.maxRecordBytes, elementBytes: flags.maxElementBytes },
     split: flags.split,
     headers: flags.header,
+    fetch: fetchAndWarnIfSlow,
     formats: [arrayRecord],
     onProgress: progressBar(),
     ...overrides,

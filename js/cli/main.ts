@@ -22,11 +22,17 @@ A path is a file, a folder, a pattern ('train-*', train@4), a URL, or - for
 standard input. Several paths are read as shards, in that order.
 Exit codes: 0 success, 1 damaged or unreadable input, 2 wrong usage.`;
 
+/** The value of an unknown option is left out, because the option may be a mistyped --header. */
+function logParserError(text: string): void {
+  const message = text.replace(/^error: /, "").replace(/^(unknown option '[\w-]+)[=:\s].*'/s, "$1'");
+  log("error", message.trim());
+}
+
 const program = new Command("tfdata")
   .description("Opens, checks and converts TensorFlow's tf.data files and messages, with no TensorFlow.")
   .version(packageVersion())
   .configureHelp({ subcommandTerm: (command) => command.name() })
-  .configureOutput({ outputError: (text) => log("error", text.replace(/^error: /, "").trim()) })
+  .configureOutput({ outputError: logParserError })
   .addHelpText("after", ABOUT_PATHS)
   .addHelpText("after", examples("tfdata info runs/train", "tfdata head -n 3 train.tfrecord", "tfdata convert --help"))
   .exitOverride();

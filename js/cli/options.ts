@@ -31,6 +31,10 @@ export function examples(...lines: string[]): string {
 
 export const PATHS = ["<path...>", "a file, a folder, a pattern, a URL, or - for standard input"] as const;
 
+export function isRemoteAddress(path: string): boolean {
+  return /^(https?|s3|gs):\/\//i.test(path);
+}
+
 export const HEADER = [
   "--header <name: value>",
   "send this with each request, such as 'Authorization: Bearer …'; may be repeated",
@@ -41,6 +45,11 @@ function parseHeader(text: string, earlier: [string, string][] = []): [string, s
   const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):(.*)$/.exec(text.trim()) ?? [];
   // The parser's own error would print the value.
   if (!name) throw usageError("--header must be written as 'Name: value', on one line");
+  // Without quotes the shell makes the value an argument of its own, which an error about a path would then print.
+  if (value.trim() === "") throw usageError(`--header ${name} has no value. Put quotes around 'Name: value'`);
+  if (/[^\t -\xff]/.test(value)) {
+    throw usageError(`--header ${name} has a character that cannot be sent, such as a curly quote`);
+  }
   return [...earlier, [name, value.trim()]];
 }
 

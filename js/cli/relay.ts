@@ -2,6 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import type { Reason } from "tfdata-wasm";
 import { SequentialReader } from "../io/sources/reader.js";
 import type { SourceFile } from "../io/sources/types.js";
 import { log } from "./terminal.js";
@@ -19,12 +20,18 @@ export async function relay(file: SourceFile, request: IncomingMessage, response
       ? [Number(first), Math.min(Number(last || Infinity) + 1, file.size!)]
       : [0, file.size ?? Infinity];
     if (isRange && start >= end) return void response.writeHead(416, { "Content-Range": `bytes */${file.size}` }).end();
+    // A failure can reach the page with its cause only if nothing has been sent yet.
+    const chunks = bytesOf(file, start, end);
+    const firstChunk = await chunks.next();
+    response.on("close", () => void chunks.return(undefined));
     if (isRange) response.setHeader("Content-Range", `bytes ${start}-${end - 1}/${file.size}`);
     if (end < Infinity) response.setHeader("Content-Length", end - start);
     response.statusCode = isRange ? 206 : 200;
-    await pipeline(bytesOf(file, start, end), response);
+    if (!firstChunk.done) response.write(firstChunk.value);
+    await pipeline(chunks, response);
   } catch (thrown) {
-    const { code, message, status } = thrown as Error & { code?: string; status?: number };
+    const { code, reason, status } = thrown as { code?: string; reason?: Reason; status?: number };
+    const message = (thrown as Error).message + (reason === "file-changed" ? ", by starting tfdata view again" : "");
     if (code !== "ERR_STREAM_PREMATURE_CLOSE") log("warning", message);
     if (response.headersSent || response.destroyed) response.destroy();
     else response.writeHead(status === 404 ? 404 : 424, { "Content-Type": "text/plain; charset=utf-8" }).end(message);

@@ -5,6 +5,7 @@ import { type Dataset, open } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { isTfDataError, usageError } from "./exit.js";
 import { sourceOf } from "./input.js";
+import { isRemoteAddress } from "./options.js";
 import type { SharedDataset } from "./server.js";
 import { findTfdsInfo } from "./tfds-info.js";
 
@@ -15,7 +16,7 @@ const statOf = (path: string) => stat(path).catch(() => undefined);
 /** Only the files that the library itself would read are served, and nothing else in their folder. */
 export async function sharedDataset(paths: string[], headers?: [string, string][]): Promise<SharedDataset> {
   if (paths.includes("-")) throw usageError("standard input can be read only once. Save it to a file first");
-  if (paths.every((path) => /^(https?|s3|gs):\/\//i.test(path))) {
+  if (paths.every(isRemoteAddress)) {
     return (await import("./remote-dataset.js")).remoteDataset(paths, { headers });
   }
   const [path] = paths;

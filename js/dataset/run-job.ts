@@ -36,6 +36,8 @@ export async function* runJob<Result, Item>(options: JobOptions<Result, Item>): 
   /** How far each file has been read. Bytes read twice count once. */
   const reached = new Map<number, number>();
   let bytesRead = 0;
+  /** The shards that a server does not have. The core takes them for empty files, and may read each several times. */
+  const missingPaths = new Set<string | undefined>();
 
   function noteProgress(id: number, end: number): void {
     const before = reached.get(id) ?? 0;
@@ -80,7 +82,10 @@ export async function* runJob<Result, Item>(options: JobOptions<Result, Item>): 
       const chunk = stop === Stop.Chunk && readChunk ? takeChunk(job, readChunk) : undefined;
       if (chunk) largeColumns.complete(chunk as unknown as Chunk);
       if (stop === Stop.Problem) options.onProblem?.(toProblem(job.use((core) => core.take())));
-      if (stop === Stop.Warning) options.onWarning?.(toWarning(job.use((core) => core.take() as Warning)));
+      if (stop === Stop.Warning) {
+        const warning = toWarning(job.use((core) => core.take() as Warning));
+        if (!missingPaths.has(warning.path)) options.onWarning?.(warning);
+      }
       options.onProgress?.(
         bytesRead,
         job.use((core) => core.progress()),
@@ -92,7 +97,8 @@ export async function* runJob<Result, Item>(options: JobOptions<Result, Item>): 
           signal?.throwIfAborted();
           const error = ioError(thrown);
           if (!options.skipsDamage || error.reason !== "missing-data" || stop !== Stop.Read) throw error;
-          options.onProblem?.(toProblem(error));
+          if (!missingPaths.has(error.path)) options.onProblem?.(toProblem(error));
+          missingPaths.add(error.path);
           job.use((core) => core.room(0));
         });
       }

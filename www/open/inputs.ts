@@ -69,10 +69,24 @@ export function fromUrl(text: string): Input {
       layout: "shards",
     };
   }
-  const { href, pathname, host } = parseUrl(text);
+  const { href, pathname, host, username, password } = parseUrl(text);
+  if (username || password)
+    throw new Error("A URL with a user name or a password cannot be opened. Use a token instead.");
   // Cloud storage escapes the slashes in an object's name, so the path is decoded before it is split.
   const name = (attempt(() => decodeURIComponent(pathname)) ?? pathname).split("/").findLast(Boolean) ?? host;
   return { name, files: [{ path: href, content: href }], layout: "shards" };
+}
+
+/** The page's address must not show a password. The placeholder remains, so that `fromUrl` explains the refusal. */
+export function withoutPassword(text: string): string {
+  return text.replace(/^(https?:\/\/)[^/?#]*@/i, "$1REDACTED@");
+}
+
+/** Accepts a token as it is copied from a header. */
+export function parseToken(text: string | undefined): string | undefined {
+  const token = text?.trim().replace(/^Bearer\s+/i, "");
+  if (token && /[^ -~]/.test(token)) throw new Error("The token has a character that cannot be sent. Copy it again.");
+  return token;
 }
 
 export function fromPasted(text: string): Input {

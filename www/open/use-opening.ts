@@ -8,7 +8,7 @@ import { toProblem } from "../values/problem.js";
 import type { DatasetInfo, Opened } from "../worker/browse.js";
 import { type Reader, startReader } from "../worker/connect.js";
 import type { Input } from "../worker/input.js";
-import { fromUrl } from "./inputs.js";
+import { fromUrl, parseToken, withoutPassword } from "./inputs.js";
 import { fromManifest, fromSample } from "./manifest.js";
 import { givenProtos, takeProtos } from "./protos.js";
 
@@ -34,7 +34,7 @@ const tokens = new Map<string, string>();
 
 async function inputOf({ sample, url, local }: Route): Promise<Input> {
   if (sample !== undefined) return fromSample(sample);
-  if (url !== undefined) return { ...fromUrl(url), token: tokens.get(url) };
+  if (url !== undefined) return { ...fromUrl(url), token: parseToken(tokens.get(url)) };
   if (local === undefined) return fromManifest(manifestAddress as string);
   const input = localInputs.get(local);
   if (input) return input;
@@ -86,8 +86,8 @@ export function useOpening(router: Router): { state: OpeningState; key: string; 
         input.then((data) => (data ? show() : applyProtos()), show);
       },
       openUrl(text, token) {
-        if (token !== undefined) tokens.set(text.trim(), token.trim().replace(/^Bearer\s+/i, ""));
-        const url = text.trim();
+        const url = withoutPassword(text.trim());
+        if (token !== undefined) tokens.set(url, token);
         if (url !== router.route.url) return router.push({ url }, url);
         // This is a second try, or consent to a link, whose tab and element are kept.
         router.push(router.route, url);

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { type Command, Option } from "commander";
 import { guessMessageTypes, inspectWire } from "tfdata-wasm";
-import { BAD_INPUT, CommandError, fromSystemError } from "../exit.js";
+import { BAD_INPUT, CommandError, fromSystemError, usageError } from "../exit.js";
 import { pluralize } from "../display.js";
 import {
   type AnyMessageType,
@@ -12,7 +12,7 @@ import {
   schemaOf,
   withSchemaOptions,
 } from "../message-types.js";
-import { examples } from "../options.js";
+import { examples, isRemoteAddress } from "../options.js";
 import { print, printChunks, printJson, checkOutputIsNotTerminal } from "../stdout.js";
 import { printableLines, log } from "../terminal.js";
 import { wireLines } from "../wire-text.js";
@@ -117,6 +117,7 @@ async function encode(path: string, flags: SchemaFlags & { type: string; format:
 }
 
 function readInput(path: string): Promise<Uint8Array> {
+  if (isRemoteAddress(path)) throw usageError(`${path} is not a local file. Download it, or pipe it to standard input`);
   return (path === "-" ? buffer(process.stdin) : readFile(path)).catch((error) =>
     Promise.reject(fromSystemError(error, path)),
   );

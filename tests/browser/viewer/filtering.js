@@ -65,3 +65,20 @@ viewerTest("sends a token to its URL, and keeps it nowhere else", async (viewer,
   );
   assert.ok(!kept.includes("open-sesame"));
 });
+
+viewerTest(
+  "explains a token or a password that cannot be sent, and keeps both out of the address",
+  async (viewer, context) => {
+    const { page } = viewer;
+    const { url, requests } = await serveFiles(context, {});
+    await page.getByLabel("From a URL").fill(`${url.replace("//", "//me:open-sesame@")}data`);
+    await viewer.button("Open URL").click();
+    await sees(viewer.alert, /a password cannot be opened/);
+    assert.doesNotMatch(await page.evaluate(() => JSON.stringify([location.href, history.state])), /open-sesame/);
+    await page.getByLabel("From a URL").fill(`${url}data`);
+    await page.getByLabel("Token").fill("cut…");
+    await viewer.button("Open URL").click();
+    await sees(viewer.alert, /token has a character/);
+    assert.deepEqual(requests, []);
+  },
+);

@@ -79,3 +79,11 @@ test("view URL relays the files, with the header that the page never sees", asyn
 });
 
 test("view refuses a path that is not there", () => assertFails(["view", "nowhere", "--no-open"], 1, /nowhere/));
+
+test("the page is told why a relayed file cannot be read", async (t) => {
+  const files = { data: numberedRecords(3) };
+  const { url } = await serveFiles(t, files);
+  const [relayed] = (await filesAt(await view(t, `${url}data`))).values();
+  files.data = numberedRecords(4);
+  await assert.rejects(open(relayed), { code: "io", message: /the file has changed/ });
+});

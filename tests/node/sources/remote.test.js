@@ -5,7 +5,7 @@ import { inspect } from "node:util";
 import { gzipSync } from "node:zlib";
 import { loaderCode, open } from "tfdata-wasm";
 import { listen } from "../../support/browser.js";
-import { tfdata } from "../../support/command.js";
+import { assertFails, tfdata } from "../../support/command.js";
 import { serveFiles } from "../../support/file-server.js";
 import { numberedRecords, numbersIn, numbersOf, range } from "../../support/numbered.js";
 
@@ -60,6 +60,11 @@ test("no output shows a header's value, even if the server repeats it", async (t
     await loaderCode(await open(`${url}data?key=${SECRET}`, { headers })),
     (await tfdata(["count", `${url}denied`, "--header", `Authorization: Bearer ${SECRET}`])).stderr,
     (await tfdata(["count", `${url}data`, "--header", `Bearer ${SECRET}`])).stderr,
+    (await tfdata(["count", `${url}data`, "--header", "X-Key:", SECRET])).stderr,
+    (await tfdata(["count", `${url}data`, "--header", `X-Key: “${SECRET}”`])).stderr,
+    (await tfdata(["count", `${url}data`, `--headers=X-Key: ${SECRET}`])).stderr,
+    (await tfdata(["count", `${url}data`, `-HX-Key: ${SECRET}`])).stderr,
+    (await tfdata([`--header=X-Key: ${SECRET}`, "count", `${url}data`])).stderr,
   ];
   for (const text of outputs) assert.ok(text.length > 0 && !text.includes(SECRET), text);
 });
@@ -83,6 +88,31 @@ test("a shard that is missing at a URL is an error", async (t) => {
   const files = shards(20);
   delete files["train-00011-of-00020"];
   await assert.rejects(numbersIn(`${(await serveFiles(t, files)).url}train@20`), { message: /train-00011-of-00020/ });
+});
+
+test("a shard that is missing at a URL is one problem, and is not called empty", async (t) => {
+  for (const absent of ["train-00000-of-00004", "train-00002-of-00004"]) {
+    const { [absent]: _, ...files } = shards(4);
+    const { url } = await serveFiles(t, files);
+    const dataset = await open(`${url}train@4`, { onDamage: "skip" });
+    const { count, problems } = await dataset.verify();
+    assert.deepEqual([count, problems.map(({ path }) => path)], [6, [url + absent]]);
+    assert.equal((await numbersOf(dataset)).length, 6);
+    assert.deepEqual(dataset.warnings, []);
+  }
+});
+
+test("name@N at a URL that has none of its shards is an error, even if damage is skipped", async (t) => {
+  const { url, requests } = await serveFiles(t, shards(4));
+  for (const name of ["trian@4", "train@4.gz", "train@5000"]) {
+    await assert.rejects(open(url + name, { onDamage: "skip" }), { code: "io", reason: "file-not-found" });
+  }
+  assert.ok(requests.length < 40, `${requests.length} requests`);
+});
+
+test("decode says that it does not take an address", async (t) => {
+  const { url } = await serveFiles(t, { "spec.pb": new Uint8Array([24, 4]) });
+  await assertFails(["decode", `${url}spec.pb`], 2, /not a local file/);
 });
 
 const s3Error = (status, code, headers) => (_, response) =>
@@ -135,4 +165,6 @@ test("Cloud Storage: a listing has pages, and an object may be decompressed as i
   assert.deepEqual(await numbersIn("gs://bucket/data/"), range(6));
   process.env.GOOGLE_OAUTH_ACCESS_TOKEN = "old";
   await assert.rejects(open("gs://bucket/data/"), { reason: "credentials", message: /expired/ });
+  process.env.GOOGLE_OAUTH_ACCESS_TOKEN = "cut…";
+  await assert.rejects(open("gs://bucket/data/"), { message: /^GOOGLE_OAUTH_ACCESS_TOKEN: has a line break/ });
 });

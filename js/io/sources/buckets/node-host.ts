@@ -5,7 +5,13 @@ import { host } from "./service.js";
 
 export function provideBucketCredentials(): void {
   const signingKeys = new Map<string, ArrayBuffer>();
-  host.variable = (name) => process.env[name]?.trim() || undefined;
+  host.variable = (name) => {
+    const value = process.env[name]?.trim() || undefined;
+    if (value && name.endsWith("_TOKEN") && /[^ -~]/.test(value)) {
+      throw invalidArgument("has a line break or another character that a token cannot have. Copy it again", name);
+    }
+    return value;
+  };
   host.signForS3 = async (url, headers, keys) => {
     try {
       const signed = await new AwsV4Signer({ url, headers, service: "s3", cache: signingKeys, ...keys }).sign();

@@ -16,6 +16,7 @@ import { openWithFirstResponse, openWithoutRanges } from "./without-ranges.js";
 
 /** During a pass, a range grows to this multiple of the consumer's reads, so that there are few round trips. */
 const MAX_RANGE_FACTOR = 4;
+const MAX_PROBED_SHARDS = 16;
 
 const FOLDER_ADVICE =
   "A folder at a URL, such as a saved dataset, cannot be listed: pass a Map from the relative path of each of its " +
@@ -66,10 +67,25 @@ export const resolveHttpUrl: UrlResolver = async (url, options) => {
     const names =
       status === 404 || status === 403 ? shardNames(url.pathname.replace(/%40(?=\d+[^/]*$)/, "@")) : undefined;
     if (!names) throw thrown;
-    const shardAt = (pathname: string) => unopenedFile({ url: Object.assign(new URL(url), { pathname }).href, client });
-    return { kind: "shards", files: names.map(shardAt) };
+    const shards = names.map((pathname) => ({ url: Object.assign(new URL(url), { pathname }).href, client }));
+    await checkSomeShardExists(shards, signal);
+    return { kind: "shards", files: shards.map((shard) => unopenedFile(shard)) };
   }
 };
+
+/** Without this check, a mistyped name would read as an empty dataset when damage is skipped. */
+async function checkSomeShardExists(shards: Address[], signal = new AbortController().signal): Promise<void> {
+  for (const shard of shards.slice(0, MAX_PROBED_SHARDS)) {
+    const response = await requestRange(shard, "0-1", signal);
+    if (response) discardBody(response);
+    if (response?.status !== 404) return;
+  }
+  throw httpError(shards[0].url, "the server has neither this shard nor the next ones", {
+    reason: "file-not-found",
+    status: 404,
+    advice: "Check the name, and give any extension, as in train@4.gz",
+  });
+}
 
 export async function remoteFile(
   address: Address,
