@@ -6,6 +6,14 @@ import { assertRefused, fromHex, joined, messageCase, toHex } from "../../suppor
 
 const { CompressedElement, Example, GetElementResponse, StructuredValue, TensorSpecProto } = tfdata;
 
+test("a long string or unknown field is well within the limit on decoded size", () => {
+  const name = "a".repeat(20e6);
+  assert.ok(TensorSpecProto.decode(TensorSpecProto.encode({ name })).name === name);
+  const unknown = TensorSpecProto.encode({ name });
+  unknown[0] = (15 << 3) | 2;
+  assert.equal(TensorSpecProto.decode(unknown).$unknown.length, unknown.length);
+});
+
 test("any view or buffer is read, and only its own bytes", () => {
   const padded = fromHex("ffff 0a026162 ffff");
   const inputs = [padded.subarray(2, 6), new DataView(padded.buffer, 2, 4), new Uint16Array(padded.buffer, 2, 2)];

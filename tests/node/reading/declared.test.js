@@ -112,6 +112,15 @@ test("feature lists are stacked or ragged, and are written back", async () => {
   assert.deepEqual(await plain(await written(await open(content, options)), options), [row]);
 });
 
+test("the steps of a feature list get their unknown sizes from the first, and must agree", async () => {
+  const step = (shape, values) => nested(1, bytesFeature(int64Proto(shape, values)));
+  const withSteps = (...steps) => framed([nested(2, ...entries({ grid: bytesOf(...steps) }))]);
+  const options = { featureLists: { grid: { dtype: "int64", shape: [1, null], encoding: "tensor" } } };
+  const [{ featureLists }] = await plain(withSteps(step([1, 2], [1, 2]), step([1, 2], [3, 4])), options);
+  assert.deepEqual(featureLists.grid, [[[1, 2]], [[3, 4]]]);
+  await assertRejected(withSteps(step([1, 2], [1, 2]), step([1, 1], [3])), "unsupported", /differ in shape/, options);
+});
+
 test("the writers store each feature in its declared encoding", async () => {
   for (const bytes of [await written([expected], { features }), await written(await open(file, { features }))]) {
     const { pixels, depth, boxes } = await (await open(bytes)).get(0);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { SnapshotMetadataRecord, open } from "tfdata-wasm";
+import { CompressedElement, SnapshotMetadataRecord, StructuredValue, open } from "tfdata-wasm";
 import * as make from "./files.js";
 import {
   bytesOf,
@@ -138,6 +138,45 @@ test("text metadata may be typed by hand", async () => {
   assert.equal((await plain(fixture("distributed-none").set("snapshot.metadata", bytesOf(text)))).length, 6);
   const cut = fixture("distributed-none").set("snapshot.metadata", bytesOf('element_spec: "\\212'));
   await assertRejected(cut, "malformed", /snapshot\.metadata: at byte 19/);
+});
+
+test("text metadata may have both kinds of Unicode escape", async () => {
+  const spec = String.raw`\212\002\n\n\004\u00e9ab\022\000\030\t`;
+  for (const text of [spec, spec.replace("u00e9", "U000000e9")]) {
+    const files = fixture("distributed-none").set("snapshot.metadata", bytesOf(`element_spec: "${text}"`));
+    assert.equal((await open(files)).spec.name, "éab");
+  }
+});
+
+test("a CompressedElement is recognized although it is larger than the part that is first examined", async () => {
+  const data = Uint8Array.from(range(0, 100_000), (at) => at % 251);
+  const component = {
+    dtype: "DT_UINT8",
+    tensorShape: { dim: [{ size: data.length }] },
+    uncompressedBytes: [data.length],
+  };
+  const element = CompressedElement.encode({
+    data: make.snappyBlock(data).subarray(4),
+    componentMetadata: [component],
+  });
+  const dataset = await open(element);
+  assert.equal(dataset.kind, "compressed-element");
+  assert.deepEqual((await dataset.get(0))[0].data, data);
+});
+
+test("a spec with a class that only Python knows gives the flat components, with a warning", async () => {
+  const spec = StructuredValue.encode({
+    typeSpecValue: { typeSpecClass: "EXTENSION_TYPE_SPEC", typeSpecClassName: "Masked" },
+  });
+  const files = fixture("save-range").set("dataset_spec.pb", spec);
+  assert.deepEqual(
+    (await open(files)).warningDetails.map(({ reason }) => reason),
+    ["unsupported-spec"],
+  );
+  assert.deepEqual(
+    await plain(files),
+    (await plain(fixture("save-range"))).map((value) => [value]),
+  );
 });
 
 test("what is valid but beyond the package is unsupported, with its true cause", async () => {

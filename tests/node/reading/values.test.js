@@ -49,6 +49,14 @@ test("specFromProto takes a message or its bytes", () => {
   assert.throws(() => specFromProto({ stringValue: "x" }), { code: "malformed" });
 });
 
+test("a list in a spec is a tuple", () => {
+  const values = [{ tensorSpecValue: { dtype: "DT_INT32", shape: {} } }, { noneValue: {} }];
+  assert.deepEqual(specFromProto({ listValue: { values } }), {
+    kind: "tuple",
+    items: [{ kind: "tensor", dtype: "int32", shape: [] }, { kind: "none" }],
+  });
+});
+
 test("typed fields repeat their last value, default to zero and drop extras", () => {
   assert.deepEqual(plainOf(int64Proto([4], [1, -2])), [1, -2, -2, -2]);
   assert.deepEqual(plainOf(int64Proto([2], [])), [0, 0]);

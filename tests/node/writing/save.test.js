@@ -31,6 +31,13 @@ test("element i goes to shard i modulo the number, and a shard with no element h
   assert.equal((await saved([0, 1], { spec: dense("int32"), shards: 1e8 })).size, 4);
 });
 
+test("the time of creation is stored in microseconds, as TensorFlow stores it", async () => {
+  const before = Date.now();
+  const files = await saved([0], { spec: dense("int32") });
+  const milliseconds = Number(SnapshotMetadataRecord.decode(files.get("snapshot.metadata")).creationTimestamp) / 1000;
+  assert.ok(milliseconds >= before && milliseconds <= Date.now(), `${milliseconds}`);
+});
+
 test("an inferred spec widens what varies, and learns what an optional holds", async () => {
   const files = await saved([
     { size: tensor([[1, 2]]), rank: tensor(1), maybe: optional(null), rows: ragged(tensor([1]), [0, 1]), none: null },

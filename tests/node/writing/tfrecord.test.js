@@ -191,3 +191,8 @@ test("shards replace only a folder of shards, and only with overwrite", async ()
     await assert.rejects(writeTfRecord(new Map(), [], { shards }), invalidArgument(/1 to 99999/, { field: "shards" }));
   }
 });
+
+test("an empty list is written with the bytes that TensorFlow writes", async () => {
+  const file = await bytesOf([{ a: new BigInt64Array(), b: new Float32Array() }]);
+  assert.equal(file.subarray(12, -4).toString("hex"), "0a120a070a016112021a000a070a016212021200");
+});
