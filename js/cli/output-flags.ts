@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { usageError } from "./exit.js";
 import { OUTPUT_FORMATS } from "./formats/index.js";
 import type { ConvertFlags, OutputFormat } from "./formats/types.js";
-import { compressionOption, wholeNumber } from "./options.js";
+import { compressionOption, wholeNumber, isRemoteAddress } from "./options.js";
 
 /** `defaults` says where the format and the compression come from if they are not given. */
 export function withOutputOptions(command: Command, defaults: string): Command {
@@ -31,8 +31,7 @@ export function checkOutputFlags(format: OutputFormat, flags: ConvertFlags, out:
   if (shards > 1 && !format.supportsShards) {
     throw usageError(`--shards applies only to ${formatsWith("supportsShards")}`);
   }
-  if (/^(s3|gs|https?):\/\//i.test(out))
-    throw usageError("the output must be on disk. Write it there, and then upload it");
+  if (isRemoteAddress(out)) throw usageError("the output must be on disk. Write it there, and then upload it");
   if (flags.plain && format !== OUTPUT_FORMATS.jsonl) throw usageError("--plain applies only to --to jsonl");
   if (out === "-" && format.isFolder(flags)) {
     throw usageError("the output is a folder, so it cannot go to standard output");

@@ -11,12 +11,16 @@ import pyarrow.parquet as pq
 from distributed import LocalCluster
 
 
+def is_writing(task):
+    return any(file.path.endswith(".partial") for file in task.open_files())
+
+
 def suspend_if_writing(task):
     """A task is examined while it is suspended, so that it cannot finish before it is killed."""
     with contextlib.suppress(psutil.Error):
-        if any(file.path.endswith(".partial") for file in task.open_files()):
+        if is_writing(task):
             task.suspend()
-            if any(file.path.endswith(".partial") for file in task.open_files()):
+            if is_writing(task):
                 return True
             task.resume()
     return False
