@@ -25,6 +25,18 @@ export interface Place {
   field?: string;
 }
 
+/** An option that a message names. An application can replace `text` with its own way to set the option. */
+export interface NamedOption {
+  /** Such as `select` or `limits.recordBytes`. */
+  name: string;
+  /** The value that the message proposes, if it does. */
+  value?: string;
+  /** The entry that gets the value, where the option is an object such as `features`. */
+  key?: string;
+  /** The words that stand for the option in the message. */
+  text: string;
+}
+
 /** What an error or a warning tells a program, beside its message. */
 export interface Details extends Place {
   reason?: Reason;
@@ -33,6 +45,8 @@ export interface Details extends Place {
    * cut them off, and give its own remedy for the `reason`.
    */
   advice?: string;
+  /** The options that the message names. */
+  options?: NamedOption[];
   /** The paths or patterns that could be opened instead. */
   choices?: string[];
   /** The HTTP status that a server answered with. */
@@ -57,6 +71,7 @@ export class TfDataError extends Error implements Problem {
   readonly code: ErrorCode;
   declare readonly reason?: Reason;
   declare readonly advice?: string;
+  declare readonly options?: NamedOption[];
   declare readonly choices?: string[];
   declare readonly status?: number;
   declare readonly path?: string;
@@ -77,9 +92,23 @@ export class TfDataError extends Error implements Problem {
 }
 
 /** Copies the details that are set, and nothing else. */
-export function definedDetails({ reason, advice, choices, status, path, offset, record, field }: Details): Details {
-  const details = { reason, advice, choices, status, path, offset, record, field };
+export function definedDetails(given: Details): Details {
+  const { reason, advice, options, choices, status, path, offset, record, field } = given;
+  const details = { reason, advice, options, choices, status, path, offset, record, field };
   return Object.fromEntries(Object.entries(details).filter(([, value]) => value !== undefined));
+}
+
+/** Lists options that a message names in backticks, as in "Leave it out with `drop`". */
+export function namedOptions(...names: string[]): NamedOption[] {
+  return names.map((name) => ({ name, text: `\`${name}\`` }));
+}
+
+/** Proposes a value for an option, or for one `key` of it. The message must contain the result's `text`. */
+export function optionSetTo(name: string, value: string, key?: string): NamedOption {
+  const quoted = JSON.stringify(value);
+  if (key === undefined) return { name, value, text: `${name}: ${quoted}` };
+  const property = /^[a-z_]\w*$/i.test(key) ? key : JSON.stringify(key);
+  return { name, value, key, text: `${name}: { ${property}: ${quoted} }` };
 }
 
 export function invalidArgument(cause: string, field?: string, details: Details = {}): TfDataError {

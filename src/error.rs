@@ -34,12 +34,52 @@ pub struct Detail {
     pub cause: String,
     /// The remedy, in terms of the library's options. The command and the viewer replace it with their own.
     pub advice: Option<String>,
+    /// The options that `cause` and `advice` name.
+    pub options: Option<Vec<NamedOption>>,
     /// The paths or patterns that could be opened instead.
     pub choices: Option<Vec<String>>,
     pub path: Option<String>,
     pub offset: Option<u64>,
     pub record: Option<u64>,
     pub field: Option<String>,
+}
+
+/// An option that a message names. The command replaces `text` with its flag.
+///
+/// A bare name stands in backticks, so `"drop".into()` goes with the advice ``Leave it out with `drop` ``.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NamedOption {
+    pub name: String,
+    /// The value that the message proposes, if it does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// The entry that gets the value, where the option is an object such as `features`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    /// The words that stand for the option in the message.
+    pub text: String,
+}
+
+impl NamedOption {
+    /// Proposes a value for an option, or for one `key` of it. The message must contain the result's `text`.
+    pub fn set_to(name: &str, value: &str, key: Option<&str>) -> Self {
+        let text = match key {
+            Some(key) => format!("{name}: {{ \"{key}\": \"{value}\" }}"),
+            None => format!("{name}: \"{value}\""),
+        };
+        Self { name: name.to_owned(), value: Some(value.to_owned()), key: key.map(str::to_owned), text }
+    }
+
+    /// For advice that says to "skip the damage".
+    pub fn skip_damage() -> Self {
+        Self { text: "skip the damage".to_owned(), ..Self::set_to("onDamage", "skip", None) }
+    }
+}
+
+impl From<&str> for NamedOption {
+    fn from(name: &str) -> Self {
+        Self { name: name.to_owned(), value: None, key: None, text: format!("`{name}`") }
+    }
 }
 
 /// `error!(Malformed, "a length of {length} …")` makes an [`Error`].
@@ -67,6 +107,7 @@ impl Error {
             reason: None,
             cause: fmt::format(cause),
             advice: None,
+            options: None,
             choices: None,
             path: None,
             offset: None,
@@ -121,6 +162,12 @@ impl Error {
     pub fn with_advice(mut self, advice: &str) -> Self {
         self.0.advice =
             Some(self.0.advice.take().map_or_else(|| advice.to_owned(), |first| format!("{first}. {advice}")));
+        self
+    }
+
+    /// Records that the cause or the advice names this option.
+    pub fn with_option(mut self, option: impl Into<NamedOption>) -> Self {
+        self.0.options.get_or_insert_default().push(option.into());
         self
     }
 

@@ -1,5 +1,5 @@
 // Converts a chunk to the columns of a public batch.
-import { TfDataError } from "../errors.js";
+import { TfDataError, namedOptions } from "../errors.js";
 import { getOwn, setOwn } from "../objects.js";
 import { toTensorData } from "../values/items.js";
 import type { Dict, Ragged, Tensor, Value } from "../values/types.js";
@@ -55,7 +55,12 @@ function featureColumns(features: FeatureColumn[], size: number): Dict {
     if (other) {
       const cause = `is ${other} in some rows of a batch and ${dtype} in others, so it has no one column`;
       const advice = "Iterate over the elements, or leave it out of `select`";
-      throw new TfDataError("unsupported", `${name}: ${cause}`, { reason: "mixed-feature-kinds", advice, field: name });
+      throw new TfDataError("unsupported", `${name}: ${cause}`, {
+        reason: "mixed-feature-kinds",
+        advice,
+        options: namedOptions("select"),
+        field: name,
+      });
     }
     const values: Tensor = { kind: "tensor", dtype, shape: [splits[rows.length]], data: toTensorData(items) };
     setOwn(columns, name, ragged(values, rows.length === size ? splits : splitsOfAllRows(rows, splits, size)));
@@ -67,7 +72,10 @@ function checkAbsentEntries(columns: number, rows: number, present: number): voi
   if (columns * rows - present <= MAX_ABSENT_ENTRIES) return;
   const cause = `a batch of ${rows} elements has ${columns} feature names, most of which each element lacks`;
   const advice = "Read smaller batches, use `select`, or iterate over the elements";
-  throw new TfDataError("limit", `${cause}, and its columns would take too much memory`, { advice });
+  throw new TfDataError("limit", `${cause}, and its columns would take too much memory`, {
+    advice,
+    options: namedOptions("select"),
+  });
 }
 
 /** A row that lacks the feature is empty. */

@@ -2,7 +2,7 @@
 import { getSystemErrorMap } from "node:util";
 import { CommanderError } from "commander";
 import type { Problem } from "tfdata-wasm";
-import { describeProblem } from "./problems.js";
+import { describeProblem, describeWrongOption } from "./problems.js";
 import { clearStatus, log } from "./terminal.js";
 
 export const BAD_INPUT = 1;
@@ -29,9 +29,14 @@ export function isTfDataError(error: unknown): error is Error & Problem {
   return error instanceof Error && error.name === "TfDataError";
 }
 
-/** Use it to catch the errors of a library call whose arguments came from the command line. */
-export function rethrowAsUsageError(error: unknown): never {
-  throw isTfDataError(error) && error.code === "invalid-argument" ? usageError(describeProblem(error)) : error;
+/**
+ * Use it to catch the errors of a library call whose arguments came from the command line. `flags` names the flag
+ * that an option came from, where that is not the usual one.
+ */
+export function rethrowAsUsageError(error: unknown, flags?: Record<string, string>): never {
+  throw isTfDataError(error) && error.code === "invalid-argument"
+    ? usageError(describeWrongOption(error, flags))
+    : error;
 }
 
 /** Gives a file system error a readable message. Any other error is returned unchanged. */

@@ -1,5 +1,5 @@
 // Presents the library's errors and warnings. Its messages name options, where the command must name flags.
-import { type Problem, type Reason, type Warning, redactUrls } from "tfdata-wasm";
+import { type NamedOption, type Problem, type Reason, type Warning, redactUrls } from "tfdata-wasm";
 
 /** These replace the library's advice. An empty text means that the command has no such option. */
 const ADVICE: Partial<Record<Reason, string>> = {
@@ -8,37 +8,52 @@ const ADVICE: Partial<Record<Reason, string>> = {
   "output-exists": "Pass --force to replace it",
   "missing-import": "Give the folder that holds it with --proto-path",
   "features-needed": "Declare each with --parse and leave the others out with --select, or read the whole of a file",
+  "no-spec": "",
+  "spec-needed": "Other elements, such as tuples, can be read with --spec-from DATASET",
   "stream-already-read": "Save the input to a file first",
 };
 
-/** The spelling of options in any other advice, and that of the matching flags. */
-const FLAGS: [RegExp, string][] = [
-  [/(?:the option )?features: \{ "?(.*?)"?: "(\w+)" \}/g, "--features $1=$2"],
-  [/read with their spec/g, "read with --spec-from DATASET"],
-  [/`?onDamage`?: "skip"`?/g, "--skip-damage"],
-  [/skip the damage/g, "--skip-damage"],
-  [/`headers`|^headers(?=: )/g, "--header"],
-  [/`records`: /g, "--records "],
-  [/`(records|compression|select|split|drop|rename)`/g, "--$1"],
-  [/`?limits\.(record|element)Bytes`?/g, "--max-$1-bytes"],
-  [/ Give `spec` for their structure\./g, ""],
-  [/^split: /g, "--split: "],
-  [/^feature(?:s|Lists)\.(.*?): /g, "--parse $1: "],
-  [/`features` declares/g, "--parse declares"],
-  [/^index: /g, "--at: "],
-  [
-    /pass a Map from .*? TFRecord shards\./g,
-    "name each shard, write train@N for N shards, or give --split for a TFDS folder.",
-  ],
-];
+/** The options whose flag is not simply their name, as `--round-floats` is for `roundFloats`. */
+const FLAGS: Record<string, string | undefined> = {
+  source: "train@N for N shards",
+  headers: "--header",
+  features: "--parse",
+  featureLists: "--parse",
+  index: "--at",
+  onDamage: "--skip-damage",
+  overwrite: "--force",
+  "limits.recordBytes": "--max-record-bytes",
+  "limits.elementBytes": "--max-element-bytes",
+};
+
+/** The options whose values the command leaves to the library to check. */
+const OPTIONS_TO_CHECK = ["split", "features", "featureLists", "headers", "index"];
+
+/** Returns the flag that does what the option does, with its value. */
+function flagFor({ name, key, value }: Omit<NamedOption, "text">): string {
+  const flag = FLAGS[name] ?? `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+  if (value === undefined || name === "onDamage") return flag;
+  // A bare dtype tells a writer how to store a feature, for which the command has a flag of its own.
+  return key === undefined ? `${flag} ${value}` : `${name === "features" ? "--features" : flag} ${key}=${value}`;
+}
 
 /** Returns the message of an error or a warning, with flags in place of options and with signed URLs hidden. */
-export function describeProblem({ message, reason, advice }: Pick<Problem, "message" | "reason" | "advice">): string {
+export function describeProblem({ message, reason, advice, options = [] }: Omit<Problem, "code">): string {
   const ownAdvice = reason && ADVICE[reason];
   if (advice && ownAdvice !== undefined && message.endsWith(advice)) {
     message = (message.slice(0, -advice.length) + ownAdvice).trimEnd();
   }
-  return redactUrls(FLAGS.reduce((text, [option, flag]) => text.replace(option, flag), message));
+  return redactUrls(options.reduce((text, option) => text.replaceAll(option.text, () => flagFor(option)), message));
+}
+
+/** Describes an error about an argument, whose `field` is a path into the options, such as `features.label`. */
+export function describeWrongOption(problem: Problem, flags: Record<string, string> = {}): string {
+  const { field } = problem;
+  const description = describeProblem(problem);
+  if (!field || !description.startsWith(`${field}: `)) return description;
+  const [name, ...keys] = field.split(".");
+  if (!OPTIONS_TO_CHECK.includes(name)) return description;
+  return [flags[name] ?? flagFor({ name }), keys.join(".")].join(" ").trimEnd() + description.slice(field.length);
 }
 
 /** Returns a copy for JSON output, with signed URLs hidden. */

@@ -1,7 +1,7 @@
 // Turns an opened dataset's records into its elements. Every selection of that dataset shares this object.
 import type { Chunk } from "../chunk/chunk.js";
 import { PLACE_WIDTH, type RecordChunk } from "../chunk/record-chunk.js";
-import { invalidArgument } from "../errors.js";
+import { invalidArgument, namedOptions } from "../errors.js";
 import type { NamedFields, Pass, RecordSource } from "../select/types.js";
 import type { CoreSpec } from "../values/spec.js";
 import { IndexCache } from "./index-cache.js";
@@ -39,7 +39,9 @@ export class ElementReader {
     const projection = (this.projection = new Projection({ select: type && select, drop, rename }, isSequence));
     const fields = spec && spec !== "none" && "dict" in spec ? spec.dict[1] : undefined;
     if (!type && !fields && (spec || !kind || kind === "bytes")) {
-      throw invalidArgument("`drop` and `rename` need elements with keys or features, and these have none");
+      throw invalidArgument("`drop` and `rename` need elements with keys or features, and these have none", undefined, {
+        options: namedOptions("drop", "rename"),
+      });
     }
     const keys = schema?.isSequence ? schema.leaves.map(({ key }) => key) : fields?.map(([key]) => key);
     const names = type ? descriptorOf(type)?.fields.map(({ jsonName }) => jsonName) : keys;

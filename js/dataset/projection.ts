@@ -1,6 +1,6 @@
 // The options `drop` and `rename`, and `select` for messages. They apply to the top-level keys of decoded chunks.
 import type { Chunk, ComponentColumn, ComponentsChunk } from "../chunk/chunk.js";
-import { type Warning, invalidArgument } from "../errors.js";
+import { type Warning, invalidArgument, namedOptions } from "../errors.js";
 import { type Schema, createSchema } from "../features/schema.js";
 import { closestName } from "../generated/core.js";
 import type { FieldDescriptor, MessageDescriptor } from "../messages/types.js";
@@ -138,6 +138,7 @@ export class Projection {
     if (owner !== stored)
       throw invalidArgument(`\`rename\` would give both "${owner}" and "${stored}" the name "${name}"`, undefined, {
         reason: "name-collision",
+        options: namedOptions("rename"),
       });
     this.#owners.set(name, stored);
     return [name];

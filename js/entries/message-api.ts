@@ -1,6 +1,6 @@
 // The part of the public interface that `tfdata-wasm/messages` has too.
 
-export { type ErrorCode, type Problem, TfDataError, type Warning } from "../errors.js";
+export { type ErrorCode, type NamedOption, type Problem, TfDataError, type Warning } from "../errors.js";
 export type { Reason } from "../reasons.js";
 
 export * from "../generated/messages.js";

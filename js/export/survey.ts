@@ -4,7 +4,7 @@ import { fieldsOf } from "../chunk/fields.js";
 import { isRecordType } from "../dataset/options.js";
 import { storageDetails } from "../dataset/storage.js";
 import type { Dataset } from "../dataset/types.js";
-import { TfDataError } from "../errors.js";
+import { TfDataError, namedOptions } from "../errors.js";
 import { textOrBytes } from "../values/plain.js";
 import { flattenSpec, formatFieldPath } from "../values/spec.js";
 import type { Value } from "../values/types.js";
@@ -72,6 +72,7 @@ export class Survey {
       if (this.#fields.set(path, field).size > MAX_FIELDS) {
         throw new TfDataError("limit", `the elements have more than ${MAX_FIELDS} different fields`, {
           advice: "Use `select`, or the tagged JSON lines",
+          options: namedOptions("select"),
         });
       }
       for (let row = 0; splits && field.isSingle && row < splits.length; row++) field.isSingle = splits[row] === row;
@@ -103,7 +104,12 @@ export class Survey {
 function undeclaredError(field?: string): TfDataError {
   const cause = `a stream or a shard has no first pass to find its columns, so ${field ? `the feature ${field}` : "the features"} must be declared`;
   const advice = "Declare each with `features`, or read the whole of a file";
-  return new TfDataError("invalid-argument", cause, { reason: "features-needed", advice, field });
+  return new TfDataError("invalid-argument", cause, {
+    reason: "features-needed",
+    advice,
+    options: namedOptions("features"),
+    field,
+  });
 }
 
 const isText = (bytes: Uint8Array): boolean => typeof textOrBytes(bytes) === "string";

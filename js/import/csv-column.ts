@@ -1,4 +1,5 @@
 // Infers the kind of a CSV column from all its cells, and converts each cell to a value of that kind.
+import { optionSetTo } from "../errors.js";
 import type { TfDataError } from "../errors.js";
 import type { FeatureDeclaration } from "../features/types.js";
 import type { DType, Tensor } from "../values/types.js";
@@ -80,9 +81,13 @@ export class CsvColumn {
       (comma || fileMark === "comma" ? undefined : anyComma) ??
       (point || fileMark === "point" ? undefined : anyPoint);
     if (!unclear || (this.#declared && !grouped && !(anyPoint && anyComma))) return undefined;
-    const advice = `Save the numbers with a decimal point and no thousands separator, or keep them as text with features: { ${JSON.stringify(this.name)}: "string" }`;
+    const asText = optionSetTo("features", "string", this.name);
+    const advice = `Save the numbers with a decimal point and no thousands separator, or keep them as text with ${asText.text}`;
     const cause = `${JSON.stringify(unclear.cell)} may have a thousands separator or a decimal mark`;
-    return { ...unclear, error: fieldError(this.name, cause, { reason: "feature-kind-needed", advice }) };
+    return {
+      ...unclear,
+      error: fieldError(this.name, cause, { reason: "feature-kind-needed", advice, options: [asText] }),
+    };
   }
 
   /** Returns `undefined` for an empty cell among numbers, which is a missing feature. */

@@ -1,5 +1,5 @@
 // Infers the dtype of one key of JSON lines from all its values, and converts those values to tensors.
-import { type Details, TfDataError } from "../errors.js";
+import { type Details, TfDataError, optionSetTo } from "../errors.js";
 import { fitShape } from "../features/declarations.js";
 import type { FeatureDeclaration } from "../features/types.js";
 import { holdsFloats } from "../values/store.js";
@@ -94,10 +94,11 @@ export class JsonColumn {
   }
 
   #dtypeNeededError(problem: string): TfDataError {
-    const option = `features: { ${JSON.stringify(this.#path)}: "${this.#kind ? "float32" : "int64"}" }`;
+    const option = optionSetTo("features", this.#kind ? "float32" : "int64", this.#path);
     return fieldError(this.#path, problem, {
       reason: "feature-kind-needed",
-      advice: `Give its dtype, as in ${option}`,
+      advice: `Give its dtype, as in ${option.text}`,
+      options: [option],
     });
   }
 }

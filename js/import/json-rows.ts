@@ -95,7 +95,10 @@ function notAnObject(json: Json): Error {
   if (Array.isArray(json) && json[0] instanceof Map) {
     return fieldError("", "is one array of objects. Put each on a line of its own, as jq -c '.[]' does");
   }
-  return fieldError("", "must be an object. Other elements, such as tuples, can be read with their spec");
+  return fieldError("", "must be an object", {
+    reason: "spec-needed",
+    advice: "Other elements, such as tuples, can be read with their spec",
+  });
 }
 
 /** Reads elements for a saved dataset. Objects and lists may be nested, but every line must have the same keys. */

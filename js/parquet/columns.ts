@@ -4,7 +4,7 @@
 // depth of lists a new item starts. "Dremel: Interactive Analysis of Web-Scale Datasets" describes both.
 import { concatenate } from "../arrays.js";
 import type { Items, PackedStrings } from "../chunk/chunk.js";
-import { TfDataError } from "../errors.js";
+import { TfDataError, namedOptions } from "../errors.js";
 import { numbersOf } from "../values/numbers.js";
 import type { DType, Tensor, TypedArray } from "../values/types.js";
 import type { Node } from "./schema.js";
@@ -109,6 +109,7 @@ export function createWriter(
   if (columns.length > MAX_COLUMNS) {
     throw new TfDataError("limit", `the file would have more than ${MAX_COLUMNS} columns`, {
       advice: "Use `select` or `drop`",
+      options: namedOptions("select", "drop"),
     });
   }
   const type = { struct: Array.from(fields, ([name, field]): [string, FieldType] => [name, field.type]) };

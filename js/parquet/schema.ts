@@ -1,5 +1,5 @@
 // The tree of a Parquet file's fields. It starts from the spec or the descriptor, and a first pass completes it.
-import { TfDataError } from "../errors.js";
+import { TfDataError, namedOptions } from "../errors.js";
 import type { FieldDescriptor, MessageDescriptor } from "../messages/types.js";
 import { describe, fieldPath, isRecord, leafKind } from "../values/describe.js";
 import { itemsPerValue } from "../values/dtypes.js";
@@ -14,7 +14,11 @@ const MAX_NODES = 100_000;
 /** What a Parquet file cannot hold. The caller adds the element's place. */
 export function unsupported(field: string, cause: string): TfDataError {
   const advice = "Leave the field out with `drop`, or write JSON lines";
-  return new TfDataError("unsupported", `${field || "value"}: ${cause}, which Parquet cannot hold`, { field, advice });
+  return new TfDataError("unsupported", `${field || "value"}: ${cause}, which Parquet cannot hold`, {
+    field,
+    advice,
+    options: namedOptions("drop"),
+  });
 }
 
 /** A field, or the items of a list. Its kind stays unknown for as long as it has only been null. */
@@ -38,6 +42,7 @@ export class Node {
     if (++tree.size > MAX_NODES) {
       throw new TfDataError("limit", "the elements have too many fields for a Parquet file", {
         advice: "Use `select` or `drop`",
+        options: namedOptions("select", "drop"),
       });
     }
   }
@@ -83,6 +88,7 @@ export class Node {
     throw new TfDataError("unsupported", cause, {
       field,
       advice: "Read the whole of a file, or leave the field out with `drop`",
+      options: namedOptions("drop"),
     });
   }
 }

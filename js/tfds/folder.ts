@@ -1,5 +1,5 @@
 // Finds the folder that TFDS prepared, and the files in it.
-import { TfDataError, invalidArgument } from "../errors.js";
+import { TfDataError, invalidArgument, namedOptions } from "../errors.js";
 import { createClient } from "../io/sources/http/client.js";
 import { unopenedFile } from "../io/sources/http/file.js";
 import { httpUrlOf, resolveSource } from "../io/sources/resolve.js";
@@ -30,7 +30,8 @@ export async function findTfdsFolder(source: Source, options: RemoteOptions): Pr
   const root = await resolveSource(source, options);
   if (root.kind !== "folder") {
     const path = root.kind === "file" ? root.path : root.pattern;
-    throw invalidArgument(`${path || "this"} is not a folder, but \`split\` needs the one that holds ${DATASET_INFO}`);
+    const cause = `${path || "this"} is not a folder, but \`split\` needs the one that holds ${DATASET_INFO}`;
+    throw invalidArgument(cause, undefined, { options: namedOptions("split") });
   }
   const listings = new Map<SourceFolder, Promise<SourceEntry[]>>();
   const list = (folder: SourceFolder): Promise<SourceEntry[]> =>

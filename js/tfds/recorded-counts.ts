@@ -1,5 +1,5 @@
 // Finds the counts that TFDS recorded for shards which are opened as plain files, with no split.
-import { TfDataError, type Warning } from "../errors.js";
+import { TfDataError, type Warning, namedOptions } from "../errors.js";
 import type { SourceFile } from "../io/sources/types.js";
 import { DATASET_INFO, readDatasetInfo } from "./info.js";
 
@@ -33,11 +33,12 @@ export class RecordedCounts {
   splitWarning(): Warning {
     const advice = `${this.#advice}.`;
     const message = `This TensorFlow Datasets folder is read as plain records. ${advice}`;
-    return { reason: "split-needed", message, advice, choices: this.splitNames };
+    return { reason: "split-needed", message, advice, options: namedOptions("split"), choices: this.splitNames };
   }
 
   splitError({ path }: TfDataError): TfDataError {
-    const details = { reason: "split-needed", advice: this.#advice, choices: this.splitNames, path } as const;
+    const options = namedOptions("split");
+    const details = { reason: "split-needed", advice: this.#advice, options, choices: this.splitNames, path } as const;
     return new TfDataError(
       "invalid-argument",
       `${path || "the folder"}: this TensorFlow Datasets folder holds several splits`,

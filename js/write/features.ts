@@ -1,6 +1,6 @@
 // Serializes the rows of `Example` and `SequenceExample` files, which `src/write/example.rs` reads.
 import type { FeatureColumn } from "../chunk/chunk.js";
-import { invalidArgument } from "../errors.js";
+import { invalidArgument, optionSetTo } from "../errors.js";
 import { type Leaf, declaredLeaves, storedKind } from "../features/declarations.js";
 import type { FeatureDeclarations } from "../features/types.js";
 import { castTensor, itemPath } from "../values/cast.js";
@@ -154,12 +154,11 @@ function plainDType(name: string, value: unknown, declared: FeatureKind | undefi
   }
   if (typeof first === "number") {
     const isWhole = [value].flat().every(Number.isInteger);
-    const options = isWhole ? `${option(name, "int64")} or ${option(name, "float32")}` : option(name, "float32");
-    throw kindNeeded("a number does not say whether it is an integer or a float", `Add the option ${options}`, path);
+    const kinds: FeatureKind[] = isWhole ? ["int64", "float32"] : ["float32"];
+    throw kindNeeded("a number does not say whether it is an integer or a float", name, kinds, path);
   }
   if (Array.isArray(value) && first === undefined) {
-    const advice = `Add the option ${option(name, "int64")}, or "float32" or "string"`;
-    throw kindNeeded("an empty array does not say what it would hold", advice, path);
+    throw kindNeeded("an empty array does not say what it would hold", name, ["int64", "float32", "string"], path);
   }
   throw invalidArgument(`${describe(first)} cannot be a feature's value`, path);
 }
@@ -172,15 +171,12 @@ function kindOf(dtype: DType, path: string): FeatureKind {
 function checkNotRounded(name: string, { shape, data }: Tensor, converted: Tensor, path: string): void {
   const at = (data as Float64Array).findIndex((number, index) => !Object.is(number, converted.data[index]));
   if (at < 0) return;
-  const advice = `To allow that, add the option ${option(name, "float32")}`;
   const cause = `a feature's floats are float32, which would round the float64 ${data[at] as number}`;
-  throw kindNeeded(cause, advice, itemPath(path, shape, at));
+  throw kindNeeded(cause, name, ["float32"], itemPath(path, shape, at));
 }
 
-function kindNeeded(cause: string, advice: string, path: string): Error {
-  return invalidArgument(cause, path, { reason: "feature-kind-needed", advice });
-}
-
-function option(name: string, kind: FeatureKind): string {
-  return `features: { ${/^[a-z_]\w*$/i.test(name) ? name : JSON.stringify(name)}: "${kind}" }`;
+function kindNeeded(cause: string, name: string, kinds: FeatureKind[], path: string): Error {
+  const options = kinds.map((kind) => optionSetTo("features", kind, name));
+  const advice = `Add the option ${options.map(({ text }) => text).join(" or ")}`;
+  return invalidArgument(cause, path, { reason: "feature-kind-needed", advice, options });
 }

@@ -4,7 +4,7 @@ import type { RecordChunk } from "../chunk/record-chunk.js";
 import { isRecordType, wholeNumber } from "../dataset/options.js";
 import { type StorageDetails, storageDetails } from "../dataset/storage.js";
 import type { Compression, Dataset } from "../dataset/types.js";
-import { TfDataError, invalidArgument } from "../errors.js";
+import { TfDataError, invalidArgument, namedOptions } from "../errors.js";
 import { metadataFiles, shardPath } from "../generated/core.js";
 import { type CoreSpec, toCoreSpec } from "../values/spec.js";
 import type { Spec } from "../values/types.js";
@@ -86,7 +86,10 @@ class ComponentEncoder implements Encoder {
       if (spec && !dataset.records && dataset.kind !== "compressed-element") this.storedRecords = storedRecords;
       if (isRecordType(dataset.records) && !storedRecords) {
         const advice = "Leave out `select`, `drop` and `rename`, or write a TFRecord file";
-        throw new TfDataError("unsupported", "a saved dataset holds each message whole, as its bytes", { advice });
+        throw new TfDataError("unsupported", "a saved dataset holds each message whole, as its bytes", {
+          advice,
+          options: namedOptions("select", "drop", "rename"),
+        });
       }
     }
   }

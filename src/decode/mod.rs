@@ -128,4 +128,5 @@ fn int32_vector(first: Range<u32>, rest: impl ExactSizeIterator<Item = u32>) -> 
 
 fn nothing_to_select() -> Error {
     crate::error!(InvalidArgument, "`select` needs elements with keys or features, and these have none")
+        .with_option("select")
 }

@@ -32,5 +32,6 @@ fn starts_a_log(record: &[u8]) -> bool {
 
 fn warning(reason: Reason, what: &str, RecordKind { name, message, .. }: &RecordKind) -> Warning {
     Warning::new(reason, format!("The records look like {what} ({name}), and are read as bytes."))
-        .with_advice(&format!("To decode them, pass `records`: {message}."))
+        .with_advice(&format!("To decode them, set `records` to {message}."))
+        .with_option("records")
 }

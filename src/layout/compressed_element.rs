@@ -44,9 +44,9 @@ fn dtypes_of(bytes: &[u8], options: &Options) -> Result<Vec<DType>> {
         bail!(UnknownFormat, "this is not a CompressedElement");
     }
     if bytes.len() as u64 > options.record_limit() {
-        return Err(
-            error!(Limit, "the CompressedElement is larger than `limits.recordBytes`").with_reason(Reason::RecordLimit)
-        );
+        return Err(error!(Limit, "the CompressedElement is larger than `limits.recordBytes`")
+            .with_option("limits.recordBytes")
+            .with_reason(Reason::RecordLimit));
     }
     Ok(element?.dtypes())
 }

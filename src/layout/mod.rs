@@ -22,10 +22,10 @@ use folder::Folder;
 pub use plan::{DataFile, Kind, Options, Plan, RecordedCount};
 
 use crate::container::file_type;
+use crate::error;
 use crate::error::{Reason, Result};
 use crate::source::{Entry, Host, Pending};
 use crate::window::Window;
-use crate::{bail, error};
 
 /// The layouts of folders, in the order in which they are tried.
 const LAYOUTS: &[&dyn Layout] = &[&distributed::DistributedSnapshot, &saved_dataset::SavedDataset, &shards::Shards];
@@ -85,10 +85,18 @@ impl Opener {
 fn check_options(plan: &Plan) -> Result<()> {
     let holds_tensors = plan.content.name().is_none();
     if holds_tensors && plan.options.records.is_some() {
-        bail!(InvalidArgument, "`records` is for TFRecord files with no spec, but this dataset holds tensors");
+        return Err(error!(
+            InvalidArgument,
+            "`records` is for TFRecord files with no spec, but this dataset holds tensors"
+        )
+        .with_option("records"));
     }
     if holds_tensors && plan.options.declarations.is_some() {
-        bail!(InvalidArgument, "`features` declares the features of Examples, but this dataset holds tensors");
+        return Err(error!(
+            InvalidArgument,
+            "`features` declares the features of Examples, but this dataset holds tensors"
+        )
+        .with_option("features"));
     }
     if plan.content.records_per_element() == 0 && !plan.files.is_empty() {
         let error = error!(Unsupported, "the elements have no known components").with_reason(Reason::NoSpec);

@@ -5,7 +5,7 @@ use super::shard_names::{ShardName, families, missing_shards};
 use super::{DataFile, Folder, Kind, Layout, Opener, Plan, RecordedCount, Source, compressed_element, sample};
 use crate::container::{self, Detection};
 use crate::error;
-use crate::error::{Error, Reason, Result, quoted_list};
+use crate::error::{Error, NamedOption, Reason, Result, quoted_list};
 use crate::source::{Entry, Pending};
 use crate::warning::Warning;
 
@@ -72,7 +72,7 @@ async fn open_list(opener: &Opener, files: Vec<Entry>) -> Result<Plan> {
         let missing = opener.options.missing.iter().map(|path| {
             error!(Incomplete, "this shard is missing")
                 .with_reason(Reason::MissingData)
-                .with_advice("Download it, skip the damage, or give a `split` of the shards that are there, such as train[0shard]")
+                .with_advice("Download it, skip the damage, or give a `split` of the shards that are there, such as train[0shard]").with_option("split").with_option(NamedOption::skip_damage())
                 .in_file(path)
         });
         return open_shards(opener, "", files, missing.collect()).await;

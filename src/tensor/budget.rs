@@ -55,6 +55,7 @@ impl Budget {
         error!(Limit, "the element needs at least {needed} bytes when it is decoded, above the limit of {limit}")
             .with_reason(Reason::ElementLimit)
             .with_advice("If that is true, raise `limits.elementBytes`")
+            .with_option("limits.elementBytes")
     }
 
     /// Runs `inner` one variant further down. A variant and its tensor are two levels of messages.

@@ -143,7 +143,7 @@ async function readText(
     });
     return Object.assign(rows, spec && { spec, records: null });
   } catch (error) {
-    rethrowAsUsageError(error);
+    rethrowAsUsageError(error, { features: "--features" });
   }
 }
 

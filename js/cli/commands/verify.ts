@@ -40,8 +40,8 @@ async function verify(paths: string[], flags: VerifyFlags): Promise<Verification
   } catch (error) {
     // Damage that prevents opening the dataset is reported like any other damage.
     if (!isTfDataError(error) || !DAMAGE.includes(error.code)) throw error;
-    const { code, message, reason, advice, path, offset, record } = error;
-    return { ok: false, count: 0, problems: [{ code, message, reason, advice, path, offset, record }] };
+    const { code, message, reason, advice, options, path, offset, record } = error;
+    return { ok: false, count: 0, problems: [{ code, message, reason, advice, options, path, offset, record }] };
   }
 }
 

@@ -89,6 +89,7 @@ impl Reader {
                 error!(Limit, "the record claims {length} bytes, above the limit of {limit}")
                     .with_reason(Reason::RecordLimit)
                     .with_advice("If that is true, raise `limits.recordBytes`")
+                    .with_option("limits.recordBytes")
             }
             Scan::BadChecksum(_) => {
                 error!(Checksum, "the record does not match its checksum: the file was damaged on disk or in transfer")
@@ -97,7 +98,8 @@ impl Reader {
                 Checksum,
                 "the first header does not match its checksum: it is damaged, or the `compression` given is wrong"
             )
-            .with_reason(Reason::WrongCompression),
+            .with_reason(Reason::WrongCompression)
+            .with_option("compression"),
             _ if header == [0; HEADER_BYTES] => {
                 error!(
                     Checksum,

@@ -6,7 +6,7 @@ use crate::codec::inflate::{Inflater, is_zlib_header};
 use crate::codec::{Compression, snappy_framing};
 use crate::container::{Detection, file_type};
 use crate::error;
-use crate::error::{Error, Reason, Result};
+use crate::error::{Error, NamedOption, Reason, Result};
 use crate::source::{Entry, Host};
 use crate::window::Window;
 
@@ -82,7 +82,10 @@ fn diagnose(head: &[u8], name: &str) -> Result<Detection> {
     } else {
         let error = unrecognized(error!(UnknownFormat, "this is not a TFRecord file, plain or compressed"));
         Detection::Unknown(
-            error.with_advice("If it is one with a damaged start, give its `compression` and skip the damage"),
+            error
+                .with_advice("If it is one with a damaged start, give its `compression` and skip the damage")
+                .with_option("compression")
+                .with_option(NamedOption::skip_damage()),
         )
     })
 }

@@ -338,7 +338,7 @@ impl Stack {
             self.shape[1..].copy_from_slice(inner);
         } else if self.shape[1..] != *inner {
             let error = error!(Unsupported, "its items differ in shape, so they cannot be stacked into one tensor");
-            return Err(error.with_advice("Leave this feature out with `select`"));
+            return Err(error.with_advice("Leave this feature out with `select`").with_option("select"));
         }
         self.shape[0] = self.shape[0].saturating_add(rows);
         self.count += 1;

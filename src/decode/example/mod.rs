@@ -195,6 +195,9 @@ impl ExampleDecoder {
             error!(Malformed, "this record is not {kind}, unlike the first ones: {cause}")
                 .with_advice("Set `records`, to \"bytes\" for any record")
         };
-        explained.with_reason(Reason::WrongRecordKind).in_field(error.field.as_deref().unwrap_or_default())
+        explained
+            .with_reason(Reason::WrongRecordKind)
+            .with_option("records")
+            .in_field(error.field.as_deref().unwrap_or_default())
     }
 }

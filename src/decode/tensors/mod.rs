@@ -54,7 +54,8 @@ impl Content for Tensors {
         let Some(Spec::Dict(_, fields)) = &self.spec else { return Err(nothing_to_select()) };
         if let Some(key) = select.iter().find(|key| !fields.iter().any(|(field, _)| field == *key)) {
             let known = quoted_list(fields.iter().map(|(field, _)| field));
-            bail!(InvalidArgument, "`select` names \"{key}\", but the keys are {known}");
+            return Err(crate::error!(InvalidArgument, "`select` names \"{key}\", but the keys are {known}")
+                .with_option("select"));
         }
         Ok(())
     }

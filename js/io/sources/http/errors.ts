@@ -1,4 +1,5 @@
 // The errors of HTTP sources. None of them shows a query string, a password or a control character from the server.
+import { namedOptions } from "../../../errors.js";
 import type { Details, TfDataError } from "../../../errors.js";
 import { redactError, redactUrls } from "../../redact.js";
 import { fileError } from "../errors.js";
@@ -38,6 +39,7 @@ export async function statusError(
     reason: "http-status",
     status: response.status,
     ...details,
-    advice: details.advice ?? (response.status === 401 ? "Send valid credentials with `headers`" : undefined),
+    ...(response.status === 401 &&
+      !details.advice && { advice: "Send valid credentials with `headers`", options: namedOptions("headers") }),
   });
 }

@@ -1,5 +1,5 @@
 // Presents an HTTP URL or a Response as a file. The first response from a URL shows whether ranges can be used.
-import { TfDataError, invalidArgument } from "../../../errors.js";
+import { TfDataError, invalidArgument, namedOptions } from "../../../errors.js";
 import { redactUrls } from "../../redact.js";
 import { IN_BROWSER } from "../environment.js";
 import { fileChangedError, fileError, unreadableFile } from "../errors.js";
@@ -18,9 +18,11 @@ import { openWithFirstResponse, openWithoutRanges } from "./without-ranges.js";
 const MAX_RANGE_FACTOR = 4;
 const MAX_PROBED_SHARDS = 16;
 
+const MAP_OF_URLS = "a Map from the relative path of each of its files to that file's URL";
 const FOLDER_ADVICE =
-  "A folder at a URL, such as a saved dataset, cannot be listed: pass a Map from the relative path of each of its " +
-  "files to that file's URL, `split` for a TFDS folder, or the URLs of TFRecord shards. A folder in a bucket opens as s3:// or gs://";
+  `A folder at a URL, such as a saved dataset, cannot be listed: pass ${MAP_OF_URLS}, ` +
+  "`split` for a TFDS folder, or the URLs of TFRecord shards. A folder in a bucket opens as s3:// or gs://";
+const FOLDER_OPTIONS = [{ name: "source", text: MAP_OF_URLS }, ...namedOptions("split")];
 
 function fileNameOf(url: string): string {
   const name = url.split(/[?#]/)[0].split("/").at(-1) ?? "";
@@ -53,10 +55,11 @@ export const resolveHttpUrl: UrlResolver = async (url, options) => {
   if (url.username || url.password) {
     throw invalidArgument(`${path} contains a user name or a password, which cannot be sent`, "source", {
       advice: "Send an Authorization header with `headers`",
+      options: namedOptions("headers"),
     });
   }
   if (role === "single" && ["snapshot.metadata", "dataset_spec.pb"].includes(fileNameOf(url.href))) {
-    const details = { reason: "folder-at-url", advice: FOLDER_ADVICE } as const;
+    const details = { reason: "folder-at-url", advice: FOLDER_ADVICE, options: FOLDER_OPTIONS } as const;
     throw invalidArgument(`${path} is only one part of a dataset`, "source", details);
   }
   const client = createClient(options);
@@ -182,7 +185,7 @@ async function probe(address: Address, role: ResolveOptions["role"], controller:
   const first = await requestRange(address, "0-1", controller.signal);
   if (first && role === "single" && isFolderPage(first)) {
     discardBody(first);
-    const details = { reason: "folder-at-url", advice: FOLDER_ADVICE } as const;
+    const details = { reason: "folder-at-url", advice: FOLDER_ADVICE, options: FOLDER_OPTIONS } as const;
     throw fileError("unknown-format", file.path, "this is the HTML page of a folder", details);
   }
   if (first?.status === 206) {
@@ -199,6 +202,7 @@ async function probe(address: Address, role: ResolveOptions["role"], controller:
     const error = await statusError(url, response, {
       reason: mayBeFolder && file.name === "" ? "folder-at-url" : "http-status",
       advice: mayBeFolder ? `Check the address. ${FOLDER_ADVICE}` : undefined,
+      options: mayBeFolder ? FOLDER_OPTIONS : undefined,
     });
     if (response.status === 404 && role === "map-value") return unreadableFile(file.name, file.path, error);
     throw error;
