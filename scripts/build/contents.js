@@ -4,18 +4,18 @@
  * @typedef {object} WasmModule
  * @property {string} name Gives js/generated/NAME.js (the glue), NAME-bytes.ts and NAME-node.ts (the module).
  * @property {string} crate The cargo package that is compiled.
- * @property {boolean} [isSizeCritical] Whether to inline less, and to remove the code that only formats panics.
+ * @property {string} [mainCrateLevel] The `opt-level` of the main crate within this module, unless it is the profile's.
  * @property {string} [optimise] wasm-opt's level; `-O3` unless given.
  */
 
 /** @type {WasmModule[]} */
 export const wasmModules = [
   // The reader, the writers and the messages.
-  { name: "core", crate: "tfdata-wasm", isSizeCritical: true },
+  { name: "core", crate: "tfdata-wasm" },
   // The messages alone, for tfdata-wasm/messages.
-  { name: "message-types", crate: "tfdata-messages", optimise: "-Os", isSizeCritical: true },
+  { name: "message-types", crate: "tfdata-messages", mainCrateLevel: "s", optimise: "-Os" },
   // The compiler for .proto files and the types that it loads, for tfdata-wasm/schema.
-  { name: "schema", crate: "tfdata-schema", optimise: "-O1" },
+  { name: "schema", crate: "tfdata-schema", mainCrateLevel: "s", optimise: "-O1" },
   // The text format and ProtoJSON, which only tfdata-wasm/text loads.
   { name: "text", crate: "tfdata-text", optimise: "-O1" },
   // The hashes and codecs of ArrayRecord, which only tfdata-wasm/array-record loads.

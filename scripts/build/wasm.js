@@ -3,16 +3,12 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { brotliCompressSync, constants } from "node:zlib";
+import { brotliCompressSync, constants, gzipSync } from "node:zlib";
 import { root, run, say } from "../shell.js";
 import { WASM_TARGET } from "../tools/rust.js";
-import { snip } from "./snip.js";
 
 export const generated = join(root, "js/generated");
 const targetFolder = join(root, "target");
-
-/** This saves 20 kB gzipped. The hot paths ask for their inlining, and the dependencies keep the default. */
-const LESS_INLINING = ["--", "-C", "llvm-args=-inline-threshold=30 -inlinehint-threshold=200"];
 
 /** @param {string} name */
 export const wasmPath = (name) => join(generated, `${name}_bg.wasm`);
@@ -29,24 +25,16 @@ function anonymousPaths() {
  * @param {import("./contents.js").WasmModule} module
  * @param {boolean} quick
  */
-function compile({ crate, isSizeCritical }, quick) {
+function compile({ crate, mainCrateLevel }, quick) {
   const profile = quick ? "quick" : "release";
-  const what = ["--lib", "--package", crate, "--profile", profile, ...(quick ? [] : anonymousPaths())];
+  const what = ["--lib", "--package", crate, "--crate-type", "cdylib", "--profile", profile];
+  if (!quick) what.push(...anonymousPaths());
+  if (!quick && mainCrateLevel)
+    what.push("--config", `profile.release.package.tfdata-wasm.opt-level="${mainCrateLevel}"`);
   const where = ["--target", WASM_TARGET, "--target-dir", targetFolder];
-  const log = run(
-    [
-      "cargo",
-      "rustc",
-      ...what,
-      ...where,
-      "--message-format",
-      "json-render-diagnostics",
-      ...(isSizeCritical ? LESS_INLINING : []),
-    ],
-    {
-      capture: true,
-    },
-  );
+  const log = run(["cargo", "rustc", ...what, ...where, "--message-format", "json-render-diagnostics"], {
+    capture: true,
+  });
 
   const output = join(targetFolder, WASM_TARGET, profile);
   const artifacts = log
@@ -92,20 +80,19 @@ function optimise({ name, optimise = "-O3" }) {
 
 /**
  * Writes the module as source code, compressed first: base64 of the bare bytes gzips 40% larger than they do, and
- * base64 of compressed bytes hardly at all. Node decompresses Brotli natively; other runtimes get LZMA.
+ * base64 of compressed bytes hardly at all. Node decompresses Brotli natively; other runtimes get gzip.
  * @param {string} name
  * @param {boolean} quick
  */
-async function embed(name, quick) {
-  const lzma = await import("lzma1");
+function embed(name, quick) {
   const module = readFileSync(wasmPath(name));
   const brotli = brotliCompressSync(module, { params: { [constants.BROTLI_PARAM_QUALITY]: quick ? 1 : 11 } });
-  const small = Buffer.from(lzma.compress(module, quick ? 1 : 9));
+  const gzip = gzipSync(module, { level: quick ? 1 : 9 });
   writeFileSync(
     join(generated, `${name}-bytes.ts`),
     `import { decompressModule } from "../wasm/decompress-module.js";
 
-const packed = "${small.toString("base64")}";
+const packed = "${gzip.toString("base64")}";
 
 export const embeddedModule = () => decompressModule(packed);
 `,
@@ -129,16 +116,14 @@ export async function buildWasm(module, quick) {
   const stamp = createHash("sha256")
     .update(readFileSync(compiled))
     .update(readFileSync(import.meta.filename))
-    .update(readFileSync(join(import.meta.dirname, "snip.js")))
     .update(JSON.stringify(module))
     .digest("hex");
   if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return crates;
 
   rmSync(stampFile, { force: true });
   bind(module.name, compiled);
-  if (!quick && module.isSizeCritical) await snip(wasmPath(module.name));
   if (!quick) optimise(module);
-  await embed(module.name, quick);
+  embed(module.name, quick);
   writeFileSync(stampFile, stamp);
   return crates;
 }

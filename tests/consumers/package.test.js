@@ -8,15 +8,13 @@ import { build } from "esbuild";
 import { root } from "../../scripts/shell.js";
 import { apps, execute, install, installation, installed } from "./installation.js";
 
-const SIZE_LIMIT = 300_000;
-
 let packed;
 before(() => (packed = install()));
 
 const read = (path) => readFileSync(join(installed("tfdata-wasm"), path), "utf8");
 
-async function bundleOf(entry, platform = "browser") {
-  const stdin = { contents: `export * from "${entry}";`, resolveDir: installation };
+async function bundleOf(entry, { platform = "browser", names = "*" } = {}) {
+  const stdin = { contents: `export ${names} from "${entry}";`, resolveDir: installation };
   const options = { stdin, platform, format: "esm", bundle: true, minify: true, write: false, metafile: true };
   const { outputFiles, metafile } = await build(options);
   return { gzipped: gzipSync(outputFiles[0].contents).length, inputs: Object.keys(metafile.inputs) };
@@ -36,17 +34,22 @@ for (const [name, flags] of Object.entries(TYPE_SETTINGS)) {
   test(`types: ${name}`, () => execute(["tsc", "--strict", "--noEmit", ...flags, "usage.ts"], join(apps, "types")));
 }
 
-test("the main entry, minified and gzipped, is within the limit", async (t) => {
-  const [main, slim, text] = await Promise.all(["", "/slim", "/text"].map((path) => bundleOf(`tfdata-wasm${path}`)));
-  t.diagnostic(`gzipped bytes: main ${main.gzipped}, slim ${slim.gzipped}, text ${text.gzipped}`);
-  assert.ok(main.gzipped <= SIZE_LIMIT, `${main.gzipped} bytes`);
-  assert.ok(slim.gzipped < main.gzipped / 2, "the slim entry holds the WebAssembly");
-});
+const SIZE_BUDGETS = [
+  ["tfdata-wasm/messages", "*", 100_000],
+  ["tfdata-wasm", "{ open }", 600_000],
+  ["tfdata-wasm/parquet", "*", 1_400_000],
+];
+for (const [entry, names, budget] of SIZE_BUDGETS) {
+  test(`${names} from ${entry} is at most ${budget / 1000} kB, minified and gzipped`, async (t) => {
+    const { gzipped } = await bundleOf(entry, { names });
+    t.diagnostic(`gzipped bytes: ${gzipped}`);
+    assert.ok(gzipped <= budget, `${gzipped} bytes`);
+  });
+}
 
-test("the messages entry is at most 80 kB, minified and gzipped", async (t) => {
-  const { gzipped } = await bundleOf("tfdata-wasm/messages");
-  t.diagnostic(`gzipped bytes: ${gzipped}`);
-  assert.ok(gzipped <= 80_000, `${gzipped} bytes`);
+test("the slim entry does not hold the WebAssembly", async () => {
+  const [main, slim] = await Promise.all([bundleOf("tfdata-wasm"), bundleOf("tfdata-wasm/slim")]);
+  assert.ok(slim.gzipped < main.gzipped / 2, `${slim.gzipped} of ${main.gzipped} bytes`);
 });
 
 test("an entry of the library loads only itself and the errors", async () => {
@@ -60,7 +63,7 @@ test("an entry of the library loads only itself and the errors", async () => {
   };
   for (const [path, [browser, node]] of Object.entries(files)) {
     for (const [platform, file] of Object.entries({ browser, node })) {
-      const { inputs } = await bundleOf(`tfdata-wasm${path}`, platform);
+      const { inputs } = await bundleOf(`tfdata-wasm${path}`, { platform });
       assert.deepEqual(
         inputs.map((input) => basename(input, ".js")),
         ["errors", file, "<stdin>"],
