@@ -9,25 +9,36 @@
 //! 5. [`chunk`] collects the columns of many elements, so that JavaScript can take them in one call.
 //!
 //! [`read`] runs these stages, for a whole pass or for one element. Only the `wasm` module knows about JavaScript.
+#![cfg_attr(not(feature = "datasets"), allow(dead_code, reason = "some shared items serve only datasets"))]
 
+#[cfg(feature = "datasets")]
 pub mod chunk;
 pub mod codec;
+#[cfg(feature = "datasets")]
 pub mod container;
+#[cfg(feature = "datasets")]
 pub mod decode;
 pub mod error;
+#[cfg(feature = "datasets")]
 pub mod layout;
 pub mod message;
+#[cfg(feature = "datasets")]
 mod numbering;
 pub mod protobuf;
+#[cfg(feature = "datasets")]
 pub mod read;
 mod reason;
 mod short_slices;
 mod simd;
+#[cfg(feature = "datasets")]
 pub mod source;
 mod tables;
+#[cfg(feature = "datasets")]
 pub mod tensor;
+#[cfg(feature = "datasets")]
 pub mod warning;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 pub mod window;
+#[cfg(feature = "datasets")]
 pub mod write;

@@ -1,4 +1,4 @@
-//! The tables that are shared with TypeScript. `codegen/tables.rs` defines them.
+//! The tables that are shared with TypeScript. `crates/codegen/src/tables.rs` defines them.
 
 /// How values are encoded in a `TensorProto`'s typed field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-// What `schema/src/types.rs` says about the types of a schema.
+// What `crates/schema/src/types.rs` says about the types of a schema.
 import type { FieldDescriptor, FieldType } from "../messages/types.js";
 
 export interface LoadedField extends Pick<FieldDescriptor, "name" | "jsonName" | "number" | "type" | "repeated"> {

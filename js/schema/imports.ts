@@ -18,7 +18,7 @@ export interface SchemaFiles {
   missingAdvice: string;
 }
 
-/** `Source` in `schema/src/compile.rs`. */
+/** `Source` in `crates/schema/src/compile.rs`. */
 interface Source extends ProtoFile {
   name: string;
 }

@@ -1,4 +1,4 @@
-// Builds a message of a loaded type from the fields that `schema/src/decode.rs` lists, by protobuf's rules for merging.
+// Builds a message of a loaded type from the fields that `crates/schema/src/decode.rs` lists, by protobuf's rules for merging.
 import { END_OF_MESSAGE } from "../generated/tables.js";
 import * as buffer from "../messages/buffer-reader.js";
 import type { AnyMessage, FieldType } from "../messages/types.js";

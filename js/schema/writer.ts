@@ -1,4 +1,4 @@
-// Checks a message of a loaded type, and puts its fields in the buffer that `schema/src/encode.rs` reads.
+// Checks a message of a loaded type, and puts its fields in the buffer that `crates/schema/src/encode.rs` reads.
 import * as buffer from "../messages/buffer-writer.js";
 import type { Write } from "../messages/buffer-writer.js";
 import * as input from "../messages/input.js";

@@ -2,7 +2,7 @@
 //!
 //! [`scan`] accepts exactly the inputs that prost decodes, and its errors have the offset and the field path that
 //! prost's lack. It reports each field to a [`Visitor`]: `size` adds up the memory that decoding would take,
-//! `guess` scores how well the type fits, and `schema/` decodes the types that have no prost struct.
+//! `guess` scores how well the type fits, and `crates/schema` decodes the types that have no prost struct.
 
 use super::descriptor::{Field, Kind, MessageType, Number, type_at};
 use crate::error::Result;

@@ -1,7 +1,7 @@
 //! Reads protobuf's wire format and keeps track of offsets, for code that must say where a message is broken.
 //!
-//! It accepts exactly the encodings that prost decodes. The `#[inline]` hints let `schema/` compile it for speed, while
-//! `messages/` is compiled for size. [`super::reader::Fields`] is faster, but has no offsets.
+//! It accepts exactly the encodings that prost decodes. The `#[inline]` hints let `crates/schema` compile it for speed,
+//! while this crate is compiled for size there. [`super::reader::Fields`] is faster, but has no offsets.
 
 use std::fmt;
 use std::ops::Range;

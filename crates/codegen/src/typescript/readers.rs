@@ -1,8 +1,8 @@
 //! A function for each message, which makes an object literal of what `src/message/buffer.rs` wrote.
 
 use super::forms;
-use crate::codegen::join;
-use crate::codegen::schema::{Enum, Field, Message, Schema, Shape};
+use crate::join;
+use crate::schema::{Enum, Field, Message, Schema, Shape};
 
 pub fn generate(schema: &Schema) -> String {
     let imports =

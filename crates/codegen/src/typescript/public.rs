@@ -3,8 +3,8 @@
 use prost_types::field_descriptor_proto::Type;
 
 use super::forms;
-use crate::codegen::join;
-use crate::codegen::schema::{Enum, Field, Message, Schema, Shape};
+use crate::join;
+use crate::schema::{Enum, Field, Message, Schema, Shape};
 
 pub fn generate(schema: &Schema) -> String {
     let imports = "import { defineEnum, defineMessage } from \"../messages/define.js\";

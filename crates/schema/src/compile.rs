@@ -9,9 +9,9 @@ use prost_reflect::prost_types::FileDescriptorSet;
 use protox::Compiler;
 use protox::file::{ChainFileResolver, DescriptorSetFileResolver, File, FileResolver, GoogleFileResolver};
 use serde::{Deserialize, Serialize};
-use tfdata_messages::error;
-use tfdata_messages::error::{Error, Result};
-use tfdata_messages::protobuf::reader::MAX_DEPTH;
+use tfdata_wasm::error;
+use tfdata_wasm::error::{Error, Result};
+use tfdata_wasm::protobuf::reader::MAX_DEPTH;
 
 #[derive(Clone, Deserialize)]
 pub struct Source {

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use prost_reflect::prost_types::FieldDescriptorProto;
 use prost_reflect::{DescriptorPool, Kind as Reflected, MessageDescriptor};
 use serde::Serialize;
-use tfdata_messages::error;
-use tfdata_messages::error::Result;
-use tfdata_messages::message::descriptor::{self, Field, Kind, MessageType, Number};
+use tfdata_wasm::error;
+use tfdata_wasm::error::Result;
+use tfdata_wasm::message::descriptor::{self, Field, Kind, MessageType, Number};
 
 use crate::{decode::decode, encode::encode};
 

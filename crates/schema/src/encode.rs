@@ -4,11 +4,11 @@
 //! before that whether it is packed. An item of a map is a key and a value. A message ends with 0.
 
 use prost::encoding::encode_varint;
-use tfdata_messages::message::buffer::{BufferReader, END_OF_MESSAGE};
-use tfdata_messages::message::descriptor::{Field, Kind, MessageType, Number, type_at};
-use tfdata_messages::message::prost_wrapper::UNKNOWN_FIELDS;
-use tfdata_messages::protobuf::cursor::{DELIMITED, GROUP_END};
-use tfdata_messages::protobuf::writer::Buffer;
+use tfdata_wasm::message::buffer::{BufferReader, END_OF_MESSAGE};
+use tfdata_wasm::message::descriptor::{Field, Kind, MessageType, Number, type_at};
+use tfdata_wasm::message::prost_wrapper::UNKNOWN_FIELDS;
+use tfdata_wasm::protobuf::cursor::{DELIMITED, GROUP_END};
+use tfdata_wasm::protobuf::writer::Buffer;
 
 pub fn encode(message_type: &MessageType, input: &mut BufferReader, bytes: &mut Vec<u8>) -> Option<()> {
     let mut output = Buffer(std::mem::take(bytes));

@@ -1,16 +1,18 @@
-//! The generator behind `build.rs`.
+//! The generator behind the build scripts. It compiles `proto/` into Rust, TypeScript and descriptors.
 
-pub mod compile;
-pub mod rust;
+mod compile;
+mod rust;
 pub mod schema;
-pub mod structs;
-pub mod tables;
+mod structs;
+mod tables;
 pub mod typescript;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+
+use prost::Message;
 
 /// Compiles the `.proto` files in a folder, and writes the Rust code for them to cargo's `OUT_DIR`.
 pub fn write_rust(protos: &Path) -> Result<schema::Schema, Box<dyn std::error::Error>> {
@@ -21,6 +23,13 @@ pub fn write_rust(protos: &Path) -> Result<schema::Schema, Box<dyn std::error::E
     fs::write(out_dir.join("schema.rs"), rust::generate(&schema))?;
     fs::write(out_dir.join("tables.rs"), tables::rust())?;
     Ok(schema)
+}
+
+/// Compiles the `.proto` files in a folder, and writes their descriptor set to cargo's `OUT_DIR`.
+pub fn write_descriptors(protos: &Path) -> Result<(), Box<dyn std::error::Error>> {
+    let mut files = compile::compile(protos)?;
+    files.file.iter_mut().for_each(|file| file.source_code_info = None);
+    Ok(fs::write(Path::new(&std::env::var("OUT_DIR")?).join("descriptors.bin"), files.encode_to_vec())?)
 }
 
 /// Writes a file outside cargo's folder, and has cargo run the generator again if it is deleted or edited.

@@ -4,11 +4,11 @@
 //! have their count in front. A message or a map entry is a sequence of occurrences that ends with 0.
 
 use prost::encoding::decode_varint;
-use tfdata_messages::error::Result;
-use tfdata_messages::message::buffer::{BufferWriter, END_OF_MESSAGE};
-use tfdata_messages::message::descriptor::{MessageType, Number};
-use tfdata_messages::message::scan::{Occurrence, Value, Visitor, scan};
-use tfdata_messages::message::size::DecodedSize;
+use tfdata_wasm::error::Result;
+use tfdata_wasm::message::buffer::{BufferWriter, END_OF_MESSAGE};
+use tfdata_wasm::message::descriptor::{MessageType, Number};
+use tfdata_wasm::message::scan::{Occurrence, Value, Visitor, scan};
+use tfdata_wasm::message::size::DecodedSize;
 
 pub fn decode(message_type: &MessageType, bytes: &[u8], buffer: &mut BufferWriter) -> Result<()> {
     scan(message_type, bytes, &mut Decoder { buffer, size: DecodedSize::default() })

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use prost_types::field_descriptor_proto::Type;
 
 use super::forms;
-use crate::codegen::schema::{Enum, Field, Message, Schema, Shape};
+use crate::schema::{Enum, Field, Message, Schema, Shape};
 
 pub fn generate(schema: &Schema) -> String {
     let imports = "import * as input from \"../messages/input.js\";
