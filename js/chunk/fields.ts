@@ -5,7 +5,7 @@ import { fieldPath } from "../values/describe.js";
 import { itemsPerValue } from "../values/dtypes.js";
 import { flattenMessage } from "../values/flatten-message.js";
 import { flattenSpec, fromCoreSpec } from "../values/spec.js";
-import { type DType, type Tensor, type Value, isLeaf } from "../values/types.js";
+import { type DType, type Ragged, type Sparse, type Tensor, type Value, isLeaf } from "../values/types.js";
 import type { Chunk, ComponentColumn, FeatureColumn, Items } from "./chunk.js";
 import { slicerOf } from "./rows.js";
 
@@ -17,6 +17,8 @@ export interface ChunkField {
   dtype: DType | null;
   /** Returns `undefined` if the row lacks the field. */
   valuesAt(row: number): Tensor["data"] | undefined;
+  /** Returns the first dimension, which is 1 for a scalar, or `undefined` if the row lacks the field. */
+  lengthAt(row: number): number | undefined;
   /** All the values, if the chunk holds them as one column. */
   items?: Items;
   /** For a feature, the running totals of its values in the rows that have it. */
@@ -53,7 +55,8 @@ function stackedField(path: string, { dtype, shape, splits, items }: Extract<Com
     const [start, end] = splits ? [splits[row], splits[row + 1]] : [row, row + 1];
     return (slice ??= slicerOf(items))(start * step, (end - start) * step);
   };
-  return { path, dtype, valuesAt, items };
+  const lengthAt = (row: number) => (splits ? splits[row + 1] - splits[row] : (shape[0] ?? 1));
+  return { path, dtype, valuesAt, lengthAt, items };
 }
 
 function featureField(parent: string, { name, dtype, rows, splits, items }: FeatureColumn): ChunkField {
@@ -63,21 +66,33 @@ function featureField(parent: string, { name, dtype, rows, splits, items }: Feat
     const at = rows[row] === row ? row : (positions ??= new Map(Array.from(rows, (row, at) => [row, at]))).get(row);
     return at === undefined ? at : (slice ??= slicerOf(items))(splits[at], splits[at + 1] - splits[at]);
   };
-  return { path: fieldPath(parent, name), dtype, valuesAt, items, splits };
+  return { path: fieldPath(parent, name), dtype, valuesAt, lengthAt: (row) => valuesAt(row)?.length, items, splits };
+}
+
+function firstDimension(value: Tensor | Ragged | Sparse): number {
+  if (value.kind === "tensor") return value.shape[0] ?? 1;
+  if (value.kind === "sparse") return Number(value.denseShape.data[0] ?? 1);
+  return value.rowSplits.length > 0 ? value.rowSplits[0].data.length - 1 : firstDimension(value.values);
+}
+
+/** One of the tensors that a row has in a field. `length` is the first dimension of them all, if it is not their number. */
+interface LoosePart {
+  data: Tensor["data"];
+  length?: number;
 }
 
 /** Collects the fields that a chunk holds as one value for each row, and not as a column. */
 class LooseFields {
-  readonly #fields = new Map<string, { path: string; dtype: DType | null; rows: Map<number, Tensor["data"][]> }>();
+  readonly #fields = new Map<string, { path: string; dtype: DType | null; rows: Map<number, LoosePart[]> }>();
 
-  addData(path: string, dtype: DType | null, row: number, data: Tensor["data"]): void {
+  addData(path: string, dtype: DType | null, row: number, data: Tensor["data"], length?: number): void {
     const key = `${dtype} ${path}`;
     if (!this.#fields.has(key)) this.#fields.set(key, { path, dtype, rows: new Map() });
     const { rows } = this.#fields.get(key)!;
-    if (!rows.get(row)?.push(data)) rows.set(row, [data]);
+    if (!rows.get(row)?.push({ data, length })) rows.set(row, [{ data, length }]);
   }
 
-  add(path: string, row: number, value: Value): void {
+  add(path: string, row: number, value: Value, length?: number): void {
     if (value === null || typeof value !== "object" || ArrayBuffer.isView(value)) return;
     if (!isLeaf(value)) {
       const children = Array.isArray(value) ? value.entries() : Object.entries(value);
@@ -85,15 +100,15 @@ class LooseFields {
     } else if (value.kind === "optional") this.add(path, row, value.value);
     else {
       const { dtype, data } = value.kind === "tensor" ? value : value.values;
-      this.addData(path, dtype, row, data);
+      this.addData(path, dtype, row, data, length ?? firstDimension(value));
     }
   }
 
   addLists(row: number, lists: Record<string, Value[]>): void {
     for (const [name, steps] of Object.entries(lists)) {
       const path = fieldPath("featureLists", name);
-      if (steps.every((step) => step === null)) this.addData(path, null, row, []);
-      for (const step of steps) this.add(path, row, step);
+      if (steps.every((step) => step === null)) this.addData(path, null, row, [], steps.length);
+      for (const step of steps) this.add(path, row, step, steps.length);
     }
   }
 
@@ -101,7 +116,8 @@ class LooseFields {
     return Array.from(this.#fields.values(), ({ path, dtype, rows }) => ({
       path,
       dtype,
-      valuesAt: (row) => rows.get(row) && concatenate(rows.get(row)!),
+      valuesAt: (row) => rows.get(row) && concatenate(rows.get(row)!.map(({ data }) => data)),
+      lengthAt: (row) => rows.get(row)?.[0].length ?? rows.get(row)?.length,
     }));
   }
 }

@@ -1,19 +1,22 @@
 // Evaluates a condition on the columns of a chunk.
 import type { ChunkField } from "../chunk/fields.js";
 import { byCodePoint } from "../objects.js";
+import type { NamedFields } from "../select/types.js";
 import { itemsPerValue } from "../values/dtypes.js";
 import { type Comparison, type Condition, type Node, type Scalar, conditionError } from "./parse.js";
 import { valuesInRow } from "./values.js";
 
 type Test = (row: number) => boolean;
 
-/** Every part of a condition has some values in each row. A truth value is 0 or 1. */
+/**
+ * The values of one type that a part of a condition has in each row. A truth value is 0 or 1. A feature can have
+ * several types in one chunk, or none, and so is a list of these.
+ */
 interface Operand {
   values: (row: number) => ArrayLike<Scalar>;
-  /** A feature can have both in one chunk, or neither. */
-  hasText?: boolean;
-  hasNumbers?: boolean;
+  isText?: boolean;
   isFloat32?: boolean;
+  isLiteral?: boolean;
 }
 
 /** JavaScript orders a `bigint` and a `number` exactly, but `===` never finds them equal. */
@@ -28,90 +31,76 @@ const COMPARE: Record<Comparison, (a: Scalar, b: Scalar) => boolean> = {
 
 const [FALSE, TRUE] = [[0], [1]];
 const some = (values: ArrayLike<Scalar>, test: (value: Scalar) => boolean) => (values as Scalar[]).some(test);
-const numbers = (values: Operand["values"], isFloat32?: boolean): Operand => ({ values, hasNumbers: true, isFloat32 });
-const truth = (test: Test): Operand => numbers((row) => (test(row) ? TRUE : FALSE));
+const truth = (test: Test): Operand => ({ values: (row) => (test(row) ? TRUE : FALSE) });
+const anyOf = (tests: Test[]): Test => (tests.length === 1 ? tests[0] : (row) => tests.some((test) => test(row)));
+const anyValue = (operands: Operand[], test: (value: Scalar) => boolean): Test =>
+  anyOf(operands.map((operand) => (row) => some(operand.values(row), test)));
 
 /** Returns the test for the rows of one chunk, whose first element has the index `firstIndex`. */
-export function bindCondition(
-  { text, root }: Condition,
-  fieldsNamed: (name: string) => ChunkField[],
-  firstIndex: number,
-): Test {
+export function bindCondition({ text, root }: Condition, named: NamedFields, firstIndex: number): Test {
   const fail = ({ at }: Node, cause: string): never => {
     throw conditionError(text, at, cause);
   };
 
-  function fieldOperand(node: Node, name: string): Operand {
-    const fields = fieldsNamed(name);
-    const dtypes = fields.flatMap(({ dtype }) => dtype ?? []);
-    if (dtypes.some((dtype) => itemsPerValue(dtype) === 2)) fail(node, `${name} is complex, and cannot be compared`);
-    return {
-      values: (row) => valuesInRow(fields, row),
-      hasText: dtypes.includes("string"),
-      hasNumbers: dtypes.some((dtype) => dtype !== "string"),
-      isFloat32: dtypes.includes("float32"),
-    };
+  function fieldOperands(node: Node, name: string): Operand[] {
+    const fields = named.fieldsWithDefaults(name).filter(({ dtype }) => dtype);
+    if (fields.some(({ dtype }) => itemsPerValue(dtype!) === 2))
+      fail(node, `${name} is complex, and cannot be compared`);
+    return fields.map((field) => ({
+      values: (row) => valuesInRow([field], row),
+      isText: field.dtype === "string",
+      isFloat32: field.dtype === "float32",
+    }));
   }
 
-  function call(node: Extract<Node, { kind: "call" }>): Operand {
+  /** The fields of a group, such as an episode's steps, have a length only if they agree on it. */
+  function lengthOf(node: Node, name: string, fields: ChunkField[], row: number): number {
+    const present = fields.filter((field) => field.lengthAt(row) !== undefined);
+    const length = present[0]?.lengthAt(row) ?? 0;
+    const other = present.find((field) => field.lengthAt(row) !== length);
+    if (!other) return length;
+    const lengths = `${present[0].path} has the length ${length}, and ${other.path} has ${other.lengthAt(row)}`;
+    return fail(node, `${name} has no single length in element ${firstIndex + row}: ${lengths}. Name one of them`);
+  }
+
+  function call(node: Extract<Node, { kind: "call" }>): Operand[] {
     const { name, field, text: part = "" } = node;
-    const fields = fieldsNamed(field);
-    if (name === "has") return truth((row) => fields.some((each) => each.valuesAt(row)));
-    if (name === "len") {
-      const lengthOf = (each: ChunkField, row: number) =>
+    const fields = named.fieldsWithin(field);
+    if (name === "has") return [truth((row) => fields.some((each) => each.valuesAt(row)))];
+    if (name === "len") return [{ values: (row) => [lengthOf(node, field, fields, row)] }];
+    if (name === "size") {
+      const sizeOf = (each: ChunkField, row: number) =>
         (each.valuesAt(row)?.length ?? 0) / itemsPerValue(each.dtype ?? "bool");
-      return numbers((row) => [fields.reduce((length, each) => length + lengthOf(each, row), 0)]);
+      return [{ values: (row) => [fields.reduce((size, each) => size + sizeOf(each, row), 0)] }];
     }
-    const { values, hasText, hasNumbers, isFloat32 } = fieldOperand(node, field);
-    if (name === "contains" ? hasNumbers : hasText) {
-      fail(node, `${name}() does not apply to ${field}, which holds ${name === "contains" ? "numbers" : "strings"}`);
+    const operands = fieldOperands(node, field);
+    const [texts, numbers] = [operands.filter(({ isText }) => isText), operands.filter(({ isText }) => !isText)];
+    if (name === "contains") return [truth(anyValue(texts, (value) => (value as string).includes(part)))];
+    if (name === "isnan") return [truth(anyValue(numbers, Number.isNaN))];
+    const numbersAt = (row: number) =>
+      numbers.length === 1 ? numbers[0].values(row) : numbers.flatMap(({ values }) => Array.from(values(row)));
+    if (name === "sum") {
+      const hasText = anyValue(texts, () => true);
+      return [{ values: (row) => (hasText(row) && numbersAt(row).length === 0 ? [] : [sum(numbersAt(row))]) }];
     }
-    if (name === "contains") return truth((row) => some(values(row), (value) => (value as string).includes(part)));
-    if (name === "isnan") return truth((row) => some(values(row), Number.isNaN));
-    if (name === "sum") return numbers((row) => [sum(values(row))]);
-    return numbers((row) => extremes(values(row)).slice(name === "min" ? 0 : 1, name === "min" ? 1 : 2), isFloat32);
+    // The extreme keeps the type of the values that it is among.
+    const end = name === "min" ? 0 : 1;
+    const extremeAt = (row: number) => extremes(numbersAt(row)).slice(end, end + 1);
+    if (numbers.length === 1) return [{ ...numbers[0], values: extremeAt }];
+    return numbers.map(({ values, isFloat32 }) => ({
+      values: (row) => extremeAt(row).filter((extreme) => some(values(row), (value) => value === extreme)),
+      isFloat32,
+    }));
   }
 
-  function compare(node: Node, operator: Comparison, leftNode: Node, rightNode: Node): Test {
-    const sides = [leftNode, rightNode];
-    const operands = sides.map(operand);
-    const [left, right] = operands.map(({ values, hasText }, side) => {
-      const [own, other] = [sides[side], operands[1 - side]];
-      if (hasText && other.hasNumbers) {
-        const field = sides.find((each) => each.kind === "field")?.name ?? "one side";
-        const cause = own.kind === "literal" ? `${field} holds numbers` : `${field} holds strings`;
-        fail(node, `${cause}, and a number cannot be compared with a string`);
-      }
-      if (own.kind !== "literal" || !other.isFloat32) return values;
-      const rounded = [Math.fround(Number(own.value))];
-      return () => rounded;
-    });
-    const holds = COMPARE[operator];
-    const test = operands[0].hasText
-      ? (a: Scalar, b: Scalar) => holds(byCodePoint(a as string, b as string), 0)
-      : holds;
-    return (row) => {
-      let a = left(row);
-      let b = right(row);
-      if (a.length > 1 && b.length > 1) {
-        // Trying every pair would take quadratic time.
-        if (operator === "==") return haveCommonValue(a, b);
-        if (operator === "!=" && (some(a, Number.isNaN) || some(b, Number.isNaN))) return true;
-        [a, b] = [extremes(a), extremes(b)];
-      }
-      for (let i = 0; i < a.length; i++) for (let j = 0; j < b.length; j++) if (test(a[i], b[j])) return true;
-      return false;
-    };
-  }
-
-  function operand(node: Node): Operand {
+  function operandsOf(node: Node): Operand[] {
     if (node.kind === "literal") {
-      const [values, hasText] = [[node.value], typeof node.value === "string"];
-      return { values: () => values, hasText, hasNumbers: !hasText };
+      const values = [node.value];
+      return [{ values: () => values, isText: typeof node.value === "string", isLiteral: true }];
     }
-    if (node.kind === "index") return numbers((row) => [firstIndex + row]);
-    if (node.kind === "field") return fieldOperand(node, node.name);
-    return node.kind === "call" ? call(node) : truth(test(node));
+    if (node.kind === "index") return [{ values: (row) => [firstIndex + row] }];
+    if (node.kind === "field") return fieldOperands(node, node.name);
+    return node.kind === "call" ? call(node) : [truth(test(node))];
   }
 
   function test(node: Node): Test {
@@ -119,18 +108,44 @@ export function bindCondition(
       const inner = test(node.operand);
       return (row) => !inner(row);
     }
-    if (node.kind === "binary") {
-      const { operator } = node;
-      if (operator !== "&&" && operator !== "||") return compare(node, operator, node.left, node.right);
+    if (node.kind !== "binary")
+      return anyValue(
+        operandsOf(node).filter(({ isText }) => !isText),
+        Boolean,
+      );
+    const { operator } = node;
+    if (operator === "&&" || operator === "||") {
       const [left, right] = [test(node.left), test(node.right)];
       return operator === "&&" ? (row) => left(row) && right(row) : (row) => left(row) || right(row);
     }
-    const { values, hasText } = operand(node);
-    if (hasText) fail(node, "a string is neither true nor false. Compare it, or use has()");
-    return (row) => some(values(row), Boolean);
+    const [lefts, rights] = [operandsOf(node.left), operandsOf(node.right)];
+    const ofSameKind = (left: Operand) => rights.filter(({ isText }) => !isText === !left.isText);
+    return anyOf(lefts.flatMap((left) => ofSameKind(left).map((right) => compare(operator, left, right))));
   }
 
   return test(root);
+}
+
+function compare(operator: Comparison, ...operands: [Operand, Operand]): Test {
+  const [left, right] = operands.map(({ values, isLiteral }, side) => {
+    if (!isLiteral || !operands[1 - side].isFloat32) return values;
+    const rounded = [Math.fround(Number(values(0)[0]))];
+    return () => rounded;
+  });
+  const holds = COMPARE[operator];
+  const test = operands[0].isText ? (a: Scalar, b: Scalar) => holds(byCodePoint(a as string, b as string), 0) : holds;
+  return (row) => {
+    let a = left(row);
+    let b = right(row);
+    if (a.length > 1 && b.length > 1) {
+      // Trying every pair would take quadratic time.
+      if (operator === "==") return haveCommonValue(a, b);
+      if (operator === "!=" && (some(a, Number.isNaN) || some(b, Number.isNaN))) return true;
+      [a, b] = [extremes(a), extremes(b)];
+    }
+    for (let i = 0; i < a.length; i++) for (let j = 0; j < b.length; j++) if (test(a[i], b[j])) return true;
+    return false;
+  };
 }
 
 /** Returns the least and the greatest value, or nothing if there are none but NaN. */

@@ -3,7 +3,7 @@ import jsep from "jsep";
 import { type TfDataError, invalidArgument } from "../errors.js";
 
 export const COMPARISONS = ["==", "!=", "<", "<=", ">", ">="] as const;
-const FUNCTIONS = ["len", "min", "max", "sum", "has", "isnan", "contains"] as const;
+const FUNCTIONS = ["len", "size", "min", "max", "sum", "has", "isnan", "contains"] as const;
 
 export type Comparison = (typeof COMPARISONS)[number];
 export type Scalar = number | bigint | string;
@@ -18,15 +18,29 @@ export type Node = { at: number } & (
   | { kind: "binary"; operator: Comparison | "&&" | "||"; left: Node; right: Node }
 );
 
+/**
+ * What a condition needs of a field, from the least to the most. `has()` needs nothing, `len()` and `size()` also take
+ * a group of fields such as `steps`, and everything else needs a field with values.
+ */
+const FIELD_USES = ["presence", "extent", "values"] as const;
+export type FieldUse = (typeof FIELD_USES)[number];
+
 export interface Condition {
   text: string;
   root: Node;
-  /** Every field that is named, and whether it must exist, which is so unless it appears only in `has()`. */
-  fields: Map<string, boolean>;
+  /** Every field that is named, with its most demanding use. */
+  fields: Map<string, FieldUse>;
 }
 
 const MAX_LENGTH = 20_000;
 const SHOWN_CHARACTERS = 30;
+
+/** `\0` before a digit is matched whole, so that it is refused as JavaScript's strict mode refuses octal escapes. */
+const ESCAPE = /\\(?:x[\da-fA-F]{2}|u[\da-fA-F]{4}|u\{[\da-fA-F]+\}|0\d|\r\n|.)/gs;
+const SIMPLE_ESCAPES: Record<string, string | undefined> = {
+  ...{ 0: "\0", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" },
+  ...{ '"': '"', "'": "'", "/": "/", "\\": "\\" },
+};
 
 type Expression = jsep.CoreExpression & { at?: number };
 
@@ -59,7 +73,7 @@ export function conditionError(text: string, at: number, cause: string): TfDataE
 export function parseCondition(text: string): Condition {
   if (text.length > MAX_LENGTH)
     throw conditionError(text, MAX_LENGTH, `a condition has at most ${MAX_LENGTH} characters`);
-  const fields = new Map<string, boolean>();
+  const fields = new Map<string, FieldUse>();
   const startOf = (node: Expression): number =>
     node.at ??
     startOf((node.left ?? node.test ?? (node.body as jsep.Expression[] | undefined)?.[0] ?? { at: 0 }) as Expression);
@@ -79,9 +93,9 @@ export function parseCondition(text: string): Condition {
       : fail(node, "expected the position of a tuple's item");
   }
 
-  function useField(node: Expression, mustExist = true): string {
+  function useField(node: Expression, use: FieldUse = "values"): string {
     const name = nameOf(node);
-    fields.set(name, mustExist || !!fields.get(name));
+    if (FIELD_USES.indexOf(use) >= FIELD_USES.indexOf(fields.get(name) ?? use)) fields.set(name, use);
     return name;
   }
 
@@ -89,11 +103,13 @@ export function parseCondition(text: string): Condition {
     const name = FUNCTIONS.find((name) => name === callee.name);
     if (!name) throw conditionError(text, at, `the functions are ${FUNCTIONS.join(", ")}`);
     const [field, second] = given as Expression[];
-    const part = name === "contains" && typeof second?.value === "string" ? (literalOf(second) as string) : undefined;
+    const part =
+      name === "contains" && typeof second?.value === "string" ? (literalOf(second, text) as string) : undefined;
     if (name === "contains" ? part === undefined || given.length !== 2 : given.length !== 1) {
       throw conditionError(text, at, `write it as ${name}(field${name === "contains" ? ', "text"' : ""})`);
     }
-    return { at, kind: "call", name, field: useField(field, name !== "has"), text: part };
+    const use = name === "has" ? "presence" : name === "len" || name === "size" ? "extent" : "values";
+    return { at, kind: "call", name, field: useField(field, use), text: part };
   }
 
   function convert(node: Expression): Node {
@@ -102,7 +118,7 @@ export function parseCondition(text: string): Condition {
       case "Literal":
         return node.value === null
           ? fail(node, "use !has(field) for a missing field")
-          : { at, kind: "literal", value: literalOf(node) };
+          : { at, kind: "literal", value: literalOf(node, text) };
       case "CallExpression":
         return convertCall(node, at);
       case "UnaryExpression": {
@@ -149,10 +165,20 @@ export function parseCondition(text: string): Condition {
   }
 }
 
-/** jsep rounds large integers, and does not know the escape `\u`. */
-function literalOf({ value, raw }: Expression): Scalar {
+/** jsep rounds large integers, and drops the backslash of each escape that it does not know. */
+function literalOf({ value, raw, at = 0 }: Expression, text: string): Scalar {
   if (typeof value !== "string") return /^\d{16,}$/.test(raw as string) ? BigInt(raw as string) : Number(value);
-  const unescape = (escape: string, code?: string): string =>
-    code ? String.fromCharCode(parseInt(code, 16)) : (jsep(`"${escape}"`).value as string);
-  return (raw as string).slice(1, -1).replace(/\\(?:u([\da-fA-F]{4})|.)/gs, unescape);
+  return (raw as string).slice(1, -1).replace(ESCAPE, (escape, offset: number) => {
+    const characters = unescape(escape.slice(1));
+    if (characters !== undefined) return characters;
+    throw conditionError(text, at + 1 + offset, "this is not a valid escape. Write \\\\ for a backslash");
+  });
+}
+
+/** Takes what follows the backslash. */
+function unescape(escape: string): string | undefined {
+  if (/^[\n\r\u2028\u2029]/.test(escape)) return "";
+  if (!/^[xu]./.test(escape)) return SIMPLE_ESCAPES[escape];
+  const codePoint = parseInt(escape.replace(/^(x|u\{?)/, ""), 16);
+  return codePoint <= 0x10ffff ? String.fromCodePoint(codePoint) : undefined;
 }

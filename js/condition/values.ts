@@ -9,6 +9,11 @@ export function namesOfPath(path: string, isSequence: boolean): string[] {
   return [path || "value", ...(isSequence ? [path.replace(/^(context|featureLists)\./, "")] : [])];
 }
 
+/** Whether the path leads into the dict or the tuple that has this name. */
+export function isInGroup(path: string, group: string): boolean {
+  return path.startsWith(group) && /^[.[]/.test(path.slice(group.length));
+}
+
 /** Valid text cannot have this character, so bytes that are not text never equal a text. */
 const BINARY_MARK = "\ud800";
 

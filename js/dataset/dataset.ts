@@ -211,7 +211,7 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
       records,
       count: (pass) => this.#countIn(pass),
       chunks: (pass) => elements.chunks(records, { ...pass, needs: undefined }),
-      fields: (names, pass) => elements.fields(records, names, pass),
+      fields: (request, pass) => elements.fields(records, request, pass),
     };
   }
 

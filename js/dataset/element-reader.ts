@@ -2,7 +2,7 @@
 import type { Chunk } from "../chunk/chunk.js";
 import { PLACE_WIDTH, type RecordChunk } from "../chunk/record-chunk.js";
 import { invalidArgument, namedOptions } from "../errors.js";
-import type { NamedFields, Pass, RecordSource } from "../select/types.js";
+import type { FieldRequest, NamedFields, Pass, RecordSource } from "../select/types.js";
 import type { CoreSpec } from "../values/spec.js";
 import { IndexCache } from "./index-cache.js";
 import { MessageReader, descriptorOf } from "./message-decoder.js";
@@ -87,17 +87,17 @@ export class ElementReader {
   }
 
   /** The names are those that are stored, whatever `select`, `drop` and `rename` say. */
-  fields(source: RecordSource, names: Map<string, boolean>, pass: Pass): AsyncIterable<NamedFields> {
-    const { description, options } = this.reader;
-    const descriptor = isRecordType(options.records) ? descriptorOf(options.records) : undefined;
-    return readNamedFields(names, description, descriptor, (select, onWarning) => {
-      const records = source({ ...pass, needs: undefined });
-      return this.#decode(
-        records,
-        this.#messages ? pass : { ...pass, onWarning },
-        undefined,
-        selectContent(description, select),
-      );
+  fields(source: RecordSource, request: FieldRequest, pass: Pass): AsyncIterable<NamedFields> {
+    return readNamedFields(request, this.reader, pass, {
+      own: source,
+      all: this.records,
+      decode: (records, select, onWarning) =>
+        this.#decode(
+          records({ ...pass, needs: undefined }),
+          this.#messages ? pass : { ...pass, onWarning },
+          undefined,
+          selectContent(this.reader.description, select),
+        ),
     });
   }
 

@@ -1,65 +1,125 @@
 // Decodes only the fields that a condition or a grouping names.
 import type { Chunk } from "../chunk/chunk.js";
 import { type ChunkField, fieldsOf } from "../chunk/fields.js";
-import type { ChunkContent } from "../chunk/read-chunk.js";
-import { namesOfPath } from "../condition/values.js";
-import { TfDataError, type Warning } from "../errors.js";
-import type { MessageDescriptor } from "../messages/types.js";
-import type { NamedFields } from "../select/types.js";
-import { fieldNamed } from "../values/flatten-message.js";
+import { withDefault } from "../condition/defaults.js";
+import { isInGroup, namesOfPath } from "../condition/values.js";
+import type { Warning } from "../errors.js";
+import type { FieldRequest, NamedFields, Pass, RecordSource } from "../select/types.js";
 import { flattenSpec, fromCoreSpec } from "../values/spec.js";
-import { suggestName } from "./projection.js";
+import { FieldCheck } from "./field-check.js";
+import { descriptorOf } from "./message-decoder.js";
+import { isRecordType } from "./options.js";
+import type { DatasetReader } from "./reader.js";
 
-const MAX_REMEMBERED_NAMES = 10_000;
-
-/** `decode` makes one pass, for these values of `select`. `names` says of each name whether it must exist. */
-export async function* readNamedFields(
-  names: Map<string, boolean>,
-  { records, spec, schema }: ChunkContent,
-  descriptor: MessageDescriptor | undefined,
-  decode: (select: string[], onWarning: (warning: Warning) => void) => AsyncIterable<Chunk>,
-): AsyncGenerator<NamedFields> {
-  const isSequence = records === "sequence-example";
-  const required = [...names.keys()].filter((name) => names.get(name) && !isDeclared(name, descriptor));
-  const leaves = spec ? flattenSpec(fromCoreSpec(spec)) : [];
-  const known = new Set(leaves.flatMap(({ path }) => namesOfPath(path, isSequence)));
-  const checkNames = (): void => {
-    const field = required.find((name) => !known.has(name));
-    if (field === undefined) return;
-    const cause = `no element has the field "${field}".${suggestName(field, known)}`;
-    throw new TfDataError("invalid-argument", cause.slice(0, -1), { reason: "unknown-field", field });
-  };
-  // The spec names every field, unless some features are not declared or a leaf can hold others.
-  const isOpenEnded = leaves.some(
-    ({ spec }) => spec.kind === "optional" || ("dtype" in spec && spec.dtype === "variant"),
-  );
-  if (spec && !schema?.keepsOthers && !isOpenEnded) checkNames();
-
-  const isInside = (name: string, path: string) => name.startsWith(path) && /^($|[.[])/.test(name.slice(path.length));
-  const features = [...names.keys()].flatMap((name) => namesOfPath(name, isSequence));
-  const keys = leaves
-    .filter(({ path }) => features.some((name) => isInside(name, path)))
-    .map(({ keys }) => String(keys[0]));
-  // The core knows the names of the features that it does not decode, and suggests one for each that it never finds.
-  const onWarning = ({ choices = [] }: Warning) => choices.forEach((name) => known.add(name));
-  let isEmpty = true;
-  for await (const chunk of decode([...new Set([...features, ...keys])], onWarning)) {
-    const byName = new Map<string, ChunkField[]>();
-    for (const field of fieldsOf(chunk)) {
-      for (const name of namesOfPath(field.path, isSequence)) {
-        if (names.has(name)) byName.set(name, [...(byName.get(name) ?? []), field]);
-        if (names.has(name) || known.size < MAX_REMEMBERED_NAMES) known.add(name);
-      }
-    }
-    isEmpty = false;
-    yield { records: chunk.records!, fieldsNamed: (name) => byName.get(name) ?? [] };
-  }
-  if (!isEmpty) checkNames();
+interface Sources {
+  /** The records whose fields are wanted. */
+  own: RecordSource;
+  /** The records of the dataset that was opened. A field that any of them has is not misspelt. */
+  all: RecordSource;
+  /** Makes one pass, for these values of `select`. */
+  decode(
+    this: void,
+    records: RecordSource,
+    select: string[],
+    onWarning: (warning: Warning) => void,
+  ): AsyncIterable<Chunk>;
 }
 
-/** A field of a message type exists even if no record sets it. */
-function isDeclared(path: string, descriptor: MessageDescriptor | undefined): boolean {
-  const [name, rest] = path.split(/\.(.*)/s);
-  const field = fieldNamed(descriptor, name);
-  return !!field && (rest === undefined || isDeclared(rest, field.message));
+type ChunkFields = Omit<NamedFields, "confirm">;
+
+export async function* readNamedFields(
+  request: FieldRequest,
+  { description, options, core }: DatasetReader,
+  pass: Pass,
+  { own, all, decode }: Sources,
+): AsyncGenerator<NamedFields> {
+  const descriptor = isRecordType(options.records) ? descriptorOf(options.records) : undefined;
+  const check = new FieldCheck(request, description, descriptor);
+  const [names, isSequence] = [[...request.fields.keys()], description.records === "sequence-example"];
+  const features = names.flatMap((name) => namesOfPath(name, isSequence));
+  const keys = (description.spec ? flattenSpec(fromCoreSpec(description.spec)) : [])
+    .filter(({ path }) => features.some((name) => name === path || isInGroup(name, path) || isInGroup(path, name)))
+    .map(({ keys }) => String(keys[Number(isSequence)]));
+  const isShard = (options.shard?.count ?? 1) > 1;
+  // A stream cannot be read twice, and a shard is not read twice for the sake of a warning.
+  const canReadAhead = !core.files.hasStream && !isShard;
+  let [isEmpty, isConfirmed] = [true, false];
+
+  async function* read(records: RecordSource): AsyncGenerator<ChunkFields> {
+    // The core knows the names of the features that it does not decode, and suggests one for each that it never finds.
+    const onWarning = ({ choices = [] }: Warning) => choices.forEach((name) => check.note(name, null));
+    for await (const chunk of decode(records, [...new Set([...features, ...keys])], onWarning)) {
+      isEmpty = false;
+      yield findFields(chunk, names, isSequence, check);
+    }
+  }
+
+  /** Reads `rest` for as long as the check is not settled, and then reports its fault. */
+  async function conclude(rest?: AsyncGenerator<ChunkFields>): Promise<void> {
+    if (isConfirmed) return;
+    try {
+      while (rest && !check.isSettled && !(await rest.next()).done);
+    } finally {
+      await rest?.return(undefined);
+    }
+    const fault = isEmpty ? undefined : check.fault();
+    if (fault && (!isShard || check.isRuledOut(fault.field))) throw fault;
+    isConfirmed = true;
+    if (!fault) return;
+    // Another shard may have what this one lacks, and one task of many must not fail on a rare field.
+    const { reason = "unknown-field", field, message } = fault;
+    pass.onWarning({ reason, ...(field !== undefined && { field }), message: `In this shard, ${message}.` });
+  }
+
+  const confirm = async () => (canReadAhead ? conclude(read(all)) : undefined);
+  const chunks = read(own);
+  let isPaused = false;
+  try {
+    for (let next = await chunks.next(); !next.done; next = await chunks.next()) {
+      isPaused = true;
+      yield { ...next.value, confirm };
+      isPaused = false;
+    }
+    await conclude(canReadAhead && own !== all ? read(all) : undefined);
+  } finally {
+    // A consumer that stops early must not miss the fault.
+    if (isPaused && !canReadAhead) await conclude(chunks);
+    await chunks.return(undefined);
+  }
+}
+
+/** Also tells `check` of every field in the chunk. */
+function findFields(chunk: Chunk, names: string[], isSequence: boolean, check: FieldCheck): ChunkFields {
+  const stored = fieldsOf(chunk);
+  const filled = fieldsWithDefaults(chunk, names) ?? stored;
+  const isNested = chunk.form === "components";
+  for (const { path, dtype } of filled) check.note(path, dtype, isNested);
+  const byName = (find: (name: string) => ChunkField[]) => {
+    const found = new Map(names.map((name) => [name, find(name)]));
+    return (name: string) => found.get(name) ?? [];
+  };
+  const named = (fields: ChunkField[], name: string) =>
+    fields.filter(({ path }) => namesOfPath(path, isSequence).includes(name));
+  const fieldsNamed = byName((name) => named(stored, name));
+  return {
+    records: chunk.records!,
+    fieldsNamed,
+    fieldsWithDefaults: filled === stored ? fieldsNamed : byName((name) => named(filled, name)),
+    fieldsWithin: byName((name) =>
+      isNested && fieldsNamed(name).length === 0
+        ? stored.filter(({ path }) => isInGroup(path, name))
+        : fieldsNamed(name),
+    ),
+  };
+}
+
+/** Returns `undefined` if no default applies. */
+function fieldsWithDefaults(chunk: Chunk, names: string[]): ChunkField[] | undefined {
+  if (chunk.form !== "messages") return undefined;
+  const messages = chunk.messages.map((stored) =>
+    names.reduce((message, name) => withDefault(message, chunk.descriptor, name), stored),
+  );
+  return messages.some((message, row) => message !== chunk.messages[row])
+    ? fieldsOf({ ...chunk, messages })
+    : undefined;
 }

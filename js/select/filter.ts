@@ -7,7 +7,7 @@ import type { Parent, Pass, RecordSource } from "./types.js";
 
 export type Predicate<Element> = (element: Element, index: number) => unknown;
 
-type Tested = AsyncIterable<[records: RecordChunk, keep: (row: number) => unknown]>;
+type Tested = AsyncIterable<[records: RecordChunk, keep: (row: number) => unknown, confirm?: () => Promise<void>]>;
 
 export function filter(parent: Parent, condition: string | Predicate<never>): RecordSource {
   if (typeof condition !== "string" && typeof condition !== "function") {
@@ -17,9 +17,10 @@ export function filter(parent: Parent, condition: string | Predicate<never>): Re
   return async function* (pass) {
     let [tested, matches] = [0, 0];
     const chunks = typeof parsed === "function" ? callPredicate(parent, parsed, pass) : evaluate(parent, parsed, pass);
-    for await (const [records, keep] of chunks) {
+    for await (const [records, keep, confirm] of chunks) {
       tested += records.size;
       for (const kept of keepRows(pass.needs ? withoutBytes(records) : records, keep)) {
+        await confirm?.();
         matches += kept.size;
         yield kept;
       }
@@ -40,9 +41,9 @@ export function keepRows(records: RecordChunk, keep: (row: number) => unknown): 
 
 async function* evaluate(parent: Parent, condition: Condition, pass: Pass): Tested {
   let position = 0;
-  for await (const { records, fieldsNamed } of parent.fields(condition.fields, pass)) {
-    yield [records, bindCondition(condition, fieldsNamed, position)];
-    position += records.size;
+  for await (const fields of parent.fields(condition, pass)) {
+    yield [fields.records, bindCondition(condition, fields, position), fields.confirm];
+    position += fields.records.size;
   }
 }
 

@@ -21,7 +21,7 @@ export interface ValueCount {
 
 export function readField(parent: Parent, field: string, pass: Pass): AsyncIterable<NamedFields> {
   if (typeof field !== "string") throw invalidArgument("must be the name of a field", "by");
-  return parent.fields(new Map([[field, true]]), pass);
+  return parent.fields({ fields: new Map([[field, "values"]]) }, pass);
 }
 
 /** Elements with the same values in the same order have the same key. */

@@ -3,6 +3,7 @@
 import type { Chunk } from "../chunk/chunk.js";
 import type { ChunkField } from "../chunk/fields.js";
 import type { RecordChunk } from "../chunk/record-chunk.js";
+import type { Condition } from "../condition/parse.js";
 import type { Problem, Warning } from "../errors.js";
 import type { PassOptions } from "../progress.js";
 
@@ -24,7 +25,16 @@ export type RecordSource = (pass: Pass) => AsyncIterable<RecordChunk>;
 export interface NamedFields {
   records: RecordChunk;
   fieldsNamed(this: void, name: string): ChunkField[];
+  /** The same fields, but an unset field of a message has the default that its type declares. */
+  fieldsWithDefaults(this: void, name: string): ChunkField[];
+  /** The fields with this name, or else the fields of the group with this name. */
+  fieldsWithin(this: void, name: string): ChunkField[];
+  /** Reads ahead, where it can, and fails if the names or kinds will turn out wrong. Call it before giving a result. */
+  confirm(this: void): Promise<void>;
 }
+
+/** A condition, or just the fields that are wanted. */
+export type FieldRequest = Condition | Pick<Condition, "fields">;
 
 /** What an operation can do with the dataset that it is applied to. */
 export interface Parent {
@@ -32,6 +42,6 @@ export interface Parent {
   count(pass: Pass): Promise<number>;
   /** Decodes whole elements. Each chunk has its `records`. */
   chunks(pass: Pass): AsyncIterable<Chunk>;
-  /** Decodes only these fields. At the end it fails if a field that is marked `true` was in no element. */
-  fields(names: Map<string, boolean>, pass: Pass): AsyncIterable<NamedFields>;
+  /** Decodes only these fields. It fails, at the latest when it ends, if the opened dataset lacks what is needed of them. */
+  fields(request: FieldRequest, pass: Pass): AsyncIterable<NamedFields>;
 }

@@ -92,9 +92,9 @@ function FieldCard({ label, field, count, filterTo }: FieldCardProps) {
     [
       "Fewest values",
       lengthsVary && formatCount(minLength ?? 0),
-      `${present < count ? `has(${name}) && ` : ""}len(${name}) == ${minLength}`,
+      `${present < count ? `has(${name}) && ` : ""}size(${name}) == ${minLength}`,
     ],
-    ["Most values", lengthsVary && formatCount(maxLength ?? 0), `len(${name}) == ${maxLength}`],
+    ["Most values", lengthsVary && formatCount(maxLength ?? 0), `size(${name}) == ${maxLength}`],
     ["Min length", lengths && formatSize(lengths[0])],
     ["Max length", lengths && formatSize(lengths[1])],
     [

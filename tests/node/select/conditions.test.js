@@ -1,12 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open, toTfRecord } from "tfdata-wasm";
-import { collect } from "../../support/corpus.js";
 import { Random } from "../../support/random-datasets.js";
-
-const datasetOf = async (rows) => open(await new Response(toTfRecord(rows)).arrayBuffer());
-const matches = async (dataset, condition) =>
-  (await collect(dataset.filter(condition).storedElements())).map(({ index }) => index);
+import { datasetOf, matches } from "./elements.js";
 
 /* eslint eqeqeq: off -- A bigint is compared with a number. */
 const OPERATORS = {
@@ -108,7 +103,7 @@ test("a syntax error gives its place", () => {
     "label = 1": 6,
     "label == ": 9,
     "label == 1 and name": 11,
-    "size(label)": 0,
+    "mean(label)": 0,
     "1 < label < 3": 0,
     "label / 2": 6,
   };
@@ -139,4 +134,38 @@ test("a filter that matches nothing gives a warning", async () => {
     none.warningDetails.map(({ reason }) => reason),
     ["no-matches"],
   );
+});
+
+test("a string's escapes are those of JavaScript", async () => {
+  const texts = ["A", "x41", "é", "😀", "\0", "\b\f\n\r\t\v", `"'/`, "\\", "\\x41", "AB"];
+  const strings = await datasetOf(texts.map((text) => ({ text })));
+  const literals = [
+    [String.raw`"\x41"`, "A"],
+    [String.raw`'\u0041'`, "A"],
+    [String.raw`"\u{41}"`, "A"],
+    [String.raw`"\x41B"`, "AB"],
+    [String.raw`"\xE9"`, "é"],
+    [String.raw`"\u{1F600}"`, "😀"],
+    [String.raw`"\ud83d\ude00"`, "😀"],
+    [String.raw`"\0"`, "\0"],
+    [String.raw`"\b\f\n\r\t\v"`, "\b\f\n\r\t\v"],
+    [String.raw`"\"\'\/"`, `"'/`],
+    [String.raw`"\\"`, "\\"],
+    [String.raw`"\\x41"`, "\\x41"],
+    ['"A\\\nB"', "AB"],
+    ['"A\\\r\nB"', "AB"],
+  ];
+  for (const [literal, text] of literals) {
+    assert.deepEqual(await matches(strings, `text == ${literal}`), [texts.indexOf(text)], literal);
+  }
+  assert.deepEqual(await matches(strings, String.raw`contains(text, "\x41")`), [0, 9]);
+});
+
+test("an unknown or incomplete escape is an error at its backslash", () => {
+  for (const escape of ["q", "d", ".", "1", "01", "x4", "xZZ", "u004", "u{}", "u{41", "u{110000}", "é"]) {
+    for (const text of [`name == "a\\${escape}"`, `contains(name, '\\${escape}')`]) {
+      const expected = { reason: "invalid-condition", offset: text.indexOf("\\"), message: /escape/ };
+      assert.throws(() => dataset.filter(text), expected, text);
+    }
+  }
 });
