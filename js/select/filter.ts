@@ -3,9 +3,10 @@ import { rowsOf } from "../chunk/rows.js";
 import { bindCondition } from "../condition/evaluate.js";
 import { type Condition, parseCondition } from "../condition/parse.js";
 import { invalidArgument } from "../errors.js";
+import { Answers, type Predicate } from "./answers.js";
 import type { Parent, Pass, RecordSource } from "./types.js";
 
-export type Predicate<Element> = (element: Element, index: number) => unknown;
+export type { Predicate };
 
 type Tested = AsyncIterable<[records: RecordChunk, keep: (row: number) => unknown, confirm?: () => Promise<void>]>;
 
@@ -13,10 +14,10 @@ export function filter(parent: Parent, condition: string | Predicate<never>): Re
   if (typeof condition !== "string" && typeof condition !== "function") {
     throw invalidArgument("must be a string or a function", "condition");
   }
-  const parsed = typeof condition === "string" ? parseCondition(condition) : condition;
+  const parsed = typeof condition === "string" ? parseCondition(condition) : new Answers(condition);
   return async function* (pass) {
     let [tested, matches] = [0, 0];
-    const chunks = typeof parsed === "function" ? callPredicate(parent, parsed, pass) : evaluate(parent, parsed, pass);
+    const chunks = parsed instanceof Answers ? callPredicate(parent, parsed, pass) : evaluate(parent, parsed, pass);
     for await (const [records, keep, confirm] of chunks) {
       tested += records.size;
       for (const kept of keepRows(pass.needs ? withoutBytes(records) : records, keep)) {
@@ -47,14 +48,12 @@ async function* evaluate(parent: Parent, condition: Condition, pass: Pass): Test
   }
 }
 
-async function* callPredicate(parent: Parent, predicate: Predicate<never>, pass: Pass): Tested {
+async function* callPredicate(parent: Parent, answers: Answers, pass: Pass): Tested {
   let position = 0;
   for await (const chunk of parent.chunks(pass)) {
-    const answers: unknown[] = [];
-    for (const element of rowsOf(chunk)) {
-      const answer = predicate(element as never, position++);
-      answers.push(answer instanceof Promise ? await answer : answer);
-    }
-    yield [chunk.records!, (row) => answers[row]];
+    const start = position;
+    position += chunk.size;
+    await answers.extendTo(start, position, () => rowsOf(chunk));
+    yield [chunk.records!, (row) => answers.at(start + row)];
   }
 }
