@@ -75,6 +75,8 @@ export type Reason =
   | "unknown-field"
   /** `rename` would give two fields the same name. */
   | "name-collision"
+  /** A split with `by` would leave a part empty, or with under half its share. `field` is the value of `by`. */
+  | "uneven-split"
   /** No element matches a filter. */
   | "no-matches"
   /** A record holds a JPEG or PNG picture that is not whole, or something else in a field of pictures. */

@@ -1,5 +1,5 @@
 // Divides a dataset into disjoint parts. Every part computes the same assignment, and keeps its own elements.
-import { invalidArgument } from "../errors.js";
+import { TfDataError, invalidArgument } from "../errors.js";
 import { isRecord } from "../values/describe.js";
 import { keepRows } from "./filter.js";
 import { groupKey, groupSizes, readField } from "./groups.js";
@@ -10,9 +10,15 @@ import type { Parent, Pass, RecordSource } from "./types.js";
 export interface SplitOptions {
   /** With a seed the parts are a random draw. Without one they are consecutive. */
   seed?: Seed;
-  /** Elements with the same value in this field stay together, so the sizes are approximate. */
+  /**
+   * Elements with the same value in this field stay together, so the sizes are approximate. If a part would be empty,
+   * or have under half its share, reading any part fails.
+   */
   by?: string;
 }
+
+/** A part with exactly half its share must not be refused because the share was rounded. */
+const ROUNDING_ERROR = 1e-12;
 
 type Random = ReturnType<typeof randomSequence> | undefined;
 
@@ -29,9 +35,10 @@ export function split(
   const largest = entries.reduce((max, [, weight]) => Math.max(max, weight), 0);
   const total = entries.reduce((sum, [, weight]) => sum + weight / largest, 0);
   const shares = entries.map(([, weight]) => weight / largest / total);
+  const names = entries.map(([name]) => name);
   const random = seed == null ? undefined : randomSequence(seed, "split");
-  const partOf = by == null ? byPosition(parent, shares, random) : byGroup(parent, shares, random, by);
-  return entries.map(([name], part) => [name, partOf(part)]);
+  const partOf = by == null ? byPosition(parent, shares, random) : byGroup(parent, names, shares, random, by);
+  return names.map((name, part) => [name, partOf(part)]);
 }
 
 /** Rounds each share down, and gives the remaining elements to the shares that lost the most. */
@@ -64,7 +71,13 @@ function byPosition(parent: Parent, shares: number[], random: Random): (part: nu
     };
 }
 
-function byGroup(parent: Parent, shares: number[], random: Random, field: string): (part: number) => RecordSource {
+function byGroup(
+  parent: Parent,
+  names: string[],
+  shares: number[],
+  random: Random,
+  field: string,
+): (part: number) => RecordSource {
   let known: Map<string, number> | undefined;
 
   /** The groups are laid end to end, and each goes to the part in which its middle lies. */
@@ -76,11 +89,22 @@ function byGroup(parent: Parent, shares: number[], random: Random, field: string
     }));
     const total = groups.reduce((sum, { count }) => sum + count, 0);
     const parts = new Map<string, number>();
+    const sizes = shares.map(() => 0);
     let [part, before, end] = [0, 0, shares[0] * total];
     for (const { key, count } of groups.sort((a, b) => a.order - b.order)) {
       while (before + count / 2 > end && part < shares.length - 1) end += shares[++part] * total;
       parts.set(key, part);
+      sizes[part] += count;
       before += count;
+    }
+    const short = sizes.findIndex((size, part) => size === 0 || 2 * size < shares[part] * total * (1 - ROUNDING_ERROR));
+    if (short >= 0) {
+      const share = Number((shares[short] * total).toFixed(1));
+      const cause =
+        `the part "${names[short]}" would get ${sizes[short]} of ${total} elements, where its share is ${share}, ` +
+        `because ${field} divides them into ${groups.length === 1 ? "one group" : `${groups.length} groups`} that must stay whole`;
+      const advice = "Group by a field with more values, or change the weights or the seed";
+      throw new TfDataError("invalid-argument", cause, { reason: "uneven-split", field, advice });
     }
     return parts;
   }
