@@ -95,6 +95,8 @@ export type Reason =
   | "features-needed"
   /** The elements cannot be read or written without their spec. */
   | "spec-needed"
+  /** `loaderCode` was given a dataset whose elements are not those of its files, such as a selection or a shard. */
+  | "copy-needed"
   /** The output exists, and `overwrite` would replace it. */
   | "output-exists"
   /** There is no element at the index. */

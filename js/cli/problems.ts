@@ -10,6 +10,7 @@ const ADVICE: Partial<Record<Reason, string>> = {
   "features-needed": "Declare each with --parse and leave the others out with --select, or read the whole of a file",
   "no-spec": "",
   "spec-needed": "Other elements, such as tuples, can be read with --spec-from DATASET",
+  "copy-needed": "Write a copy with tfdata convert and the same flags, then run tfdata info on the copy",
   "stream-already-read": "Save the input to a file first",
 };
 

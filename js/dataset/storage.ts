@@ -19,7 +19,7 @@ export interface FileStorage {
   elements?: [count: number, start: number, end: number];
 }
 
-export interface StorageDetails extends Pick<OpenOptions, "spec" | "select" | "split"> {
+export interface StorageDetails extends Pick<OpenOptions, "spec" | "select" | "split" | "shard" | "order"> {
   /** The name of the container format. */
   format: string;
   schema?: Schema;
@@ -69,6 +69,8 @@ export function describeStorage(
     spec: options.spec,
     select: options.select,
     split: options.split,
+    shard: options.shard,
+    order: options.order,
     format: description.format,
     schema: content.schema && (projection?.schema(content.schema) ?? content.schema),
     storedRecords: isUnchanged ? records : undefined,

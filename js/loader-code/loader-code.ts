@@ -1,5 +1,5 @@
 // Generates the Python that loads a dataset in TensorFlow.
-import { storageDetails } from "../dataset/storage.js";
+import { type StorageDetails, storageDetails } from "../dataset/storage.js";
 import type { AnyDataset, Dataset, PassOptions, Summary } from "../dataset/types.js";
 import { type Problem, TfDataError, invalidArgument } from "../errors.js";
 import { elementLoader, folderLoader } from "./folders.js";
@@ -10,23 +10,18 @@ export interface LoaderOptions extends PassOptions {
   summary?: Summary;
 }
 
-const DERIVED =
-  "# This loads the files as they are. To load a selection or renamed features, write those to new files.";
 const DAMAGE = ["truncated", "checksum", "malformed", "incomplete"];
 
 /**
  * Returns Python that leaves a `tf.data.Dataset` in `dataset`. If TensorFlow cannot read the files, a comment says why
  * and gives the command that makes a copy it can read. The files are read once to find this out.
+ * A selection, a shard, or a dataset with dropped or renamed fields is refused, since its files hold other elements.
  */
 export async function loaderCode(dataset: AnyDataset<unknown>, options: LoaderOptions = {}): Promise<string> {
   if (typeof dataset?.summary !== "function") throw invalidArgument("must be what open() gave, awaited", "dataset");
   const { summary: givenSummary, ...pass } = options ?? {};
   const details = storageDetails(dataset);
-  if (details.original) {
-    // A stream has no more to read once the caller has summarised it.
-    const summary = details.isStream ? givenSummary : undefined;
-    return `${DERIVED}\n${await loaderCode(details.original(), { ...pass, summary })}`;
-  }
+  refuseOtherElements(dataset, details);
   const { summary, damage } = givenSummary ? { summary: givenSummary } : await readFiles(dataset, pass);
   const findings = { ...details, files: await details.files(), damage: damage ? [damage] : dataset.problems };
   let lines;
@@ -34,6 +29,20 @@ export async function loaderCode(dataset: AnyDataset<unknown>, options: LoaderOp
   else if (dataset.kind === "compressed-element") lines = await elementLoader(dataset as Dataset, findings);
   else lines = await folderLoader(dataset as Dataset, findings);
   return `import tensorflow as tf\n${lines.join("\n")}\n`;
+}
+
+/** The Python reads the files, and so would not give the elements of a dataset that differs from them. */
+function refuseOtherElements({ kind, files }: AnyDataset<unknown>, { original, shard, order }: StorageDetails): void {
+  const usualOrder = kind === "saved-dataset" || kind === "snapshot" ? "interleaved" : "sequential";
+  let difference;
+  if (original) difference = "a selection of their elements or fields, or rename a field";
+  else if (shard && shard.count > 1) difference = "one shard of their elements";
+  else if (order && order !== usualOrder && files.length > 1) difference = "their elements in another order";
+  else return;
+  throw new TfDataError("unsupported", `the Python loads whole files, and cannot give ${difference}`, {
+    reason: "copy-needed",
+    advice: "Write this dataset with writeTfRecord or saveDataset, then open the copy and pass that to loaderCode",
+  });
 }
 
 async function readFiles(

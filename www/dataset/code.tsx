@@ -1,6 +1,7 @@
 // The Code tab.
 import { type RecordKind, redactUrls } from "tfdata-wasm";
 import { CopyButton } from "../ui/download.js";
+import { Notice } from "../ui/notice.js";
 import { RECORD_KINDS, chosenOptions } from "../worker/input.js";
 import type { Session } from "./session.js";
 import { type Pass, PassStatus, useStarted } from "./use-pass.js";
@@ -43,14 +44,31 @@ function javascriptCode(session: Session, where: string | undefined): string {
 }
 
 export function CodeView({ session, where, python }: { session: Session; where?: string; python: Pass<string> }) {
-  useStarted(python);
   return (
     <div class="sheet" tabIndex={0}>
-      <PassStatus pass={python} label="Checking the Python against every element" />
-      {python.result && <Code language="Python" code={python.result} />}
+      {where ? (
+        <Notice tone="warning" title="There is no Python for a filter">
+          <p>
+            Clear the filter to get the Python that loads every element. To load only the matches, write them to new
+            files in the Export tab or with <code>tfdata convert --where</code>, and open those.
+          </p>
+        </Notice>
+      ) : (
+        <PythonCode python={python} />
+      )}
       <Code language="JavaScript" code={javascriptCode(session, where)} />
       <p class="hint">A browser tells a page only a file’s name, so put the path in front where it needs one.</p>
     </div>
+  );
+}
+
+function PythonCode({ python }: { python: Pass<string> }) {
+  useStarted(python);
+  return (
+    <>
+      <PassStatus pass={python} label="Checking the Python against every element" />
+      {python.result && <Code language="Python" code={python.result} />}
+    </>
   );
 }
 

@@ -2,12 +2,13 @@ import type { Command } from "commander";
 import prettyBytes from "pretty-bytes";
 import { type Dataset, type FieldSummary, type Summary, loaderCode, redactUrls } from "tfdata-wasm";
 import { pluralize, fieldName, formatShape, specRows, table } from "../display.js";
+import { isTfDataError } from "../exit.js";
 import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples } from "../options.js";
-import { redactProblem } from "../problems.js";
+import { describeProblem, redactProblem } from "../problems.js";
 import { choosesElements } from "../selection-flags.js";
 import { print, printJson } from "../stdout.js";
-import { colorsFor, printable } from "../terminal.js";
+import { colorsFor, log, printable } from "../terminal.js";
 import { findTfdsInfo, printTfdsInfo } from "../tfds-info.js";
 
 export function addInfo(program: Command): void {
@@ -29,10 +30,17 @@ export function addInfo(program: Command): void {
 }
 
 /** Reads the files once. The fields are inferred only if there is no spec. */
-async function readContents(dataset: Dataset): Promise<{ count: number; summary?: Summary; python: string }> {
+async function readContents(dataset: Dataset): Promise<{ count: number; summary?: Summary; python: string | null }> {
   const summary = dataset.spec ? undefined : await dataset.summary();
   const count = summary?.count ?? (await dataset.count());
-  return { count, summary, python: await loaderCode(dataset, { summary }) };
+  return { count, summary, python: await loaderCode(dataset, { summary }).catch(explainMissingPython) };
+}
+
+/** The rest of the description is still true of a selection. */
+function explainMissingPython(error: unknown): null {
+  if (!isTfDataError(error) || error.reason !== "copy-needed") throw error;
+  log("note", `no Python is shown, because ${describeProblem(error)}`);
+  return null;
 }
 
 function recordsName({ records }: Dataset): string | null {
@@ -66,7 +74,7 @@ async function printAsText(dataset: Dataset): Promise<void> {
   printField("count", String(count));
   const rows = dataset.spec ? specRows(dataset.spec) : (summary?.fields.map((field) => fieldRow(field, count)) ?? []);
   if (rows.length > 0) print(`\n${table(["field", "dtype", "shape", ""], rows)}`);
-  print(`\n${python.trimEnd()}`);
+  if (python) print(`\n${python.trimEnd()}`);
 }
 
 function describeFiles(dataset: Dataset): string {

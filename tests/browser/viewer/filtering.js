@@ -29,6 +29,19 @@ viewerTest("filters the table, keeps the original indexes, and exports the match
   assert.match((await saved("Parquet")).toString("latin1"), /^PAR1[^]*PAR1$/);
 });
 
+viewerTest("shows no Python that would ignore the filter", async (viewer) => {
+  await viewer.open(await tfRecordFile(rows));
+  await filter(viewer, "id < 2");
+  await viewer.tab("Code");
+  await sees(viewer.page.getByRole("region", { name: "JavaScript" }), /\.filter\("id < 2"\)/);
+  await viewer.page.getByText("There is no Python for a filter").waitFor();
+  assert.equal(await viewer.page.getByRole("region", { name: "Python" }).count(), 0);
+  await viewer.tab("Elements");
+  await filter(viewer, "");
+  await viewer.tab("Code");
+  await sees(viewer.page.getByRole("region", { name: "Python" }), /TFRecordDataset/);
+});
+
 viewerTest("filters to a value or an extreme that is clicked in Statistics", async (viewer) => {
   await viewer.open(await tfRecordFile(rows));
   await viewer.tab("Statistics");
