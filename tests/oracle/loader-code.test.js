@@ -78,6 +78,12 @@ const hardCases = [
     path: fileOf("empty", framed([example({ a: intFeature(), b: intFeature(1) })])),
   },
   {
+    name: "selected features",
+    count: 1,
+    path: fileOf("selected", framed([example({ a: intFeature(1), b: intFeature(2) })])),
+    options: { select: ["b"] },
+  },
+  {
     name: "a given spec",
     path: datasetCase("save-range").path,
     options: { spec: { kind: "dict", fields: { n: int64 } } },

@@ -2,7 +2,8 @@
 import { open, toTfRecord } from "tfdata-wasm";
 import { collect } from "../../support/corpus.js";
 
-export const fileOf = async (rows, options) => new Uint8Array(await new Response(toTfRecord(rows, options)).arrayBuffer());
+export const fileOf = async (rows, options) =>
+  new Uint8Array(await new Response(toTfRecord(rows, options)).arrayBuffer());
 export const datasetOf = async (rows, options) => open(await fileOf(rows), options);
 
 /** Gives the index that each element has in the dataset that was opened. */
