@@ -28,6 +28,7 @@ const OPEN_KEYS = [
   "formats",
   "headers",
   "fetch",
+  "onWait",
 ];
 const KINDS = ["saved-dataset", "snapshot", "distributed-snapshot", "tfrecord", "compressed-element"];
 

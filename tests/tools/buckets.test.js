@@ -70,7 +70,7 @@ async function startS3(folder) {
   );
   const url = `http://127.0.0.1:${ports[0]}`;
   Object.assign(process.env, {
-    AWS_ENDPOINT_URL: url,
+    AWS_ENDPOINT_URL_S3: url,
     AWS_ACCESS_KEY_ID: keys.accessKey,
     AWS_SECRET_ACCESS_KEY: keys.secretKey,
   });

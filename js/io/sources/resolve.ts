@@ -48,11 +48,11 @@ export function providePaths(resolver: PathResolver): void {
 /** Must be called before any `await`, because a browser empties a drop when the event handler returns. */
 export async function resolveSource(
   source: Source,
-  { signal, headers, fetch }: RemoteOptions = {},
+  { signal, headers, fetch, onWait }: RemoteOptions = {},
 ): Promise<ResolvedSource> {
   signal?.throwIfAborted();
   try {
-    return await untilAborted(resolveValue(source, { role: "single", signal, headers, fetch }), signal);
+    return await untilAborted(resolveValue(source, { role: "single", signal, headers, fetch, onWait }), signal);
   } catch (thrown) {
     signal?.throwIfAborted();
     throw sourceError(thrown);

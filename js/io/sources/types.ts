@@ -6,6 +6,7 @@
 //
 // To add a kind of source, write a module that returns these types, and add a line to `URL_RESOLVERS` in resolve.ts.
 // memory.ts is the smallest example.
+import type { Warning } from "../../errors.js";
 import type { HostDataTransfer, HostFileList, HostFileSystemHandle } from "../../host-types.js";
 
 export interface SourceFile {
@@ -71,6 +72,8 @@ export interface RemoteOptions {
   headers?: Readonly<Record<string, string>> | Iterable<readonly [string, string]>;
   /** It is used in place of the global `fetch`. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
+  /** Is called before a wait for a busy or silent server. By default, the message goes to `console.warn`. */
+  onWait?: (warning: Warning) => void;
   signal?: AbortSignal;
 }
 

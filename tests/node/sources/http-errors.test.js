@@ -85,12 +85,12 @@ describe("Retry-After", () => {
   ];
   for (const [status, headers] of forms) {
     test(`is honoured on ${status}`, async (t) => {
-      // The usual retries are over in about a second, so only a client that waits gets the file.
+      // The usual first retry comes after about a second, so only a client that waits longer needs just two requests.
       let readyAt;
       const intercept = (_, response) =>
         Date.now() < (readyAt ??= Date.now() + 1900) && response.writeHead(status, headers).end();
       const { url, requests } = await serveFiles(t, { data }, { intercept, ranges: false });
-      assert.deepEqual(await numbersIn(`${url}data`), range(100));
+      assert.deepEqual(await numbersIn(`${url}data`, { onWait() {} }), range(100));
       assert.equal(requests.length, 2);
     });
   }
@@ -102,7 +102,7 @@ describe("Retry-After", () => {
 
   test("does not delay an abort", async (t) => {
     const url = await urlThatAnswers(t, 503, { "retry-after": "60" });
-    await assert.rejects(open(url, { signal: AbortSignal.timeout(100) }), { name: "TimeoutError" });
+    await assert.rejects(open(url, { signal: AbortSignal.timeout(100), onWait() {} }), { name: "TimeoutError" });
   });
 });
 

@@ -74,7 +74,7 @@ test("a response that no pass comes for is let go, and asked for again", async (
 
 test("redirects are followed, and a passing failure is tried again", async (t) => {
   const intercept = ({ path, index }, response) =>
-    (index % 5 === 2 && response.writeHead(503).end()) ||
+    (index % 5 === 2 && response.writeHead(503, { "retry-after": "0" }).end()) ||
     (path === "old" && response.writeHead(302, { location: "/data" }).end());
   const { url } = await serveFiles(t, { data }, { intercept });
   assert.deepEqual(await numbersIn(`${url}old`), range(COUNT));

@@ -8,6 +8,7 @@ import { listen } from "../../support/browser.js";
 import { assertFails, tfdata } from "../../support/command.js";
 import { serveFiles } from "../../support/file-server.js";
 import { numberedRecords, numbersIn, numbersOf, range } from "../../support/numbered.js";
+import { withVariables } from "../../support/variables.js";
 
 const SECRET = "very-secret-token";
 const pad = (number) => String(number).padStart(5, "0");
@@ -15,13 +16,6 @@ const shards = (count, records = 2) =>
   Object.fromEntries(
     range(count).map((at) => [`train-${pad(at)}-of-${pad(count)}`, numberedRecords(records, { first: at * records })]),
   );
-
-function withVariables(t, variables) {
-  const { env } = process;
-  const others = Object.entries(env).filter(([name]) => !/^(AWS|GOOGLE|STORAGE)_/.test(name));
-  process.env = { ...Object.fromEntries(others), ...variables };
-  t.after(() => (process.env = env));
-}
 
 test("headers go to the source's origin, and not to another after a redirect", async (t) => {
   const seen = { first: new Set(), second: new Set() };
@@ -124,7 +118,7 @@ const S3_REFUSALS = [
   [s3Error(400, "ExpiredToken"), "credentials", /expired/],
   [s3Error(403, "AccessDenied"), "access-denied", /s3:ListBucket/],
   [s3Error(301, "PermanentRedirect", { "x-amz-bucket-region": "eu-west-1" }), "wrong-region", /AWS_REGION.*eu-west-1/],
-  [s3Error(503, "SlowDown"), "server-busy", /SlowDown/],
+  [s3Error(503, "SlowDown", { "retry-after": "0" }), "server-busy", /SlowDown/],
   [(_, response) => response.end("<ListBucketResult><Contents><Key>data/a</Key>"), "connection-lost", /whole listing/],
 ];
 for (const [answer, reason, message] of S3_REFUSALS) {
@@ -167,4 +161,19 @@ test("Cloud Storage: a listing has pages, and an object may be decompressed as i
   await assert.rejects(open("gs://bucket/data/"), { reason: "credentials", message: /expired/ });
   process.env.GOOGLE_OAUTH_ACCESS_TOKEN = "cut…";
   await assert.rejects(open("gs://bucket/data/"), { message: /^GOOGLE_OAUTH_ACCESS_TOKEN: has a line break/ });
+});
+
+test("Cloud Storage: a 403 is blamed on a permission only if the server gives no other cause", async (t) => {
+  withVariables(t, { GOOGLE_OAUTH_ACCESS_TOKEN: SECRET });
+  for (const [words, message] of [
+    ["The billing account for the owning project is disabled in state closed", /state closed\)$/],
+    ["reader does not have storage.objects.get access to the object", /needs the permission storage.objects.get/],
+  ]) {
+    const server = await listen((_, response) =>
+      response.writeHead(403).end(JSON.stringify({ error: { message: words } })),
+    );
+    t.after(server.close);
+    process.env.STORAGE_EMULATOR_HOST = server.url;
+    await assert.rejects(open("gs://bucket/data"), { reason: "access-denied", message });
+  }
 });

@@ -1,6 +1,7 @@
 // Google Cloud Storage, through its JSON API.
 import { checkedHeaders, createClient } from "../http/client.js";
-import { type CreateService, type Page, endpointIn, host, queryString } from "./service.js";
+import { serverExplanation } from "../http/explanation.js";
+import { type CreateService, type Page, endpointIn, givesNoCause, host, queryString } from "./service.js";
 
 const TOKEN = "GOOGLE_OAUTH_ACCESS_TOKEN";
 
@@ -9,21 +10,28 @@ export const cloudStorage: CreateService = (bucket, options) => {
   if (token) headers.authorization ??= `Bearer ${token}`;
   const endpoint = endpointIn("STORAGE_EMULATOR_HOST") ?? "https://storage.googleapis.com";
   const objects = `storage/v1/b/${bucket}/o`;
+  const client = createClient({ ...options, headers });
   return {
-    client: createClient({ ...options, headers }),
+    send: (url, init) => client.send(url(), init),
+    onWait: client.onWait,
     objectUrl: (key) => `${endpoint}/download/${objects}/${encodeURIComponent(key)}?alt=media`,
     listingUrl: ({ prefix, delimiter, token }) =>
       `${endpoint}/${objects}?${queryString({ prefix, delimiter, pageToken: token, fields: "nextPageToken,items(name,size,contentEncoding)" })}`,
     parsePage,
-    advise({ status }, explanation, isListing) {
+    async remedy(response, isListing) {
+      const { status } = response;
+      const explanation = await serverExplanation("", response, true);
       if (status === 404 && (isListing || /bucket does not exist/i.test(explanation))) {
         return { reason: "bucket-not-found", advice: `There is no bucket "${bucket}". Check its name` };
       }
-      if (status !== 401 && status !== 403) return status === 404 ? { reason: "file-not-found" } : undefined;
+      if (status !== 401 && status !== 403) return status === 404 ? { reason: "file-not-found" } : {};
       const remedy = `Set ${TOKEN} to the output of gcloud auth print-access-token`;
       if (!headers.authorization)
         return { reason: "credentials", advice: `No token was sent to ${isListing ? "list" : "read"} it. ${remedy}` };
       if (status === 401) return { reason: "credentials", advice: `The token is wrong or has expired. ${remedy}` };
+      // A 403 also stands for a closed billing account, a network perimeter and more.
+      if (!givesNoCause(explanation) && !/storage\.objects\.(get|list)/.test(explanation))
+        return { reason: "access-denied" };
       return {
         reason: "access-denied",
         advice: isListing

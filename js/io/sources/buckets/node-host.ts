@@ -12,9 +12,10 @@ export function provideBucketCredentials(): void {
     }
     return value;
   };
-  host.signForS3 = async (url, headers, keys) => {
+  host.signForS3 = async ({ url, method, headers }, keys, region) => {
     try {
-      const signed = await new AwsV4Signer({ url, headers, service: "s3", cache: signingKeys, ...keys }).sign();
+      const signer = new AwsV4Signer({ url, method, headers, service: "s3", region, cache: signingKeys, ...keys });
+      const signed = await signer.sign();
       signed.headers.forEach((value, name) => headers.set(name, value));
     } catch {
       // The runtime's own message would quote the value.

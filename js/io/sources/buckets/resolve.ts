@@ -1,5 +1,5 @@
 // Finds the file, the folder or the matches of a pattern that an `s3://` or `gs://` address names.
-import { type TfDataError, invalidArgument } from "../../../errors.js";
+import { TfDataError, definedDetails, invalidArgument } from "../../../errors.js";
 import { fileError, unreadableFile } from "../errors.js";
 import { remoteFile, unopenedFile } from "../http/file.js";
 import { parseNamePattern } from "../pattern.js";
@@ -15,6 +15,8 @@ export const BUCKET_ADDRESS = /^(s3|gs):\/\//i;
 
 /** A URL cannot have these parts, so a request would be for another object. */
 const DOT_PART = /(^|\/)\.\.?(\/|$)/;
+
+const READ_PERMISSION = /s3:GetObject|storage\.objects\.get/;
 
 /** As with the services' own tools, the key is taken as it is written, with no percent escapes. */
 export async function resolveBucketAddress(address: string, options: ResolveOptions): Promise<ResolvedSource> {
@@ -34,20 +36,20 @@ export async function resolveBucketAddress(address: string, options: ResolveOpti
 
   // An object that exists is never a pattern or a folder, and reading it needs no permission to list.
   let file: SourceFile | undefined;
+  let denial: TfDataError | undefined;
   try {
     if (nameOf(key)) file = { ...(await remoteFile(objectAt(key), "shard", options.signal)), name: nameOf(key) };
     if (file && file.size !== 0) return file;
   } catch (thrown) {
-    // S3 says that access is denied, and not that the key is missing, to those who may not list.
-    const { reason, status } = thrown as TfDataError;
-    if (reason !== "file-not-found" && status !== 403) throw thrown;
-    if (
-      status === 403 &&
-      reason === "access-denied" &&
-      !/[*@]/.test(key) &&
-      (await list(key, "/")).some((object) => object.key === key)
-    )
-      throw thrown;
+    if (isDenial(thrown)) denial = thrown;
+    else if ((thrown as TfDataError).reason !== "file-not-found") throw thrown;
+  }
+  if (denial) {
+    // S3 also denies a key that does not exist, so this may still be a folder or a pattern. A policy may allow the
+    // listing of "data/" and not that of "data".
+    const objects = await list(key, "/").catch((thrown) => (isDenial(thrown) ? undefined : Promise.reject(thrown)));
+    if (objects?.some((object) => object.key === key)) throw denial;
+    if (objects) denial = undefined;
   }
 
   const names = key.replace(/\/$/, "").split("/");
@@ -74,12 +76,16 @@ export async function resolveBucketAddress(address: string, options: ResolveOpti
   }
 
   const prefix = key.replace(/([^/])$/, "$1/");
-  const objects = await list(prefix).catch((thrown) => (file ? [] : Promise.reject(thrown)));
+  const objects = await list(prefix).catch((thrown) => {
+    if (file && isDenial(thrown)) return [];
+    throw denial && first < 0 && isDenial(thrown) ? bothDenied(denial, thrown) : thrown;
+  });
   const entries = objects
     .filter(({ key }) => !DOT_PART.test(key))
     .map((object) => ({ path: object.key.slice(prefix.length), create: () => listedFile(object) }));
   if (entries.length > 0) return folderFromPaths(entries, (root + key).replace(/\/$/, ""));
   if (file) return file;
+  if (denial && first < 0) throw denial;
   throw fileError(
     "io",
     root + key,
@@ -89,6 +95,20 @@ export async function resolveBucketAddress(address: string, options: ResolveOpti
       advice: "Check the name, in which capitals count",
     },
   );
+}
+
+function isDenial(thrown: unknown): thrown is TfDataError {
+  const { status, reason } = thrown as TfDataError;
+  return (status === 401 || status === 403) && (reason === "access-denied" || reason === "credentials");
+}
+
+/** Only the user knows whether the name is that of an object or of a folder, so the error gives both refusals. */
+function bothDenied(reading: TfDataError, listing: TfDataError): TfDataError {
+  // Any other cause, such as wrong credentials or a key that may not be used, is the whole explanation.
+  if (!reading.advice || !READ_PERMISSION.test(reading.advice)) return reading;
+  const remark = ["If this is a folder, its listing was denied too", listing.advice].filter(Boolean).join(". ");
+  const details = { ...definedDetails(reading), advice: `${reading.advice}. ${remark}` };
+  return new TfDataError(reading.code, `${reading.message}. ${remark}`, details);
 }
 
 /** Consoles and file system drivers create an empty object for each folder. */

@@ -1,93 +1,25 @@
 // Amazon S3, and servers with the same interface.
-import { TfDataError } from "../../../errors.js";
 import { createClient } from "../http/client.js";
-import { unescapeXml } from "../http/explanation.js";
-import { type CreateService, type Page, endpointIn, host, queryString } from "./service.js";
-
-const REGION = /^[\w-]+$/;
-const KEYS = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY";
+import { S3Endpoint } from "./s3-endpoint.js";
+import { s3Remedy } from "./s3-refusals.js";
+import { type CreateService, type Page, queryString } from "./service.js";
+import { textOf } from "./xml.js";
 
 export const s3: CreateService = (bucket, options) => {
-  const [accessKeyId, secretAccessKey, sessionToken, givenRegion] = [
-    "ACCESS_KEY_ID",
-    "SECRET_ACCESS_KEY",
-    "SESSION_TOKEN",
-    "REGION",
-  ].map((name) => host.variable(`AWS_${name}`));
-  const endpoint = endpointIn("AWS_ENDPOINT_URL");
-  if (!accessKeyId !== !secretAccessKey)
-    throw new TfDataError("invalid-argument", `${KEYS} must both be set, or neither`, { reason: "credentials" });
-  if (givenRegion && !REGION.test(givenRegion))
-    throw new TfDataError("invalid-argument", "AWS_REGION must be a name such as eu-west-1");
-  let region = givenRegion ?? "us-east-1";
-  let mayChangeRegion = !givenRegion && !endpoint;
-
-  function bucketUrl(): string {
-    const domain = `s3.${region}.amazonaws.com${region.startsWith("cn-") ? ".cn" : ""}`;
-    // Amazon's certificate does not cover a name with a dot.
-    return endpoint || !/^[a-z\d-]+$/.test(bucket)
-      ? `${endpoint ?? `https://${domain}`}/${bucket}`
-      : `https://${bucket}.${domain}`;
-  }
-
+  const client = createClient(options);
+  const endpoint = new S3Endpoint(bucket, client);
   return {
-    client: createClient(options, (url, headers) =>
-      accessKeyId && secretAccessKey
-        ? host.signForS3?.(url, headers, { accessKeyId, secretAccessKey, sessionToken, region })
-        : undefined,
-    ),
-    objectUrl: (key) => `${bucketUrl()}/${key.split("/").map(encodeURIComponent).join("/")}`,
+    send: (url, init) => endpoint.send(url, init),
+    onWait: client.onWait,
+    objectUrl: (key) => `${endpoint.bucketUrl}/${key.split("/").map(encodeURIComponent).join("/")}`,
     listingUrl: ({ prefix, delimiter, token }) =>
-      `${bucketUrl()}${endpoint ? "" : "/"}?${queryString({ "list-type": "2", "encoding-type": "url", prefix, delimiter, "continuation-token": token })}`,
+      `${endpoint.bucketUrl}${endpoint.custom ? "" : "/"}?${queryString({ "list-type": "2", "encoding-type": "url", prefix, delimiter, "continuation-token": token })}`,
     parsePage,
-    advise({ status, headers }, explanation, isListing) {
-      const actual = headers.get("x-amz-bucket-region") ?? /expecting '([\w-]+)'/.exec(explanation)?.[1] ?? "";
-      if (
-        status === 301 ||
-        (status === 400 && /Region|AuthorizationHeaderMalformed|LocationConstraint/i.test(explanation))
-      ) {
-        const isKnown = REGION.test(actual);
-        if (!mayChangeRegion || !isKnown)
-          return {
-            reason: "wrong-region",
-            advice: `Set AWS_REGION to the bucket's region${isKnown ? `, ${actual}` : ""}`,
-          };
-        [region, mayChangeRegion] = [actual, false];
-        return "retry";
-      }
-      if (explanation.includes("NoSuchBucket"))
-        return {
-          reason: "bucket-not-found",
-          advice: `There is no bucket "${bucket}". Check its name and the endpoint`,
-        };
-      if (status === 404) return { reason: "file-not-found" };
-      if (/Expired|InvalidToken|TokenRefresh/.test(explanation))
-        return { reason: "credentials", advice: "The credentials have expired. Renew them, with AWS_SESSION_TOKEN" };
-      if (/InvalidAccessKeyId|SignatureDoesNotMatch/.test(explanation))
-        return { reason: "credentials", advice: `The credentials are wrong. Check ${KEYS}` };
-      if (explanation.includes("RequestTimeTooSkewed"))
-        return { reason: "credentials", advice: "Correct this machine's clock" };
-      if (status === 400) return undefined;
-      if (!accessKeyId)
-        return {
-          reason: "credentials",
-          advice: `No credentials were sent to ${isListing ? "list" : "read"} it. Set ${KEYS}`,
-        };
-      return {
-        reason: "access-denied",
-        advice: isListing
-          ? "Listing needs the permission s3:ListBucket. Ask for it, or name each file"
-          : "Reading needs the permission s3:GetObject",
-      };
-    },
+    remedy: (response, isListing) => s3Remedy(endpoint, response, isListing),
   };
 };
 
 function parsePage(xml: string): Page | undefined {
-  const textOf = (element: string, name: string): string | undefined => {
-    const [, text] = new RegExp(`<${name}>([^<]*)<`).exec(element) ?? [];
-    return text && unescapeXml(text);
-  };
   // A server that does not know `encoding-type` sends the keys as they are.
   const isEscaped = textOf(xml, "EncodingType") === "url";
   const objects = xml

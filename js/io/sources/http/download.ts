@@ -1,11 +1,14 @@
 // Downloads part of a file. It resumes after a lost connection, and never combines two versions of the file.
 import type { TfDataError } from "../../../errors.js";
-import { ignore, sleep } from "../../../promises.js";
+import { ignore } from "../../../promises.js";
 import { redactUrls } from "../../redact.js";
 import { fileChangedError } from "../errors.js";
+import type { Address } from "./client.js";
+import type { Transfer } from "./connections.js";
 import { httpError, printable, statusError } from "./errors.js";
-import { type Address, RETRY_DELAYS, request } from "./request.js";
+import { request } from "./request.js";
 import { bodyReader, discardBody, fileSize, isWholeFile } from "./response.js";
+import { Retries } from "./retries.js";
 
 /** What the first response showed about a file on a server. */
 export interface RemoteFile extends Address {
@@ -27,16 +30,16 @@ export async function* download(
   remote: RemoteFile,
   start: number,
   end: number | null,
-  signal: AbortSignal,
+  transfer: Transfer,
   firstResponse?: Response,
 ): AsyncGenerator<Uint8Array, void> {
   const { url, headers } = remote;
   let position = start;
   let stop = end ?? remote.size ?? Infinity;
-  let retries = 0;
+  let retries = new Retries(remote, transfer);
   while (position < stop) {
     const range = remote.sendRange ? `${position}-${end === null ? "" : end - 1}` : null;
-    const response = firstResponse ?? (await request(remote, range, signal));
+    const response = firstResponse ?? (await request(remote, range, transfer));
     firstResponse = undefined;
     const isPartial = response.status === 206;
     let bodyOffset = await checkResponse(remote, response, position).catch((thrown) => {
@@ -46,7 +49,7 @@ export async function* download(
     if (isPartial) stop = Math.min(stop, fileSize(response) ?? Infinity);
 
     const requested = position;
-    const body = bodyReader(url, response, bodyOffset);
+    const body = bodyReader(url, response, { offset: bodyOffset });
     let failure: TfDataError | undefined;
     try {
       // A range is read until the body reports its end, so that the connection can be used for the next request.
@@ -70,15 +73,14 @@ export async function* download(
       if (bodyOffset < position) throw changedError(url, `it now ends before byte ${position}`);
       return;
     }
-    if (position > requested) retries = 0;
+    if (position > requested) retries = new Retries(remote, transfer);
     // A server may limit the size of a range. The rest is then requested without a delay.
     if (!failure && isPartial && position > requested) continue;
     // Without ranges or a version, the server could generate the next response anew, with different bytes.
     const canResume = position === start || isPartial || headers.has("etag") || headers.has("last-modified");
-    if (!canResume || retries === RETRY_DELAYS.length) {
-      throw failure ?? httpError(url, `the response ended early, at byte ${position}`, { reason: "connection-lost" });
-    }
-    await sleep(RETRY_DELAYS[retries++], signal);
+    failure ??= httpError(url, `the response ended early, at byte ${position}`, { reason: "connection-lost" });
+    if (!canResume) throw failure;
+    await retries.afterError(failure);
   }
 }
 

@@ -39,12 +39,21 @@ export function withoutSecrets(text: string, response: Response): string {
 export async function serverExplanation(url: string, response: Response, isBucket = false): Promise<string> {
   // The body of a 404 says more than its status only for a bucket, and the body of a 206 is data.
   const isSkipped = (response.status === 404 && !isBucket) || response.status === 206;
-  const body = await readStart(response, isSkipped ? 0 : MAX_BODY_BYTES);
+  const body = await (isSkipped ? readStart(response, 0) : errorBody(response));
   if (body.includes("\0")) return "";
   const text = withoutQueries(withoutSecrets(explanationIn(body.trim()), response), [url, response.url])
     .replace(/\s+/g, " ")
     .trim();
   return text.length > MAX_EXPLANATION_LENGTH ? `${text.slice(0, MAX_EXPLANATION_LENGTH)}…` : text;
+}
+
+const errorBodies = /* @__PURE__ */ new WeakMap<Response, Promise<string>>();
+
+/** Returns the start of the body, however often it is called. The text may hold secrets, so it must not be shown. */
+export function errorBody(response: Response): Promise<string> {
+  const body = errorBodies.get(response) ?? readStart(response, MAX_BODY_BYTES);
+  errorBodies.set(response, body);
+  return body;
 }
 
 /** The body may be endless, may stall or may fail. In each case, the text that has arrived is enough. */

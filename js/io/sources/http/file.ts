@@ -6,12 +6,14 @@ import { fileChangedError, fileError, unreadableFile } from "../errors.js";
 import { shardNames } from "../pattern.js";
 import { alreadyReadError, singlePassFile } from "../stream.js";
 import type { OpenFile, ResolveOptions, SourceFile, UrlResolver } from "../types.js";
-import { createClient } from "./client.js";
+import { type Address, createClient } from "./client.js";
+import { type Transfer, unlimitedTransfer, withConnection } from "./connections.js";
 import type { RemoteFile } from "./download.js";
 import { httpError, statusError } from "./errors.js";
-import { openWithRanges, readRange, withConnection } from "./ranges.js";
-import { type Address, request } from "./request.js";
-import { bodyReader, discardBody, fileSize, isCompressed, isWholeFile } from "./response.js";
+import { openWithRanges, readRange } from "./ranges.js";
+import { request } from "./request.js";
+import { bodyReader, discardBody, fileSize, isCompressed, isWholeFile, readBody } from "./response.js";
+import { isTimeout } from "./timeout.js";
 import { openWithFirstResponse, openWithoutRanges } from "./without-ranges.js";
 
 /** During a pass, a range grows to this multiple of the consumer's reads, so that there are few round trips. */
@@ -46,7 +48,9 @@ export async function responseFile(response: Response): Promise<SourceFile> {
     throw await statusError(url, response, { advice });
   }
   if (response.bodyUsed || response.body?.locked) throw alreadyReadError(path, "this response has been read already");
-  return { ...singlePassFile(() => bodyReader(url, response), fileNameOf(url), path), unredactedPath: url };
+  // The request is the caller's, and so is the choice of a timeout.
+  const read = () => bodyReader(url, response, { hasTimeout: false });
+  return { ...singlePassFile(read, fileNameOf(url), path), unredactedPath: url };
 }
 
 export const resolveHttpUrl: UrlResolver = async (url, options) => {
@@ -77,9 +81,9 @@ export const resolveHttpUrl: UrlResolver = async (url, options) => {
 };
 
 /** Without this check, a mistyped name would read as an empty dataset when damage is skipped. */
-async function checkSomeShardExists(shards: Address[], signal = new AbortController().signal): Promise<void> {
+async function checkSomeShardExists(shards: Address[], signal?: AbortSignal): Promise<void> {
   for (const shard of shards.slice(0, MAX_PROBED_SHARDS)) {
-    const response = await requestRange(shard, "0-1", signal);
+    const response = await requestRange(shard, "0-1", unlimitedTransfer(signal));
     if (response) discardBody(response);
     if (response?.status !== 404) return;
   }
@@ -100,7 +104,7 @@ export async function remoteFile(
   const abort = () => controller.abort();
   signal?.addEventListener("abort", abort);
   try {
-    return await probe(address, role, controller);
+    return await probe(address, role, unlimitedTransfer(controller.signal), controller);
   } finally {
     signal?.removeEventListener("abort", abort);
   }
@@ -119,14 +123,14 @@ export function unopenedFile(address: Address, size: number | null = null): Sour
   const file: SourceFile = { ...fileAt(address), size, open: openFirst };
 
   /** Returns the first bytes if the server sends them as a plain range. In any case `file` then reads directly. */
-  async function learn(offset: number, length: number, signal: AbortSignal): Promise<Uint8Array | undefined> {
-    const response = await requestRange(address, `${offset}-${offset + length - 1}`, signal);
+  async function learn(offset: number, length: number, transfer: Transfer): Promise<Uint8Array | undefined> {
+    const response = await requestRange(address, `${offset}-${offset + length - 1}`, transfer);
     if (response?.status === 404) throw missingFileError(await statusError(address.url, response));
     const total = response?.status === 206 ? fileSize(response) : null;
     const remote =
       response && total !== null ? { ...address, size: total, sendRange: true, headers: response.headers } : undefined;
     if (response && !remote) discardBody(response);
-    const found = remote ? withRanges(remote) : await remoteFile(address, "shard", signal);
+    const found = remote ? withRanges(remote) : await probe(address, "shard", transfer);
     if (size !== null && found.size !== null && found.size !== size) {
       throw fileChangedError(file.path, `it was listed with ${size} bytes, and now has ${found.size}`);
     }
@@ -144,7 +148,7 @@ export function unopenedFile(address: Address, size: number | null = null): Sour
         open: found.open,
       });
     else if (remote) return void discardBody(response!);
-    return remote && readRange(remote, offset, offset + length, signal, response!);
+    return remote && readRange(remote, offset, offset + length, transfer, response!);
   }
 
   function openFirst(peek: boolean): OpenFile {
@@ -155,7 +159,9 @@ export function unopenedFile(address: Address, size: number | null = null): Sour
         const first =
           file.open === openFirst &&
           length > 0 &&
-          (await withConnection(() => learn(offset, length, controller.signal)));
+          (await withConnection(address.client.originOf(address.url), controller.signal, (transfer) =>
+            learn(offset, length, transfer),
+          ));
         if (first || length === 0) return first || new Uint8Array(0);
         controller.signal.throwIfAborted();
         return (opened ??= file.open(peek)).read(offset, Math.min(length, (file.size ?? Infinity) - offset));
@@ -178,25 +184,33 @@ function missingFileError({ message, path, status }: TfDataError): TfDataError {
   });
 }
 
-/** Finds out the size of the file and how it can be read. */
-async function probe(address: Address, role: ResolveOptions["role"], controller: AbortController): Promise<SourceFile> {
+/**
+ * Finds out the size of the file and how it can be read. With `controller`, which aborts the transfer, a response that
+ * holds the whole file is kept for the first pass.
+ */
+async function probe(
+  address: Address,
+  role: ResolveOptions["role"],
+  transfer: Transfer,
+  controller?: AbortController,
+): Promise<SourceFile> {
   const [file, { url }] = [fileAt(address), address];
   // HEAD would not do: a signed URL refuses it, and it does not prove that ranges work.
-  const first = await requestRange(address, "0-1", controller.signal);
+  const first = await requestRange(address, "0-1", transfer);
   if (first && role === "single" && isFolderPage(first)) {
     discardBody(first);
     const details = { reason: "folder-at-url", advice: FOLDER_ADVICE, options: FOLDER_OPTIONS } as const;
     throw fileError("unknown-format", file.path, "this is the HTML page of a folder", details);
   }
   if (first?.status === 206) {
-    const size = await sizeForRanges(address, first, controller.signal);
+    const size = await sizeForRanges(address, first, transfer);
     if (size !== null) return { ...file, ...withRanges({ ...address, size, sendRange: true, headers: first.headers }) };
   }
 
   // An empty file has no range at all (416), and a range of a compressed response cannot be decompressed.
   const sendRange = first !== null && first.status !== 206 && first.status !== 416;
   if (first && !sendRange) discardBody(first);
-  const response = sendRange ? first : await request(address, null, controller.signal);
+  const response = sendRange ? first : await request(address, null, transfer);
   if (!isWholeFile(response)) {
     const mayBeFolder = response.status === 404 && role === "single";
     const error = await statusError(url, response, {
@@ -208,7 +222,7 @@ async function probe(address: Address, role: ResolveOptions["role"], controller:
     throw error;
   }
   const remote = { ...address, size: fileSize(response), sendRange, headers: response.headers };
-  if (role === "single")
+  if (role === "single" && controller)
     return { ...file, size: remote.size, open: openWithFirstResponse(remote, response, controller) };
   discardBody(response);
   return { ...file, size: remote.size, open: openWithoutRanges(remote) };
@@ -218,10 +232,10 @@ async function probe(address: Address, role: ResolveOptions["role"], controller:
  * Returns `null` if the request fails in a browser. A browser rejects a compressed response to a range request without
  * saying why, so only a request with no range can show whether the server is reachable.
  */
-async function requestRange(address: Address, range: string, signal: AbortSignal): Promise<Response | null> {
-  if (!IN_BROWSER) return request(address, range, signal);
-  return request(address, range, signal, 1).catch((error: TfDataError) => {
-    if (error.reason === "request-failed") return null;
+async function requestRange(address: Address, range: string, transfer: Transfer): Promise<Response | null> {
+  if (!IN_BROWSER) return request(address, range, transfer);
+  return request(address, range, transfer, 1).catch((error: TfDataError) => {
+    if (error.reason === "request-failed" && !isTimeout(error)) return null;
     throw error;
   });
 }
@@ -232,22 +246,22 @@ function isFolderPage(response: Response): boolean {
 }
 
 /** Returns the file's size, or `null` if ranges cannot be used. `first` is the response with the first two bytes. */
-async function sizeForRanges(address: Address, first: Response, signal: AbortSignal): Promise<number | null> {
+async function sizeForRanges(address: Address, first: Response, transfer: Transfer): Promise<number | null> {
   if (isCompressed(first)) return null;
   const sent = Number(first.headers.get("content-length") ?? 2);
   if (sent > 2) discardBody(first);
   else {
-    const received = (await first.arrayBuffer().catch(() => null))?.byteLength;
+    const received = (await readBody(address.url, first).catch(() => null))?.size;
     // CORS hides `Content-Encoding`. The only sign of compression is then that the two bytes do not arrive.
     if (first.type === "cors" && received !== sent) return null;
   }
-  return first.headers.has("content-range") ? fileSize(first) : sizeFromContentLengths(address, signal);
+  return first.headers.has("content-range") ? fileSize(first) : sizeFromContentLengths(address, transfer);
 }
 
 /** CORS hides `Content-Range` unless the server exposes it, but it never hides `Content-Length`. */
-async function sizeFromContentLengths(address: Address, signal: AbortSignal): Promise<number | null> {
+async function sizeFromContentLengths(address: Address, transfer: Transfer): Promise<number | null> {
   const lengthOf = async (range: string) => {
-    const response = await request(address, range, signal);
+    const response = await request(address, range, transfer);
     discardBody(response);
     return isWholeFile(response) || response.status === 206 ? Number(response.headers.get("content-length")) : 0;
   };

@@ -2,6 +2,7 @@
 import { ignore } from "../../../promises.js";
 import type { ChunkReader } from "../stream.js";
 import { httpError, networkError } from "./errors.js";
+import { withTimeout } from "./timeout.js";
 
 /** Servers also send values of `Content-Encoding` that leave the bytes as they are, such as `aws-chunked` or `UTF-8`. */
 const COMPRESSION = /(?:^|,)\s*(?:(?:x-)?(?:gzip|compress)|deflate|br|zstd|dcb|dcz)\s*(?:,|$)/i;
@@ -28,13 +29,18 @@ export function discardBody(response: Response): void {
   response.body?.cancel().catch(ignore);
 }
 
-/** Reads the body of a response from `url`. `offset` is the position of the body's first byte in the file. */
-export function bodyReader(url: string, response: Response, offset = 0): ChunkReader {
+/**
+ * Reads the body of a response from `url`. `offset` is the position of the body's first byte in the file. The timeout
+ * runs only during a read, so the consumer may pause for any time.
+ */
+export function bodyReader(url: string, response: Response, { offset = 0, hasTimeout = true } = {}): ChunkReader {
   const reader = (response.body ?? new Blob().stream()).getReader();
+  const next = () =>
+    hasTimeout ? withTimeout(reader.read(), () => void reader.cancel().catch(ignore)) : reader.read();
   let received = 0;
   return {
     async read() {
-      const chunk = await reader.read().catch((thrown) => {
+      const chunk = await next().catch((thrown) => {
         throw networkError(url, `the connection was lost at byte ${offset + received}`, thrown, {
           reason: "connection-lost",
         });
@@ -45,6 +51,14 @@ export function bodyReader(url: string, response: Response, offset = 0): ChunkRe
     },
     cancel: () => reader.cancel(),
   };
+}
+
+/** Reads the whole of a small body. */
+export async function readBody(url: string, response: Response): Promise<Blob> {
+  const body = bodyReader(url, response);
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  for (let chunk; (chunk = (await body.read()).value);) chunks.push(chunk as Uint8Array<ArrayBuffer>);
+  return new Blob(chunks);
 }
 
 /**

@@ -3,6 +3,7 @@ import { blobFile } from "../blob.js";
 import { IN_BROWSER } from "../environment.js";
 import { singlePassFile } from "../stream.js";
 import type { OpenFile, SourceFile } from "../types.js";
+import { unlimitedTransfer } from "./connections.js";
 import { type RemoteFile, download } from "./download.js";
 
 /** A browser opens six connections to a host. If paused downloads held them all, the next request would hang. */
@@ -19,7 +20,7 @@ export function openWithoutRanges(remote: RemoteFile): SourceFile["open"] {
   /** Frees the connection by downloading the whole file. A browser keeps a large Blob on disk. */
   async function downloadToBlob(): Promise<SourceFile> {
     const parts = [];
-    for await (const chunk of download(remote, 0, null, new AbortController().signal)) {
+    for await (const chunk of download(remote, 0, null, unlimitedTransfer())) {
       parts.push(new Blob([chunk as Uint8Array<ArrayBuffer>]));
     }
     return blobFile(new Blob(parts), "", "");
@@ -45,7 +46,7 @@ export function openWithoutRanges(remote: RemoteFile): SourceFile["open"] {
     activeDownloads++;
     return {
       async read(offset) {
-        chunks ??= download(remote, offset, null, controller.signal);
+        chunks ??= download(remote, offset, null, unlimitedTransfer(controller.signal));
         return (await chunks.next()).value ?? new Uint8Array(0);
       },
       close() {
@@ -69,7 +70,7 @@ export function openWithFirstResponse(
   controller: AbortController,
 ): SourceFile["open"] {
   const openAgain = openWithoutRanges(remote);
-  const chunks = download(remote, 0, null, controller.signal, response);
+  const chunks = download(remote, 0, null, unlimitedTransfer(controller.signal), response);
   const reader = { read: () => chunks.next(), cancel: async () => controller.abort() };
   let first: SourceFile | undefined = singlePassFile(() => reader, "", "");
   let activePeeks = 0;
