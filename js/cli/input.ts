@@ -24,7 +24,7 @@ import { HEADER, compressionOption, parseByteSize } from "./options.js";
 import { describeProblem } from "./problems.js";
 import { progressBar } from "./progress.js";
 import { type SelectionFlags, applySelection, changesFeatures, withSelectionOptions } from "./selection-flags.js";
-import { fetchAndWarnIfSlow } from "./slow-server.js";
+import { remoteOptions } from "./slow-server.js";
 import { log } from "./terminal.js";
 
 export const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
@@ -122,8 +122,7 @@ export async function openWholeDataset(
     onDamage: flags.skipDamage ? "skip" : "throw",
     limits: { recordBytes: flags.maxRecordBytes, elementBytes: flags.maxElementBytes },
     split: flags.split,
-    headers: flags.header,
-    fetch: fetchAndWarnIfSlow,
+    ...remoteOptions(flags.header),
     formats: [arrayRecord],
     onProgress: progressBar(),
     ...overrides,

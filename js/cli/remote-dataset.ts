@@ -1,5 +1,5 @@
 // Finds the files of a dataset on a server or in a bucket. They are relayed, so the viewer needs no CORS or credentials.
-import { open, redactUrls, tfdsInfo } from "tfdata-wasm";
+import { type TfDataError, open, redactUrls, tfdsInfo } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { provideBucketCredentials } from "../io/sources/buckets/node-host.js";
 import { createClient } from "../io/sources/http/client.js";
@@ -15,10 +15,13 @@ export async function remoteDataset(addresses: string[], options: RemoteOptions)
     addresses.length > 1
       ? `${addresses.length} files`
       : (commandPaths[0].split("?")[0].split("/").findLast(Boolean) ?? "dataset");
-  const tfdsFiles =
-    addresses.length === 1 && /^https?:/i.test(addresses[0]) && (await tfdsFilesAt(addresses[0], options));
-  if (tfdsFiles) return { name, commandPaths, files: new Map(tfdsFiles.map((file) => [file.name, file])) };
-  const source = await resolveSource(addresses, options);
+  const tfds = addresses.length === 1 && /^https?:/i.test(addresses[0]) ? await tfdsFilesAt(addresses[0], options) : {};
+  if (tfds.files) return { name, commandPaths, files: new Map(tfds.files.map((file) => [file.name, file])) };
+  const source = await resolveSource(addresses, options).catch((error: TfDataError) => {
+    // A folder's own address is usually missing, which says nothing about why its metadata could not be read.
+    const mayBeFolder = error.status === 404 || error.status === 403 || error.reason === "folder-at-url";
+    throw (mayBeFolder && tfds.failure) || error;
+  });
   if (source.kind === "folder") return { name, commandPaths, files: new Map(await filesIn(source, "")) };
   const files = source.kind === "file" ? [source] : source.pattern ? inNaturalOrder(source.files) : source.files;
   return { name, commandPaths, shards: true, files: new Map(files.map((file) => [file.path, file])) };
@@ -30,16 +33,28 @@ async function filesIn(entry: SourceEntry, path: string): Promise<[string, Sourc
   return (await Promise.all(children)).flat();
 }
 
+interface TfdsSearch {
+  files?: SourceFile[];
+  /** Why the server did not deliver the metadata, if it did not say that there is none. */
+  failure?: TfDataError;
+}
+
 /** A folder at a URL cannot be listed, so its metadata files are those that the library asks for and gets. */
-async function tfdsFilesAt(address: string, options: RemoteOptions): Promise<SourceFile[] | undefined> {
+async function tfdsFilesAt(address: string, options: RemoteOptions): Promise<TfdsSearch> {
   const urls = new Set<string>();
   const folder = address.split("?")[0].replace(/\/(dataset_info\.json)?$/, "");
   const noting: RemoteOptions["fetch"] = async (url, init) => {
-    const response = await fetch(url, init);
+    const response = await (options.fetch ?? fetch)(url, init);
     if (response.status < 400 && url.startsWith(new URL(folder).href)) urls.add(url);
     return response;
   };
-  if (!(await tfdsInfo(address, { ...options, fetch: noting }).catch(() => undefined))) return undefined;
+  try {
+    await tfdsInfo(address, { ...options, fetch: noting });
+  } catch (thrown) {
+    const error = thrown as TfDataError;
+    // An object store denies every name that it does not have, so a 403 is no sign of a TFDS folder.
+    return error.code === "io" && error.status !== 403 ? { failure: error } : {};
+  }
   const { files } = await open(address, {
     ...options,
     split: "all",
@@ -48,5 +63,5 @@ async function tfdsFilesAt(address: string, options: RemoteOptions): Promise<Sou
     formats: [arrayRecord],
   });
   const client = createClient(options);
-  return [...urls, ...files.map(({ path }) => path)].map((url) => unopenedFile({ url, client }));
+  return { files: [...urls, ...files.map(({ path }) => path)].map((url) => unopenedFile({ url, client })) };
 }

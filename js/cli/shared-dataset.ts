@@ -7,6 +7,7 @@ import { isTfDataError, usageError } from "./exit.js";
 import { sourceOf } from "./input.js";
 import { isRemoteAddress } from "./options.js";
 import type { SharedDataset } from "./server.js";
+import { remoteOptions } from "./slow-server.js";
 import { findTfdsInfo } from "./tfds-info.js";
 
 const METADATA_FILES = ["snapshot.metadata", "dataset_spec.pb", "DONE", "ERROR", "dataset_info.json"];
@@ -17,7 +18,7 @@ const statOf = (path: string) => stat(path).catch(() => undefined);
 export async function sharedDataset(paths: string[], headers?: [string, string][]): Promise<SharedDataset> {
   if (paths.includes("-")) throw usageError("standard input can be read only once. Save it to a file first");
   if (paths.every(isRemoteAddress)) {
-    return (await import("./remote-dataset.js")).remoteDataset(paths, { headers });
+    return (await import("./remote-dataset.js")).remoteDataset(paths, remoteOptions(headers));
   }
   const [path] = paths;
   const stats = paths.length === 1 ? await statOf(path) : undefined;

@@ -1,12 +1,22 @@
-// Tells the user when a server is slow to answer, since Node waits five minutes before it gives a request up.
+// Tells the user why nothing happens while a server is slow or busy.
+import type { RemoteOptions, Warning } from "tfdata-wasm";
 import { log } from "./terminal.js";
 
 const WARNING_SECONDS = 15;
 
 const warnedHosts = new Set<string>();
 
+/** The options for every call of the library that may reach a server. `headers` are those of `--header`. */
+export function remoteOptions(headers: [string, string][] | undefined): RemoteOptions {
+  return { headers, fetch: fetchAndWarnIfSlow, onWait: warnOfWait };
+}
+
+function warnOfWait({ message }: Warning): void {
+  log("warning", message);
+}
+
 /** Works like `fetch`, and warns once for each host. */
-export function fetchAndWarnIfSlow(url: string, init: RequestInit): Promise<Response> {
+function fetchAndWarnIfSlow(url: string, init: RequestInit): Promise<Response> {
   const timer = setTimeout(() => {
     const { host } = new URL(url);
     if (!warnedHosts.has(host))

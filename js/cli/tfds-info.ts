@@ -1,7 +1,8 @@
 // What `info` prints for a TensorFlow Datasets folder. It reads only the metadata.
-import { type TfdsInfo, formatFieldPath, redactUrls, tfdsInfo } from "tfdata-wasm";
+import { type TfDataError, type TfdsInfo, formatFieldPath, redactUrls, tfdsInfo } from "tfdata-wasm";
 import { pluralize, specRows, table } from "./display.js";
 import { isTfDataError } from "./exit.js";
+import { remoteOptions } from "./slow-server.js";
 import { print, printJson } from "./stdout.js";
 import { colorsFor, log, printable } from "./terminal.js";
 
@@ -13,9 +14,14 @@ export async function findTfdsInfo(paths: string[], headers?: [string, string][]
   // A URL that looks like a file costs no extra request.
   if (paths.length > 1 || path === "-" || /^https?:[^?]*\/(?!\d+\.\d+\.\d+(\?|$))[^/?]+(\?|$)/i.test(path))
     return undefined;
-  return tfdsInfo(path, { headers }).catch((error) =>
-    isTfDataError(error) ? undefined : Promise.reject(error as Error),
+  return tfdsInfo(path, remoteOptions(headers)).catch((error) =>
+    isTfDataError(error) && !isServerFailure(error) ? undefined : Promise.reject(error as Error),
   );
+}
+
+/** After such an error, it is not known whether the folder has TFDS metadata. */
+function isServerFailure({ reason = "http-status", status = 0 }: TfDataError): boolean {
+  return status >= 500 || ["server-busy", "request-failed", "connection-lost"].includes(reason);
 }
 
 export function printTfdsInfo({ warnings, ...info }: TfdsInfo, asJson: boolean): void {

@@ -20,8 +20,10 @@ export async function findTfds(input: Input): Promise<{ tfds: TfdsInfo; split: s
   const isOneFileOfFolder = input.part !== undefined && input.files.some(({ path }) => path === input.part);
   if (!mayBeTfds || isOneFileOfFolder) return undefined;
   const tfds = await tfdsInfo(toSource(input), { headers: headersOf(input) }).catch((error) => {
-    if (error instanceof TfDataError && error.reason !== "several-datasets") return undefined;
-    throw error;
+    if (!(error instanceof TfDataError) || error.reason === "several-datasets") throw error;
+    // If the server failed, it is not known whether the folder has TFDS metadata.
+    if (error.reason === "server-busy" || (error.status ?? 0) >= 500) throw error;
+    return undefined;
   });
   if (!tfds?.splits.length) return undefined;
   // Only some splits may have been downloaded. The default names of their shards tell which.
