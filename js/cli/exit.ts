@@ -16,8 +16,9 @@ export class CommandError extends Error {
   constructor(
     readonly exitCode: typeof BAD_INPUT | typeof WRONG_USAGE,
     message: string,
+    options?: ErrorOptions,
   ) {
-    super(message);
+    super(message, options);
   }
 }
 
@@ -35,7 +36,7 @@ export function isTfDataError(error: unknown): error is Error & Problem {
  */
 export function rethrowAsUsageError(error: unknown, flags?: Record<string, string>): never {
   throw isTfDataError(error) && error.code === "invalid-argument"
-    ? usageError(describeWrongOption(error, flags))
+    ? new CommandError(WRONG_USAGE, describeWrongOption(error, flags), { cause: error })
     : error;
 }
 

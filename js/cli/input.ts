@@ -32,6 +32,7 @@ const MAX_LISTED_TYPES = 3;
 const MAX_PRINTED_PROBLEMS = 20;
 
 export interface ReadingFlags extends SelectionFlags, SchemaFlags {
+  kind?: OpenOptions["kind"];
   records?: string;
   compression?: Compression;
   skipDamage?: boolean;
@@ -51,6 +52,7 @@ export function withReadingOptions(command: Command): Command {
   );
   return withSchemaOptions(command)
     .addOption(compressionOption("--compression <c>", "the input's compression, instead of detecting it"))
+    .option("--kind <k>", "the kind of dataset, instead of detecting it; tfrecord reads a TFDS folder as plain records")
     .option("--split <s>", "a split or a slice of a TensorFlow Datasets folder, such as 'train[:10%]'")
     .option(
       "--parse <name=dtype[shape]>",
@@ -113,6 +115,7 @@ export async function openWholeDataset(
   overrides: OpenOptions = {},
 ): Promise<Dataset> {
   const options = {
+    kind: flags.kind,
     records: await resolveRecords(flags),
     compression: flags.compression,
     select: flags.select,
