@@ -78,9 +78,9 @@ test("an episode's steps have a length, a size and a presence", async () => {
 });
 
 test("the command finds episodes by their number of steps", async () => {
-  // These episodes have 2, 3, 4, 2, 3, 4, 2 and 3 steps, and each action has 7 numbers.
+  // These episodes have 2, 3, 4, 2, 3, 4, 2 and 3 steps, and each action has 3 numbers.
   const find = ["find", fixture("../selecting/rlds"), "--split", "train", "--where"];
-  for (const condition of ["len(steps) > 3", "len(steps.action) > 3", "size(steps.action) == 28"]) {
+  for (const condition of ["len(steps) > 3", "len(steps.action) > 3", "size(steps.action) == 12"]) {
     assert.deepEqual(
       jsonLines(await output([...find, condition])).map(({ index }) => index),
       [2, 5],
