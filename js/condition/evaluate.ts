@@ -1,10 +1,17 @@
 // Evaluates a condition on the columns of a chunk.
 import type { ChunkField } from "../chunk/fields.js";
 import { byCodePoint } from "../objects.js";
-import type { NamedFields } from "../select/types.js";
 import { itemsPerValue } from "../values/dtypes.js";
 import { type Comparison, type Condition, type Node, type Scalar, conditionError } from "./parse.js";
 import { valuesInRow } from "./values.js";
+
+/** Finds the fields of one chunk by the names in a condition. */
+export interface ConditionFields {
+  /** The fields with this name. An unset field of a message has the default that its type declares. */
+  fieldsWithDefaults(this: void, name: string): ChunkField[];
+  /** The stored fields with this name, or else the fields of the group with this name. */
+  fieldsWithin(this: void, name: string): ChunkField[];
+}
 
 type Test = (row: number) => boolean;
 
@@ -37,7 +44,7 @@ const anyValue = (operands: Operand[], test: (value: Scalar) => boolean): Test =
   anyOf(operands.map((operand) => (row) => some(operand.values(row), test)));
 
 /** Returns the test for the rows of one chunk, whose first element has the index `firstIndex`. */
-export function bindCondition({ text, root }: Condition, named: NamedFields, firstIndex: number): Test {
+export function bindCondition({ text, root }: Condition, named: ConditionFields, firstIndex: number): Test {
   const fail = ({ at }: Node, cause: string): never => {
     throw conditionError(text, at, cause);
   };

@@ -3,6 +3,7 @@
 import type { Chunk } from "../chunk/chunk.js";
 import type { ChunkField } from "../chunk/fields.js";
 import type { RecordChunk } from "../chunk/record-chunk.js";
+import type { ConditionFields } from "../condition/evaluate.js";
 import type { Condition } from "../condition/parse.js";
 import type { Problem, Warning } from "../errors.js";
 import type { PassOptions } from "../progress.js";
@@ -22,13 +23,9 @@ export interface Pass extends PassOptions {
 /** No chunk is empty. */
 export type RecordSource = (pass: Pass) => AsyncIterable<RecordChunk>;
 
-export interface NamedFields {
+export interface NamedFields extends ConditionFields {
   records: RecordChunk;
   fieldsNamed(this: void, name: string): ChunkField[];
-  /** The same fields, but an unset field of a message has the default that its type declares. */
-  fieldsWithDefaults(this: void, name: string): ChunkField[];
-  /** The fields with this name, or else the fields of the group with this name. */
-  fieldsWithin(this: void, name: string): ChunkField[];
   /** Reads ahead, where it can, and fails if the names or kinds will turn out wrong. Call it before giving a result. */
   confirm(this: void): Promise<void>;
 }
