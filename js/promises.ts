@@ -23,25 +23,31 @@ export function sleep(milliseconds: number, signal: AbortSignal): Promise<void> 
 /** This many calls hide latency, and are few enough for a server or a low limit on open files. */
 const CONCURRENCY = 8;
 
-/** Works like `Promise.all(items.map(convert))`, but runs only a few calls at a time. */
+/**
+ * Works like `Promise.all(items.map(convert))`, but runs only a few calls at a time. The signal that `convert` gets also
+ * aborts when another call fails, so that no call goes on waiting for a server after the error.
+ */
 export async function mapConcurrently<T, R>(
   items: readonly T[],
-  convert: (item: T, index: number) => R | Promise<R>,
+  convert: (item: T, index: number, signal: AbortSignal) => R | Promise<R>,
   signal: AbortSignal | undefined,
 ): Promise<R[]> {
   const results = new Array<R>(items.length);
+  const failure = new AbortController();
+  const stop = signal ? AbortSignal.any([signal, failure.signal]) : failure.signal;
   let next = 0;
   const work = async () => {
     while (next < items.length) {
-      signal?.throwIfAborted();
+      stop.throwIfAborted();
       const index = next++;
-      results[index] = await convert(items[index], index);
+      results[index] = await convert(items[index], index, stop);
     }
   };
   try {
     await untilAborted(Promise.all(Array.from({ length: CONCURRENCY }, work)), signal);
-  } finally {
-    next = items.length;
+  } catch (thrown) {
+    failure.abort();
+    throw thrown;
   }
   return results;
 }

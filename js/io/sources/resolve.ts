@@ -164,8 +164,8 @@ async function resolveArray(items: unknown[], options: ResolveOptions): Promise<
   if (items.length === 0) throw invalidArgument("is an empty array, so there is nothing to open", "source");
   if (items.some(impliesFolder)) return resolveSelection(items.map(pickedEntry), options.signal);
   if (items.length === 1) return resolveValue(items[0], options);
-  const filesOf = async (item: unknown, index: number): Promise<SourceFile[]> => {
-    const resolved = await resolveValue(item, { ...options, role: "shard" });
+  const filesOf = async (item: unknown, index: number, signal: AbortSignal): Promise<SourceFile[]> => {
+    const resolved = await resolveValue(item, { ...options, role: "shard", signal });
     if (resolved.kind === "file") return [resolved];
     if (resolved.kind === "shards") return resolved.pattern ? inNaturalOrder(resolved.files) : resolved.files;
     throw invalidArgument(

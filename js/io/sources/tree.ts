@@ -20,8 +20,8 @@ export function splitPath(path: string): string[] {
 /** Returns a folder that creates its entries when it is listed. The path of each child must be a single name. */
 export function lazyFolder(name: string, path: string, getChildren: () => Promise<PendingEntry[]>): SourceFolder {
   const list = async (signal?: AbortSignal) => {
-    const create = (child: PendingEntry) =>
-      child.create(child.path, path ? `${path}/${child.path}` : child.path, signal);
+    const create = (child: PendingEntry, _: number, stop: AbortSignal) =>
+      child.create(child.path, path ? `${path}/${child.path}` : child.path, stop);
     return mapConcurrently(await getChildren(), create, signal);
   };
   return { kind: "folder", name, path, list };

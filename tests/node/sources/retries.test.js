@@ -231,3 +231,13 @@ describe("connections", () => {
     assert.deepEqual(await numbersOf(dataset), range(10));
   });
 });
+
+test("no request goes on after open() has failed for another URL", { timeout: 30_000 }, async (t) => {
+  for (const sourceOf of [(urls) => urls, (urls) => new Map(urls.map((url, at) => [`part-${at}`, url]))]) {
+    const silent = await serveFiles(t, {}, { intercept: () => true });
+    const refuse = (response) => until(() => silent.requests.length > 0).then(() => response.writeHead(403).end());
+    const failing = await serveFiles(t, {}, { intercept: (_, response) => refuse(response) });
+    await assert.rejects(open(sourceOf([failing, silent].map(({ url }) => new URL("data", url)))), { status: 403 });
+    await until(() => !silent.requests[0].open);
+  }
+});
