@@ -1,7 +1,8 @@
 // Runs programs for the scripts. Only Node's own modules are used here: it must work before `npm ci`.
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
+import { promisify } from "node:util";
 
 export const root = resolve(import.meta.dirname, "..");
 
@@ -56,6 +57,16 @@ export function run(command, options = {}) {
   ]);
   if (status !== 0) throw new ScriptError(`failed: ${command.join(" ")}${error ? ` (${error.message})` : ""}`);
   return stdout;
+}
+
+/**
+ * Starts a command that must succeed, and lets the script go on meanwhile. Its output is shown only if it fails.
+ * @param {string[]} command
+ */
+export async function runInBackground([program, ...args]) {
+  await promisify(execFile)(program, args, { cwd: root }).catch((error) => {
+    throw new ScriptError(error.message);
+  });
 }
 
 /**

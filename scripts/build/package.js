@@ -12,8 +12,8 @@ import { buildWasm, wasmPath } from "./wasm.js";
 export async function buildPackage({ quick = false } = {}) {
   ensurePackages();
   ensureWasmBindgen();
-  const crates = [];
-  for (const module of wasmModules) crates.push(...(await buildWasm(module, quick)));
+  // Linking a module takes one core, so the one before it is optimised meanwhile.
+  const crates = (await Promise.all(wasmModules.map((module) => buildWasm(module, quick)))).flat();
 
   rmSync(join(root, "dist"), { recursive: true, force: true });
   // Not imported at the top, where esbuild may not be installed yet.

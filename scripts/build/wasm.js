@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { brotliCompressSync, constants, gzipSync } from "node:zlib";
-import { root, run, say } from "../shell.js";
+import { root, run, runInBackground, say } from "../shell.js";
 import { WASM_TARGET } from "../tools/rust.js";
 
 export const generated = join(root, "js/generated");
@@ -66,7 +66,7 @@ function optimise({ name, optimise = "-O3" }) {
   const passes = [optimise, "--skip-pass=inlining-optimizing", "--reorder-functions-by-name"];
   // Memory starts as zeros, and its first kilobyte is the far end of the stack, just before an overflow would trap.
   passes.push("--zero-filled-memory", "--low-memory-unused");
-  run([
+  return runInBackground([
     process.execPath,
     wasmOpt,
     ...passes,
@@ -104,26 +104,33 @@ export const embeddedModule = () => decompressModule(packed);
 }
 
 /**
- * Gives the folders of the crates that went into the module.
  * @param {import("./contents.js").WasmModule} module
+ * @param {string} compiled
  * @param {boolean} quick
  */
-export async function buildWasm(module, quick) {
-  mkdirSync(generated, { recursive: true });
-  const { compiled, crates } = compile(module, quick);
-
+async function writeGenerated(module, compiled, quick) {
   const stampFile = join(generated, `${module.name}.stamp`);
   const stamp = createHash("sha256")
     .update(readFileSync(compiled))
     .update(readFileSync(import.meta.filename))
     .update(JSON.stringify(module))
     .digest("hex");
-  if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return crates;
+  if (existsSync(stampFile) && readFileSync(stampFile, "utf8") === stamp) return;
 
   rmSync(stampFile, { force: true });
   bind(module.name, compiled);
-  if (!quick) optimise(module);
+  if (!quick) await optimise(module);
   embed(module.name, quick);
   writeFileSync(stampFile, stamp);
-  return crates;
+}
+
+/**
+ * Gives the folders of the crates that went into the module. It compiles, or throws, before it returns the promise.
+ * @param {import("./contents.js").WasmModule} module
+ * @param {boolean} quick
+ */
+export function buildWasm(module, quick) {
+  mkdirSync(generated, { recursive: true });
+  const { compiled, crates } = compile(module, quick);
+  return writeGenerated(module, compiled, quick).then(() => crates);
 }
