@@ -1,5 +1,6 @@
 //! Decompresses the records of a chunk.
 
+use std::borrow::Cow;
 use std::io::Read;
 
 use prost::encoding::decode_varint;
@@ -87,7 +88,7 @@ fn decompress(
     output.resize(start + length, 0);
     let room = &mut output[start..];
     let is_exact = match compression {
-        "zstd" => zstd.decompress_to_slice(input, room).is_ok_and(|written| written == length),
+        "zstd" => zstd.decompress_to_slice(&with_supported_window(input)?, room).is_ok_and(|written| written == length),
         "brotli" => read_exactly(brotli_decompressor::Decompressor::new(input, 4096), room),
         "snappy" => snap::raw::Decoder::new().decompress(input, room) == Ok(length),
         _ => read_exactly(input, room),
@@ -96,6 +97,24 @@ fn decompress(
         Ok(())
     } else {
         Err(problem("malformed", format!("a chunk's {compression} data does not decompress to its stated size")))
+    }
+}
+
+/// zstd allows a window of 2³¹ bytes, but in WebAssembly zrip refuses a frame that declares more than 2³⁰. The window
+/// does not matter when a whole frame is decompressed into one buffer, so such a frame is given the smaller one.
+fn with_supported_window(frame: &[u8]) -> Result<Cow<'_, [u8]>> {
+    const SINGLE_SEGMENT: u8 = 0x20;
+    const WINDOW_POSITION: usize = 5;
+    let window_log = |descriptor: u8| 10 + (descriptor >> 3);
+    match *frame {
+        [0x28, 0xb5, 0x2f, 0xfd, flags, window, ..] if flags & SINGLE_SEGMENT == 0 && window_log(window) == 31 => {
+            let mut copy = Vec::new();
+            copy.try_reserve_exact(frame.len()).map_err(|_| out_of_memory())?;
+            copy.extend_from_slice(frame);
+            copy[WINDOW_POSITION] = window - (1 << 3);
+            Ok(Cow::Owned(copy))
+        }
+        _ => Ok(Cow::Borrowed(frame)),
     }
 }
 

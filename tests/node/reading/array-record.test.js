@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { test } from "node:test";
-import { open } from "tfdata-wasm";
+import { open, toPlain } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { root } from "../../../scripts/shell.js";
 import { datasetCase, datasetCases, digestOf, expectedDigest, lineOf, linesOf } from "../../support/corpus.js";
@@ -60,3 +60,14 @@ test("a chunk above the limit is refused", () =>
     open(datasetCase("across-blocks", FOLDER).path, { formats, limits: { recordBytes: 1000 } }).then(linesOf),
     { code: "limit" },
   ));
+
+// The writer's options were "group_size:2,zstd,window_log:31". Only a chunk of some size declares its window.
+test("zstd with the largest window is read", async () => {
+  const dataset = await open(join(FOLDER, "window-log-31.array_record"), { formats, records: "bytes" });
+  const texts = [];
+  for await (const record of dataset) texts.push(toPlain(record));
+  assert.deepEqual(
+    texts,
+    [0, 1, 2].map((index) => `record ${index} `.repeat(40_000)),
+  );
+});
