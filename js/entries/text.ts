@@ -29,6 +29,7 @@ export function fromText<Message, Init>(type: MessageType<Message, Init>, text: 
 /** A message as ProtoJSON, ready for `JSON.stringify`. The format has no place for unknown fields. */
 export function toJson<Message, Init>(type: MessageType<Message, Init>, message: NoInfer<Init>): JsonObject {
   const known = knownPart(type, message);
+  checkStringsAreText(known as Record<string, unknown>, type.descriptor, "");
   const bytes = type.encode(known);
   return inOrderOf(
     known,
@@ -97,6 +98,21 @@ function dropUnknownFields(message: Record<string, unknown>, { fields }: Message
     if (!nested || !Object.hasOwn(message, jsonName)) continue;
     const items = repeated || map ? Object.values(message[jsonName] as object) : [message[jsonName]];
     for (const item of items) dropUnknownFields(item as Record<string, unknown>, nested);
+  }
+}
+
+/** A proto2 string that is not valid UTF-8 is decoded as bytes, which ProtoJSON cannot express in such a field. */
+function checkStringsAreText(message: Record<string, unknown>, { fields }: MessageDescriptor, prefix: string): void {
+  for (const { jsonName, type, message: nested, repeated, map } of fields) {
+    if ((!nested && type !== "string") || !Object.hasOwn(message, jsonName)) continue;
+    const value = message[jsonName];
+    for (const [key, item] of repeated || map ? Object.entries(value as object) : [["", value] as const]) {
+      const path = prefix + jsonName + (repeated ? `[${key}]` : map ? `[${show(key)}]` : "");
+      if (nested) checkStringsAreText(item as Record<string, unknown>, nested, `${path}.`);
+      else if (typeof item !== "string") {
+        throw invalidArgument("is not valid UTF-8, which ProtoJSON requires. Use the text or the binary format", path);
+      }
+    }
   }
 }
 

@@ -69,6 +69,12 @@ export class Node {
     return itemsPerValue(dtype) === 1 ? this.is(dtype) : this.item.is(dtype === "complex64" ? "float32" : "float64");
   }
 
+  /** A proto2 string need not be valid UTF-8. One that is not makes its column binary. */
+  holdsBytes(): void {
+    if (this.isText && this.#isFinal) throw unsupported(this.path, "a string in a column of text is not valid UTF-8");
+    this.isText = false;
+  }
+
   finalize(): void {
     this.#isFinal = true;
     this.children.forEach((child) => child.finalize());
@@ -176,9 +182,10 @@ export function addMessage(node: Node, value: unknown, descriptor?: MessageDescr
   for (const [key, item] of node.kind === "bool" ? [] : Object.entries(value)) {
     const field = fieldNamed(descriptor, key);
     if (!field && key !== "$typeName") addMessage(node.field(key), item);
-    if (!field?.message) continue;
+    if (!field || (!field.message && field.type !== "string")) continue;
     for (const each of field.repeated || field.map ? Object.values(item as object) : [item]) {
-      addMessage(itemsOf(node.field(key), field), each, field.message);
+      if (field.message) addMessage(itemsOf(node.field(key), field), each, field.message);
+      else if (each instanceof Uint8Array) itemsOf(node.field(key), field).holdsBytes();
     }
   }
 }

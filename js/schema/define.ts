@@ -1,11 +1,11 @@
 // Makes the public objects of a compiled schema's types.
 import { closest } from "fastest-levenshtein";
 import { invalidArgument } from "../errors.js";
-import { registerTypes } from "../generated/schema.js";
+import { registerTypes, unregisterTypes } from "../generated/schema.js";
 import { createMessageType, freezeField } from "../messages/define.js";
 import { type MessageGuess, rankTypes } from "../messages/guess.js";
-import { DESCRIPTOR_SET } from "../messages/schema.js";
-import type { BytesInit, FieldDescriptor, MessageType } from "../messages/types.js";
+import { DESCRIPTOR_SET, messageDescriptors } from "../messages/schema.js";
+import type { BytesInit, FieldDescriptor, MessageDescriptor, MessageType } from "../messages/types.js";
 import { show } from "../messages/validation-error.js";
 import { callWasm } from "../wasm/runtime.js";
 import type { Enums, LoadedField, SchemaDescription } from "./fields.js";
@@ -23,39 +23,74 @@ export interface Schema {
 
 const MAX_SUGGESTIONS = 3;
 
-/** WebAssembly keeps a schema's types for good, so one that is loaded again is reused. */
-const loaded: { descriptorSet: Uint8Array; schema: Schema }[] = [];
-
-/** Registers the schemas again after a trap. In the same order, their types get the same indexes. */
-export function restoreTypes(): void {
-  for (const { descriptorSet } of loaded) registerTypes(descriptorSet);
+/** A schema whose types are in WebAssembly's memory. */
+interface Registration {
+  descriptorSet: Uint8Array;
+  firstIndex: number;
+  count: number;
+  schema: WeakRef<Schema>;
 }
 
+const registrations = new Set<Registration>();
+
+/** Each method of a type holds its reader or its writer. Those hold the schema here, so that it is not freed. */
+const owners = new WeakMap<object, Schema>();
+
+const unreachableSchemas = new FinalizationRegistry<Registration>((registration) => {
+  const { firstIndex, count } = registration;
+  registrations.delete(registration);
+  for (let index = firstIndex; index < firstIndex + count; index++) Reflect.deleteProperty(messageDescriptors, index);
+  if (count > 0) callWasm(() => unregisterTypes(firstIndex));
+});
+
+/** Registers the schemas again after a trap. */
+export function restoreTypes(): void {
+  for (const { descriptorSet, firstIndex } of registrations) registerTypes(descriptorSet, firstIndex);
+}
+
+/** A schema that is loaded again while it is in use is reused. */
 export function defineSchema(descriptorSet: Uint8Array): Schema {
   const isSame = (other: Uint8Array) =>
     other.length === descriptorSet.length && other.every((byte, index) => byte === descriptorSet[index]);
-  const known = loaded.find((other) => isSame(other.descriptorSet));
-  if (known) return known.schema;
-
+  for (const other of registrations) {
+    const known = isSame(other.descriptorSet) && other.schema.deref();
+    if (known) return known;
+  }
   const description = callWasm(() => registerTypes(descriptorSet) as SchemaDescription);
+  const schema = createSchema(description, descriptorSet);
+  const { firstIndex, messages } = description;
+  const registration = { descriptorSet, firstIndex, count: messages.length, schema: new WeakRef(schema) };
+  registrations.add(registration);
+  unreachableSchemas.register(schema, registration);
+  return schema;
+}
+
+function createSchema(description: SchemaDescription, descriptorSet: Uint8Array): Schema {
   const { firstIndex, messages } = description;
   const enums: Enums = new Map(description.enums.map(([name, values]) => [name, Object.fromEntries(values)]));
   const [readerOf, writers] = [createReaders(new Map(messages), enums), createWriters(description, enums)];
   const types = new Map<string, MessageType>();
+  const descriptors = new Map<string, MessageDescriptor>();
+  const schema = {
+    messageType: (name: string) => findType(types, name),
+    messageTypes: [] as MessageType[],
+    guessMessageTypes: (bytes: BytesInit) => rankTypes(bytes, firstIndex, types.size),
+  };
   for (const [at, [name, fields]] of messages.entries()) {
-    const descriptors = fields.map((field) =>
-      freezeField(describe(field), () => types.get(field.typeName!)?.descriptor),
-    );
-    const type: MessageType = createMessageType(firstIndex + at, name, readerOf(name), writers.get(name)!, descriptors);
+    const [read, write] = [readerOf(name), writers.get(name)!];
+    owners.set(read, schema).set(write, schema);
+    const type: MessageType = createMessageType(firstIndex + at, name, read, write, describeAll(fields, descriptors));
     types.set(name, Object.freeze(Object.defineProperty(type, DESCRIPTOR_SET, { value: descriptorSet })));
+    descriptors.set(name, type.descriptor);
+    schema.messageTypes.push(type);
   }
-  const schema = Object.freeze<Schema>({
-    messageType: (name) => findType(types, name),
-    messageTypes: Object.freeze([...types.values()]),
-    guessMessageTypes: (bytes) => rankTypes(bytes, firstIndex, types.size),
-  });
-  loaded.push({ descriptorSet, schema });
-  return schema;
+  Object.freeze(schema.messageTypes);
+  return Object.freeze(schema);
+}
+
+/** `messageDescriptors` holds the result, so its getters are made here, where they cannot capture the schema. */
+function describeAll(fields: LoadedField[], descriptors: Map<string, MessageDescriptor>): FieldDescriptor[] {
+  return fields.map((field) => freezeField(describe(field), () => descriptors.get(field.typeName!)));
 }
 
 function describe({ name, jsonName, number, type, repeated, ...field }: LoadedField): FieldDescriptor {

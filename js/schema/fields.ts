@@ -11,6 +11,8 @@ export interface LoadedField extends Pick<FieldDescriptor, "name" | "jsonName" |
   /** Whether a single value is absent when it is not set, and does not have a default. */
   hasPresence: boolean;
   isPacked: boolean;
+  /** It is set for a proto2 string. A value that is not valid UTF-8 is a `Uint8Array`. */
+  allowsInvalidUtf8: boolean;
 }
 
 export interface SchemaDescription {

@@ -33,6 +33,11 @@ const SCALARS: Record<Scalar, ValueReader> = {
   bytes: { createDefault: () => new Uint8Array(0), read: buffer.bytes },
 };
 
+const STRING_OR_BYTES: ValueReader = {
+  createDefault: () => "",
+  read: () => (buffer.bool() ? buffer.string() : buffer.bytes()),
+};
+
 /** The unknown fields of the messages in one call. They are joined at its end, so that each is copied only once. */
 const unknownFields = new Map<AnyMessage, Uint8Array[]>();
 
@@ -72,7 +77,7 @@ export function createReaders(fieldsByType: Map<string, LoadedField[]>, enums: E
   /** Returns the function that adds one occurrence of a field to a message. */
   function merger(field: LoadedField, siblings: LoadedField[]): (message: AnyMessage) => void {
     const { jsonName: key, type, typeName, keyType, repeated, oneof } = field;
-    const values = readerOf(type, typeName);
+    const values = field.allowsInvalidUtf8 ? STRING_OR_BYTES : readerOf(type, typeName);
     const { read, readList } = values;
     if (keyType) return (message) => readEntry(message[key] as AnyMessage, readerOf(keyType), values);
     if (repeated && readList) return (message) => void (message[key] = append(message[key] as unknown[], readList()));

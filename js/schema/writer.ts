@@ -5,10 +5,13 @@ import * as input from "../messages/input.js";
 import type { FieldType } from "../messages/types.js";
 import { expected } from "../messages/validation-error.js";
 import { byCodePoint } from "../objects.js";
+import { classOf } from "../type-checks.js";
 import { type Enums, type LoadedField, type Scalar, type SchemaDescription, scalarOf } from "./fields.js";
 
 const { int32, uint32, int64, uint64, float, double, bool, string, bytes } = buffer;
 const SCALARS: Record<Scalar, Write> = { int32, uint32, int64, uint64, float, double, bool, string, bytes };
+
+const stringOrBytes: Write = (value) => (classOf(value) === "Uint8Array" ? bytes(value) : string(value));
 
 /** Returns the writer of each type, by its full name. */
 export function createWriters({ firstIndex, messages }: SchemaDescription, enums: Enums): Map<string, Write> {
@@ -51,10 +54,10 @@ export function createWriters({ firstIndex, messages }: SchemaDescription, enums
   }
 
   function fieldWriter(
-    { type, typeName, repeated, keyType, hasPresence, isPacked }: LoadedField,
+    { type, typeName, repeated, keyType, hasPresence, isPacked, allowsInvalidUtf8 }: LoadedField,
     marker: number,
   ): Write {
-    const write = writerOf(type, typeName);
+    const write = allowsInvalidUtf8 ? stringOrBytes : writerOf(type, typeName);
     if (!repeated && !keyType && !hasPresence) return (value) => buffer.unlessDefault(marker, value, write);
     return (value, depth) => {
       buffer.word(marker);

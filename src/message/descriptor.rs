@@ -3,6 +3,7 @@
 //! Types refer to each other by index. The built-in ones come first, and [`register`] adds those of loaded schemas.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use super::buffer::{BufferReader, BufferWriter};
 use super::{Schema, TYPES, merge};
@@ -35,6 +36,8 @@ pub enum Kind {
     /// An enum, with the numbers that have names.
     Enum(&'static [i32]),
     String,
+    /// A proto2 string, which need not be valid UTF-8. One that is not is treated as bytes.
+    StringOrBytes,
     Bytes,
     /// A message, with the index of its type.
     Message(usize),
@@ -84,7 +87,7 @@ impl Kind {
             Self::Number(number) => number.wire_type(),
             Self::Enum(_) => VARINT,
             Self::Group(_) => GROUP_START,
-            Self::String | Self::Bytes | Self::Message(_) | Self::Map(_) => DELIMITED,
+            Self::String | Self::StringOrBytes | Self::Bytes | Self::Message(_) | Self::Map(_) => DELIMITED,
         }
     }
 
@@ -95,21 +98,42 @@ impl Kind {
 }
 
 thread_local! {
-    static REGISTERED: RefCell<Vec<&'static MessageType>> = const { RefCell::new(Vec::new()) };
+    /// The types after the built-in ones. A schema that is unregistered leaves a gap, which a later one can fill.
+    static REGISTERED: RefCell<Vec<Option<&'static MessageType>>> = const { RefCell::new(Vec::new()) };
 }
 
-/// The number of types, which is also the index that [`register`] gives next.
-pub fn type_count() -> usize {
-    TYPES.len() + REGISTERED.with_borrow(Vec::len)
+/// Returns the first of `count` consecutive indexes that no type has.
+pub fn free_indexes(count: usize) -> usize {
+    REGISTERED.with_borrow(|registered| {
+        let mut start = 0;
+        for (position, slot) in registered.iter().enumerate() {
+            if position - start == count {
+                break;
+            }
+            if slot.is_some() {
+                start = position + 1;
+            }
+        }
+        TYPES.len() + start
+    })
 }
 
-pub fn register(types: &'static [MessageType]) {
-    REGISTERED.with_borrow_mut(|registered| registered.extend(types));
+pub fn register(first_index: usize, types: &'static [MessageType]) {
+    let start = first_index - TYPES.len();
+    REGISTERED.with_borrow_mut(|registered| {
+        registered.resize(registered.len().max(start + types.len()), None);
+        registered[start..].iter_mut().zip(types).for_each(|(slot, message_type)| *slot = Some(message_type));
+    });
+}
+
+pub fn unregister(indexes: Range<usize>) {
+    REGISTERED.with_borrow_mut(|registered| indexes.for_each(|index| registered[index - TYPES.len()] = None));
 }
 
 #[inline]
 pub fn type_at(index: usize) -> &'static MessageType {
-    TYPES.get(index).unwrap_or_else(|| REGISTERED.with_borrow(|registered| registered[index - TYPES.len()]))
+    let loaded = || REGISTERED.with_borrow(|registered| registered[index - TYPES.len()]);
+    TYPES.get(index).or_else(loaded).expect("the type is registered")
 }
 
 impl MessageType {

@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::descriptor::type_at;
+use super::descriptor::{Kind, type_at};
 use super::scan::{Occurrence, Value, Visitor, scan};
 use super::{Schema, StructuredValue, TYPES, TensorProto, decode};
 use crate::codec::snappy::decompress_block;
@@ -94,6 +94,7 @@ impl Scorer {
             _ if !is_first && !field.is_repeated => Some(false),
             (Value::String("") | Value::Bytes([]), _) => None,
             (Value::String(text), _) => Some(!text.contains(char::is_control)),
+            (Value::Bytes(_), _) if matches!(field.kind, Kind::StringOrBytes) => Some(false),
             (Value::Enum { is_named, .. }, _) => Some(is_named),
             (Value::Bytes(data), "data") if *type_name == "tensorflow.data.CompressedElement" => Some(is_snappy(data)),
             (Value::Bytes(spec), "elementSpec") => Some(self.is_structured_value(spec)),

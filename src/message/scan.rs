@@ -114,6 +114,10 @@ fn scan_field<'a, 'input: 'a>(
             let text = text.map_err(|_| error!(Malformed, "a string is not valid UTF-8"))?;
             return visitor.visit(&occurrence(Value::String(text)));
         }
+        Kind::StringOrBytes => {
+            let bytes = content.remaining();
+            return visitor.visit(&occurrence(str::from_utf8(bytes).map_or(Value::Bytes(bytes), Value::String)));
+        }
         Kind::Bytes => return visitor.visit(&occurrence(Value::Bytes(content.remaining()))),
         Kind::Enum(named) => {
             while !content.is_at_end() {

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { open } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { toParquet } from "tfdata-wasm/parquet";
+import { loadSchema } from "tfdata-wasm/schema";
 import { fixture } from "../support/command.js";
 import {
   collect,
@@ -44,4 +45,15 @@ test("pyarrow and DuckDB read TensorFlow's values from the Parquet of every data
     }
   }
   assert.deepEqual({ refusals, differences: askPython("read_parquet.py", cases) }, { refusals: {}, differences: [] });
+});
+
+test("a proto2 string that is not UTF-8 makes its column binary", async () => {
+  const records = (await loadSchema(fixture("../schemas/records/p2.proto"))).messageType("M");
+  const path = scratch("latin1.parquet");
+  await writeFile(path, toParquet(await open(fixture("../schemas/records/latin1.tfrecord"), { records })));
+  const row = (id, name) => ({
+    dict: { id: { dtype: "int32", shape: [], hex: id }, name: { dtype: "string", shape: [], strings: [name] } },
+  });
+  const elements = [row("01000000", "61"), row("02000000", "636166e9")];
+  assert.deepEqual(askPython("read_parquet.py", [{ path, elements, hasFeatures: false }]), []);
 });

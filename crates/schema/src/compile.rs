@@ -1,17 +1,22 @@
 //! Compiles `.proto` files and descriptor sets into one descriptor set that includes all its imports.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use miette::Diagnostic;
 use prost::Message;
 use prost::bytes::Bytes;
-use prost_reflect::prost_types::FileDescriptorSet;
+use prost_reflect::prost_types::{FileDescriptorProto, FileDescriptorSet};
 use protox::Compiler;
 use protox::file::{ChainFileResolver, DescriptorSetFileResolver, File, FileResolver, GoogleFileResolver};
 use serde::{Deserialize, Serialize};
+use tfdata_reflect::{BUILT_IN_DESCRIPTORS, allow_similar_names};
 use tfdata_wasm::error;
 use tfdata_wasm::error::{Error, Result};
 use tfdata_wasm::protobuf::reader::MAX_DEPTH;
+
+use crate::check::{Fault, check_file};
 
 #[derive(Clone, Deserialize)]
 pub struct Source {
@@ -31,10 +36,11 @@ pub struct Import {
 
 /// Google's well-known types and TensorFlow's messages.
 fn built_in_files() -> ChainFileResolver {
-    let tensorflow: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
     let mut files = ChainFileResolver::new();
     files.add(GoogleFileResolver::new());
-    files.add(DescriptorSetFileResolver::decode(tensorflow).expect("the build script wrote valid descriptors"));
+    files.add(
+        DescriptorSetFileResolver::decode(BUILT_IN_DESCRIPTORS).expect("the build script wrote valid descriptors"),
+    );
     files
 }
 
@@ -42,17 +48,18 @@ pub fn is_built_in(name: &str) -> bool {
     built_in_files().open_file(name).is_ok()
 }
 
-/// Parses one file, and lists its imports.
+/// Parses and checks one file, and lists its imports.
 pub fn imports(source: &Source) -> Result<Vec<Import>> {
     /// The number of `dependency` in `FileDescriptorProto`.
     const DEPENDENCY: i32 = 3;
     check_depth(source)?;
     let file = File::from_source(&source.name, &source.text).map_err(|cause| located(&cause, Some(source)))?;
     let descriptor = file.file_descriptor_proto();
+    check_file(descriptor).map_err(|fault| fault_in_source(&fault, descriptor, source))?;
     let locations = descriptor.source_code_info.iter().flat_map(|info| &info.location);
     let import = |index: i32, span: &[i32]| Import {
         name: descriptor.dependency[index as usize].clone(),
-        position: format!("{}:{}", span[0] + 1, span[1] + 1),
+        position: line_and_column(span),
     };
     let imports = locations.filter_map(|location| match location.path[..] {
         [DEPENDENCY, index] => Some(import(index, &location.span)),
@@ -70,6 +77,7 @@ pub fn compile(sources: Vec<Source>, descriptor_sets: &[u8]) -> Result<Vec<u8>> 
     if names.is_empty() || names.contains(&String::new()) {
         return Err(not_a_set(&"it lists no files by name"));
     }
+    set.file.iter().try_for_each(check_compiled_file)?;
     let sources = Sources(sources.into_iter().map(|source| (source.name.clone(), source)).collect());
     let mut files = ChainFileResolver::new();
     files.add(sources.clone());
@@ -85,10 +93,62 @@ pub fn compile(sources: Vec<Source>, descriptor_sets: &[u8]) -> Result<Vec<u8>> 
     if let Some(error) = missing {
         return Err(error.with_advice("Create the set with protoc's --include_imports"));
     }
-    let mut compiler = Compiler::with_file_resolver(files);
-    let opened = compiler.include_imports(true).open_files(names);
-    opened.map_err(|cause| located(&cause, cause.file().and_then(|name| sources.0.get(name))))?;
-    Ok(compiler.encode_file_descriptor_set())
+    let relabelled = Rc::<RefCell<HashSet<String>>>::default();
+    let mut compiler = Compiler::with_file_resolver(Relabelling { files, relabelled: relabelled.clone() });
+    compiler.include_imports(true).open_files(names).map_err(|cause| {
+        match cause.file().and_then(|name| sources.0.get(name)) {
+            // protox does not have the text of such a file, and so gives no position in it.
+            Some(source) if relabelled.borrow().contains(&source.name) => {
+                error!(Malformed, "{}: {cause}", source.path)
+            }
+            source => located(&cause, source),
+        }
+    })?;
+    let mut compiled = compiler.file_descriptor_set();
+    for file in compiled.file.iter_mut().filter(|file| relabelled.borrow().contains(file.name())) {
+        file.syntax = Some("proto3".to_owned());
+    }
+    Ok(compiled.encode_to_vec())
+}
+
+fn check_compiled_file(file: &FileDescriptorProto) -> Result<()> {
+    let name = file.name();
+    match file.syntax.as_deref() {
+        None | Some("proto2" | "proto3") => {
+            check_file(file).map_err(|fault| error!(Malformed, "{name}: {}", fault.cause))
+        }
+        Some("editions") => Err(error!(Unsupported, "{name}: editions are not supported. Use proto2 or proto3 syntax")),
+        Some(other) => Err(error!(Malformed, "{name}: the syntax \"{other}\" is neither proto2 nor proto3")),
+    }
+}
+
+fn fault_in_source(Fault { cause, path }: &Fault, file: &FileDescriptorProto, source: &Source) -> Error {
+    match file.source_code_info.iter().flat_map(|info| &info.location).find(|location| location.path == *path) {
+        Some(location) => error!(Malformed, "{}:{}: {cause}", source.path, line_and_column(&location.span)),
+        None => error!(Malformed, "{}: {cause}", source.path),
+    }
+}
+
+fn line_and_column(span: &[i32]) -> String {
+    format!("{}:{}", span[0] + 1, span[1] + 1)
+}
+
+/// Applies `allow_similar_names` to each file that protox opens, and notes those that it changed.
+struct Relabelling {
+    files: ChainFileResolver,
+    relabelled: Rc<RefCell<HashSet<String>>>,
+}
+
+impl FileResolver for Relabelling {
+    fn open_file(&self, name: &str) -> std::result::Result<File, protox::Error> {
+        let file = self.files.open_file(name)?;
+        let mut descriptor = file.file_descriptor_proto().clone();
+        if !allow_similar_names(&mut descriptor) {
+            return Ok(file);
+        }
+        self.relabelled.borrow_mut().insert(name.to_owned());
+        Ok(File::from_file_descriptor_proto(descriptor))
+    }
 }
 
 #[derive(Clone)]

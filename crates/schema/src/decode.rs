@@ -1,12 +1,13 @@
 //! Copies the fields of an encoded message to the buffer, in wire order. `js/schema/reader.ts` merges them.
 //!
 //! Each occurrence is its field's position plus one, and then its value. The numbers and enums of a repeated field
-//! have their count in front. A message or a map entry is a sequence of occurrences that ends with 0.
+//! have their count in front. A message or a map entry is a sequence of occurrences that ends with 0. A proto2
+//! string has a bool in front, which says whether it is valid UTF-8.
 
 use prost::encoding::decode_varint;
 use tfdata_wasm::error::Result;
 use tfdata_wasm::message::buffer::{BufferWriter, END_OF_MESSAGE};
-use tfdata_wasm::message::descriptor::{MessageType, Number};
+use tfdata_wasm::message::descriptor::{Kind, MessageType, Number};
 use tfdata_wasm::message::scan::{Occurrence, Value, Visitor, scan};
 use tfdata_wasm::message::size::DecodedSize;
 
@@ -30,6 +31,9 @@ impl Visitor for Decoder<'_> {
             (Value::Numbers { count, .. }, true) => buffer.word(count as u32),
             (Value::Enum { .. }, true) => buffer.word(1),
             _ => {}
+        }
+        if occurrence.field.is_some_and(|field| matches!(field.kind, Kind::StringOrBytes)) {
+            buffer.word(matches!(occurrence.value, Value::String(_)).into());
         }
         match occurrence.value {
             Value::Numbers { kind: Number::Fixed32 | Number::Fixed64 | Number::Double, encoded, .. } => {

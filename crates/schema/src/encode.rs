@@ -48,7 +48,7 @@ fn write_value(field: &Field, input: &mut BufferReader, output: &mut Buffer) -> 
     match field.kind {
         Kind::Number(number) => write_number(number, input, output),
         Kind::Enum(_) => write_number(Number::Int32, input, output),
-        Kind::String | Kind::Bytes => {
+        Kind::String | Kind::StringOrBytes | Kind::Bytes => {
             let bytes = input.bytes()?;
             output.varint(bytes.len() as u64);
             output.raw(bytes).ok()

@@ -4,9 +4,11 @@
 //! limits. prost-reflect's `DynamicMessage` is not used for the binary format, because it reorders unknown fields,
 //! refuses a field with the wrong wire type, writes maps in no fixed order, and has no limit on memory.
 
+mod check;
 pub mod compile;
 mod decode;
 mod encode;
+mod storage;
 pub mod types;
 #[cfg(target_arch = "wasm32")]
 mod wasm;

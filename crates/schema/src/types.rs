@@ -1,15 +1,20 @@
 //! Registers the types of a descriptor set, and describes them to `js/schema`.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use prost_reflect::prost_types::FieldDescriptorProto;
+use prost::Message;
+use prost_reflect::prost_types::field_descriptor_proto::{Label, Type};
+use prost_reflect::prost_types::{FieldDescriptorProto, FileDescriptorSet};
 use prost_reflect::{DescriptorPool, Kind as Reflected, MessageDescriptor};
 use serde::Serialize;
+use tfdata_reflect::allow_similar_names;
 use tfdata_wasm::error;
 use tfdata_wasm::error::Result;
 use tfdata_wasm::message::descriptor::{self, Field, Kind, MessageType, Number};
 
-use crate::{decode::decode, encode::encode};
+use crate::check::check_uses_of_map_entries;
+use crate::{decode::decode, encode::encode, storage::Storage};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,29 +42,40 @@ struct FieldDescription {
     default: Option<String>,
     has_presence: bool,
     is_packed: bool,
+    allows_invalid_utf8: bool,
     #[serde(skip)]
     kind: Reflected,
 }
 
-/// The types stay in memory for as long as the module does.
-pub fn register(descriptor_set: &[u8]) -> Result<Description> {
-    let pool = DescriptorPool::decode(descriptor_set).map_err(|cause| error!(Malformed, "{cause}"))?;
+thread_local! {
+    /// The number of types and the memory of each registered schema, by the index of its first type.
+    static SCHEMAS: RefCell<BTreeMap<usize, (usize, Storage)>> = const { RefCell::new(BTreeMap::new()) };
+}
+
+/// The types stay in memory until [`unregister`]. They take the first free indexes, unless `first_index` is given.
+pub fn register(descriptor_set: &[u8], first_index: Option<usize>) -> Result<Description> {
+    let mut set = FileDescriptorSet::decode(descriptor_set).map_err(|cause| error!(Malformed, "{cause}"))?;
+    let proto3_files: HashSet<_> =
+        set.file.iter().filter(|file| file.syntax() == "proto3").map(|file| file.name().to_owned()).collect();
+    set.file.iter_mut().for_each(|file| _ = allow_similar_names(file));
+    let pool = DescriptorPool::from_file_descriptor_set(set).map_err(|cause| error!(Malformed, "{cause}"))?;
+    check_uses_of_map_entries(&pool)?;
     // A file comes after its imports, and the user's own types should be listed before those.
     let file_order: HashMap<_, _> = pool.files().zip(0..).map(|(file, at)| (file.name().to_owned(), -at)).collect();
     let mut messages: Vec<_> = pool.all_messages().filter(|message| !message.is_map_entry()).collect();
     messages.sort_by_key(|message| file_order[message.parent_file().name()]);
-    let first_index = descriptor::type_count();
-    let indexes = Indexes(messages.iter().map(MessageDescriptor::full_name).zip(first_index..).collect());
+    let first_index = first_index.unwrap_or_else(|| descriptor::free_indexes(messages.len()));
+    let indexes = messages.iter().map(MessageDescriptor::full_name).zip(first_index..).collect();
 
     let described: Vec<_> =
-        messages.iter().map(|message| (message.full_name().to_owned(), fields_of(message))).collect();
-    let types = described.iter().map(|(name, fields)| MessageType {
-        name: name.clone().leak(),
-        fields: Vec::leak(fields.iter().map(|field| indexes.field(field)).collect()),
-        decode,
-        encode,
-    });
-    descriptor::register(Vec::leak(types.collect()));
+        messages.iter().map(|message| (message.full_name().to_owned(), fields_of(message, &proto3_files))).collect();
+    let mut builder = TypeBuilder { indexes, storage: Storage::default() };
+    let types: Vec<_> = described.iter().map(|(name, fields)| builder.message_type(name, fields)).collect();
+    // A schema with no types takes no index, so another schema may have the same first one.
+    if !types.is_empty() {
+        descriptor::register(first_index, builder.keep(types).as_slice());
+        SCHEMAS.with_borrow_mut(|schemas| schemas.insert(first_index, (messages.len(), builder.storage)));
+    }
     let enums = pool.all_enums().map(|declared| {
         let values = declared.enum_descriptor_proto().value.iter();
         (declared.full_name().to_owned(), values.map(|value| (value.name().to_owned(), value.number())).collect())
@@ -67,21 +83,30 @@ pub fn register(descriptor_set: &[u8]) -> Result<Description> {
     Ok(Description { first_index, messages: described, enums: enums.collect() })
 }
 
-fn fields_of(message: &MessageDescriptor) -> Vec<FieldDescription> {
+/// Frees the types of the schema whose first type has this index.
+///
+/// # Safety
+/// No reference to one of those types, from `type_at`, may be in use.
+pub unsafe fn unregister(first_index: usize) {
+    if let Some((count, _storage)) = SCHEMAS.with_borrow_mut(|schemas| schemas.remove(&first_index)) {
+        descriptor::unregister(first_index..first_index + count);
+    }
+}
+
+fn fields_of(message: &MessageDescriptor, proto3_files: &HashSet<String>) -> Vec<FieldDescription> {
     let declared = message.fields().map(|field| FieldDescription {
         oneof: field.containing_oneof().filter(|oneof| !oneof.is_synthetic()).map(|oneof| oneof.name().to_owned()),
-        repeated: field.is_list(),
-        has_presence: field.supports_presence(),
-        is_packed: field.is_packed(),
-        ..describe(field.field_descriptor_proto(), field.kind())
+        ..describe(field.field_descriptor_proto(), field.kind(), proto3_files.contains(field.parent_file().name()))
     });
     let extensions = message.extensions().map(|extension| FieldDescription {
         name: format!("[{}]", extension.full_name()),
         json_name: format!("[{}]", extension.full_name()),
-        repeated: extension.is_list(),
         has_presence: !extension.is_list(),
-        is_packed: extension.is_packed(),
-        ..describe(extension.field_descriptor_proto(), extension.kind())
+        ..describe(
+            extension.field_descriptor_proto(),
+            extension.kind(),
+            proto3_files.contains(extension.parent_file().name()),
+        )
     });
     let mut fields: Vec<_> = declared.chain(extensions).collect();
     fields.sort_by_key(|field| field.number);
@@ -95,9 +120,12 @@ fn fields_of(message: &MessageDescriptor) -> Vec<FieldDescription> {
     fields
 }
 
-fn describe(field: &FieldDescriptorProto, kind: Reflected) -> FieldDescription {
+/// Presence and packing are not taken from prost-reflect, which `allow_similar_names` may have told another syntax.
+fn describe(field: &FieldDescriptorProto, kind: Reflected, is_proto3: bool) -> FieldDescription {
     let entry = kind.as_message().filter(|message| message.is_map_entry());
     let item = entry.map_or(kind.clone(), |entry| entry.map_entry_value_field().kind());
+    let is_single = field.label() != Label::Repeated;
+    let can_be_packed = !is_single && !matches!(kind, Reflected::String | Reflected::Bytes | Reflected::Message(_));
     FieldDescription {
         name: field.name().to_owned(),
         json_name: lower_camel_case(field.name()),
@@ -108,13 +136,15 @@ fn describe(field: &FieldDescriptorProto, kind: Reflected) -> FieldDescription {
             Reflected::Enum(declared) => Some(declared.full_name().to_owned()),
             _ => None,
         },
-        repeated: false,
+        repeated: !is_single && entry.is_none(),
         key_type: entry.map(|entry| keyword(&entry.map_entry_key_field().kind())),
         oneof: None,
-        group: field.r#type() == prost_reflect::prost_types::field_descriptor_proto::Type::Group,
+        group: field.r#type() == Type::Group,
         default: field.default_value.clone(),
-        has_presence: false,
-        is_packed: false,
+        has_presence: is_single
+            && (!is_proto3 || field.proto3_optional() || field.oneof_index.is_some() || kind.as_message().is_some()),
+        is_packed: can_be_packed && field.options.as_ref().and_then(|options| options.packed).unwrap_or(is_proto3),
+        allows_invalid_utf8: !is_proto3 && item == Reflected::String,
         kind,
     }
 }
@@ -128,7 +158,7 @@ fn keyword(kind: &Reflected) -> String {
 }
 
 /// This is protobuf's rule for a JSON name. The option `json_name` is ignored, since it applies only to ProtoJSON.
-fn lower_camel_case(name: &str) -> String {
+pub(crate) fn lower_camel_case(name: &str) -> String {
     let capitalized = |(position, word): (usize, &str)| match word.split_at_checked(1) {
         Some((first, rest)) if position > 0 => first.to_ascii_uppercase() + rest,
         _ => word.to_owned(),
@@ -136,32 +166,53 @@ fn lower_camel_case(name: &str) -> String {
     name.split('_').enumerate().map(capitalized).collect()
 }
 
-/// The index of each message type, by its full name.
-struct Indexes<'a>(HashMap<&'a str, usize>);
+/// Makes the types of one schema.
+struct TypeBuilder<'a> {
+    /// The index of each message type, by its full name.
+    indexes: HashMap<&'a str, usize>,
+    storage: Storage,
+}
 
-impl Indexes<'_> {
-    fn field(&self, field: &FieldDescription) -> Field {
-        let kind = match self.kind(&field.kind) {
+impl TypeBuilder<'_> {
+    fn keep<T: 'static>(&mut self, value: T) -> &'static T {
+        // SAFETY: the references go only into the registered types, which `unregister` removes before the storage.
+        unsafe { self.storage.keep(value) }
+    }
+
+    fn message_type(&mut self, name: &str, fields: &[FieldDescription]) -> MessageType {
+        let fields: Vec<_> = fields.iter().map(|field| self.field(field)).collect();
+        MessageType { name: self.keep(name.to_owned()).as_str(), fields: self.keep(fields).as_slice(), decode, encode }
+    }
+
+    fn field(&mut self, field: &FieldDescription) -> Field {
+        let kind = match self.kind(&field.kind, field.allows_invalid_utf8) {
             Kind::Message(index) if field.group => Kind::Group(index),
             kind => kind,
         };
         let is_repeated = field.repeated || field.key_type.is_some();
-        Field { number: field.number, name: field.json_name.clone().leak(), is_repeated, kind }
+        Field { number: field.number, name: self.keep(field.json_name.clone()).as_str(), is_repeated, kind }
     }
 
-    fn kind(&self, kind: &Reflected) -> Kind {
+    fn kind(&mut self, kind: &Reflected, allows_invalid_utf8: bool) -> Kind {
         match kind {
             Reflected::Message(entry) if entry.is_map_entry() => {
-                let parts = [entry.map_entry_key_field(), entry.map_entry_value_field()];
-                Kind::Map(Box::leak(Box::new(parts.map(|part| Field {
+                // A key becomes the name of a property, which cannot be bytes.
+                let parts =
+                    [(entry.map_entry_key_field(), false), (entry.map_entry_value_field(), allows_invalid_utf8)];
+                let fields = parts.map(|(part, allows_invalid_utf8)| Field {
                     number: part.number(),
                     name: "",
                     is_repeated: false,
-                    kind: self.kind(&part.kind()),
-                }))))
+                    kind: self.kind(&part.kind(), allows_invalid_utf8),
+                });
+                Kind::Map(self.keep(fields))
             }
-            Reflected::Message(message) => Kind::Message(self.0[message.full_name()]),
-            Reflected::Enum(declared) => Kind::Enum(Vec::leak(declared.values().map(|value| value.number()).collect())),
+            Reflected::Message(message) => Kind::Message(self.indexes[message.full_name()]),
+            Reflected::Enum(declared) => {
+                let numbers: Vec<_> = declared.values().map(|value| value.number()).collect();
+                Kind::Enum(self.keep(numbers).as_slice())
+            }
+            Reflected::String if allows_invalid_utf8 => Kind::StringOrBytes,
             Reflected::String => Kind::String,
             Reflected::Bytes => Kind::Bytes,
             Reflected::Bool => Kind::Number(Number::Bool),

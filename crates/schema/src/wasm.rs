@@ -21,6 +21,12 @@ pub fn compile_schema(sources: JsValue, descriptor_sets: &[u8]) -> Result<Vec<u8
 }
 
 #[wasm_bindgen(js_name = registerTypes)]
-pub fn register_types(descriptor_set: &[u8]) -> Result<JsValue, JsValue> {
-    Ok(to_value(&types::register(descriptor_set)?)?)
+pub fn register_types(descriptor_set: &[u8], first_index: Option<usize>) -> Result<JsValue, JsValue> {
+    Ok(to_value(&types::register(descriptor_set, first_index)?)?)
+}
+
+#[wasm_bindgen(js_name = unregisterTypes)]
+pub fn unregister_types(first_index: usize) {
+    // SAFETY: a type is borrowed only during another call, and no such call enters JavaScript.
+    unsafe { types::unregister(first_index) }
 }

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::limits::{MAX_DEPTH, too_deep};
+use crate::negative_zero::restore_negative_zeros;
 use crate::source::{Punctuation, check_limits, without_bom};
 use crate::{Error, Result};
 
@@ -28,12 +29,16 @@ pub fn parse(descriptor: MessageDescriptor, source: &str, ignore_unknown: bool) 
 
     let mut track = serde_path_to_error::Track::new();
     let options = DeserializeOptions::new().deny_unknown_fields(!ignore_unknown);
-    DynamicMessage::deserialize_with_options(
+    let mut message = DynamicMessage::deserialize_with_options(
         descriptor,
         serde_path_to_error::Deserializer::new(&json, &mut track),
         &options,
     )
-    .map_err(|cause| Error::malformed(cause).in_field(track.path().to_string().trim_start_matches('.').to_owned()))
+    .map_err(|cause| Error::malformed(cause).in_field(track.path().to_string().trim_start_matches('.').to_owned()))?;
+    if source.contains("-0") {
+        restore_negative_zeros(&mut message, &json);
+    }
+    Ok(message)
 }
 
 fn syntax_error(error: serde_json::Error) -> Error {

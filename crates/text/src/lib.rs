@@ -4,6 +4,7 @@
 
 mod json;
 mod limits;
+mod negative_zero;
 mod print;
 mod source;
 mod text;
@@ -46,15 +47,26 @@ impl Error {
     }
 }
 
-pub fn to_text(descriptor: MessageDescriptor, bytes: &[u8]) -> Result<String> {
-    let message = DynamicMessage::decode(descriptor, bytes).map_err(Error::malformed)?;
+/// Runs an action, and if that fails, runs it again for the case that a proto2 string is not valid UTF-8.
+fn allowing_invalid_utf8<T>(
+    type_name: &str,
+    descriptor_set: &[u8],
+    action: impl Fn(MessageDescriptor) -> Result<T>,
+) -> Result<T> {
+    action(descriptor(type_name, descriptor_set)?)
+        .or_else(|error| types::with_proto2_strings_as_bytes(type_name, descriptor_set).map_or(Err(error), action))
+}
+
+pub fn to_text(type_name: &str, descriptor_set: &[u8], bytes: &[u8]) -> Result<String> {
+    let decode = |descriptor| DynamicMessage::decode(descriptor, bytes).map_err(Error::malformed);
+    let message = allowing_invalid_utf8(type_name, descriptor_set, decode)?;
     let mut output = Output::default();
     print::print(&message, &mut output).map_err(|_| Output::too_long())?;
     Ok(output.into_text())
 }
 
-pub fn from_text(descriptor: MessageDescriptor, text: &str) -> Result<Vec<u8>> {
-    Ok(text::parse(descriptor, text)?.encode_to_vec())
+pub fn from_text(type_name: &str, descriptor_set: &[u8], text: &str) -> Result<Vec<u8>> {
+    Ok(allowing_invalid_utf8(type_name, descriptor_set, |descriptor| text::parse(descriptor, text))?.encode_to_vec())
 }
 
 /// It fails for a well-known type whose value JSON cannot express, such as a `Timestamp` after the year 9999.

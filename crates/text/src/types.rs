@@ -4,8 +4,9 @@ use std::cell::RefCell;
 
 use prost::Message;
 use prost_reflect::prost_types::field_descriptor_proto::{Label, Type};
-use prost_reflect::prost_types::{DescriptorProto, FileDescriptorSet, OneofDescriptorProto};
+use prost_reflect::prost_types::{DescriptorProto, FieldDescriptorProto, FileDescriptorSet};
 use prost_reflect::{DescriptorPool, MessageDescriptor};
+use tfdata_reflect::{BUILT_IN_DESCRIPTORS, allow_similar_names, for_each_message};
 
 use crate::{Error, Result};
 
@@ -26,11 +27,12 @@ pub fn descriptor(type_name: &str, descriptor_set: &[u8]) -> Result<MessageDescr
 }
 
 fn load(descriptor_set: &[u8]) -> Result<DescriptorPool> {
-    let built_in: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
-    let encoded = if descriptor_set.is_empty() { built_in } else { descriptor_set };
+    let encoded = if descriptor_set.is_empty() { BUILT_IN_DESCRIPTORS } else { descriptor_set };
     let mut set = FileDescriptorSet::decode(encoded).map_err(Error::malformed)?;
-    for file in set.file.iter_mut().filter(|file| file.syntax() == "proto3") {
-        file.message_type.iter_mut().for_each(keep_negative_zero);
+    for file in &mut set.file {
+        // The true syntax does not matter here, because the loaded type encodes each input and decodes each output.
+        allow_similar_names(file);
+        for_each_message(file, keep_negative_zero);
     }
     DescriptorPool::from_file_descriptor_set(set).map_err(Error::malformed)
 }
@@ -38,15 +40,33 @@ fn load(descriptor_set: &[u8]) -> Result<DescriptorPool> {
 /// prost-reflect takes -0 for a default and leaves it out, unless the field is `optional`. The messages that it gets
 /// here never have a 0 in such a field, so nothing else changes.
 fn keep_negative_zero(message: &mut DescriptorProto) {
-    if message.options.as_ref().is_some_and(|options| options.map_entry()) {
-        return;
-    }
-    message.nested_type.iter_mut().for_each(keep_negative_zero);
     for field in &mut message.field {
-        let is_float = matches!(field.r#type(), Type::Float | Type::Double);
-        if is_float && field.label() != Label::Repeated && field.oneof_index.is_none() {
-            (field.proto3_optional, field.oneof_index) = (Some(true), Some(message.oneof_decl.len() as i32));
-            message.oneof_decl.push(OneofDescriptorProto { name: Some(format!("_{}_", field.name())), options: None });
+        if matches!(field.r#type(), Type::Float | Type::Double) && field.label() != Label::Repeated {
+            field.proto3_optional = Some(true);
         }
     }
+}
+
+/// Looks a type up with bytes in place of proto2's strings, unless it has no such strings. They need not be
+/// valid UTF-8, but prost-reflect's strings must be.
+pub fn with_proto2_strings_as_bytes(type_name: &str, descriptor_set: &[u8]) -> Option<MessageDescriptor> {
+    let mut set = FileDescriptorSet::decode(descriptor_set).ok()?;
+    // prost-reflect reads the options of the other files with the types of descriptor.proto.
+    let files = set.file.iter_mut().filter(|file| file.name() != "google/protobuf/descriptor.proto");
+    let mut is_changed = false;
+    for file in files.filter(|file| file.syntax() != "proto3") {
+        let mut change = |fields: &mut [FieldDescriptorProto]| {
+            for field in fields.iter_mut().filter(|field| field.r#type() == Type::String) {
+                (field.r#type, field.default_value, is_changed) = (Some(Type::Bytes.into()), None, true);
+            }
+        };
+        change(&mut file.extension);
+        for_each_message(file, |message| {
+            // The first field of a map's entry is its key, which cannot be bytes.
+            let is_entry = message.options.as_ref().is_some_and(|options| options.map_entry());
+            change(message.field.get_mut(usize::from(is_entry)..).unwrap_or_default());
+            change(&mut message.extension);
+        });
+    }
+    is_changed.then(|| load(&set.encode_to_vec()).ok()?.get_message_by_name(type_name))?
 }

@@ -31,12 +31,12 @@ pub fn check_message_size(messages: usize, values: usize, content_length: usize)
 
 #[wasm_bindgen(js_name = bytesToText)]
 pub fn to_text(type_name: &str, descriptor_set: &[u8], bytes: &[u8]) -> Result<String> {
-    crate::to_text(descriptor(type_name, descriptor_set)?, bytes)
+    crate::to_text(type_name, descriptor_set, bytes)
 }
 
 #[wasm_bindgen(js_name = textToBytes)]
 pub fn from_text(type_name: &str, descriptor_set: &[u8], text: &str) -> Result<Vec<u8>> {
-    crate::from_text(descriptor(type_name, descriptor_set)?, text)
+    crate::from_text(type_name, descriptor_set, text)
 }
 
 #[wasm_bindgen(js_name = bytesToJson)]
