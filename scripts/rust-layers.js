@@ -7,7 +7,7 @@ import { ScriptError, root } from "./shell.js";
 const LAYERS = [
   ...["tables", "reason", "error", "warning", "numbering", "simd", "short_slices", "window"],
   ...["protobuf", "codec", "message", "tensor"],
-  ...["source", "container", "decode", "chunk", "layout", "read", "write", "wasm", "lib"],
+  ...["source", "container", "decode", "chunk", "layout", "format", "read", "write", "wasm", "lib"],
 ];
 
 export function checkRustLayers() {

@@ -20,6 +20,8 @@ pub mod container;
 pub mod decode;
 pub mod error;
 #[cfg(feature = "datasets")]
+pub mod format;
+#[cfg(feature = "datasets")]
 pub mod layout;
 pub mod message;
 #[cfg(feature = "datasets")]

@@ -16,6 +16,8 @@ pub enum Reason {
     EmptyFile,
     EmptyFolder,
     SeveralDatasets,
+    SplitNeeded,
+    UnknownFeatureClass,
     PartOfDataset,
     MissingMetadata,
     MissingData,

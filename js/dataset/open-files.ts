@@ -1,8 +1,8 @@
 // Opens resolved files in the Rust core, and wraps the result.
-import { TfDataError } from "../errors.js";
 import { selectSchema, selectedName, toCoreDeclarations } from "../features/schema.js";
 import { cancelStreams } from "../io/sources/stream.js";
 import type { ResolvedSource } from "../io/sources/types.js";
+import type { MissingShard } from "../tfds/splits.js";
 import { toCoreSpec } from "../values/spec.js";
 import { CoreHandle } from "./core-handle.js";
 import { Dataset } from "./dataset.js";
@@ -15,7 +15,7 @@ import { DatasetReader, type Description } from "./reader.js";
 
 /** What a TFDS split or a declaration adds to the files. */
 export type Additions = Partial<Pick<Description, "schema" | "location" | "warnings" | "classNames">> & {
-  missing?: string[];
+  missing?: MissingShard[];
 };
 
 const FIRST_CHUNK_BYTES = 1 << 12;
@@ -48,8 +48,6 @@ export async function openFiles(
     const description = { ...core.use((dataset) => dataset.describe() as Description), schema, ...overrides };
     if (schema) description.spec = toCoreSpec(schema.spec);
     description.warnings.push(...warnings);
-    if (source.kind === "folder" && files.recordedCounts.splitNames)
-      description.warnings.push(files.recordedCounts.splitWarning());
     if (description.format === "array-record") {
       if (description.kind !== "tfds") description.kind = "array-record";
       description.compression = await chunkCompression(files, description.files[0], options.signal);
@@ -57,9 +55,7 @@ export async function openFiles(
     return new Dataset(new ElementReader(new DatasetReader(handle, description, options)));
   } catch (thrown) {
     cancelStreams(source);
-    const holdsSplits =
-      thrown instanceof TfDataError && thrown.reason === "several-datasets" && files.recordedCounts.splitNames;
-    throw holdsSplits ? files.recordedCounts.splitError(thrown) : thrown;
+    throw thrown;
   }
 }
 

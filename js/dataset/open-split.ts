@@ -1,12 +1,11 @@
 // Opens a split of a folder that TensorFlow Datasets prepared.
-import { TfDataError, invalidArgument } from "../errors.js";
+import { invalidArgument } from "../errors.js";
 import type { Leaf } from "../features/declarations.js";
 import { createSchema } from "../features/schema.js";
-import type { Source, SourceFile } from "../io/sources/types.js";
-import { mapConcurrently } from "../promises.js";
 import type { FeatureTree } from "../tfds/features.js";
+import type { TfdsFolder } from "../tfds/folder.js";
 import { readMetadata } from "../tfds/metadata.js";
-import { shardSlices } from "../tfds/splits.js";
+import { findShards } from "../tfds/splits.js";
 import type { Dataset } from "./dataset.js";
 import { declaredSchema } from "./declared.js";
 import type { SplitSource } from "./files.js";
@@ -16,25 +15,15 @@ import type { AnyOpenOptions } from "./options.js";
 /** The stored keys of a feature of an unknown class are looked for in this many records. */
 const SAMPLE_RECORDS = 100;
 
-export async function openSplit(source: Source, options: AnyOpenOptions & { split: string }): Promise<Dataset> {
+/** Without the option `split`, it opens the only split whose files are there. */
+export async function openSplit(folder: TfdsFolder, options: AnyOpenOptions): Promise<Dataset> {
   const { signal, records, spec } = options;
   if (spec != null) throw invalidArgument("cannot be given with `split`, whose features.json is its spec", "spec");
   const declared = declaredSchema(options);
-  const { folder, info, features, classNames, warnings } = await readMetadata(source, options);
-  if (!/^(tfrecord|array_record)$/.test(info.fileFormat)) {
-    throw new TfDataError(
-      "unsupported",
-      `the shards are ${JSON.stringify(info.fileFormat)} files, not TFRecord or ArrayRecord`,
-    );
-  }
-  const slices = shardSlices(info.splits, options.split);
-  const found = await mapConcurrently(slices, ({ path }) => folder.shard(path), signal);
-  const shards: SplitSource = {
-    kind: "shards",
-    files: found.filter((file): file is SourceFile => file !== undefined),
-    slices: slices.filter((_, index) => found[index]),
-  };
-  const missing = slices.filter((_, index) => !found[index]).map(({ path }) => folder.pathOf(path));
+  const { features, classNames, warnings } = await readMetadata(folder, signal);
+  const readsArrayRecord = !!options.formats?.some(({ name }) => name === "array-record");
+  const { files, slices, missing } = await findShards(folder, options.split, readsArrayRecord);
+  const shards: SplitSource = { kind: "shards", files, slices };
   const additions = { location: folder.location, missing, classNames };
   if (declared || records != null) return openFiles(shards, options, { ...additions, schema: declared });
   if (!features) return openFiles(shards, { ...options, records: "example" }, { ...additions, warnings });

@@ -1,6 +1,7 @@
 import type { DeclaredFeatures, DeclaredLists, FeatureDeclarations } from "../features/types.js";
 import { resolveSource } from "../io/sources/resolve.js";
 import type { Source } from "../io/sources/types.js";
+import { detectTfdsFolder, findTfdsFolder, listedOnce } from "../tfds/folder.js";
 import { declaredSchema } from "./declared.js";
 import { openFiles } from "./open-files.js";
 import { openSplit } from "./open-split.js";
@@ -37,8 +38,12 @@ export function open<Message>(
 export async function open(source: Source, options: AnyOpenOptions = {}): Promise<unknown> {
   // This checks the options before anything is read.
   toCoreOptions(options);
-  const { split } = options;
-  if (split != null) return openSplit(source, { ...options, split });
+  if (options.split != null) return openSplit(await findTfdsFolder(source, options), options);
   const schema = declaredSchema(options);
-  return openFiles(await resolveSource(source, options), options, { schema });
+  const resolved = await resolveSource(source, options);
+  if (resolved.kind !== "folder" || options.kind != null || options.spec != null)
+    return openFiles(resolved, options, { schema });
+  const root = listedOnce(resolved);
+  const tfdsFolder = await detectTfdsFolder(root, options.signal);
+  return tfdsFolder ? openSplit(tfdsFolder, options) : openFiles(root, options, { schema });
 }

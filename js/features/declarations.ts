@@ -17,20 +17,23 @@ export interface Leaf {
   dtype: DType;
   /** The shape of one item. Only a list and a repeated leaf have more than one item. */
   shape: (number | null)[];
-  encoding?: FeatureDeclaration["encoding"];
+  /** With `png`, the four channels of each pixel are the bytes of a float32, as TensorFlow Datasets stores it. */
+  encoding?: FeatureDeclaration["encoding"] | "png";
   default?: Tensor;
   /** It is a feature list, with one item for each step. */
   isList?: boolean;
   /** It has one encoded item for each byte string. The number is how many there must be, or `null` for any number. */
   repeats?: number | null;
-  /** The items are joined along their own first dimension, and are not stacked. */
-  hasRaggedItems?: boolean;
+  /** How many of the items' first dimensions are ragged. With none, the items are stacked. */
+  raggedAxes?: number;
   /** The stored feature that holds each item's dimensions. */
   shapeKey?: string;
   /** The stored features that hold the row lengths of a nested sequence, outermost first. */
   lengthKeys?: string[];
   /** A `uint64` is stored as its bits, as TensorFlow Datasets does. */
   isBitcast?: boolean;
+  /** It comes from `features.json`, so the user cannot change it. */
+  isFromTfds?: boolean;
 }
 
 const KEYS = ["dtype", "shape", "encoding", "default"];
@@ -56,7 +59,7 @@ export function declaredLeaves(declarations: unknown, option: string, parent: st
   }
   return Object.entries(declarations).map(([key, declaration]) => {
     const leaf = { path: [...parent, key], key, ...checkDeclaration(declaration, fieldPath(option, key)) };
-    return option === "featureLists" ? { ...leaf, isList: true, hasRaggedItems: leaf.shape[0] === null } : leaf;
+    return option === "featureLists" ? { ...leaf, isList: true, raggedAxes: leaf.shape[0] === null ? 1 : 0 } : leaf;
   });
 }
 
@@ -81,7 +84,7 @@ function checkDeclaration(given: unknown, field: string): Pick<Leaf, "dtype" | "
 }
 
 /** Says why a dtype, a shape and an encoding cannot be used together, if they cannot. */
-export function combinationProblem({ dtype, shape = [], encoding }: FeatureDeclaration): string | undefined {
+function combinationProblem({ dtype, shape = [], encoding }: FeatureDeclaration): string | undefined {
   if (encoding !== undefined && !ENCODINGS.includes(encoding))
     return `the encoding must be one of ${ENCODINGS.join(", ")}`;
   if (encoding === "tensor") return undefined;

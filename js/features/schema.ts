@@ -58,10 +58,11 @@ export function selectSchema(schema: Schema, select: readonly string[] | undefin
   return createSchema(leaves, { ...schema, dicts: schema.dicts.filter(isSelected) });
 }
 
-function specOf({ dtype, shape: itemShape, isList, repeats, hasRaggedItems, lengthKeys = [] }: Leaf): Spec {
+function specOf({ dtype, shape: itemShape, isList, repeats, raggedAxes = 0, lengthKeys = [] }: Leaf): Spec {
   const items = isList || repeats !== undefined ? [repeats ?? null] : [];
-  const shape = [...lengthKeys.map(() => null), ...items, ...itemShape];
-  const raggedRank = lengthKeys.length + Number(!!hasRaggedItems);
+  const inner = itemShape.map((size, axis) => (axis < raggedAxes ? null : size));
+  const shape = [...lengthKeys.map(() => null), ...items, ...inner];
+  const raggedRank = lengthKeys.length + raggedAxes;
   return raggedRank > 0
     ? { kind: "ragged", dtype, shape, raggedRank, rowSplitsDtype: "int64" }
     : { kind: "tensor", dtype, shape };
@@ -89,7 +90,8 @@ export function toCoreDeclarations({ leaves, isSequence, keepsOthers }: Schema):
       lengthKeys: leaf.lengthKeys?.map((key) => featureNumbers.get(key)) ?? [],
       isList: !!leaf.isList,
       isRepeated: leaf.repeats !== undefined,
-      hasRaggedItems: !!leaf.hasRaggedItems,
+      raggedAxes: leaf.raggedAxes ?? 0,
+      isFromTfds: !!leaf.isFromTfds,
       default: leaf.default && packed(leaf.default),
     };
   };

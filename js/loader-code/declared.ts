@@ -18,6 +18,12 @@ const HELPERS = {
     return tf.bitcast(data if dtype.size == 1 else tf.reshape(data, [-1, dtype.size]), dtype)`,
   first_sizes: `def first_sizes(sizes, rank):
     return tf.unstack(tf.concat([sizes, tf.zeros(rank, tf.int64)], 0)[:rank], rank)`,
+  float_image: `def float_image(png):
+    return tf.bitcast(tf.io.decode_png(png, channels=4), tf.float32)[..., None]`,
+  ragged_items: `def ragged_items(values, shapes, axes):
+    rows = tf.math.cumprod(shapes, axis=1, exclusive=True)
+    lengths = [tf.repeat(shapes[:, axis], rows[:, axis]) for axis in range(axes)]
+    return tf.RaggedTensor.from_nested_row_lengths(values, lengths)`,
 };
 
 export function declaredParser({ leaves, spec, isSequence }: Schema): string[] {
@@ -75,6 +81,10 @@ function inflated({ encoding }: Leaf, list: string): string {
 /** Converts a stored list to a flat tensor of the leaf's dtype. */
 function flatValues(leaf: Leaf, list: string): string {
   const dtype = pythonDtype(leaf.dtype);
+  if (leaf.encoding === "png") {
+    const output = "tf.RaggedTensorSpec([None], tf.float32, 0)";
+    return `tf.map_fn(lambda png: tf.reshape(float_image(png), [-1]), ${list}, fn_output_signature=${output}).flat_values`;
+  }
   if (isByteEncoding(leaf)) return `from_bytes(${inflated(leaf, list)}, ${dtype})`;
   return leaf.dtype === storedKind(leaf) ? list : `tf.cast(${list}, ${dtype})`;
 }
@@ -87,6 +97,7 @@ function itemCode(leaf: Leaf, list: string): string {
   let code = `${shape.includes(null) ? "reshape" : "tf.reshape"}(${flatValues(leaf, list)}, ${pythonShape(shape)})`;
   if (shapeKey) code = `reshape(${flatValues(leaf, list)}, first_sizes(${storedList(shapeKey)}, ${shape.length}))`;
   if (encoding === "tensor") code = `tf.ensure_shape(tf.io.parse_tensor(${list}[0], ${dtype}), ${pythonShape(shape)})`;
+  if (encoding === "png") code = `tf.ensure_shape(float_image(${list}[0]), ${pythonShape(shape)})`;
   if (fallback) {
     const { data } = fallback;
     const values = Array.isArray(data)
@@ -99,31 +110,43 @@ function itemCode(leaf: Leaf, list: string): string {
 }
 
 function itemsCode(leaf: Leaf, list: string, steps: string): string {
-  const { shape, shapeKey, hasRaggedItems, encoding } = leaf;
+  const { shape, shapeKey, raggedAxes = 0, encoding } = leaf;
   const dtype = pythonDtype(leaf.dtype);
   if (encoding === "tensor") {
-    const output = hasRaggedItems
+    const output = raggedAxes
       ? `tf.RaggedTensorSpec(${pythonShape(shape)}, ${dtype}, 0)`
       : `tf.TensorSpec(${pythonShape(shape)}, ${dtype})`;
     const parse = `tf.ensure_shape(tf.io.parse_tensor(item, ${dtype}), ${pythonShape(shape)})`;
     return `tf.map_fn(lambda item: ${parse}, ${list}, fn_output_signature=${output})`;
   }
+  const pngShapes = `tf.map_fn(lambda png: tf.shape(float_image(png), tf.int64), ${list}, fn_output_signature=tf.int64)`;
+  /** The dimensions of one item after another, where the record states them. */
+  const statedSizes =
+    encoding === "png" && shape.includes(null) ? `tf.reshape(${pngShapes}, [-1])` : shapeKey && storedList(shapeKey);
   /** Returns the shape of all the items together, in which the items' own sizes start at `axis`. */
   const joinedShape = (first: string, axis: number): string => {
-    const sizes = shapeKey
-      ? [`*first_sizes(${storedList(shapeKey)}, ${shape.length})[${axis}:]`]
+    const sizes = statedSizes
+      ? [`*first_sizes(${statedSizes}, ${shape.length})[${axis}:]`]
       : shape.slice(axis).map((size) => size ?? "None");
     return `[${[first, ...sizes].join(", ")}]`;
   };
   const values = flatValues(leaf, list);
-  if (!hasRaggedItems)
+  if (!raggedAxes)
     return `reshape(${values}, ${joinedShape(leaf.isList ? `${steps}.nrows()` : `tf.size(${list})`, 0)})`;
-  const rowValues = shape.slice(1).reduce<number>((product, size) => product * (size ?? 1), 1) || 1;
+  const rowValues = shape.reduce<number>((product, size) => product * (size ?? 1), 1) || 1;
   let lengths = `${steps}.row_lengths() // ${rowValues}`;
   if (encoding && encoding !== "utf8")
     lengths = `tf.cast(tf.strings.length(${inflated(leaf, list)}), tf.int64) // (${rowValues} * ${dtype}.size)`;
-  if (shapeKey) lengths = `${storedList(shapeKey)}[::${shape.length}]`;
-  return `tf.RaggedTensor.from_row_lengths(reshape(${values}, ${joinedShape("None", 1)}), ${lengths})`;
+  if (statedSizes) lengths = `${statedSizes}[::${shape.length}]`;
+  if (raggedAxes === 1)
+    return `tf.RaggedTensor.from_row_lengths(reshape(${values}, ${joinedShape("None", 1)}), ${lengths})`;
+  const sizes = shape.map((size) =>
+    size === null ? lengths : `tf.fill(tf.shape(${list}), tf.cast(${size}, tf.int64))`,
+  );
+  const shapes = statedSizes
+    ? `tf.reshape(${statedSizes}, [-1, ${shape.length}])`
+    : `tf.stack([${sizes.join(", ")}], 1)`;
+  return `ragged_items(reshape(${values}, ${pythonShape([null, ...shape.slice(raggedAxes)])}), ${shapes}, ${raggedAxes})`;
 }
 
 function pythonBytes({ buffer, byteOffset, byteLength }: ArrayBufferView): string {

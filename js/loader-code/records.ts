@@ -22,7 +22,7 @@ function withOthers(schema: Schema, summary?: Summary): Schema {
     const path = schema.isSequence ? name.split(/\.(.*)/s, 2) : [name];
     const isList = schema.isSequence && path[0] === "featureLists";
     return dtype && !declared.has(name)
-      ? [{ path, key: path[path.length - 1], dtype, shape: [null], isList, hasRaggedItems: isList }]
+      ? [{ path, key: path[path.length - 1], dtype, shape: [null], isList, raggedAxes: isList ? 1 : 0 }]
       : [];
   });
   return createSchema([...schema.leaves, ...others], schema);

@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 pub use bytes::Bytes;
-pub use declared::{Declarations, Declared};
+pub use declared::{Declarations, Declared, float_image};
 pub use selection::closest_name;
 pub use tensors::Tensors;
 

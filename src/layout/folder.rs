@@ -48,18 +48,22 @@ pub(super) async fn open(opener: &Opener, root: &Entry) -> Result<Plan> {
                 return Ok(plan);
             }
         }
-        entry = match &folder.entries[..] {
-            [only] => only.clone(),
-            // TensorFlow Datasets keeps its downloads beside a dataset.
-            [downloads, only] | [only, downloads]
-                if downloads.folder && only.folder && downloads.name == "downloads" =>
-            {
-                only.clone()
-            }
-            _ => return Err(no_single_dataset(&folder).in_file(&folder.path)),
-        };
+        entry =
+            only_subfolder(&folder.entries).ok_or_else(|| no_single_dataset(&folder).in_file(&folder.path))?.clone();
     }
     Err(error!(UnknownFormat, "there is no dataset within {MAX_DEPTH} folders of this one").in_file(&root.path))
+}
+
+/// Returns the folder that `entries` hold, if they hold nothing else that could be data.
+pub fn only_subfolder(entries: &[Entry]) -> Option<&Entry> {
+    let entries: Vec<_> = entries.iter().filter(|entry| !names::is_side_file(entry)).collect();
+    match entries[..] {
+        [only] => Some(only),
+        // TensorFlow Datasets keeps its downloads beside a dataset.
+        [downloads, only] | [only, downloads] if downloads.folder && downloads.name == "downloads" => Some(only),
+        _ => None,
+    }
+    .filter(|only| only.folder)
 }
 
 /// Fails if a folder without metadata is a part of a dataset, or another of TensorFlow's formats.

@@ -19,7 +19,9 @@ pub mod text_metadata;
 use serde::Deserialize;
 
 use folder::Folder;
-pub use plan::{DataFile, Kind, Options, Plan, RecordedCount};
+pub use folder::only_subfolder;
+pub use plan::{DataFile, Kind, MissingShard, Options, Plan, RecordedCount};
+pub use shard_names::ShardName;
 
 use crate::container::file_type;
 use crate::error;

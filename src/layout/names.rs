@@ -1,6 +1,7 @@
 //! The fixed file names, the names of side files, and the order of names.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 use crate::error::{Reason, quoted_list};
 use crate::source::Entry;
@@ -47,6 +48,24 @@ pub fn is_side_file(entry: &Entry) -> bool {
         // The temporary files of this package's writers, which remain if a writer is killed.
         || (name.starts_with('.') && name.contains(".tfdata-"))
         || (["readme", "license"].contains(&stem) && ["", "md", "txt", "rst", "html", "pdf"].contains(&extension))
+}
+
+/// Leaves out the files in which TF-Agents and Scio describe the shards beside them, and warns of those. Unlike other
+/// side files they could be taken for data: TF-Agents writes its spec as a TFRecord file.
+pub fn without_companions(files: Vec<Entry>) -> (Vec<Entry>, Option<Warning>) {
+    let paths: BTreeSet<_> = files.iter().map(|file| file.path.clone()).collect();
+    let is_data = |file: &Entry| {
+        // A spec may outlast its shard, but any other file that ends in `.spec` may hold data.
+        let describes_shard = |shard: &str| paths.contains(shard) || shard.ends_with(".tfrecord");
+        let is_of_tf_agents = file.path.strip_suffix(".spec").is_some_and(describes_shard);
+        let is_of_scio = file.name.starts_with('_') && file.name.ends_with(".pb");
+        !is_of_tf_agents && !is_of_scio
+    };
+    if !files.iter().any(is_data) {
+        return (files, None);
+    }
+    let mut warnings = Vec::new();
+    (keep_only(files, &is_data, &mut warnings), warnings.pop())
 }
 
 /// The number in a name such as `00000003.shard`.

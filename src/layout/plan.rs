@@ -26,7 +26,7 @@ pub enum Kind {
     DistributedSnapshot,
     Tfrecord,
     CompressedElement,
-    /// Files that `js/tfds` has chosen from the metadata of TensorFlow Datasets.
+    /// Files that `format::tfds` has chosen from the metadata of TensorFlow Datasets.
     Tfds,
 }
 
@@ -40,8 +40,7 @@ pub struct Options {
     pub records: Option<String>,
     #[serde(deserialize_with = "shared")]
     pub declarations: Option<Rc<Declarations>>,
-    /// The paths of files that the metadata names, but that do not exist.
-    pub missing: Vec<String>,
+    pub missing: Vec<MissingShard>,
     pub select: Option<Vec<String>>,
     pub interleaved: Option<bool>,
     /// The index and the count.
@@ -49,6 +48,14 @@ pub struct Options {
     pub skip_damage: bool,
     pub record_bytes: Option<u64>,
     pub element_bytes: Option<u64>,
+}
+
+/// A file that the metadata or the other files' names call for, but that does not exist.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MissingShard {
+    pub error: Error,
+    /// How many of the files that do exist come before it.
+    pub files_before: usize,
 }
 
 fn shared<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<Rc<Declarations>>, D::Error> {
@@ -129,6 +136,9 @@ pub struct Plan {
     pub total: Option<RecordedCount>,
     /// An error for each file that is known to be missing.
     pub missing: Vec<Error>,
+    /// How many files can be read, one after another, before the first that is missing. It is 0 if none is missing,
+    /// or if the gap changes the order from the start.
+    pub files_before_gap: usize,
     pub warnings: Vec<Warning>,
 }
 
@@ -148,6 +158,7 @@ impl Plan {
             stride: (0, 1),
             total: None,
             missing: Vec::new(),
+            files_before_gap: 0,
             warnings: Vec::new(),
         }
     }
@@ -187,6 +198,7 @@ impl Plan {
     /// Keeps whole shards if there are enough of them, or else sets a stride.
     pub(super) fn apply_shard_option(&mut self) {
         let Some((index, count @ 2..)) = self.options.shard else { return };
+        self.files_before_gap = 0;
         if (self.shards.len() as u64) < count {
             self.stride = (index, count);
             return;
@@ -205,6 +217,8 @@ impl Plan {
     pub(super) fn apply_order_option(&mut self) {
         if !self.options.interleaved.unwrap_or(matches!(self.kind, Kind::SavedDataset | Kind::Snapshot)) {
             self.shards = std::iter::once(0..self.files.len()).collect();
+        } else {
+            self.files_before_gap = 0;
         }
     }
 

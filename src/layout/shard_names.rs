@@ -1,7 +1,8 @@
 //! Names such as `train-00001-of-00004`, which show what belongs together and what is missing.
 
+use super::{MissingShard, names};
 use crate::error;
-use crate::error::{Error, Reason};
+use crate::error::Reason;
 use crate::numbering::Numbering;
 use crate::source::Entry;
 
@@ -52,9 +53,9 @@ pub fn families(files: &[Entry]) -> Vec<Vec<ShardName<'_>>> {
     families
 }
 
-/// An error for each absent shard that `pattern` would have matched. `files` must be in natural order.
-pub fn missing_shards(files: &[Entry], pattern: &str) -> Vec<Error> {
-    let mut errors = Vec::new();
+/// Returns each absent shard that `pattern` would have matched. `files` must be in natural order.
+pub fn missing_shards(files: &[Entry], pattern: &str) -> Vec<MissingShard> {
+    let mut absent_shards = Vec::new();
     for shards in families(files) {
         let (first, count) = (&shards[0], shards[0].count);
         // Some writers count from 1.
@@ -63,21 +64,19 @@ pub fn missing_shards(files: &[Entry], pattern: &str) -> Vec<Error> {
             .filter(|index| shards.binary_search_by_key(index, |shard| shard.index).is_err());
         let mut missing = absent.map(|index| first.sibling(index)).filter(|path| matches(pattern, path));
         for path in missing.by_ref().take(MAX_NAMED) {
-            errors.push(
-                error!(Incomplete, "this shard is missing: a writer failed, or the copy is partial")
-                    .with_reason(Reason::MissingData)
-                    .in_file(&path),
-            );
+            let error = error!(Incomplete, "this shard is missing: a writer failed, or the copy is partial");
+            let error = error.with_reason(Reason::MissingData).in_file(&path);
+            let absent = Entry { path, ..Entry::default() };
+            let files_before = files.partition_point(|file| names::natural_order(file, &absent).is_lt());
+            absent_shards.push(MissingShard { error, files_before });
         }
         if let more @ 1.. = missing.count() {
-            errors.push(
-                error!(Incomplete, "{more} more shards are missing")
-                    .with_reason(Reason::MissingData)
-                    .in_file(&first.pattern()),
-            );
+            let error = error!(Incomplete, "{more} more shards are missing");
+            let error = error.with_reason(Reason::MissingData).in_file(&first.pattern());
+            absent_shards.push(MissingShard { error, files_before: files.len() });
         }
     }
-    errors
+    absent_shards
 }
 
 /// Whether `text` matches `pattern`, in which `*` stands for any characters and `?` for any one.

@@ -2,10 +2,12 @@
 
 use super::names::{self, METADATA, SPEC};
 use super::shard_names::{ShardName, families, missing_shards};
-use super::{DataFile, Folder, Kind, Layout, Opener, Plan, RecordedCount, Source, compressed_element, sample};
+use super::{
+    DataFile, Folder, Kind, Layout, MissingShard, Opener, Plan, RecordedCount, Source, compressed_element, sample,
+};
 use crate::container::{self, Detection};
 use crate::error;
-use crate::error::{Error, NamedOption, Reason, Result, quoted_list};
+use crate::error::{Reason, Result, quoted_list};
 use crate::source::{Entry, Pending};
 use crate::warning::Warning;
 
@@ -26,6 +28,8 @@ impl Layout for Shards {
 
 async fn open_folder(opener: &Opener, Folder { path, entries: files, .. }: &Folder) -> Result<Plan> {
     let options = &opener.options;
+    let (files, note) = names::without_companions(files.clone());
+    let files = &files;
     let unnumbered: Vec<_> = files.iter().filter(|file| ShardName::parse(&file.path).is_none()).collect();
     // It is better to report a file of another format now than hours into the reading.
     if files.len() > 1 && !options.skip_damage && options.compression.is_none() {
@@ -47,6 +51,7 @@ async fn open_folder(opener: &Opener, Folder { path, entries: files, .. }: &Fold
         return Err(error.with_choices(choices).in_file(path));
     }
     let mut plan = open_shards(opener, path, files.clone(), missing_shards(files, "*")).await?;
+    plan.warnings.extend(note);
     let letters = |file: &Entry| file.name.replace(|c: char| c.is_ascii_digit(), "");
     if let Some(other) = files.iter().find(|file| letters(file) != letters(&files[0])) {
         let (first, other) = (&files[0].name, &other.name);
@@ -62,20 +67,17 @@ pub(super) async fn open_files(opener: &Opener, Source { entries: mut files, pat
         files.retain(|file| !names::is_side_file(file));
     }
     names::sort(&mut files, &names::natural_order);
+    let (files, note) = names::without_companions(files);
     let missing = missing_shards(&files, &pattern);
-    open_shards(opener, &pattern, files, missing).await
+    let mut plan = open_shards(opener, &pattern, files, missing).await?;
+    plan.warnings.extend(note);
+    Ok(plan)
 }
 
 /// Files that are named one by one may be a deliberate subset, so a missing shard is only a warning.
 async fn open_list(opener: &Opener, files: Vec<Entry>) -> Result<Plan> {
     if opener.options.kind == Some(Kind::Tfds) {
-        let missing = opener.options.missing.iter().map(|path| {
-            error!(Incomplete, "this shard is missing")
-                .with_reason(Reason::MissingData)
-                .with_advice("Download it, skip the damage, or give a `split` of the shards that are there, such as train[0shard]").with_option("split").with_option(NamedOption::skip_damage())
-                .in_file(path)
-        });
-        return open_shards(opener, "", files, missing.collect()).await;
+        return open_shards(opener, "", files, opener.options.missing.clone()).await;
     }
     if let [only] = &files[..] {
         return open_shards(opener, &only.path.clone(), files, Vec::new()).await;
@@ -83,14 +85,14 @@ async fn open_list(opener: &Opener, files: Vec<Entry>) -> Result<Plan> {
     let mut sorted = files.clone();
     names::sort(&mut sorted, &names::natural_order);
     let mut plan = open_shards(opener, "", files, Vec::new()).await?;
-    if let Some(path) = missing_shards(&sorted, "*").first().and_then(|error| error.path.as_ref()) {
+    if let Some(path) = missing_shards(&sorted, "*").first().and_then(|shard| shard.error.path.as_ref()) {
         let message = format!("The files' names call for shards that were not given, such as {path}.");
         plan.warnings.push(Warning::new(Reason::MissingData, message).about_file(path));
     }
     Ok(plan)
 }
 
-async fn open_shards(opener: &Opener, location: &str, files: Vec<Entry>, missing: Vec<Error>) -> Result<Plan> {
+async fn open_shards(opener: &Opener, location: &str, files: Vec<Entry>, missing: Vec<MissingShard>) -> Result<Plan> {
     if let Some(file) = files.iter().find(|file| file.name == METADATA || file.name == SPEC) {
         let error = error!(Incomplete, "this only describes a dataset. Open the folder that holds it");
         return Err(error.with_reason(Reason::PartOfDataset).in_file(&file.path));
@@ -106,7 +108,8 @@ async fn open_shards(opener: &Opener, location: &str, files: Vec<Entry>, missing
         }
     }
     let mut plan = Plan::new(&opener.options, opener.options.kind.unwrap_or(Kind::Tfrecord), location);
-    plan.missing = missing;
+    plan.files_before_gap = missing.iter().map(|shard| shard.files_before).min().unwrap_or(0);
+    plan.missing = missing.into_iter().map(|shard| shard.error).collect();
     for entry in files {
         let count = entry.elements.map(|(_, start, end)| RecordedCount {
             recorded_by: "dataset_info.json",

@@ -9,4 +9,6 @@ mod reader;
 #[cfg(feature = "datasets")]
 mod record_decoder;
 #[cfg(feature = "datasets")]
+mod tfds;
+#[cfg(feature = "datasets")]
 mod writer;

@@ -47,7 +47,9 @@ def is_encoded(feature: Feature) -> bool:
     """Whether it holds the bytes of a picture or sound file, which are left undecoded."""
     while isinstance(feature, F.Sequence):
         feature = feature.feature
-    return isinstance(feature, F.Image) or (isinstance(feature, F.Audio) and feature._lazy_decode)
+    if isinstance(feature, F.Image):
+        return feature.np_dtype != np.float32
+    return isinstance(feature, F.Audio) and feature._lazy_decode
 
 
 def decoders(feature: Feature) -> Any:
@@ -60,6 +62,10 @@ def decoders(feature: Feature) -> Any:
 
 def stack(spec: Any, *items: Any) -> Any:
     """One leaf of a nested dataset's items, with a new first dimension."""
+    if isinstance(spec, tf.TensorSpec) and None in spec.shape[1:].as_list():
+        ragged_axes = max(axis + 1 for axis, size in enumerate(spec.shape) if size is None)
+        rows = [item.numpy().tolist() for item in items]
+        return tf.ragged.constant(rows, spec.dtype, ragged_rank=ragged_axes, inner_shape=spec.shape[ragged_axes:])
     if isinstance(spec, tf.RaggedTensorSpec) or spec.shape[:1].as_list() == [None]:
         lengths = tf.constant([item.shape[0] for item in items], tf.int64)
         empty = tf.zeros([0, *spec.shape[1:]], spec.dtype) if not items else None
@@ -197,7 +203,7 @@ def random_value(rng: np.random.Generator, feature: Feature, least: int = 0) -> 
         return [random_value(rng, feature.feature, least) for _ in range(length)]
     if isinstance(feature, F.FeaturesDict):
         return {name: random_value(rng, field, least) for name, field in sorted(feature._feature_dict.items())}
-    if isinstance(feature, F.Image):
+    if isinstance(feature, F.Image) and feature.np_dtype != np.float32:
         shape = [size or 3 for size in feature.shape]
         return (
             np.full(shape, rng.integers(2), feature.np_dtype)
@@ -347,6 +353,38 @@ def write_cases(out: Path) -> None:
             "file": F.Audio(file_format="wav", dtype=np.int16, lazy_decode=True),
             "video": F.Video(shape=(None, 4, 4, 3)),
         },
+    )
+    case(
+        "changing-shapes",
+        "Steps whose encoded tensors differ in shape. They are ragged up to their last unknown dimension.",
+        {
+            "steps": F.Dataset(
+                {
+                    "both": tensor((None, None), np.float32, encoding="zlib"),
+                    "last": tensor((2, None), np.int32, encoding="bytes"),
+                    "middle": tensor((2, None, 3), np.uint8, encoding="zlib"),
+                }
+            )
+        },
+        least=1,
+        shards=2,
+        slices=("train[:5shard]", "train[-5shard:]", "train[1shard:5shard]"),
+    )
+    case(
+        "float-images",
+        "Pictures of float32, which are stored as PNGs of four channels.",
+        {
+            "fixed": F.Image(shape=(2, 3, 1), dtype=np.float32),
+            "any": F.Image(shape=(None, None, 1), dtype=np.float32),
+            "frames": F.Sequence(F.Image(shape=(2, 2, 1), dtype=np.float32)),
+            "steps": F.Dataset(
+                {
+                    "any": F.Image(shape=(None, None, 1), dtype=np.float32),
+                    "rows": F.Image(shape=(None, 2, 1), dtype=np.float32),
+                }
+            ),
+        },
+        least=1,
     )
     case("top-sequence", "The whole element is a sequence.", F.Sequence({"x": np.int64, "word": F.Text()}))
     case(

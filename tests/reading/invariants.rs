@@ -6,6 +6,7 @@ use tfdata_wasm::codec::Compression;
 use tfdata_wasm::codec::decompress::Progress;
 use tfdata_wasm::codec::inflate::Inflater;
 use tfdata_wasm::codec::snappy::decompress_block;
+use tfdata_wasm::format::tfds::{DatasetInfo, Feature, StoredFeatures, shards, slice, stored};
 use tfdata_wasm::layout::Options;
 use tfdata_wasm::layout::text_metadata;
 use tfdata_wasm::message::buffer::BufferWriter;
@@ -280,6 +281,34 @@ pub fn specs(bytes: &[u8]) {
     if let Ok(spec) = Spec::parse(held.as_deref().unwrap_or(bytes)) {
         assert!(spec.components().len() <= bytes.len());
     }
+}
+
+/// The bytes are a `features.json`. Each leaf must keep the rules that the decoder of declared features relies on.
+pub fn tfds_features(bytes: &[u8]) {
+    let Ok(Ok(root)) = str::from_utf8(bytes).map(Feature::parse) else { return };
+    for leaf in StoredFeatures::new(&root).leaves {
+        assert!(leaf.ragged_axes <= leaf.shape.len());
+        assert!(leaf.repeats.is_some() || leaf.ragged_axes == 0);
+        assert!(if leaf.encoding.is_some() { leaf.dtype.size() > 0 } else { leaf.repeats.is_none() });
+        let states_its_shape = leaf.shape_key.is_some() || leaf.encoding == Some(stored::Encoding::Png);
+        assert!(states_its_shape || leaf.shape.iter().filter(|size| size.is_none()).count() <= 1);
+    }
+}
+
+/// The first four bytes are the lengths of a split's shards, and the rest is a slice. The chosen parts of the shards
+/// must hold as many elements as the slice.
+pub fn tfds_slices(bytes: &[u8]) {
+    let Some((lengths, text)) = bytes.split_first_chunk::<4>() else { return };
+    let splits = format!(r#"[{{"name": "a", "shardLengths": {lengths:?}}}, {{"name": "b"}}]"#);
+    let info = DatasetInfo::parse(&format!(r#"{{"name": "fuzz", "splits": {splits}}}"#)).unwrap();
+    let text = String::from_utf8_lossy(text);
+    let Ok(slices) = slice::resolve(&info.splits, &text) else { return };
+    let listing = shards::Listing { prefix: String::new(), files: None, reads_array_record: false };
+    let chosen = shards::select(&info, &text, &listing).unwrap().shards;
+    assert_eq!(
+        chosen.iter().filter_map(|shard| shard.elements).map(|(_, start, end)| end - start).sum::<u64>(),
+        slices.iter().map(|slice| slice.elements.end - slice.elements.start).sum::<u64>()
+    );
 }
 
 /// The first byte picks a type. The rest is a message on its way to JavaScript, and a buffer on its way back.

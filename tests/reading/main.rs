@@ -189,9 +189,11 @@ fn the_invariants_hold_for_all_kept_files() {
             return path.read_dir().unwrap().map(|entry| visit(&entry.unwrap().path())).sum();
         }
         let bytes = std::fs::read(path).unwrap();
-        use invariants::{detection, example, framing, inflate, messages, specs, tensor_proto, variants};
+        use invariants::{
+            detection, example, framing, inflate, messages, specs, tensor_proto, tfds_features, tfds_slices, variants,
+        };
         if bytes.len() < 2000 {
-            [framing, inflate, detection, example, tensor_proto, variants, specs, messages]
+            [framing, inflate, detection, example, tensor_proto, variants, specs, messages, tfds_features, tfds_slices]
                 .iter()
                 .for_each(|check| check(&bytes));
         }

@@ -7,11 +7,11 @@ use std::mem::{swap, take};
 
 use serde::Deserialize;
 
-use super::convert;
 use super::keys::{Found, Stored};
+use super::{convert, float_image};
 use crate::decode::example::wire::{FeatureBuilder, KINDS, UnknownFields, append_short};
 use crate::decode::tensors::column::Column;
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, NamedOption, Result};
 use crate::protobuf::reader::Fields;
 use crate::tensor::budget::{Budget, OBJECT_BYTES};
 use crate::tensor::proto::{TensorView, append_raw, count_of};
@@ -40,7 +40,8 @@ pub struct Declaration {
     length_keys: Vec<usize>,
     is_list: bool,
     is_repeated: bool,
-    has_ragged_items: bool,
+    ragged_axes: usize,
+    is_from_tfds: bool,
     /// The bytes, the ends of the strings, and the shape.
     default: Option<(Vec<u8>, Vec<u64>, Vec<u64>)>,
 }
@@ -56,6 +57,7 @@ enum Encoding {
     Raw,
     Zlib,
     Tensor,
+    Png,
 }
 
 /// Buffers that are used again for each feature.
@@ -68,12 +70,12 @@ pub struct Scratch {
 }
 
 /// The items of a feature so far, which are joined along a new first dimension, or if ragged along their own.
-#[derive(Default)]
 struct Stack {
     /// The first dimension so far, and the others.
     shape: Vec<u64>,
     count: u64,
-    ends: Vec<i64>,
+    /// For each ragged dimension, where its rows end.
+    ends: Vec<Vec<i64>>,
 }
 
 impl Declaration {
@@ -83,7 +85,7 @@ impl Declaration {
         let sizes = self.shape_key.map(|key| scratch.sizes(found.get(key))).transpose()?;
         let count = if self.is_list || self.is_repeated {
             let stack = self.append_items(found.get(self.key), sizes.as_deref(), column.items(), scratch, budget)?;
-            splits.extend(self.has_ragged_items.then(|| row_splits(stack.ends)));
+            splits.extend(stack.ends.into_iter().map(row_splits));
             scratch.shape = stack.shape;
             stack.count
         } else {
@@ -149,15 +151,27 @@ impl Declaration {
             return items.append(&Items { bytes: bytes.clone(), ends: ends.iter().map(|end| *end as u32).collect() });
         }
         if !self.shape.contains(&None) {
-            let declared = format_shape(&self.shape);
-            bail!(
-                Mismatch,
-                "the record lacks this feature, which was declared as {} {declared} with no default",
-                self.dtype
-            );
+            return Err(self.absent());
         }
         scratch.shape = self.shape.iter().map(|size| size.unwrap_or(0)).collect();
         Ok(())
+    }
+
+    #[cold]
+    fn absent(&self) -> Error {
+        let declared = format!("{} {}", self.dtype, format_shape(&self.shape));
+        if !self.is_from_tfds {
+            return error!(Mismatch, "the record lacks this feature, which was declared as {declared} with no default");
+        }
+        // TFDS does not record that a `Text` is optional, so its own loader fails on such a folder too.
+        let as_stored = NamedOption::set_to("records", "example", None);
+        error!(Mismatch, "the record lacks this feature, which features.json gives as {declared} and not as optional")
+            .with_advice(&format!(
+                "Read the records as they are stored with {}, or leave it out with `select`",
+                as_stored.text
+            ))
+            .with_option(as_stored)
+            .with_option("select")
     }
 
     fn append_encoded(
@@ -177,6 +191,11 @@ impl Declaration {
             }
             self.check_shape(shape)?;
             return view.append_to(items, budget).map_err(undecodable);
+        }
+        if self.encoding == Encoding::Png {
+            let sizes = float_image::append(bytes, items, budget);
+            *shape = sizes.map_err(|error| as_mismatch(error, "a PNG of floats"))?.into();
+            return self.check_shape(shape);
         }
         let mut raw = bytes;
         if self.encoding == Encoding::Zlib {
@@ -212,14 +231,18 @@ impl Declaration {
         scratch: &mut Scratch,
         budget: &mut Budget,
     ) -> Result<Stack> {
-        let inner = self.shape.iter().skip(self.has_ragged_items.into()).map(|size| size.unwrap_or(0));
-        let mut stack = Stack { shape: std::iter::once(0).chain(inner).collect(), ..Stack::default() };
+        let inner = self.shape.iter().skip(self.ragged_axes).map(|size| size.unwrap_or(0));
+        let mut stack = Stack {
+            shape: std::iter::once(0).chain(inner).collect(),
+            count: 0,
+            ends: vec![Vec::new(); self.ragged_axes],
+        };
         if self.is_list {
             stored.for_each_part(|list| {
                 let mut steps = Fields(list);
                 while let Some((_, step)) = UnknownFields::Skip.next(&mut steps, 1)? {
                     self.append_item(Stored::Value(step), None, items, scratch, budget)?;
-                    stack.add(&scratch.shape, self.has_ragged_items)?;
+                    stack.add(&scratch.shape, budget)?;
                 }
                 Ok(())
             })?;
@@ -230,7 +253,7 @@ impl Declaration {
         for (index, string) in take(&mut scratch.lists[STRINGS]).strings().enumerate() {
             let sizes = sizes.map(|sizes| sizes.get(index * rank..(index + 1) * rank).unwrap_or_default());
             self.append_encoded(string, sizes, items, scratch, budget)?;
-            stack.add(&scratch.shape, self.has_ragged_items)?;
+            stack.add(&scratch.shape, budget)?;
         }
         Ok(stack)
     }
@@ -332,20 +355,25 @@ fn append_lists(stored: Stored, lists: &mut [Items; 3]) -> Result<Option<usize>>
 }
 
 impl Stack {
-    fn add(&mut self, shape: &[u64], is_ragged: bool) -> Result<()> {
-        let (rows, inner) = if is_ragged { (shape[0], &shape[1..]) } else { (1, shape) };
+    fn add(&mut self, shape: &[u64], budget: &mut Budget) -> Result<()> {
+        let (ragged, inner) = shape.split_at(self.ends.len());
         if self.count == 0 {
             self.shape[1..].copy_from_slice(inner);
         } else if self.shape[1..] != *inner {
             let error = error!(Unsupported, "its items differ in shape, so they cannot be stacked into one tensor");
             return Err(error.with_advice("Leave this feature out with `select`").with_option("select"));
         }
+        let mut rows = 1_u64;
+        for (ends, size) in self.ends.iter_mut().zip(ragged) {
+            budget.spend(rows.saturating_mul(8))?;
+            ends.try_reserve(rows as usize)?;
+            for _ in 0..rows {
+                ends.push(ends.last().unwrap_or(&0).saturating_add_unsigned(*size));
+            }
+            rows = rows.saturating_mul(*size);
+        }
         self.shape[0] = self.shape[0].saturating_add(rows);
         self.count += 1;
-        if is_ragged {
-            self.ends.try_reserve(1)?;
-            self.ends.push(self.shape[0] as i64);
-        }
         Ok(())
     }
 }

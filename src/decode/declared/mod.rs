@@ -4,6 +4,7 @@
 
 mod convert;
 mod feature;
+pub mod float_image;
 mod keys;
 
 use std::rc::Rc;

@@ -74,8 +74,7 @@ test("a wrong split is explained", async () => {
     await assert.rejects(open(images.path, { split }), { code: "invalid-argument", message });
   }
   await assert.rejects(open(images.path), { reason: "split-needed", message: /`split`.*train/ });
-  const plain = await open(datasetCase("episodes", TFDS).path);
-  assert.deepEqual([plain.kind, plain.warningDetails[0].reason], ["tfrecord", "split-needed"]);
+  await assert.rejects(open(images.path, { split: "train[5shard:]" }), { message: /out of range.* 3 shards/ });
 });
 
 test("no name in the metadata leads out of the folder", async () => {

@@ -1,0 +1,3 @@
+//! The formats of datasets, one module for each.
+
+pub mod tfds;

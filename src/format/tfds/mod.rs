@@ -1,0 +1,20 @@
+//! The metadata of a folder that TensorFlow Datasets (TFDS) prepared.
+//!
+//! The host finds and fetches the files, and this module decides what they mean:
+//!
+//! - [`DatasetInfo`] is `dataset_info.json`, which lists the splits and the number of elements in each shard.
+//! - [`slice`](mod@slice) turns a text such as `train[:10%]+test` into ranges of elements, and [`shards`] turns those into files.
+//! - [`Feature`] is the tree in `features.json`, and [`StoredFeatures`] says how its tensors are stored in an `Example`.
+//! - [`labels`] reads the files of class names.
+
+pub mod features;
+pub mod info;
+mod json;
+pub mod labels;
+pub mod shards;
+pub mod slice;
+pub mod stored;
+
+pub use features::Feature;
+pub use info::DatasetInfo;
+pub use stored::StoredFeatures;
