@@ -17,8 +17,7 @@ export async function findTfds(input: Input): Promise<{ tfds: TfdsInfo; split: s
   const mayBeTfds = input.files.some(({ path }) =>
     /(^|\/)dataset_info\.json$|^(s3|gs):|^https?:[^?]*\/(\d+\.\d+\.\d+)?(\?|$)/.test(path),
   );
-  const isOneFileOfFolder = input.part !== undefined && input.files.some(({ path }) => path === input.part);
-  if (!mayBeTfds || isOneFileOfFolder) return undefined;
+  if (!mayBeTfds || isOneFileOfFolder(input)) return undefined;
   const tfds = await tfdsInfo(toSource(input), { headers: headersOf(input) }).catch((error) => {
     if (!(error instanceof TfDataError) || error.reason === "several-datasets") throw error;
     // If the server failed, it is not known whether the folder has TFDS metadata.
@@ -39,8 +38,19 @@ export async function openInput(input: Input, options: OpenOptions = {}): Promis
   const chosen = { ...chosenOptions(input), ...(options.records === "bytes" && { features: undefined }) };
   const records = (chosen.records ?? (input.records && typeNamed(input.records))) as OpenOptions["records"];
   const usual = { ...chosen, records, formats: [arrayRecord], headers: headersOf(input), onDamage: "skip" as const };
-  const dataset = await open(toSource(input), { ...usual, ...options });
+  // One shard is passed with its dataset_info.json, which gives its count but must not make it a whole split.
+  const isOneShard = isOneFileOfFolder(input) && input.files.some(({ path }) => path === infoBeside(input.part ?? ""));
+  const kind = isOneShard ? "tfrecord" : undefined;
+  const dataset = await open(toSource(input), { kind, ...usual, ...options });
   return input.where ? dataset.filter(input.where) : dataset;
+}
+
+function isOneFileOfFolder({ files, part }: Input): boolean {
+  return files.some(({ path }) => path === part);
+}
+
+function infoBeside(path: string): string {
+  return path.replace(/[^/]*$/, "dataset_info.json");
 }
 
 function toSource({ files, layout, part }: Input): Source {
@@ -57,7 +67,7 @@ function toSource({ files, layout, part }: Input): Source {
 /** `part` is the path of a file or a folder, or a pattern of shards with one `*` for the shard's number. */
 function isInPart(path: string, part: string): boolean {
   if (path === part || path.startsWith(`${part}/`)) return true;
-  if (path === part.replace(/[^/]*$/, "dataset_info.json")) return true;
+  if (path === infoBeside(part)) return true;
   const star = part.lastIndexOf("*");
   const [prefix, suffix] = [part.slice(0, star), part.slice(star + 1)];
   const number = path.slice(prefix.length, path.length - suffix.length);
