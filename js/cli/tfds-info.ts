@@ -48,8 +48,5 @@ export function printTfdsInfo({ warnings, ...info }: TfdsInfo, asJson: boolean):
       `\n${bold(printable(formatFieldPath(path)))} has ${pluralize(names.length, "class name")}: ${printable(listed)}`,
     );
   }
-  log(
-    "note",
-    "this is from the metadata alone. Pass --split to read the elements, or run verify --split all to check the shards",
-  );
+  log("note", "this is from the metadata alone. Pass --split to read the elements, or run verify to check the shards");
 }

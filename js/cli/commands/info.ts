@@ -20,12 +20,11 @@ export function addInfo(program: Command): void {
   withReadingOptions(command)
     .addHelpText("after", examples("tfdata info runs/train", "tfdata info --json train.tfrecord | jq -r .python"))
     .action(async (paths: string[], flags: ReadingFlags & { json?: boolean }) => {
-      const tfds =
-        (flags.split ?? flags.records ?? flags.parse) || choosesElements(flags)
-          ? undefined
-          : await findTfdsInfo(paths, flags.header);
-      if (tfds) printTfdsInfo(tfds, flags.json ?? false);
-      else await withDataset(paths, flags, flags.json ? printAsJson : printAsText);
+      const tfds = (flags.split ?? flags.kind) ? undefined : await findTfdsInfo(paths, flags.header);
+      const needsElements = !!(flags.records ?? flags.parse) || choosesElements(flags);
+      if (tfds && !needsElements) return printTfdsInfo(tfds, flags.json ?? false);
+      const everySplit = tfds?.splits.length ? { ...flags, split: "all" } : flags;
+      await withDataset(paths, everySplit, flags.json ? printAsJson : printAsText);
     });
 }
 

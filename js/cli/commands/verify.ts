@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Dataset, ErrorCode, Problem, Verification } from "tfdata-wasm";
-import { BAD_INPUT, isTfDataError } from "../exit.js";
+import type { AnyDataset, Dataset, ErrorCode, Problem, Verification } from "tfdata-wasm";
+import { BAD_INPUT, CommandError, isTfDataError } from "../exit.js";
 import { pluralize } from "../display.js";
 import { type ReadingFlags, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { type JobsFlags, withJobsOption } from "../jobs/flag.js";
@@ -9,6 +9,7 @@ import { PATHS, examples } from "../options.js";
 import { describeProblem, redactProblem } from "../problems.js";
 import { print, printJson } from "../stdout.js";
 import { colorsFor, printable, log } from "../terminal.js";
+import { findTfdsInfo } from "../tfds-info.js";
 
 type VerifyFlags = ReadingFlags & JobsFlags & { json?: boolean; pictures?: boolean };
 
@@ -33,7 +34,7 @@ export function addVerify(program: Command): void {
 
 async function verify(paths: string[], flags: VerifyFlags): Promise<Verification & { pictures?: number }> {
   try {
-    const dataset = await openDataset(sourceOf(paths), { ...flags, skipDamage: true });
+    const dataset = await openEverySplit(paths, { ...flags, skipDamage: true });
     return await withWarnings(dataset, () =>
       flags.pictures ? verifyWithPictures(dataset, flags) : verifyRecords(dataset, flags),
     );
@@ -43,6 +44,23 @@ async function verify(paths: string[], flags: VerifyFlags): Promise<Verification
     const { code, message, reason, advice, options, path, offset, record } = error;
     return { ok: false, count: 0, problems: [{ code, message, reason, advice, options, path, offset, record }] };
   }
+}
+
+/** Without `--split`, a TensorFlow Datasets folder is checked for every split that its metadata lists. */
+async function openEverySplit(paths: string[], flags: VerifyFlags): Promise<Dataset> {
+  const source = sourceOf(paths);
+  if (flags.split ?? flags.kind) return openDataset(source, flags);
+  try {
+    const dataset: AnyDataset = await openDataset(source, flags);
+    if (dataset.kind !== "tfds") return dataset as Dataset;
+  } catch (error) {
+    const cause = error instanceof CommandError ? error.cause : error;
+    const holdsSplits = isTfDataError(cause) && cause.reason === "split-needed";
+    // A folder at a URL cannot be listed, so only its metadata shows what it is.
+    const isFolderAtUrl = /^https?:/i.test(paths[0]) && (await findTfdsInfo(paths, flags.header));
+    if (!holdsSplits && !isFolderAtUrl) throw error;
+  }
+  return openDataset(source, { ...flags, split: "all" });
 }
 
 async function verifyRecords(dataset: Dataset, flags: VerifyFlags): Promise<Verification> {

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { root } from "../../../scripts/shell.js";
+import { serveFolder } from "../../support/browser.js";
 import { assertFails, fixture, jsonLines, output, tfdata } from "../../support/command.js";
 import { datasetCase, inMemory } from "../../support/corpus.js";
 import { folderWith } from "../../support/numbered.js";
@@ -49,4 +50,45 @@ test("an ArrayRecord file is converted and repaired with no flag", async (t) => 
   assert.equal(await output(["cat", "copy"], { cwd }), await output(["cat", path]));
   await output(["repair", "damaged", "repaired"], { cwd });
   assert.equal(await output(["count", "repaired"], { cwd }), `${count - 1}\n`);
+});
+
+const cwd = join(root, "tests/fixtures/folders");
+
+test("without --split, verify and info cover every split that the metadata lists", async (t) => {
+  const server = await serveFolder(images.path);
+  t.after(server.close);
+  const { count } = images.splits.all;
+  for (const path of [images.path, String(server.url)]) {
+    assert.equal(await output(["verify", path]), `ok: ${count} elements\n`);
+  }
+  assert.equal(JSON.parse(await output(["info", images.path, "--json", "--records", "example"])).count, count);
+  for (const [path, problem] of [
+    ["missing-split", /arm-train\.tfrecord-00000-of-00001: this shard is missing/],
+    ["drift", /^mismatch: .*episode_metadata\.episode_number/],
+  ]) {
+    const { status, stdout } = await tfdata(["verify", path], { cwd });
+    assert.match(stdout, problem);
+    assert.equal(status, 1);
+  }
+});
+
+test("other commands open the only split that is there, unless --kind says otherwise", async () => {
+  assert.equal(await output(["count", "missing-split"], { cwd }), "2\n");
+  assert.deepEqual(jsonLines(await output(["head", "float-image"], { cwd }))[0].depth.flat(2), [1.5, 2.5, 3, 4]);
+  assert.equal(await output(["verify", "drift", "--kind", "tfrecord"], { cwd }), "ok: 8 elements\n");
+  assert.equal(JSON.parse(await output(["info", "drift", "--kind", "tfrecord", "--json"], { cwd })).kind, "tfrecord");
+});
+
+test("verify says that the list of shards is wrong, and its advice reads the episodes", async () => {
+  const { status, stdout } = await tfdata(["verify", "wrong-shard-list", "--split", "train"], { cwd });
+  assert.match(stdout, /^.*file names disagree.*--split train and --skip-damage\n.*1 problem, 6 intact elements\n$/);
+  assert.equal(status, 1);
+  assert.equal(await output(["count", "wrong-shard-list", "--split", "train", "--skip-damage"], { cwd }), "6\n");
+});
+
+test("a record that lacks an optional text gives two ways on", async () => {
+  await assertFails(["cat", "optional-text"], 1, /record 1.*t: .*--records example.*--select/, { cwd });
+  const read = async (...flags) => jsonLines(await output(["cat", "optional-text", ...flags], { cwd }));
+  assert.deepEqual(await read("--records", "example"), [{ id: [0], t: ["a"] }, { id: [1] }]);
+  assert.deepEqual(await read("--select", "id"), [{ id: 0 }, { id: 1 }]);
 });
