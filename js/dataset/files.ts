@@ -35,6 +35,9 @@ export class Files {
   readonly #listings = new Map<number, CoreEntry[]>();
   readonly #containers = new Map<number, Container>();
   #rootEntries: CoreEntry[] | undefined;
+  // A dataset is made for each file that a thread reads, so what it asks for must not take a search of all files.
+  #rootIds: Map<string, number> | undefined;
+  #hasStream = false;
 
   constructor(source: ResolvedSource | SplitSource, options: AnyOpenOptions) {
     this.#source = source;
@@ -57,7 +60,16 @@ export class Files {
   }
 
   get hasStream(): boolean {
-    return this.#entries.some((entry) => entry.kind === "file" && entry.once);
+    return this.#hasStream;
+  }
+
+  /** Every file that was named or listed, whether or not the dataset reads it. */
+  get all(): SourceFile[] {
+    return this.#entries.filter((entry) => entry.kind === "file");
+  }
+
+  get isFolder(): boolean {
+    return this.#source.kind === "folder";
   }
 
   file(id: number): SourceFile {
@@ -113,6 +125,7 @@ export class Files {
     return entries.map((entry) => {
       const file = entry.kind === "file" ? entry : undefined;
       const id = this.#entries.push(entry) - 1;
+      if (file?.once) this.#hasStream = true;
       const count = file && this.recordedCounts.countOf(file);
       const elements = count === undefined ? undefined : ([count, 0, count] satisfies CoreEntry["elements"]);
       return {

@@ -1,14 +1,15 @@
 // Counts, verifies or summarises each file on a thread of its own, and combines the results.
 //
-// A worker gives up at the first error, damage or warning, and the caller then reads the dataset on one thread. So
-// whatever is reported, and in which order, never depends on the number of threads.
+// A worker gives up at the first damage, warning or error in the data, and the caller then reads the dataset on one
+// thread. So whatever is reported, and in which order, never depends on the number of threads. A fault in a worker
+// itself ends the command.
 import type { Dataset, Summary } from "tfdata-wasm";
 import { mergeTotals } from "../../summary/merge.js";
 import { summaryOf } from "../../summary/totals.js";
 import { progressBar } from "../progress.js";
 import { type JobsFlags, threadCount } from "./flag.js";
-import { inputOf, startPool } from "./pool.js";
-import { type FileResults, type FileTask, threadingOf } from "./tasks.js";
+import { inputOf, startPool, workerError } from "./pool.js";
+import { type FileResults, type FilesOutcome, type FilesTask, threadingOf } from "./tasks.js";
 
 const PROGRESS_INTERVAL_MS = 100;
 
@@ -25,15 +26,14 @@ export async function countInParallel(
 /** Returns `undefined` if the dataset must be read on one thread. */
 export async function summarizeInParallel(dataset: Dataset, flags: JobsFlags): Promise<Summary | undefined> {
   const parts = await runOnEachFile(dataset, flags, "summary");
-  const totals =
-    parts &&
-    mergeTotals(
-      parts,
-      indexInDataset(
-        threadingOf(dataset).shards ?? [],
-        parts.map(({ count }) => count),
-      ),
-    );
+  if (!parts) return undefined;
+  const { slotOf, indexOf } = interleaving(
+    threadingOf(dataset).shards ?? [],
+    parts.map(({ count }) => count),
+  );
+  // An index takes a look at every shard, so it is found only for the extremes that remain after merging.
+  const merged = mergeTotals(parts, slotOf);
+  const totals = merged && mergeTotals([merged], (_, slot) => indexOf(slot));
   return totals && summaryOf(totals);
 }
 
@@ -53,22 +53,23 @@ async function runOnEachFile<Work extends keyof FileResults>(
   const progress = new Float64Array(new SharedArrayBuffer(2 * files.length * Float64Array.BYTES_PER_ELEMENT));
   const pool = await startPool(threads);
   const timer = showProgress(dataset, progress);
-  const results: FileResults[Work][] = [];
-  let next = 0;
-  // A task holds the list of all files, so tasks are made only as they are needed.
-  async function runTasks(): Promise<void> {
-    while (next < files.length) {
-      const task: FileTask = { input, work, position: next++, progress };
-      results[task.position] = (await pool.exec("readFile", [task])) as FileResults[Work];
-    }
+  const next = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  const task: FilesTask = { input, work, next, progress };
+  const results = new Array<FileResults[Work]>(files.length);
+  let hasGivenUp = false;
+  async function runWorker(): Promise<void> {
+    const outcome = (await pool.exec("readFiles", [task])) as FilesOutcome<FileResults[Work]>;
+    if (outcome) return outcome.forEach((result, position) => (results[position] = result));
+    hasGivenUp = true;
+    // This rejects the tasks of the other workers.
+    await pool.terminate(true);
   }
   try {
-    await Promise.all(Array.from({ length: threads }, runTasks));
-    return total == null || total === totalCount(results) ? results : undefined;
-  } catch {
-    return undefined;
+    await Promise.all(Array.from({ length: threads }, runWorker)).catch((error: Error) => {
+      if (!hasGivenUp) throw workerError(error);
+    });
+    return !hasGivenUp && (total == null || total === totalCount(results)) ? results : undefined;
   } finally {
-    next = files.length;
     clearInterval(timer);
     await pool.terminate(true);
   }
@@ -83,17 +84,23 @@ function showProgress({ files }: Dataset, progress: Float64Array): NodeJS.Timeou
   return draw && setInterval(() => draw({ bytes: sumOf(0), elements: sumOf(1), totalBytes }), PROGRESS_INTERVAL_MS);
 }
 
-/** A pass takes one element from each shard in turn, and reads a shard's files one after another. */
-function indexInDataset(filesPerShard: number[], counts: number[]): (file: number, element: number) => number {
+/**
+ * A pass takes one element from each shard in turn, and reads a shard's files one after another. An element's slot is
+ * the index that it would have if no shard ever ended, so slots are in the same order as indexes.
+ */
+function interleaving(filesPerShard: number[], counts: number[]) {
   const starts: { shard: number; start: number }[] = [];
   const shardCounts = filesPerShard.map((files, shard) => {
     let start = 0;
     for (let file = 0; file < files; file++) start += counts[starts.push({ shard, start }) - 1];
     return start;
   });
-  return (file, element) => {
-    const { shard, start } = starts[file];
-    const turn = start + element;
-    return shardCounts.reduce((index, count, other) => index + Math.min(count, other < shard ? turn + 1 : turn), 0);
+  const shards = shardCounts.length;
+  return {
+    slotOf: (file: number, element: number): number => (starts[file].start + element) * shards + starts[file].shard,
+    indexOf: (slot: number): number => {
+      const [turn, shard] = [Math.floor(slot / shards), slot % shards];
+      return shardCounts.reduce((index, count, other) => index + Math.min(count, other < shard ? turn + 1 : turn), 0);
+    },
   };
 }

@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import type { Dataset } from "tfdata-wasm";
 import type { Pool } from "workerpool";
+import { BAD_INPUT, CommandError } from "../exit.js";
 import { openingOf } from "../input.js";
 import { type Input, describeFiles } from "./tasks.js";
 
@@ -13,4 +14,10 @@ export async function startPool(threads: number): Promise<Pool> {
 
 export function inputOf(dataset: Dataset): Input {
   return { ...openingOf(dataset), files: describeFiles(dataset) };
+}
+
+/** Describes an error that a worker threw, or the end of its thread. */
+export function workerError({ message }: Error): CommandError {
+  const [cause] = message.split("\n");
+  return new CommandError(BAD_INPUT, `a worker thread failed: ${cause}. Pass --jobs 1 to read without threads`);
 }

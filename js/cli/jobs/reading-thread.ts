@@ -5,9 +5,8 @@ import { MessageChannel } from "node:worker_threads";
 import { type Dataset, TfDataError } from "tfdata-wasm";
 import type { Pool } from "workerpool";
 import type { Pass } from "../../select/types.js";
-import { BAD_INPUT, CommandError } from "../exit.js";
 import { type JobsFlags, threadCount } from "./flag.js";
-import { inputOf, startPool } from "./pool.js";
+import { inputOf, startPool, workerError } from "./pool.js";
 import { type PassEvent, type PassTask, threadingOf } from "./tasks.js";
 
 /** A pass may start while another one is paused, as when a slice counts its parent. */
@@ -40,14 +39,7 @@ async function* runPass<Item>(pool: Pool, what: Pick<PassTask, "input" | "pass">
   const { port1: port, port2 } = new MessageChannel();
   const task: PassTask = { ...what, validate, verify, port: port2 };
   const failed = new AbortController();
-  pool.exec("runPass", [task], { transfer: [port2] }).catch((error: Error) => {
-    failed.abort(
-      new CommandError(
-        BAD_INPUT,
-        `the reading thread failed: ${error.message.split("\n")[0]}. Pass --jobs 1 to read without it`,
-      ),
-    );
-  });
+  pool.exec("runPass", [task], { transfer: [port2] }).catch((error: Error) => failed.abort(workerError(error)));
   const stop = AbortSignal.any(signal ? [signal, failed.signal] : [failed.signal]);
   try {
     for await (const [event] of on(port, "message", { signal: stop }) as AsyncIterable<[PassEvent<Item>]>) {

@@ -17,13 +17,18 @@ export interface FileResults {
   summary: Totals;
 }
 
-export interface FileTask {
+/** Each worker gets one such task, since `input` is as long as the list of files, and takes files until none is left. */
+export interface FilesTask {
   input: Input;
   work: keyof FileResults;
-  position: number;
+  /** The position of the next file that no worker has taken, in memory that the threads share. */
+  next: Int32Array;
   /** The bytes and the elements that have been read of each file, in memory that the threads share. */
   progress: Float64Array;
 }
+
+/** The results by the position of their file, or `null` if a file has an error, damage or a warning to report. */
+export type FilesOutcome<Result> = Map<number, Result> | null;
 
 /** A whole pass, which posts `PassEvent`s to the port. The main thread answers each item that it takes. */
 export interface PassTask {

@@ -8,7 +8,8 @@ import { isTfDataError } from "../exit.js";
 import { openWholeDataset } from "../input.js";
 import {
   type FileResults,
-  type FileTask,
+  type FilesOutcome,
+  type FilesTask,
   type Input,
   type PassEvent,
   type PassTask,
@@ -29,27 +30,40 @@ function openOnce({ source, flags, files }: Input): Promise<Dataset> {
   }));
 }
 
-const FILE_WORK: { [Work in keyof FileResults]: (file: Dataset, options: PassOptions) => Promise<FileResults[Work]> } =
-  {
-    count: async (file, options) => ({ count: await file.count(options) }),
-    async verify(file, options) {
-      const { ok, count } = await file.verify(options);
-      if (!ok) throw new Error("the file is damaged");
-      return { count };
-    },
-    async summary(file, options) {
-      const summarizer = new Summarizer();
-      for await (const chunk of (file as unknown as Chunked)[CHUNKS](options)) summarizer.addChunk(chunk);
-      return summarizer.totals();
-    },
-  };
+/** There is no result for a damaged file. */
+type FileWork<Result> = (file: Dataset, options: PassOptions) => Promise<Result | undefined>;
 
-async function readFile({ input, work, position, progress }: FileTask): Promise<object> {
-  const file = threadingOf(await openOnce(input)).ofFile(position);
-  const onProgress = ({ bytes, elements }: Progress) => progress.set([bytes, elements], 2 * position);
-  const result = await FILE_WORK[work](file, { onProgress });
-  if (file.problems.length > 0 || file.warnings.length > 0) throw new Error("the file has something to report");
-  return result;
+const FILE_WORK: { [Work in keyof FileResults]: FileWork<FileResults[Work]> } = {
+  count: async (file, options) => ({ count: await file.count(options) }),
+  async verify(file, options) {
+    const { ok, count } = await file.verify(options);
+    return ok ? { count } : undefined;
+  },
+  async summary(file, options) {
+    const summarizer = new Summarizer();
+    for await (const chunk of (file as unknown as Chunked)[CHUNKS](options)) summarizer.addChunk(chunk);
+    return summarizer.totals();
+  },
+};
+
+async function readFiles({ input, work, next, progress }: FilesTask): Promise<FilesOutcome<object>> {
+  const dataset = await openOnce(input);
+  const threading = threadingOf(dataset);
+  const results = new Map<number, object>();
+  for (;;) {
+    const position = Atomics.add(next, 0, 1);
+    if (position >= dataset.files.length) return results;
+    const file = threading.ofFile(position);
+    const onProgress = ({ bytes, elements }: Progress) => progress.set([bytes, elements], 2 * position);
+    const result = await FILE_WORK[work](file, { onProgress }).catch(rethrowFault);
+    if (!result || file.problems.length > 0 || file.warnings.length > 0) return null;
+    results.set(position, result);
+  }
+}
+
+/** An error in the data is found again by the main thread. A fault in the program might not be, so it must show. */
+function rethrowFault(error: unknown): undefined {
+  if (!isTfDataError(error) || error.code === "internal") throw error;
 }
 
 async function runPass({ input, pass, validate, verify, port }: PassTask): Promise<void> {
@@ -78,4 +92,4 @@ async function runPass({ input, pass, validate, verify, port }: PassTask): Promi
   }
 }
 
-workerpool.worker({ readFile, runPass });
+workerpool.worker({ readFiles, runPass });
