@@ -42,6 +42,9 @@ pub struct Detail {
     pub offset: Option<u64>,
     pub record: Option<u64>,
     pub field: Option<String>,
+    /// The record is whole and valid, and only needs to be read as another kind. It is never skipped as damage.
+    #[serde(skip)]
+    pub is_valid_record: bool,
 }
 
 /// An option that a message names. The command replaces `text` with its flag.
@@ -113,6 +116,7 @@ impl Error {
             offset: None,
             record: None,
             field: None,
+            is_valid_record: false,
         }))
     }
 
@@ -125,6 +129,11 @@ impl Error {
     /// Such an error says nothing of the file, so it is never skipped as damage.
     pub fn is_out_of_memory(&self) -> bool {
         self.reason == Some(Reason::OutOfMemory)
+    }
+
+    pub fn about_valid_record(mut self) -> Self {
+        self.0.is_valid_record = true;
+        self
     }
 
     pub fn in_file(mut self, path: &str) -> Self {

@@ -144,7 +144,7 @@ pub struct Context {
 impl Context {
     /// Fails with `error`, or only reports it if damage is being skipped.
     pub async fn report(&self, error: Error) -> Result<()> {
-        if !self.skip_damage || error.is_out_of_memory() {
+        if !self.skip_damage || error.is_out_of_memory() || error.is_valid_record {
             return Err(error);
         }
         self.host.request(Request::Problem(error)).await;

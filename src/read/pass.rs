@@ -62,6 +62,7 @@ struct Pass {
     picked: u64,
     lost: u64,
     warnings_given: u32,
+    warned_of_other_kind: bool,
 }
 
 /// Returns the number of elements.
@@ -98,6 +99,7 @@ pub async fn run_on(host: Host, dataset: Rc<Dataset>, purpose: Purpose, only_fil
         picked: 0,
         lost: 0,
         warnings_given: 0,
+        warned_of_other_kind: false,
     };
     let outcome = pass.read_shards(shards, total).await;
     // The elements before an error are still delivered.
@@ -159,6 +161,9 @@ impl Pass {
                     Decoded::DoneWithWarning(warning) => self.warn_of_element(warning).await,
                     Decoded::NotAvailable if self.fill(file).await? => continue,
                     Decoded::NotAvailable => break,
+                    Decoded::Failed(error) if error.is_valid_record && self.purpose == Purpose::Verify => {
+                        self.warn_of_other_kind(error).await;
+                    }
                     Decoded::Failed(error) => {
                         self.context.report(error).await?;
                         file.reader.discard();
@@ -227,6 +232,13 @@ impl Pass {
         if self.warnings_given < MAX_ELEMENT_WARNINGS {
             self.warnings_given += 1;
             self.context.host.warn(warning.into()).await;
+        }
+    }
+
+    /// The first such record says all there is to say, since the remedy is the same for the rest.
+    async fn warn_of_other_kind(&mut self, error: Error) {
+        if !std::mem::replace(&mut self.warned_of_other_kind, true) {
+            self.context.host.warn(error.into()).await;
         }
     }
 

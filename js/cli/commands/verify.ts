@@ -80,6 +80,10 @@ async function verifyWithPictures(dataset: Dataset, flags: VerifyFlags): Promise
   return { ok: problems.length === 0, count: records?.count ?? (await dataset.count()), pictures, problems };
 }
 
+function isDamage({ code, reason }: Problem): boolean {
+  return DAMAGE.includes(code) && reason !== "wrong-record-kind";
+}
+
 function printReport({ ok, count, problems, pictures }: Verification & { pictures?: number }): void {
   const { green, red } = colorsFor(process.stdout);
   for (const problem of problems) print(`${red(`${problem.code}:`)} ${printable(describeProblem(problem))}`);
@@ -87,6 +91,11 @@ function printReport({ ok, count, problems, pictures }: Verification & { picture
     return print(
       `${green("ok:")} ${pluralize(count, "element")}${pictures ? `, ${pluralize(pictures, "picture")}` : ""}`,
     );
+  if (!problems.some(isDamage)) {
+    // A repair copies such records as they are, so it would not help.
+    const counts = `${pluralize(problems.length, "problem")}, ${pluralize(count, "readable element")}`;
+    return print(`${red("not damaged, but not all readable:")} ${counts}`);
+  }
   print(`${red("damaged:")} ${pluralize(problems.length, "problem")}, ${pluralize(count, "intact element")}`);
   if (problems.some(({ reason }) => reason === "broken-picture")) {
     log("note", "tfdata convert PATH OUT --where '$index != N' leaves out the element at index N");

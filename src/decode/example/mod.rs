@@ -191,6 +191,7 @@ impl ExampleDecoder {
         } else if recognizes(record, true) {
             error!(Malformed, "this record is a SequenceExample, unlike the first ones")
                 .with_advice("Set `records` to \"sequence-example\"")
+                .about_valid_record()
         } else {
             error!(Malformed, "this record is not {kind}, unlike the first ones: {cause}")
                 .with_advice("Set `records`, to \"bytes\" for any record")
