@@ -1,5 +1,6 @@
 // Presents the library's errors and warnings. Its messages name options, where the command must name flags.
 import { type NamedOption, type Problem, type Reason, type Warning, redactUrls } from "tfdata-wasm";
+import { flagOf } from "./flag-names.js";
 
 /** These replace the library's advice. An empty text means that the command has no such option. */
 const ADVICE: Partial<Record<Reason, string>> = {
@@ -32,7 +33,7 @@ const OPTIONS_TO_CHECK = ["split", "features", "featureLists", "headers", "index
 
 /** Returns the flag that does what the option does, with its value. */
 function flagFor({ name, key, value }: Omit<NamedOption, "text">): string {
-  const flag = FLAGS[name] ?? `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+  const flag = FLAGS[name] ?? flagOf(name);
   if (value === undefined || name === "onDamage") return flag;
   // A bare dtype tells a writer how to store a feature, for which the command has a flag of its own.
   return key === undefined ? `${flag} ${value}` : `${name === "features" ? "--features" : flag} ${key}=${value}`;

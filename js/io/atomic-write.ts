@@ -181,6 +181,8 @@ async function placeOf(path: string): Promise<{ real: string; partial: string; r
   const parent = existing ? "" : ((await fs.realpath(dirname(path)).catch(orMissing)) ?? dirname(path));
   if (link !== undefined) return placeOf(resolve(parent, link));
   const real = existing ? await fs.realpath(path).catch(() => resolve(path)) : resolve(parent, basename(path));
+  // Only its spelling leads `missing/../name` to `name`, which the system would not find, and no check has seen.
+  if (!existing && (await fs.lstat(real).catch(ignore))) await fs.stat(path);
   const temporary = join(dirname(real), temporaryPrefix(basename(real)) + crypto.randomUUID().slice(-12));
   return { real, partial: `${temporary}.partial`, replaced: `${temporary}.replaced`, existing };
 }

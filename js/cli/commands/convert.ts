@@ -13,13 +13,13 @@ import { pluralize } from "../display.js";
 import { interruptible, rethrowAsUsageError, usageError } from "../exit.js";
 import { OUTPUT_FORMATS } from "../formats/index.js";
 import type { ConvertFlags, Elements, OutputFormat } from "../formats/types.js";
-import { RECORD_KINDS, openDataset, unknownSelections, withReadingOptions, withWarnings } from "../input.js";
+import { RECORD_KINDS, openDataset, withReadingOptions, withWarnings } from "../input.js";
 import { withJobsOption } from "../jobs/flag.js";
 import { withReadingThread } from "../jobs/reading-thread.js";
 import { type TextFormat, detectText } from "../text-input.js";
 import { examples, splitOut, withOut } from "../options.js";
 import { checkOutputFlags, formatsWith, withFormatOf, withOutputOptions } from "../output-flags.js";
-import { checkOverlap, warnOfMisleadingExtension } from "../output-path.js";
+import { checkNothingIsLost, checkOverlap, warnOfMisleadingExtension } from "../output-path.js";
 import { progressBar } from "../progress.js";
 import { changesFeatures, choosesElements } from "../selection-flags.js";
 import { log } from "../terminal.js";
@@ -70,7 +70,7 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
 
   async function run(signal: AbortSignal): Promise<void> {
     if (text) {
-      await checkOverlap(out, paths);
+      if (await checkOverlap(out, paths)) checkNothingIsLost(out, flags);
       return write(await readText(source, text, format, flags, signal), signal);
     }
     if (flags.specFrom) throw usageError("--spec-from applies only when the input is JSON lines");
@@ -78,9 +78,8 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
       throw usageError(`--features applies only to JSON lines, CSV or --to ${formatsWith("supportsFeatures")}`);
     }
     const dataset = await (format.open ?? openDataset)(source, flags, { signal });
-    const replacesInput = await checkOverlap(out, paths, dataset);
-    const elements = replacesInput && flags.select ? rejectUnknownSelection(dataset) : dataset;
-    await withReadingThread(dataset, flags, () => write(elements, signal, dataset));
+    if (await checkOverlap(out, paths, dataset)) checkNothingIsLost(out, flags);
+    await withReadingThread(dataset, flags, () => write(dataset, signal, dataset));
   }
 
   // Standard output needs no cleanup, and a write to a full pipe would delay Ctrl-C.
@@ -91,19 +90,6 @@ function compressionAdvice(format: OutputFormat, compression: string): string {
   return format.compressions?.includes(compression as Compression)
     ? `Pass --out-compression ${compression}, or choose another name`
     : `Compress it with ${compression} yourself, or choose another name`;
-}
-
-/** Throws after the last element, so that a misspelled `--select` stops the write before it replaces the input. */
-function rejectUnknownSelection(dataset: Dataset): Elements {
-  const { kind, records, spec, files, isStream } = dataset;
-  async function* iterate() {
-    yield* dataset;
-    const names = unknownSelections(dataset).map((name) => `"${name}"`);
-    if (names.length > 0) {
-      throw usageError(`--select names ${names.join(", ")}, which no element has, so the input was not replaced`);
-    }
-  }
-  return { kind, records, spec, files, isStream, [Symbol.asyncIterator]: iterate };
 }
 
 async function readText(

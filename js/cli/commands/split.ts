@@ -12,6 +12,7 @@ import { withReadingThread } from "../jobs/reading-thread.js";
 import { examples, fieldArgument, splitOut, withOut } from "../options.js";
 import { checkOutputFlags, withOutputOptions } from "../output-flags.js";
 import { checkOverlap } from "../output-path.js";
+import { ownParts } from "../own-files.js";
 import { parseSeed } from "../selection-flags.js";
 import { log } from "../terminal.js";
 
@@ -65,14 +66,10 @@ async function split(args: string[], given: SplitFlags): Promise<void> {
     const parts = Object.entries(input.split(flags.parts, { seed: flags.seed, by: flags.by }));
     const output = { path: out, overwrite: flags.force ?? false, signal };
     const writeParts = () =>
-      writeFolderAtomically(
-        output,
-        ({ name }) => Object.hasOwn(flags.parts, name),
-        async (folder) => {
-          for (const [name, part] of parts)
-            await format.write(part, { path: join(folder, name), overwrite: false, signal }, flags);
-        },
-      );
+      writeFolderAtomically(output, ownParts(Object.keys(flags.parts), flags.to), async (folder) => {
+        for (const [name, part] of parts)
+          await format.write(part, { path: join(folder, name), overwrite: false, signal }, flags);
+      });
     await withWarnings(input, () => withReadingThread(input, flags, writeParts));
     for (const [name, part] of parts) {
       const count = await part.count();

@@ -16,6 +16,7 @@ import { writeFolderAtomically } from "../atomic-output.js";
 import { fieldName, formatShape } from "../display.js";
 import { BAD_INPUT, CommandError } from "../exit.js";
 import { openDataset, resolveRecords } from "../input.js";
+import { OWN_FILES } from "../own-files.js";
 import { log } from "../terminal.js";
 import { NpyField } from "./npy-field.js";
 import { concatenate } from "./npy-file.js";
@@ -40,12 +41,7 @@ export const npy: OutputFormat = {
     const records = type === Example ? "example" : type === SequenceExample ? "sequence-example" : flags.records;
     return openDataset(source, { ...flags, records }, options);
   },
-  write: (elements, output) =>
-    writeFolderAtomically(
-      output,
-      (entry) => entry.isFile() && entry.name.endsWith(".npy"),
-      (folder) => writeArrays(folder, elements),
-    ),
+  write: (elements, output) => writeFolderAtomically(output, OWN_FILES.npy, (folder) => writeArrays(folder, elements)),
 };
 
 function toValue(element: Value, type: unknown): Value {

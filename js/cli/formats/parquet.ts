@@ -2,10 +2,9 @@
 import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
 import { writeFileAtomically, writeFolderAtomically } from "../atomic-output.js";
+import { OWN_FILES } from "../own-files.js";
 import { checkOutputIsNotTerminal, printChunks } from "../stdout.js";
 import type { OutputFormat } from "./types.js";
-
-const SHARD_NAME = /^part-\d+-of-\d+\.parquet$/;
 
 export const parquet: OutputFormat = {
   compressions: ["snappy"],
@@ -27,14 +26,10 @@ export const parquet: OutputFormat = {
     if (output.path === "-") return printChunks(bytes());
     if (shards === 1) await writeFileAtomically(output, bytes());
     else {
-      await writeFolderAtomically(
-        output,
-        (entry) => entry.isFile() && SHARD_NAME.test(entry.name),
-        async (folder) => {
-          for await (const { shard, bytes } of counted())
-            await appendFile(join(folder, `part-${pad(shard)}-of-${pad(shards)}.parquet`), bytes);
-        },
-      );
+      await writeFolderAtomically(output, OWN_FILES.parquet, async (folder) => {
+        for await (const { shard, bytes } of counted())
+          await appendFile(join(folder, `part-${pad(shard)}-of-${pad(shards)}.parquet`), bytes);
+      });
     }
     return { count };
   },

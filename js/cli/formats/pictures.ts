@@ -3,27 +3,22 @@ import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
 import { writeFolderAtomically } from "../atomic-output.js";
 import { pluralize } from "../display.js";
+import { OWN_FILES } from "../own-files.js";
 import { log } from "../terminal.js";
 import type { OutputFormat } from "./types.js";
-
-const FILE_NAME = /^(\d{8,}(-\d+)?\.\w+|metadata\.jsonl)$/;
 
 export const pictures: OutputFormat = {
   readsTextAs: "tfrecord",
   isFolder: () => true,
   async write(elements, output) {
     const files = (await import("tfdata-wasm/pictures")).toPictures(elements);
-    const counts = await writeFolderAtomically(
-      output,
-      (entry) => entry.isFile() && FILE_NAME.test(entry.name),
-      async (folder) => {
-        for (;;) {
-          const next = await files.next();
-          if (next.done) return next.value;
-          await appendFile(join(folder, next.value.name), next.value.bytes);
-        }
-      },
-    );
+    const counts = await writeFolderAtomically(output, OWN_FILES.pictures, async (folder) => {
+      for (;;) {
+        const next = await files.next();
+        if (next.done) return next.value;
+        await appendFile(join(folder, next.value.name), next.value.bytes);
+      }
+    });
     const skipped = counts.elementsWithoutPictures;
     if (skipped > 0)
       log(

@@ -13,7 +13,7 @@ import { example, framed, idFile, intFeature } from "../reading/files.js";
 const labelled = framed([example({ image: intFeature(1), label: intFeature(2) })]);
 
 describe("convert", { concurrency: 2 }, () => {
-  test("a misspelled --select is a warning, or an error if the input would be replaced", async (t) => {
+  test("a misspelled --select is a warning, and never replaces the input", async (t) => {
     const cwd = folderWith(t, { a: labelled });
     const flags = ["--to", "tfrecord", "--select", "image,lable", "--force"];
     const copied = await tfdata(["convert", "a", "b", ...flags], { cwd });
@@ -21,7 +21,7 @@ describe("convert", { concurrency: 2 }, () => {
     assert.match(copied.stderr, /^warning: .*"lable".*"label"/);
     const replaced = await tfdata(["convert", "a", "./a", ...flags], { cwd });
     assert.equal(replaced.status, 2);
-    assert.match(replaced.stderr, /error: .*"lable".*not replaced/);
+    assert.match(replaced.stderr, /error: .*--select.*not replaced/);
     assert.deepEqual([readFileSync(join(cwd, "a")), filesBelow(cwd)], [Buffer.from(labelled), ["a", "b"]]);
   });
 
