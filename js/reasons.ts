@@ -99,6 +99,8 @@ export type Reason =
   | "copy-needed"
   /** The output exists, and `overwrite` would replace it. */
   | "output-exists"
+  /** The output is the input, and replacing it could lose something. */
+  | "replaces-input"
   /** There is no element at the index. */
   | "index-out-of-range"
   /** A URL may name a folder, which cannot be listed. */

@@ -90,8 +90,9 @@ export class Files {
 
   /** Converts a path that the core reports back to the path as the user gave it. */
   unredacted(path: string): string {
-    const entry = this.#rootEntries?.find((entry) => entry.path === path);
-    return entry ? this.describe(entry.id).path : path;
+    this.#rootIds ??= new Map(this.#rootEntries?.map((entry) => [entry.path, entry.id] as const).reverse());
+    const id = this.#rootIds.get(path);
+    return id === undefined ? path : this.describe(id).path;
   }
 
   /** Each folder is listed only once, so that reopening after an internal error finds the same dataset. */

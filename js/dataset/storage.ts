@@ -2,7 +2,9 @@
 import type { RecordChunk } from "../chunk/record-chunk.js";
 import type { Warning } from "../errors.js";
 import type { Schema } from "../features/schema.js";
+import type { SourceFile } from "../io/sources/types.js";
 import type { ElementReader } from "./element-reader.js";
+import type { AnyOpenOptions } from "./options.js";
 import type { DatasetReader } from "./reader.js";
 import type { AnyDataset, Compression, OpenOptions } from "./types.js";
 
@@ -35,6 +37,8 @@ export interface StorageDetails extends Pick<OpenOptions, "spec" | "select" | "s
   isShard: boolean;
   /** Returns what reading has shown so far about the files. */
   files(): Promise<FileStorage[]>;
+  /** What `open()` was given. `files` has those of the other parts too. */
+  readonly input: { files: SourceFile[]; isFolder: boolean; options: AnyOpenOptions };
   /** Whether some file is a stream, which can be read only once. */
   isStream: boolean;
 }
@@ -76,6 +80,9 @@ export function describeStorage(
     storedRecords: isUnchanged ? records : undefined,
     describePlace: (...place) => reader.describePlace(...place),
     files,
+    get input() {
+      return { files: core.files.all, isFolder: core.files.isFolder, options };
+    },
     isStream: core.files.hasStream,
     original,
     warn,

@@ -10,6 +10,7 @@ import { type CoreSpec, toCoreSpec } from "../values/spec.js";
 import type { Spec } from "../values/types.js";
 import { callWasm } from "../wasm/runtime.js";
 import { columnWriter, componentSpecs, writeComponents } from "./components.js";
+import { checkInPlace } from "./in-place.js";
 import { widenSpec, widenSpecForColumn } from "./infer.js";
 import { type Elements, type Encoder, checkSource, checkedCompression, writeAll } from "./write-chunks.js";
 import type { ValueWriter } from "./value-writer.js";
@@ -44,6 +45,7 @@ export async function saveDataset(
   if (!encoder.infersSpec) finalFiles(0);
 
   return committing(await openFolder(target, options ?? {}), signal, async (folder) => {
+    await checkInPlace(target, elements, options ?? {});
     const count = await writeAll(
       {
         source: elements,

@@ -11,6 +11,7 @@ import { checkTensor } from "../values/check.js";
 import { describe, isRecord, leafKind } from "../values/describe.js";
 import { bytesOf } from "../values/tensor.js";
 import { FeatureWriter, isSequenceRow } from "./features.js";
+import { checkInPlace } from "./in-place.js";
 import {
   type Elements,
   type Encoder,
@@ -75,15 +76,32 @@ export async function writeTfRecord(
     const shards = wholeNumber(options.shards, "shards", 1, MAX_SHARDS);
     return writeShards(target as FolderTarget, { ...job, shards }, options);
   }
-  return committing(await openFile(target as FileTarget, options ?? {}), options?.signal, async (file) => ({
-    count: await writeAll({ ...job, reusesBuffers: file.borrows }, ({ bytes }) => file.append(bytes), options?.signal),
-  }));
+  return committing(await openFile(target as FileTarget, options ?? {}), options?.signal, async (file) => {
+    await checkTarget(target, rows, options ?? {});
+    const append = ({ bytes }: FilePart) => file.append(bytes);
+    return { count: await writeAll({ ...job, reusesBuffers: file.borrows }, append, options?.signal) };
+  });
 }
 
-async function writeShards(target: FolderTarget, job: WriteJob, options: TargetOptions): Promise<{ count: number }> {
+function checkTarget(
+  target: FileTarget | FolderTarget,
+  rows: Elements,
+  options: TfRecordOptions & TargetOptions,
+): Promise<void> {
+  const { features, featureLists, records } = options;
+  const changesKind = records != null && records !== (rows as Partial<Dataset>).records;
+  return checkInPlace(target, rows, options, { features, featureLists, records: changesKind });
+}
+
+async function writeShards(
+  target: FolderTarget,
+  job: WriteJob,
+  options: TfRecordOptions & TargetOptions,
+): Promise<{ count: number }> {
   const pad = (number: number) => String(number).padStart(5, "0");
   const nameOf = (shard: number) => `part-${pad(shard)}-of-${pad(job.shards)}.tfrecord`;
   return committing(await openFolder(target, options, SHARD_NAME), options.signal, async (folder) => {
+    await checkTarget(target, job.source, options);
     const append = ({ shard, bytes }: FilePart) => folder.append(nameOf(shard), bytes);
     const count = await writeAll({ ...job, reusesBuffers: folder.borrows }, append, options.signal);
     // The names state the number of shards, so a shard without rows must exist too.

@@ -1,7 +1,7 @@
 // Which folders `saveDataset` may replace: one that holds a single dataset, of any kind, and nothing else.
 import { TfDataError } from "../../errors.js";
 import { resolveSource } from "../sources/resolve.js";
-import type { Source, SourceEntry, SourceFolder } from "../sources/types.js";
+import type { Source, SourceEntry, SourceFile, SourceFolder } from "../sources/types.js";
 
 /** What file managers leave in any folder. */
 const FILE_MANAGER_FILES = /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini)$/;
@@ -25,6 +25,22 @@ export async function checkReplaceable(target: Source, overwrite: boolean, fileN
     throw existsError(path, `${cause}. Choose another folder, or move that out`);
   }
   if (!overwrite) throw existsError(path);
+}
+
+/** Lists the files that writing to the target would replace. A folder must have passed `checkReplaceable`. */
+export async function filesAt(target: unknown): Promise<{ path: string; isFolder: boolean; files: SourceFile[] }> {
+  const nothing = { path: "", isFolder: false, files: [] };
+  if ("getWriter" in Object(target)) return nothing;
+  const entry = await resolveSource(target as Source).catch((error: TfDataError) => {
+    if (error.reason !== "file-not-found" && error.reason !== "unfinished-write") throw error;
+  });
+  // A path that does not exist may be taken for a pattern.
+  if (!entry || entry.kind === "shards") return nothing;
+  return { path: entry.path, isFolder: entry.kind === "folder", files: await filesBelow(entry) };
+}
+
+async function filesBelow(entry: SourceEntry): Promise<SourceFile[]> {
+  return entry.kind === "file" ? [entry] : (await Promise.all((await contents(entry)).map(filesBelow))).flat();
 }
 
 async function contents(folder: SourceFolder): Promise<SourceEntry[]> {

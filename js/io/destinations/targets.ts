@@ -13,7 +13,7 @@ export type FileTarget = string | URL | HostFileHandle | WritableStream<Uint8Arr
 export type FolderTarget = string | URL | HostDirectoryHandle | Map<string, Uint8Array>;
 
 export interface TargetOptions {
-  /** Lets a file or a dataset that is already there be replaced. It may be the source itself. */
+  /** Lets a file or a dataset that is already there be replaced. It may be the source, if that is written whole and unchanged. */
   overwrite?: boolean;
   signal?: AbortSignal;
 }

@@ -15,7 +15,9 @@ export function blobFile(blob: Blob, name: string, path: string): SourceFile {
     if (bytes.length !== length) throw fileChangedError(path, `it no longer has ${size} bytes`);
     return bytes;
   }
-  const file = { kind: "file", name, path, size } as const;
+  // Each call of a handle's `getFile` gives a new object.
+  const identity = "lastModified" in blob ? `${(blob as File).name} ${(blob as File).lastModified} ${size}` : blob;
+  const file = { kind: "file", name, path, identity, size } as const;
   if (IN_BROWSER) return { ...file, open: () => openAsStream(blob, readSlice) };
   return { ...file, readAhead: 1, open: () => ({ read: readSlice }) };
 }

@@ -45,7 +45,9 @@ export function diskFile(location: DiskPath, stats: fs.Stats): SourceFile {
   const { name, path } = location;
   let timesOpened = 0;
   const open = () => openDiskFile(location, stats, timesOpened++ > 0);
-  return { kind: "file", name, path, size: stats.size, readAhead: 1, open };
+  // The size tells files apart whose inode numbers are too large for a number to hold exactly.
+  const identity = `${stats.dev} ${stats.ino} ${stats.size}`;
+  return { kind: "file", name, path, identity, size: stats.size, readAhead: 1, open };
 }
 
 /**

@@ -151,7 +151,7 @@ function mapEntry([key, value]: [unknown, unknown], options: ResolveOptions): Pe
     path: key,
     async create(name, path, signal) {
       const bytes = viewOfBytes(value);
-      if (bytes) return bytesFile(bytes, name, path);
+      if (bytes) return { ...bytesFile(bytes, name, path), identity: value };
       if (isBlob(value)) return blobFile(value, name, path);
       const file = await resolveValue(value, { ...options, role: "map-value", signal });
       if (file.kind !== "file") throw invalidArgument(`"${key}" must map to one file`, "source");

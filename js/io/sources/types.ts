@@ -19,6 +19,8 @@ export interface SourceFile {
   unredactedPath?: string;
   /** The size in bytes, or `null` if it is not known until the file has been read. It may be filled in then. */
   size: number | null;
+  /** Is the same for one file under any path or link, so that a writer can tell that it would replace its input. */
+  identity?: unknown;
   /** True for a stream, which allows any number of peeks and then one pass. */
   once?: boolean;
   /**
