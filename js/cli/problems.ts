@@ -29,7 +29,7 @@ const FLAGS: Record<string, string | undefined> = {
 };
 
 /** The options whose values the command leaves to the library to check. */
-const OPTIONS_TO_CHECK = ["split", "features", "featureLists", "headers", "index"];
+const OPTIONS_TO_CHECK = ["kind", "split", "features", "featureLists", "headers", "index"];
 
 /** Returns the flag that does what the option does, with its value. */
 function flagFor({ name, key, value }: Omit<NamedOption, "text">): string {
