@@ -25,7 +25,7 @@ export type Reason =
   | "empty-folder"
   /** The folder holds more than one dataset. `choices` lists the paths or patterns to open instead. */
   | "several-datasets"
-  /** The folder was prepared by TensorFlow Datasets, and is read with its features only if a `split` is given. */
+  /** The folder was prepared by TensorFlow Datasets, and holds several splits, which `choices` lists. */
   | "split-needed"
   /** A feature of TensorFlow Datasets, or all of `features.json`, is not understood, so its raw values are given. */
   | "unknown-feature-class"
