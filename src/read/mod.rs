@@ -6,6 +6,7 @@ pub mod record_decoder;
 pub mod seek;
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::chunk::ChunkBuilder;
@@ -31,6 +32,12 @@ struct File {
     counted: Cell<bool>,
 }
 
+/// The first missing file of a dataset whose files are read one after another.
+struct Gap {
+    files_before: Range<usize>,
+    error: Error,
+}
+
 impl Dataset {
     pub fn new(plan: Plan) -> Self {
         let settings = Rc::new(plan.container_settings());
@@ -54,13 +61,21 @@ impl Dataset {
     }
 
     /// Starts a pass. Files that are known to be missing are reported first, so that the rest can still be saved.
-    async fn begin(&self, host: Host, skip_damage: bool, buffering: Buffering) -> Result<Context> {
+    /// With a `gap`, that is left to the caller.
+    async fn begin(&self, host: Host, skip_damage: bool, buffering: Buffering, gap: Option<&Gap>) -> Result<Context> {
         let indexing = skip_damage == self.plan.options.skip_damage;
         let context = Context { host, skip_damage, indexing, buffering, search_limit: u64::MAX };
-        for error in &self.plan.missing {
+        for error in self.plan.missing.iter().filter(|_| gap.is_none()) {
             context.report(error.clone()).await?;
         }
         Ok(context)
+    }
+
+    /// A missing file stops only a reader that gets as far as that file.
+    fn gap(&self) -> Option<Gap> {
+        let Plan { missing, files_before_gap, options, .. } = &self.plan;
+        let error = missing.first().filter(|_| *files_before_gap > 0 && !options.skip_damage)?;
+        Some(Gap { files_before: 0..*files_before_gap, error: error.clone() })
     }
 
     fn chunk_builder(&self, select: Option<&[String]>) -> ChunkBuilder {

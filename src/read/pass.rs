@@ -74,13 +74,16 @@ pub async fn run(host: Host, dataset: Rc<Dataset>, purpose: Purpose) -> Result<u
 pub async fn run_on(host: Host, dataset: Rc<Dataset>, purpose: Purpose, only_file: Option<usize>) -> Result<u64> {
     let plan = &dataset.plan;
     let one_file = only_file.map(|file| file..file + 1);
-    let (shards, total) = match &one_file {
+    // A pass that is sure to reach a missing file reports it at once.
+    let may_stop_early = only_file.is_none() && purpose != Purpose::Count && !purpose.verifies();
+    let gap = dataset.gap().filter(|_| may_stop_early);
+    let (shards, total) = match one_file.as_ref().or(gap.as_ref().map(|gap| &gap.files_before)) {
         Some(files) => (std::slice::from_ref(files), None),
         None => (&plan.shards[..], plan.total.as_ref()),
     };
     let (verify, select) = (purpose.verifies(), plan.options.select.as_deref());
     let buffering = divide_memory(shards.len().max(1), plan.compression);
-    let mut context = dataset.begin(host, verify || plan.options.skip_damage, buffering).await?;
+    let mut context = dataset.begin(host, verify || plan.options.skip_damage, buffering, gap.as_ref()).await?;
     // Verifying decodes features that are not selected, and so may lose elements that other passes keep.
     context.indexing &= !verify || select.is_none();
     let validator = || dataset.chunk_builder(select.filter(|_| !verify));
@@ -106,7 +109,8 @@ pub async fn run_on(host: Host, dataset: Rc<Dataset>, purpose: Purpose, only_fil
     if !outcome.as_ref().is_err_and(Error::is_out_of_memory) {
         pass.deliver().await;
     }
-    outcome.map(|()| pass.picked)
+    outcome?;
+    gap.map_or(Ok(pass.picked), |gap| Err(gap.error))
 }
 
 /// Decides how much each shard may buffer, and grows the memory for all of them at once.

@@ -24,9 +24,13 @@ enum Place {
 /// Delivers a chunk of one element. Returns the number of elements found, which is zero past the end.
 pub async fn get(host: Host, dataset: Rc<Dataset>, index: u64, as_records: bool) -> Result<u64> {
     let plan = &dataset.plan;
-    let context = dataset.begin(host, plan.options.skip_damage, BUFFERING).await?;
+    let gap = dataset.gap();
+    let context = dataset.begin(host, plan.options.skip_damage, BUFFERING, gap.as_ref()).await?;
     let index = index.saturating_mul(plan.stride.1).saturating_add(plan.stride.0);
-    let Some((file, element)) = find(&dataset, &context, index).await? else { return Ok(0) };
+    let shards = gap.as_ref().map_or_else(|| plan.shards.clone(), |gap| vec![gap.files_before.clone()]);
+    let Some((file, element)) = find(&dataset, &context, shards, index).await? else {
+        return gap.map_or(Ok(0), |gap| Err(gap.error));
+    };
     let Some(mut file) = seek(&dataset, &context, file, element).await? else { return Ok(0) };
     let select = plan.options.select.as_deref();
     let mut chunk = if as_records { ChunkBuilder::for_records(None) } else { dataset.chunk_builder(select) };
@@ -43,8 +47,12 @@ pub async fn get(host: Host, dataset: Rc<Dataset>, index: u64, as_records: bool)
 
 /// Finds the file and the index in it. It assumes that every shard is long enough, and tries again without those that
 /// prove too short.
-async fn find(dataset: &Dataset, context: &Context, mut index: u64) -> Result<Option<(usize, u64)>> {
-    let mut shards = dataset.plan.shards.clone();
+async fn find(
+    dataset: &Dataset,
+    context: &Context,
+    mut shards: Vec<Range<usize>>,
+    mut index: u64,
+) -> Result<Option<(usize, u64)>> {
     while !shards.is_empty() {
         let (round, slot) = (index / shards.len() as u64, (index % shards.len() as u64) as usize);
         let (mut long_enough, mut found) = (Vec::new(), None);

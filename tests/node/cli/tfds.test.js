@@ -79,6 +79,11 @@ test("other commands open the only split that is there, unless --kind says other
   assert.equal(JSON.parse(await output(["info", "drift", "--kind", "tfrecord", "--json"], { cwd })).kind, "tfrecord");
 });
 
+test("head needs only the shards that it reaches", async () => {
+  assert.equal(jsonLines(await output(["head", "-n", "1", "partial-download", "--split", "train"], { cwd })).length, 1);
+  await assertFails(["head", "-n", "5", "partial-download"], 1, /00002-of-00004: this shard is missing/, { cwd });
+});
+
 test("verify says that the list of shards is wrong, and its advice reads the episodes", async () => {
   const { status, stdout } = await tfdata(["verify", "wrong-shard-list", "--split", "train"], { cwd });
   assert.match(stdout, /^.*file names disagree.*--split train and --skip-damage\n.*1 problem, 6 intact elements\n$/);

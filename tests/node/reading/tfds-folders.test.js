@@ -44,6 +44,30 @@ test("a folder with no shards, or with several splits, gives an error that lists
   await assert.rejects(open(tfdsCase("template").path), { reason: "split-needed" });
 });
 
+test("a missing shard stops only a reader that reaches it", async () => {
+  const dataset = await open(folder("partial-download"), { split: "train" });
+  const missing = { code: "incomplete", path: /00002-of-00004$/ };
+  assert.deepEqual((await collect(dataset.slice(0, 4))).map(episodeId), [0, 4, 1, 5]);
+  assert.equal(episodeId(await dataset.get(3)), 5);
+  await assert.rejects(dataset.get(4), missing);
+  await assert.rejects(dataset.get(-1), missing);
+  await assert.rejects(dataset.count(), missing);
+  await assert.rejects(collect(dataset), missing);
+  await assert.rejects(collect(dataset.slice(0, 5)), missing);
+});
+
+test("no element after a missing shard takes the place of one in it", async () => {
+  const shards = join(folder("wrong-shard-list"), "1.0.0/arm-train*");
+  const missing = { code: "incomplete", path: /00002-of-00004$/ };
+  const dataset = await open(shards);
+  assert.equal((await collect(dataset.slice(0, 4))).length, 4);
+  await assert.rejects(dataset.get(4), missing);
+  await assert.rejects(collect(dataset.slice(0, 5)), missing);
+  for (const options of [{ order: "interleaved" }, { shard: { index: 0, count: 2 } }]) {
+    await assert.rejects((await open(shards, options)).get(0), missing);
+  }
+});
+
 test("the slice that is advised for a missing shard can be read", async () => {
   const files = inMemory(images.path);
   files.delete(keyOf(files, "train.tfrecord-00000"));
