@@ -44,6 +44,8 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
   readonly #selection: RecordSource | undefined;
   readonly #indexes: IndexCache | undefined;
   readonly #findings: Findings;
+  /** For a part of a split, or a selection of one, the dataset that was divided. */
+  #whole: Dataset | undefined;
   /** Known after one whole pass. */
   #count: number | undefined;
 
@@ -154,7 +156,7 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
 
   split<Name extends string>(weights: Record<Name, number>, options: SplitOptions = {}): Record<Name, Dataset> {
     checkKeys(options, ["seed", "by"], "options");
-    const parts = split(this.#asParent(), weights, options).map(([name, part]) => [name, this.#select(part)]);
+    const parts = split(this.#asParent(), weights, options).map(([name, part]) => [name, this.#select(part, this.#whole ?? this)]);
     return Object.fromEntries(parts) as Record<Name, Dataset>;
   }
 
@@ -163,12 +165,13 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
     const records = (signal?: AbortSignal) =>
       this.#asParent().records({ ...this.#pass({ signal }), validate: !this.#selection });
     const original = () => new Dataset(new ElementReader(this.#elements.reader, {}));
-    return describeStorage(
+    const details = describeStorage(
       this.#elements,
       records,
       (this.#selection ?? this.#elements.projection) && original,
-      this.#findings.onWarning,
+      this.#findings,
     );
+    return Object.assign(details, { whole: this.#whole });
   }
 
   get [THREADING](): Threading<Dataset> {
@@ -215,7 +218,9 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
     };
   }
 
-  #select(selection: RecordSource): Dataset {
-    return new Dataset(this.#elements, selection, new Findings(this.#findings));
+  #select(selection: RecordSource, whole = this.#whole): Dataset {
+    const selected = new Dataset(this.#elements, selection, new Findings(this.#findings));
+    selected.#whole = whole;
+    return selected;
   }
 }

@@ -68,9 +68,13 @@ function specOf({ dtype, shape: itemShape, isList, repeats, raggedAxes = 0, leng
     : { kind: "tensor", dtype, shape };
 }
 
+/** Returns the names of the features that hold a leaf's values, its shape and its row lengths. */
+export function storedKeys(leaf: Leaf): string[] {
+  return [leaf.key, leaf.shapeKey ?? leaf.key, ...(leaf.lengthKeys ?? [])];
+}
+
 /** Returns Rust's `Declarations`. */
 export function toCoreDeclarations({ leaves, isSequence, keepsOthers }: Schema): object {
-  const storedKeys = (leaf: Leaf) => [leaf.key, leaf.shapeKey ?? leaf.key, ...(leaf.lengthKeys ?? [])];
   const [features, lists] = [false, true].map((isList) => [
     ...new Set(leaves.filter((leaf) => !!leaf.isList === isList).flatMap(storedKeys)),
   ]);

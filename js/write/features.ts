@@ -1,5 +1,4 @@
 // Serializes the rows of `Example` and `SequenceExample` files, which `src/write/example.rs` reads.
-import type { FeatureColumn } from "../chunk/chunk.js";
 import { invalidArgument, optionSetTo } from "../errors.js";
 import { type Leaf, declaredLeaves, storedKind } from "../features/declarations.js";
 import type { FeatureDeclarations } from "../features/types.js";
@@ -58,10 +57,10 @@ export class FeatureWriter {
     if (extra !== undefined) throw invalidArgument("would be lost: a row has only context and featureLists", extra);
     const { context, featureLists } = row as Record<string, unknown>;
     this.writeExample(out, context ?? {}, "context");
-    this.writeLists(out, out.count, featureLists ?? {});
+    this.#writeLists(out, out.count, featureLists ?? {});
   }
 
-  writeLists(out: ValueWriter, row: number, lists: unknown): void {
+  #writeLists(out: ValueWriter, row: number, lists: unknown): void {
     for (const name of namesIn(lists, "featureLists")) {
       const [steps, path] = [stepsOf((lists as Record<string, unknown>)[name]), fieldPath("featureLists", name)];
       if (steps === undefined) continue;
@@ -70,20 +69,6 @@ export class FeatureWriter {
       out.word(1);
       out.word(steps.length);
       for (let at = 0; at < steps.length; at++) this.#writeFeature(out, name, steps[at], fieldPath(path, at), true);
-    }
-  }
-
-  /** Writes one feature of a dataset's chunk. The chunk's first row must be the next element of `out`. */
-  writeColumn(out: ValueWriter, { name, dtype, rows, splits, items }: FeatureColumn): void {
-    const nameBytes = this.#bytesOfName(name, "");
-    const nameStart = out.store(nameBytes);
-    const slice = dtype && out.column(dtype, items);
-    for (let at = 0; at < rows.length; at++) {
-      out.word(out.count + rows[at]);
-      out.span(nameStart, nameBytes.length);
-      out.word(0);
-      out.word(slice ? 1 : 0);
-      slice?.(splits[at], splits[at + 1]);
     }
   }
 

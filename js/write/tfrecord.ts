@@ -1,5 +1,5 @@
 // `writeTfRecord` and `toTfRecord` write records that are bytes, `Example`s, `SequenceExample`s or other messages.
-import { type FeaturesChunk, isChunked } from "../chunk/chunk.js";
+import { isChunked } from "../chunk/chunk.js";
 import { wholeNumber } from "../dataset/options.js";
 import { storageDetails } from "../dataset/storage.js";
 import type { Compression, Dataset, RecordKind } from "../dataset/types.js";
@@ -10,6 +10,7 @@ import { viewOfBytes } from "../type-checks.js";
 import { checkTensor } from "../values/check.js";
 import { describe, isRecord, leafKind } from "../values/describe.js";
 import { bytesOf } from "../values/tensor.js";
+import { editedRecords } from "./edit-records.js";
 import { FeatureWriter, isSequenceRow } from "./features.js";
 import { checkInPlace } from "./in-place.js";
 import {
@@ -140,14 +141,14 @@ function createJob(rows: Elements, options: TfRecordOptions): WriteJob {
   const compression = checkedCompression(options.compression);
   const encoder = new RecordEncoder(rows, options);
   const stored = encoder.keepsRecords ? storageDetails(rows as Dataset) : undefined;
-  // A whole dataset of `Example`s is encoded anew, which repairs the forms that TensorFlow's parsing ops refuse.
-  const storedRecords = encoder.writeChunk && !stored?.original ? undefined : stored?.storedRecords;
+  const edits = stored?.featureEdits;
+  const storedRecords =
+    edits && isChunked(rows) ? (signal?: AbortSignal) => editedRecords(rows, edits, signal) : stored?.storedRecords;
   return { source: rows, encoder, storedRecords, compression, shards: 1 };
 }
 
 class RecordEncoder implements Encoder {
   readonly noun = "row";
-  readonly writeChunk: Encoder["writeChunk"];
   /** Whether the source is a dataset whose records are of the kind that is written. */
   readonly keepsRecords: boolean;
   readonly #features: FeatureWriter;
@@ -172,9 +173,6 @@ class RecordEncoder implements Encoder {
     const ownForm = typeof own === "string" ? own : "bytes";
     const convertsFeatures = !!(features ?? featureLists) && ownForm !== "bytes";
     this.keepsRecords = !!own && (this.#records === own || this.#records === ownForm) && !convertsFeatures;
-    if (this.keepsRecords && !schema && ownForm !== "bytes") {
-      this.writeChunk = (out, chunk) => this.#writeColumns(out, chunk as FeaturesChunk);
-    }
   }
 
   get form(): RecordKind {
@@ -186,14 +184,6 @@ class RecordEncoder implements Encoder {
     if (records === "example") return this.#features.writeExample(out, row);
     if (records === "sequence-example") return this.#features.writeSequenceExample(out, row);
     out.items("string", [records === "bytes" ? recordBytes(row) : encodeMessage(records, row)]);
-  }
-
-  #writeColumns(out: ValueWriter, chunk: FeaturesChunk): void {
-    for (const column of chunk.features) this.#features.writeColumn(out, column);
-    for (let row = 0; row < chunk.size; row++) {
-      if ("featureLists" in chunk) this.#features.writeLists(out, out.count, chunk.featureLists[row]);
-      out.endElement();
-    }
   }
 }
 

@@ -1,9 +1,8 @@
 // One TFRecord file, or a folder of shards.
-import { type TfRecordOptions, type Value, isTensor, toTfRecord, writeTfRecord } from "tfdata-wasm";
+import { type Spec, type TfRecordOptions, type Value, isTensor, toTfRecord, writeTfRecord } from "tfdata-wasm";
 import { formatShape } from "../display.js";
 import { BAD_INPUT, CommandError, usageError } from "../exit.js";
 import { openDataset, openForCopying } from "../input.js";
-import { changesFeatures } from "../selection-flags.js";
 import { checkOutputIsNotTerminal, printChunks } from "../stdout.js";
 import type { Elements, OutputFormat } from "./types.js";
 
@@ -22,9 +21,9 @@ export const tfRecord: OutputFormat = {
     if (out === "-") checkOutputIsNotTerminal();
   },
   open: (source, flags, options) => (flags.features ? openDataset : openForCopying)(source, flags, options),
-  write(elements, { path, overwrite, signal }, { features, outCompression, shards = 1, flatten = false, ...flags }) {
-    // The records of a TFDS split are copied as they are stored, unless their features change.
-    const isNested = elements.kind === "tfds" && elements.spec && (features || flags.parse || changesFeatures(flags));
+  write(elements, { path, overwrite, signal }, { features, outCompression, shards = 1, flatten = false }) {
+    // The records of a TFDS split are copied, unless --features has them encoded again, which needs flat features.
+    const isNested = elements.kind === "tfds" && features && elements.spec && !isFlat(elements.spec);
     const rows = elements.kind && (!elements.records || isNested) ? checkedRows(elements, flatten) : elements;
     const options = { records: elements.records, features, compression: outCompression } as TfRecordOptions;
     if (path === "-") return printChunks(toTfRecord(rows, options));
@@ -32,6 +31,10 @@ export const tfRecord: OutputFormat = {
     return writeTfRecord(path, rows, { ...options, overwrite, signal });
   },
 };
+
+function isFlat(spec: Spec): boolean {
+  return spec.kind === "dict" && Object.values(spec.fields).every(({ kind }) => kind === "tensor");
+}
 
 /** Yields the elements of a saved dataset or a snapshot, and throws at one that an `Example` cannot represent. */
 async function* checkedRows(elements: Elements, flatten: boolean): AsyncGenerator<Value> {

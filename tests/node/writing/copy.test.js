@@ -26,8 +26,11 @@ for (const [index, source] of datasetCases()
     for (const result of [copy, byElements]) {
       assert.equal(digestOf(await linesOf(result), source.ordered !== false), expectedDigest(source));
       if (source.spec) assert.deepEqual(result.spec, source.spec);
-      assert.deepEqual(result.warnings, []);
     }
+    // A record that has a feature name twice is copied as it is, and so is warned of again.
+    const reasonsOf = ({ warningDetails }) => warningDetails.map(({ reason }) => reason);
+    assert.deepEqual(reasonsOf(copy), source.name === "tfrecord-unpacked" ? ["duplicate-feature"] : []);
+    assert.deepEqual(byElements.warnings, []);
   });
 }
 
