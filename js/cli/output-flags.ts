@@ -12,6 +12,7 @@ export function withOutputOptions(command: Command, defaults: string): Command {
     .addOption(compressionOption("--out-compression <c>", `for ${formatsWith("compressions")}`))
     .option("--shards <n>", `the number of files, for ${formatsWith("supportsShards")}`, wholeNumber(1))
     .option("--plain", "for jsonl: JSON for other tools, which cannot be read back exactly")
+    .option("--round-floats", "allow a float64 to be rounded where only float32 can be stored")
     .option("--flatten", "allow a tensor to lose its shape when it becomes a feature");
 }
 

@@ -2,7 +2,9 @@
 import { optionSetTo } from "../errors.js";
 import type { TfDataError } from "../errors.js";
 import type { FeatureDeclaration } from "../features/types.js";
+import { fitsFloat32 } from "../values/float32.js";
 import type { DType, Tensor } from "../values/types.js";
+import type { FloatRule } from "../values/float-options.js";
 import { JsonColumn, fieldError } from "./json-column.js";
 
 /** A number with a leading zero or a plus sign may be a code or a telephone number, so it stays text. */
@@ -18,7 +20,7 @@ export interface CsvColumnInfo {
   dtype: DType;
   /** For a column that has both numbers and text, the first cell that is not a number. */
   firstText?: { line: number; cell: string };
-  /** For an inferred float32 column, the first cell that has more digits than that holds. */
+  /** For an inferred float32 column, the first cell that it cannot keep. That needs `roundFloats`. */
   firstRounded?: { line: number; cell: string };
 }
 
@@ -28,15 +30,17 @@ export class CsvColumn {
   readonly name: string;
   readonly #declared: DType | undefined;
   readonly #values: JsonColumn;
+  readonly #floatDType: DType;
   /** The first cell of each sort. A `point` or a `comma` is one that can only be a decimal mark. */
   readonly #first: Partial<
     Record<"integer" | "float" | "text" | "grouped" | "point" | "comma" | "anyPoint" | "anyComma" | "rounded", Example>
   > = {};
 
-  constructor(name: string, declared: DType | FeatureDeclaration | undefined) {
+  constructor(name: string, declared: DType | FeatureDeclaration | undefined, floats: FloatRule) {
     this.name = name;
+    this.#floatDType = floats === "keep" ? "float64" : "float32";
     this.#declared = typeof declared === "object" ? declared.dtype : declared;
-    this.#values = new JsonColumn(name, declared);
+    this.#values = new JsonColumn(name, declared, floats);
   }
 
   hasDecimalMark(mark: "point" | "comma"): boolean {
@@ -45,7 +49,7 @@ export class CsvColumn {
 
   get #dtype(): DType {
     const { text, float, grouped, integer } = this.#first;
-    return this.#declared ?? (text ? "string" : (float ?? grouped) ? "float32" : integer ? "int64" : "string");
+    return this.#declared ?? (text ? "string" : (float ?? grouped) ? this.#floatDType : integer ? "int64" : "string");
   }
 
   get info(): CsvColumnInfo {
@@ -54,7 +58,7 @@ export class CsvColumn {
       name: this.name,
       dtype: this.#dtype,
       ...(text && (integer ?? float) && !this.#declared && { firstText: text }),
-      ...(rounded && !text && !this.#declared && { firstRounded: rounded }),
+      ...(rounded && this.#dtype === "float32" && !this.#declared && { firstRounded: rounded }),
     };
   }
 
@@ -65,7 +69,7 @@ export class CsvColumn {
     const isFloat = !INTEGER.test(cell) && FLOAT.test(cell);
     const isGrouped = !isInteger && GROUPED.test(cell);
     first[isInteger ? "integer" : isFloat ? "float" : isGrouped ? "grouped" : "text"] ??= { line, cell };
-    if (isFloat && !first.rounded && losesDigits(cell)) first.rounded = { line, cell };
+    if (isFloat && !first.rounded && !fitsFloat32(Number(cell.replace(",", ".")))) first.rounded = { line, cell };
     const mark = isFloat && /[.,]/.exec(cell)?.[0];
     if (mark) first[mark === "." ? "anyPoint" : "anyComma"] ??= { line, cell };
     if (mark && !isGrouped) first[mark === "." ? "point" : "comma"] ??= { line, cell };
@@ -110,14 +114,7 @@ export class CsvColumn {
         : BigInt(digits);
     if (isFraction && Math.abs(value as number) === Infinity && !/inf/i.test(cell))
       throw fieldError(this.name, `${cell} is too large for ${dtype}`);
-    if (dtype === "float32") this.#values.inspect(0.5, this.#first.float?.line ?? line);
+    if (dtype === this.#floatDType) this.#values.inspect(0.5, this.#first.float?.line ?? line);
     return this.#values.tensor(value, line, "int64");
   }
-}
-
-/** Whether the nearest float32 differs from the cell within the digits that the cell gives. */
-function losesDigits(cell: string): boolean {
-  const digits = cell.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "").length;
-  const value = Number(cell.replace(",", "."));
-  return digits > 6 && Number(Math.fround(value).toPrecision(Math.min(digits, 17))) !== value;
 }

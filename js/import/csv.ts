@@ -9,6 +9,7 @@ import { getOwn, setOwn } from "../objects.js";
 import type { Dict, Value } from "../values/types.js";
 import { CsvColumn, type CsvColumnInfo } from "./csv-column.js";
 import { type TableRow, tableRows } from "./csv-table.js";
+import type { FloatRule } from "../values/float-options.js";
 import { lineError, rowsOfFiles, textLines, withLineNumber } from "./text-lines.js";
 
 export interface CsvOptions extends PassOptions, RemoteOptions {
@@ -16,6 +17,8 @@ export interface CsvOptions extends PassOptions, RemoteOptions {
   features?: FeatureDeclarations;
   /** With `saved-dataset`, each cell is a scalar. Otherwise it is a feature with one value. */
   to?: "tfrecord" | "saved-dataset";
+  /** Rounds a number that float32 cannot keep, which is otherwise refused. */
+  roundFloats?: boolean;
   /** Is called with the dtypes that were chosen, before the first row. */
   onColumns?: (columns: CsvColumnInfo[]) => void;
 }
@@ -29,11 +32,12 @@ const CELL_BYTES = 40;
  */
 export function fromCsv(source: Source, options: CsvOptions = {}): AsyncIterable<Value> {
   declaredLeaves(options?.features ?? {}, "features");
-  return rowsOfFiles(source, options ?? {}, (files) => rows(files, options ?? {}));
+  return rowsOfFiles(source, options ?? {}, (files, floats) => rows(files, floats, options ?? {}));
 }
 
 async function* rows(
   files: SourceFile[],
+  floats: FloatRule,
   { features = {}, to, onColumns, ...pass }: CsvOptions,
 ): AsyncGenerator<Value> {
   const columns = new Map<string, CsvColumn>();
@@ -46,7 +50,7 @@ async function* rows(
     row.cells.forEach((cell, position) => {
       const name = nameAt(row, position);
       if (!columns.has(name) && (row.names[position] || cell.trim()))
-        columns.set(name, new CsvColumn(name, getOwn(features, name)));
+        columns.set(name, new CsvColumn(name, getOwn(features, name), floats));
       columns.get(name)?.inspect(cell, row.number);
     });
     return row.cells.reduce((bytes, cell) => bytes + CELL_BYTES + cell.length, 0);

@@ -7,6 +7,7 @@ import { ARRAY_TYPES } from "../values/dtypes.js";
 import type { Spec, Value } from "../values/types.js";
 import { declaredLeaves } from "../features/declarations.js";
 import type { FeatureDeclarations } from "../features/types.js";
+import { type FloatRule, floatRuleOf } from "../values/float-options.js";
 import { type Json, parseJson } from "./json-parser.js";
 import { ElementReader, RecordReader, type RowReader } from "./json-rows.js";
 import { specReader } from "./json-spec.js";
@@ -17,6 +18,8 @@ export interface JsonLinesOptions extends PassOptions, RemoteOptions {
   features?: FeatureDeclarations;
   /** With `saved-dataset`, objects and lists may be nested, and every line must have the same keys. */
   to?: "tfrecord" | "saved-dataset";
+  /** Rounds a number that float32 cannot keep, which is otherwise refused. */
+  roundFloats?: boolean;
   /** Reads each line as an element of this spec, whatever its structure. */
   spec?: Spec;
 }
@@ -27,12 +30,14 @@ export interface JsonLinesOptions extends PassOptions, RemoteOptions {
  */
 export function fromJsonLines(source: Source, options: JsonLinesOptions = {}): AsyncIterable<Value> {
   const makeReader = readerFor(options ?? {});
-  return rowsOfFiles(source, options ?? {}, (files) => rows(files, makeReader(), options ?? {}));
+  return rowsOfFiles(source, options ?? {}, (files, floats) => rows(files, makeReader(floats), options ?? {}));
 }
 
-function readerFor({ features = {}, to = "tfrecord", spec }: JsonLinesOptions): () => RowReader {
+function readerFor(options: JsonLinesOptions): (floats: FloatRule) => RowReader {
+  const { features = {}, to = "tfrecord", spec } = options;
   if (to !== "tfrecord" && to !== "saved-dataset") throw invalidArgument('must be "tfrecord" or "saved-dataset"', "to");
   const allowed = to === "tfrecord" ? ["int64", "float32", "string"] : Object.keys(ARRAY_TYPES);
+  if (floatRuleOf(options) === "keep") allowed.push("float64");
   for (const [name, dtype] of Object.entries(features)) {
     if (spec) throw invalidArgument("cannot be given with a spec, which already gives the dtypes", "features");
     if (typeof dtype === "string" && !allowed.includes(dtype)) {
@@ -44,7 +49,7 @@ function readerFor({ features = {}, to = "tfrecord", spec }: JsonLinesOptions): 
     Object.fromEntries(Object.entries(features).filter(([, given]) => typeof given !== "string")),
     "features",
   );
-  if (!spec) return () => (to === "tfrecord" ? new RecordReader(features) : new ElementReader(features));
+  if (!spec) return (floats) => new (to === "tfrecord" ? RecordReader : ElementReader)(features, floats);
   const reader = specReader(spec);
   return () => reader;
 }

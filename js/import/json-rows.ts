@@ -4,6 +4,7 @@ import { fieldPath } from "../values/describe.js";
 import { tensorOf } from "../values/tensor.js";
 import type { Value } from "../values/types.js";
 import type { FeatureDeclarations } from "../features/types.js";
+import type { FloatRule } from "../values/float-options.js";
 import { JsonColumn, fieldError } from "./json-column.js";
 import { EmptyTensor, type Json, type JsonObject } from "./json-parser.js";
 
@@ -17,16 +18,18 @@ export interface RowReader {
 class Columns {
   readonly #byPath = new Map<string, JsonColumn>();
   readonly #dtypes: FeatureDeclarations;
+  readonly #floats: FloatRule;
 
-  constructor(dtypes: FeatureDeclarations) {
+  constructor(dtypes: FeatureDeclarations, floats: FloatRule) {
     this.#dtypes = dtypes;
+    this.#floats = floats;
   }
 
   at(parent: string, key: string): JsonColumn {
     const path = fieldPath(parent, key);
     let column = this.#byPath.get(path);
     if (!column) {
-      column = new JsonColumn(path, getOwn(this.#dtypes, path) ?? getOwn(this.#dtypes, key));
+      column = new JsonColumn(path, getOwn(this.#dtypes, path) ?? getOwn(this.#dtypes, key), this.#floats);
       this.#byPath.set(path, column);
     }
     return column;
@@ -45,8 +48,8 @@ export class RecordReader implements RowReader {
   readonly #columns: Columns;
   #first: { kind: keyof typeof RECORD_NAMES; line: number } | undefined;
 
-  constructor(dtypes: FeatureDeclarations) {
-    this.#columns = new Columns(dtypes);
+  constructor(dtypes: FeatureDeclarations, floats: FloatRule) {
+    this.#columns = new Columns(dtypes, floats);
   }
 
   inspect(json: Json, line: number): void {
@@ -106,8 +109,8 @@ export class ElementReader implements RowReader {
   readonly #columns: Columns;
   #first: { json: Json; line: number } | undefined;
 
-  constructor(dtypes: FeatureDeclarations) {
-    this.#columns = new Columns(dtypes);
+  constructor(dtypes: FeatureDeclarations, floats: FloatRule) {
+    this.#columns = new Columns(dtypes, floats);
   }
 
   inspect(json: Json, line: number): void {

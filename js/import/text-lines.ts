@@ -6,6 +6,7 @@ import { SequentialReader } from "../io/sources/reader.js";
 import { inNaturalOrder, resolveSource } from "../io/sources/resolve.js";
 import type { RemoteOptions, Source, SourceFile } from "../io/sources/types.js";
 import { ignore } from "../promises.js";
+import { type FloatRule, ROUNDED, floatRuleOf } from "../values/float-options.js";
 
 export interface Line {
   text: string;
@@ -44,8 +45,8 @@ export function withLineNumber<T>(line: Pick<Line, "path" | "number">, action: (
 /** Finds the files at once, and reads them each time that the result is iterated. That is also when it may fail. */
 export function rowsOfFiles<Row>(
   source: Source,
-  options: RemoteOptions,
-  read: (files: SourceFile[]) => AsyncIterable<Row>,
+  options: RemoteOptions & { roundFloats?: boolean },
+  read: (files: SourceFile[], floats: FloatRule) => AsyncIterable<Row>,
 ): AsyncIterable<Row> {
   const files = resolveSource(source, options).then((resolved) => {
     if (resolved.kind === "file") return [resolved];
@@ -53,11 +54,12 @@ export function rowsOfFiles<Row>(
     throw invalidArgument(`${resolved.path || "this"} is a folder. Pass the files in it`, "source");
   });
   files.catch(ignore);
-  return {
+  const rows = (floats: FloatRule) => ({
     async *[Symbol.asyncIterator]() {
-      yield* read(await files);
+      yield* read(await files, floats);
     },
-  };
+  });
+  return Object.assign(rows(floatRuleOf(options)), { [ROUNDED]: () => rows("round") });
 }
 
 /** Skips byte-order marks. A line may end in LF, CRLF or CR. */

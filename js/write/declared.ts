@@ -3,16 +3,17 @@ import { invalidArgument } from "../errors.js";
 import { type Leaf, fitShape, isByteEncoding, storedKind } from "../features/declarations.js";
 import { compressZlib } from "../generated/core.js";
 import { TensorProto } from "../generated/messages.js";
-import { castTensor } from "../values/cast.js";
+import { castTensor, itemPath } from "../values/cast.js";
 import { checkTensor } from "../values/check.js";
 import { isRecord, leafKind } from "../values/describe.js";
+import { fitsFloat32, roundingDetails } from "../values/float32.js";
 import { textOrBytes, toPlain } from "../values/plain.js";
 import { tensorOf } from "../values/tensor.js";
 import type { Tensor, Value } from "../values/types.js";
 import { callWasm } from "../wasm/runtime.js";
 import { toTensorProto } from "./messages.js";
 
-export function storedValues(value: unknown, leaf: Leaf, path: string): Tensor["data"] {
+export function storedValues(value: unknown, leaf: Leaf, path: string, roundsFloats: boolean): Tensor["data"] {
   const { dtype, shape, encoding } = leaf;
   const given = isRecord(value) ? checkTensor(value, path) : tensorOf(value, dtype, path);
   const tensor = fitShape(given.dtype === dtype ? given : castTensor(given, dtype, path), shape, path);
@@ -26,14 +27,16 @@ export function storedValues(value: unknown, leaf: Leaf, path: string): Tensor["
     return [encoding === "zlib" ? callWasm(() => compressZlib(bytes)) : bytes];
   }
   const kind = storedKind(leaf);
-  const { data } = dtype === kind ? tensor : castTensor(tensor, kind, path);
-  if (dtype === "float64" && (tensor.data as Float64Array).some((number, index) => !Object.is(number, data[index]))) {
-    throw invalidArgument(
-      'a float list would round this float64. Declare it as float32, or with the encoding "raw"',
-      path,
-    );
-  }
-  return data;
+  if (!roundsFloats) checkNotRounded(leaf.key, tensor, path);
+  return (dtype === kind ? tensor : castTensor(tensor, kind, path)).data;
+}
+
+/** Throws if the tensor has a float64 that the feature of this name could only store rounded. */
+export function checkNotRounded(name: string, { dtype, shape, data }: Tensor, path: string): void {
+  const at = dtype === "float64" ? (data as Float64Array).findIndex((number) => !fitsFloat32(number)) : -1;
+  if (at < 0) return;
+  const cause = `a feature's floats are float32, which would round the float64 ${data[at] as number}`;
+  throw invalidArgument(cause, itemPath(path, shape, at), roundingDetails(name));
 }
 
 /** Splits a feature list that was read as one dense or ragged tensor into its steps. */

@@ -2,17 +2,23 @@
 import { invalidArgument, optionSetTo } from "../errors.js";
 import { type Leaf, declaredLeaves, storedKind } from "../features/declarations.js";
 import type { FeatureDeclarations } from "../features/types.js";
-import { castTensor, itemPath } from "../values/cast.js";
+import { castTensor } from "../values/cast.js";
 import { checkTensor, isBytes } from "../values/check.js";
 import { describe, fieldPath, isRecord, leafKind } from "../values/describe.js";
 import { holdsFloats, storeFor } from "../values/store.js";
 import { bytesOf, defaultDType, firstScalar, isTypedArray, tensorOf } from "../values/tensor.js";
-import type { DType, Tensor } from "../values/types.js";
-import { stepsOf, storedValues } from "./declared.js";
+import type { DType } from "../values/types.js";
+import { checkNotRounded, stepsOf, storedValues } from "./declared.js";
 import type { ValueWriter } from "./value-writer.js";
 
 /** The three kinds of list that a feature can be. */
 export type FeatureKind = "int64" | "float32" | "string";
+
+interface FeatureOptions {
+  features?: FeatureDeclarations;
+  featureLists?: FeatureDeclarations;
+  roundFloats?: boolean;
+}
 
 const SEQUENCE_KEYS = ["context", "featureLists"];
 /** Every row may have new names, so the cache of encoded names is bounded. */
@@ -24,16 +30,21 @@ export function isSequenceRow(row: Record<string, unknown>): boolean {
 
 export class FeatureWriter {
   readonly #kinds = new Map<string, FeatureKind>();
+  /** The names that have the bare dtype `float64`, which gives the kind but does not allow rounding. */
+  readonly #float64Names = new Set<string>();
+  readonly #roundsFloats: boolean;
   /** The features and the feature lists that are declared in full, by whether they are lists and by name. */
   readonly #declared = new Map<string, Leaf>();
   readonly #names = new Map<string, Uint8Array>();
 
   /** A bare dtype only names a kind, for a feature and for a feature list of that name. */
-  constructor({ features, featureLists }: { features?: FeatureDeclarations; featureLists?: FeatureDeclarations }) {
+  constructor({ features, featureLists, roundFloats = false }: FeatureOptions) {
+    this.#roundsFloats = roundFloats;
     for (const [option, declarations] of Object.entries({ features, featureLists })) {
       for (const leaf of declaredLeaves(declarations ?? {}, option)) {
         if (typeof declarations?.[leaf.key] === "string") this.#kinds.set(leaf.key, storedKind(leaf));
         else this.declare(leaf);
+        if (declarations?.[leaf.key] === "float64") this.#float64Names.add(leaf.key);
       }
     }
   }
@@ -90,15 +101,17 @@ export class FeatureWriter {
     out.word(value === null ? 0 : 1);
     if (value === null) return;
     const leaf = this.#declared.size > 0 && this.#declared.get(`${isStep} ${name}`);
-    if (leaf) return out.items(storedKind(leaf), storedValues(value, leaf, path));
+    if (leaf) return out.items(storedKind(leaf), storedValues(value, leaf, path, this.#roundsFloats));
     const declared = this.#kinds.get(name);
-    if (tryWriteScalar(out, Array.isArray(value) && value.length === 1 ? value[0] : value, declared)) return;
+    const isFloat64 = this.#float64Names.has(name);
+    const scalar: unknown = Array.isArray(value) && value.length === 1 ? value[0] : value;
+    if (!isFloat64 && tryWriteScalar(out, scalar, declared)) return;
     const tensor = isRecord(value)
       ? checkTensor(value, path)
-      : tensorOf(value, plainDType(name, value, declared, path), path);
+      : tensorOf(value, plainDType(name, value, isFloat64 ? "float64" : declared, path), path);
     const kind = declared ?? kindOf(tensor.dtype, path);
     const converted = tensor.dtype === kind ? tensor : castTensor(tensor, kind, path);
-    if (!declared && tensor.dtype === "float64") checkNotRounded(name, tensor, converted, path);
+    if ((!declared || isFloat64) && !this.#roundsFloats) checkNotRounded(name, tensor, path);
     out.items(kind, converted.data);
   }
 }
@@ -129,7 +142,7 @@ function namesIn(features: unknown, path: string): string[] {
 }
 
 /** Returns the dtype that a plain value is read as, before it is converted to the feature's kind. */
-function plainDType(name: string, value: unknown, declared: FeatureKind | undefined, path: string): DType {
+function plainDType(name: string, value: unknown, declared: DType | undefined, path: string): DType {
   const first = firstScalar(value);
   if (typeof first === "boolean") return "bool";
   if (declared) return declared;
@@ -151,13 +164,6 @@ function plainDType(name: string, value: unknown, declared: FeatureKind | undefi
 function kindOf(dtype: DType, path: string): FeatureKind {
   if (dtype.startsWith("complex")) throw invalidArgument(`a feature cannot hold ${dtype} values`, path);
   return dtype === "string" ? dtype : holdsFloats(dtype) ? "float32" : "int64";
-}
-
-function checkNotRounded(name: string, { shape, data }: Tensor, converted: Tensor, path: string): void {
-  const at = (data as Float64Array).findIndex((number, index) => !Object.is(number, converted.data[index]));
-  if (at < 0) return;
-  const cause = `a feature's floats are float32, which would round the float64 ${data[at] as number}`;
-  throw kindNeeded(cause, name, ["float32"], itemPath(path, shape, at));
 }
 
 function kindNeeded(cause: string, name: string, kinds: FeatureKind[], path: string): Error {

@@ -5,6 +5,7 @@ import { storageDetails } from "../dataset/storage.js";
 import type { Compression, Dataset, RecordKind } from "../dataset/types.js";
 import { invalidArgument } from "../errors.js";
 import type { FeatureDeclarations } from "../features/types.js";
+import { ROUNDED } from "../values/float-options.js";
 import { ignore } from "../promises.js";
 import { viewOfBytes } from "../type-checks.js";
 import { checkTensor } from "../values/check.js";
@@ -47,6 +48,8 @@ export interface TfRecordOptions {
    */
   features?: FeatureDeclarations;
   featureLists?: FeatureDeclarations;
+  /** Rounds a float64 that a feature's float32 cannot keep, which is otherwise refused. */
+  roundFloats?: boolean;
   /** `none` by default. */
   compression?: Compression;
 }
@@ -144,7 +147,8 @@ function createJob(rows: Elements, options: TfRecordOptions): WriteJob {
   const edits = stored?.featureEdits;
   const storedRecords =
     edits && isChunked(rows) ? (signal?: AbortSignal) => editedRecords(rows, edits, signal) : stored?.storedRecords;
-  return { source: rows, encoder, storedRecords, compression, shards: 1 };
+  const source = options.roundFloats && ROUNDED in rows ? (rows[ROUNDED] as () => Elements)() : rows;
+  return { source, encoder, storedRecords, compression, shards: 1 };
 }
 
 class RecordEncoder implements Encoder {
@@ -154,7 +158,7 @@ class RecordEncoder implements Encoder {
   readonly #features: FeatureWriter;
   #records: RecordKind | EncodingType | undefined;
 
-  constructor(source: Elements, { records, features, featureLists }: TfRecordOptions) {
+  constructor(source: Elements, { records, features, featureLists, roundFloats }: TfRecordOptions) {
     const isKind = records === "example" || records === "sequence-example" || records === "bytes";
     if (records !== undefined && records !== null && !isKind && typeof records.encode !== "function") {
       throw invalidArgument(
@@ -164,7 +168,7 @@ class RecordEncoder implements Encoder {
     }
     const own = isChunked(source) ? ((source as unknown as Dataset).records as TfRecordOptions["records"]) : null;
     const schema = own ? storageDetails(source as unknown as Dataset).schema : undefined;
-    this.#features = new FeatureWriter({ features, featureLists });
+    this.#features = new FeatureWriter({ features, featureLists, roundFloats });
     // A dataset with declared features is written in the encodings that it was read from.
     for (const leaf of schema?.leaves ?? []) {
       if (!Object.hasOwn((leaf.isList ? featureLists : features) ?? {}, leaf.key)) this.#features.declare(leaf);

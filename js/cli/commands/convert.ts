@@ -24,6 +24,9 @@ import { progressBar } from "../progress.js";
 import { changesFeatures, choosesElements } from "../selection-flags.js";
 import { log } from "../terminal.js";
 
+/** The option of `fromJsonLines` and `fromCsv` that gives float64. It is not part of the public interface. */
+const KEEPS_FLOAT64 = Symbol.for("tfdata-wasm.keeps-float64");
+
 export function addConvert(program: Command): void {
   const command = withOut(program.command("convert")).description(
     "write a dataset, JSON lines or CSV in another format",
@@ -95,7 +98,7 @@ function compressionAdvice(format: OutputFormat, compression: string): string {
 async function readText(
   source: Source,
   text: TextFormat,
-  { readsTextAs: to }: OutputFormat,
+  { readsTextAs: to, hasOnlyFloat32 }: OutputFormat,
   { specFrom, features, ...flags }: ConvertFlags,
   signal: AbortSignal,
 ): Promise<Elements> {
@@ -109,11 +112,13 @@ async function readText(
   }
   if (text === "csv" && specFrom) throw usageError("--spec-from applies only when the input is JSON lines");
   const spec = specFrom === undefined ? undefined : await readSpec(specFrom, signal);
+  const floats = hasOnlyFloat32 ? { roundFloats: flags.roundFloats } : { [KEEPS_FLOAT64]: true };
   try {
     if (text === "csv")
       return fromCsv(source, {
         features,
         to,
+        ...floats,
         signal,
         headers: flags.header,
         onProgress: progressBar(),
@@ -122,6 +127,7 @@ async function readText(
     const rows = fromJsonLines(source, {
       features,
       to,
+      ...floats,
       spec,
       signal,
       headers: flags.header,
@@ -143,14 +149,7 @@ function logColumnsOnce(): (columns: CsvColumnInfo[]) => void {
       "note",
       `read the columns as ${columns.map(({ name, dtype }) => `${name}=${dtype}`).join(", ")}. --features chooses other kinds`,
     );
-    for (const { name, firstText, firstRounded } of columns) {
-      if (firstRounded) {
-        const cell = `${firstRounded.cell.slice(0, 40)} on line ${firstRounded.line}`;
-        log(
-          "warning",
-          `${name}: float32 rounds ${cell}. --features ${name}=float64 keeps it, except in a TFRecord file`,
-        );
-      }
+    for (const { name, firstText } of columns) {
       if (firstText)
         log(
           "note",

@@ -13,6 +13,7 @@ export const tfRecord: OutputFormat = {
   compressions: ["gzip", "zlib", "snappy"],
   supportsShards: true,
   supportsFeatures: true,
+  hasOnlyFloat32: true,
   readsTextAs: "tfrecord",
   isFolder: ({ shards = 1 }) => shards > 1,
   checkFlags({ shards = 1, specFrom }, out) {
@@ -21,11 +22,11 @@ export const tfRecord: OutputFormat = {
     if (out === "-") checkOutputIsNotTerminal();
   },
   open: (source, flags, options) => (flags.features ? openDataset : openForCopying)(source, flags, options),
-  write(elements, { path, overwrite, signal }, { features, outCompression, shards = 1, flatten = false }) {
+  write(elements, { path, overwrite, signal }, { features, outCompression, shards = 1, flatten = false, roundFloats }) {
     // The records of a TFDS split are copied, unless --features has them encoded again, which needs flat features.
     const isNested = elements.kind === "tfds" && features && elements.spec && !isFlat(elements.spec);
     const rows = elements.kind && (!elements.records || isNested) ? checkedRows(elements, flatten) : elements;
-    const options = { records: elements.records, features, compression: outCompression } as TfRecordOptions;
+    const options = { records: elements.records, features, roundFloats, compression: outCompression } as TfRecordOptions;
     if (path === "-") return printChunks(toTfRecord(rows, options));
     if (shards > 1) return writeTfRecord(path, rows, { ...options, shards, overwrite, signal });
     return writeTfRecord(path, rows, { ...options, overwrite, signal });

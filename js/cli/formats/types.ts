@@ -12,6 +12,7 @@ export interface ConvertFlags extends ReadingFlags, JobsFlags {
   features?: Record<string, DType>;
   specFrom?: string;
   flatten?: boolean;
+  roundFloats?: boolean;
   force?: boolean;
 }
 
@@ -29,6 +30,8 @@ export interface OutputFormat {
   supportsFeatures?: boolean;
   /** The `to` option of `fromJsonLines`: `tfrecord` reads flat features, and `saved-dataset` reads nested tensors. */
   readsTextAs: "tfrecord" | "saved-dataset";
+  /** Whether floats can be stored only as float32. For any other format, a decimal number in text is a float64. */
+  hasOnlyFloat32?: boolean;
   /** A folder cannot be written to standard output. */
   isFolder(flags: ConvertFlags): boolean;
   /** Throws if the flags do not suit the format. It is called before the input is opened. */

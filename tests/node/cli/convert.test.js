@@ -100,7 +100,7 @@ describe("convert", { concurrency: 2 }, () => {
   test("where something would be lost, it says what and stops", async () => {
     const [pictures, out] = [fresh(), fresh()];
     const image = tensor([1n, 2n, 3n, 4n], { shape: [2, 2] });
-    await saveDataset(pictures, [{ image, weight: tensor(Float64Array.of(0.1)) }]);
+    await saveDataset(pictures, [{ image, weight: tensor(Float64Array.of(0.123456789012)) }]);
     const stops = (path, to, message, ...flags) =>
       assertFails(["convert", path, out, "--to", to, ...flags], 1, message);
     await stops(pictures, "tfrecord", /image has the shape \[2, 2\].*--flatten/);

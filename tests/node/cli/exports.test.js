@@ -45,12 +45,8 @@ test("convert says which kinds it chose for a CSV file", async () => {
   assert.equal(await run("cat", "sheet.tfrecord"), '{"id":[1],"price":[2.5]}\n');
 });
 
-test("convert warns of a CSV cell that float32 rounds, and refuses a message type for text", async () => {
+test("convert refuses a message type for text", async () => {
   writeFileSync(at("times.csv"), "short,time\n0.1,0.5\n1.234567,1700000000.123\n");
-  const { stderr } = await tfdata(["convert", "times.csv", "times.parquet"], { cwd });
-  assert.deepEqual(stderr.match(/^warning: \w+: .* line \d/gm), [
-    "warning: time: float32 rounds 1700000000.123 on line 3",
-  ]);
   await assertFails(["convert", "times.csv", "no.tfrecord", "--records", "TensorProto"], 2, /do not apply/, { cwd });
 });
 

@@ -86,7 +86,7 @@ for (const [row, features, message] of [
   [{ x: "1" }, { x: "int64" }, /x: a string cannot be/],
   [{ x: "\ud800" }, {}, /x: .*lone surrogate/],
   [{ x: BigUint64Array.of(2n ** 63n) }, {}, /x\[0\]: .*does not fit int64/],
-  [{ x: Float64Array.of(0.1) }, {}, /x\[0\]: .*would round the float64 0.1/],
+  [{ x: Float64Array.of(0.123456789012) }, {}, /x\[0\]: .*would round the float64 0.123456789012/],
   [{ x: ragged(tensor([1]), [0, 1]) }, {}, /x: .*a ragged tensor/],
   [{ x: new Date(0) }, {}, /x: a Date cannot be/],
   [new Map([["x", 1n]]), {}, /but is a Map/],
