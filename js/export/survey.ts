@@ -30,6 +30,12 @@ export async function* chunksOf(dataset: Exportable): AsyncGenerator<Chunk> {
   if (values.length > 0) yield take();
 }
 
+/** Returns the elements that settle the schema. All the parts of a split get that of the dataset that was divided. */
+export function schemaSourceOf(dataset: Exportable): Exportable {
+  const details = isChunked(dataset) ? storageDetails(dataset as unknown as Dataset) : undefined;
+  return details?.whole && !details.isStream ? (details.whole as Exportable) : dataset;
+}
+
 export class Survey {
   /** There is none for a stream, which cannot be read twice, or for a `shard`, whose parts must all get one schema. */
   readonly hasFirstPass: boolean;

@@ -4,7 +4,7 @@ import { isRecordType } from "../dataset/options.js";
 import { storageDetails } from "../dataset/storage.js";
 import type { Dataset } from "../dataset/types.js";
 import { TfDataError, definedDetails, invalidArgument } from "../errors.js";
-import { Survey, chunksOf } from "../export/survey.js";
+import { Survey, chunksOf, schemaSourceOf } from "../export/survey.js";
 import { type Exportable, hasFeatures } from "../export/types.js";
 import { embeddedModule } from "../generated/parquet-bytes.js";
 import { ParquetFile, __wbg_reset_state, initSync } from "../generated/parquet.js";
@@ -47,30 +47,32 @@ export async function* writeFiles(
   const table = new Table(survey);
   const { spec, records } = dataset;
   let position = 0;
-  const locate = async (thrown: unknown): Promise<never> => {
+  const locate = async (thrown: unknown, source: Exportable): Promise<never> => {
     throw thrown instanceof TfDataError
-      ? await withPlace(thrown, dataset, position + table.row, survey.hasFirstPass)
+      ? await withPlace(thrown, source, position + table.row, survey.hasFirstPass)
       : thrown;
   };
-  async function* describedChunks() {
+  async function* describedChunks(source = dataset) {
     position = 0;
-    for await (const chunk of chunksOf(dataset)) {
+    for await (const chunk of chunksOf(source)) {
       try {
         table.describe(chunk);
       } catch (thrown) {
-        await locate(thrown);
+        await locate(thrown, source);
       }
       yield chunk;
       position += chunk.size;
     }
   }
 
+  const whole = schemaSourceOf(dataset);
   if (spec) addSpec(table.root, spec);
   const hasUnknownRank = spec && flattenSpec(spec).some((leaf) => "shape" in leaf.spec && !leaf.spec.shape);
   if (survey.isNeeded || (survey.hasFirstPass && (hasUnknownRank || isRecordType(records) || shards > 1))) {
-    for await (const chunk of describedChunks()) survey.add(chunk);
+    for await (const chunk of describedChunks(whole)) survey.add(chunk);
   }
-  const count = shards === 1 ? Infinity : survey.hasFirstPass ? survey.count : await (dataset as Dataset).count();
+  const isCounted = survey.hasFirstPass && whole === dataset;
+  const count = shards === 1 ? Infinity : isCounted ? survey.count : await (dataset as Dataset).count();
 
   let file: FileWriter | undefined;
   let [shard, row] = [0, undefined as Writer | undefined];

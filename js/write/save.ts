@@ -1,6 +1,7 @@
 // `saveDataset` writes a folder that `tf.data.Dataset.load` reads.
-import { type Chunk, RECORD_SPEC, isChunked } from "../chunk/chunk.js";
+import { CHUNKS, type Chunk, type Chunked, type ComponentsChunk, RECORD_SPEC, isChunked } from "../chunk/chunk.js";
 import type { RecordChunk } from "../chunk/record-chunk.js";
+import { rowsOf } from "../chunk/rows.js";
 import { isRecordType, wholeNumber } from "../dataset/options.js";
 import { type StorageDetails, storageDetails } from "../dataset/storage.js";
 import type { Compression, Dataset } from "../dataset/types.js";
@@ -46,6 +47,8 @@ export async function saveDataset(
 
   return committing(await openFolder(target, options ?? {}), signal, async (folder) => {
     await checkInPlace(target, elements, options ?? {});
+    const whole = isChunked(elements) ? storageDetails(elements as unknown as Dataset).whole : undefined;
+    if (whole && encoder.infersSpec && !whole.isStream) await encoder.inferFrom(whole as Dataset, signal);
     const count = await writeAll(
       {
         source: elements,
@@ -103,6 +106,20 @@ class ComponentEncoder implements Encoder {
     });
   }
 
+  /** Widens the spec to fit a whole dataset, so that all the parts of its split get the same one. */
+  async inferFrom(whole: Dataset, signal?: AbortSignal): Promise<void> {
+    for await (const chunk of (whole as unknown as Chunked)[CHUNKS]({ signal })) {
+      if (chunk.form === "components") this.#widenForColumns(chunk);
+      else for (const element of rowsOf(chunk)) this.#spec = widenSpec(this.#spec, element, "");
+    }
+  }
+
+  #widenForColumns({ size, columns }: ComponentsChunk): void {
+    if (size === 0) return;
+    const known = this.#spec ? componentSpecs(this.#spec) : [];
+    this.#spec = { tuple: columns.map((column, at) => widenSpecForColumn(known[at]?.[0], column, `[${at}]`)) };
+  }
+
   writeElement(out: ValueWriter, element: unknown): void {
     if (this.infersSpec) this.#spec = widenSpec(this.#spec, element, "");
     try {
@@ -118,10 +135,7 @@ class ComponentEncoder implements Encoder {
     if (chunk.form !== "components")
       throw invalidArgument("contains features, although the dataset's records are not Examples");
     if (chunk.size === 0) return;
-    if (this.infersSpec) {
-      const known = this.#spec ? componentSpecs(this.#spec) : [];
-      this.#spec = { tuple: chunk.columns.map((column, at) => widenSpecForColumn(known[at]?.[0], column, `[${at}]`)) };
-    }
+    if (this.infersSpec) this.#widenForColumns(chunk);
     const writers = componentSpecs(this.spec).map(([leaf, path], at) =>
       columnWriter(out, chunk.columns[at], leaf, path),
     );

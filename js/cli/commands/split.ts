@@ -68,7 +68,7 @@ async function split(args: string[], given: SplitFlags): Promise<void> {
     const writeParts = () =>
       writeFolderAtomically(output, ownParts(Object.keys(flags.parts), flags.to), async (folder) => {
         for (const [name, part] of parts)
-          await format.write(part, { path: join(folder, name), overwrite: false, signal }, flags);
+          await format.write(part, { path: join(folder, name), overwrite: false, signal }, flags, input);
       });
     await withWarnings(input, () => withReadingThread(input, flags, writeParts));
     for (const [name, part] of parts) {

@@ -17,10 +17,11 @@ export class NpyField {
   #splits: NpyFile | undefined;
   #totalLength = 0;
 
-  constructor(name: string, first: Tensor, pathFor: (suffix: string) => string) {
+  constructor(name: string, first: Tensor, pathFor: (suffix: string) => string, isRagged = false) {
     [this.name, this.dtype, this.shape] = [name, first.dtype, first.shape];
     this.#pathFor = pathFor;
     this.#values = new NpyFile(pathFor(""), name, first);
+    if (isRagged) this.#startSplits();
   }
 
   get isRagged(): boolean {

@@ -41,7 +41,8 @@ export const npy: OutputFormat = {
     const records = type === Example ? "example" : type === SequenceExample ? "sequence-example" : flags.records;
     return openDataset(source, { ...flags, records }, options);
   },
-  write: (elements, output) => writeFolderAtomically(output, OWN_FILES.npy, (folder) => writeArrays(folder, elements)),
+  write: (elements, output, _flags, whole) =>
+    writeFolderAtomically(output, OWN_FILES.npy, (folder) => writeArrays(folder, elements, whole)),
 };
 
 function toValue(element: Value, type: unknown): Value {
@@ -52,7 +53,7 @@ function toValue(element: Value, type: unknown): Value {
 }
 
 /** Every element must have the same dense fields, with the same dtypes, and with shapes that differ only in their first size. */
-async function writeArrays(folder: string, elements: Elements): Promise<{ count: number }> {
+async function writeArrays(folder: string, elements: Elements, whole?: Elements): Promise<{ count: number }> {
   const listDepth = elements.records === "sequence-example" ? 2 : -1;
   /** By the JSON of the field's keys, since two fields can have the same path. */
   const files = new Map<string, NpyField>();
@@ -85,6 +86,10 @@ async function writeArrays(folder: string, elements: Elements): Promise<{ count:
     file.add(row);
   }
 
+  for (const [id, { keys, first, isRagged }] of whole ? await surveyFields(whole, listDepth) : []) {
+    const pathFor = (suffix: string) => join(folder, uniqueFileName(keys, suffix, nameCounts));
+    files.set(id, new NpyField(fieldName(formatFieldPath(keys)), first, pathFor, isRagged));
+  }
   for await (const element of elements) {
     visitLeaves(toValue(element, elements.records), [], listDepth, addLeaf);
     let bufferedBytes = 0;
@@ -109,6 +114,25 @@ async function writeArrays(folder: string, elements: Elements): Promise<{ count:
       `the lengths differ in ${ragged.slice(0, 10).join(", ")}${ragged.length > 10 ? " and more" : ""}, so each has two files: its values and its row splits`,
     );
   return { count };
+}
+
+/** Finds the arrays that a whole dataset needs, so that all the parts of its split get the same files. */
+async function surveyFields(whole: Elements, listDepth: number) {
+  const fields = new Map<string, { keys: Keys; first: Tensor; isRagged: boolean; rows: number }>();
+  let count = 0;
+  for await (const element of whole) {
+    visitLeaves(toValue(element, whole.records), [], listDepth, (keys, leaf) => {
+      const [id, row] = [JSON.stringify(keys), Array.isArray(leaf) ? stackSteps(leaf) : leaf];
+      if (!isTensor(row)) return;
+      const field = fields.get(id) ?? { keys, first: row, isRagged: false, rows: 0 };
+      field.isRagged ||= row.shape[0] !== field.first.shape[0];
+      field.rows++;
+      fields.set(id, field);
+    });
+    count++;
+  }
+  for (const field of fields.values()) field.isRagged ||= field.rows < count && field.first.shape.length > 0;
+  return fields;
 }
 
 /** An array at `listDepth` is a feature list. Any other array is a tuple. */

@@ -38,6 +38,6 @@ export interface OutputFormat {
   checkFlags?(flags: ConvertFlags, out: string): void;
   /** Replaces the usual way to open the input. */
   open?: (source: Source, flags: ConvertFlags, options: OpenOptions) => Promise<Dataset>;
-  /** Writes all or nothing. If it returns a count, the command reports it. */
-  write(elements: Elements, output: Output, flags: ConvertFlags): Promise<{ count: number } | void>;
+  /** Writes all or nothing. If it returns a count, the command reports it. `whole` is what a split divided. */
+  write(elements: Elements, output: Output, flags: ConvertFlags, whole?: Elements): Promise<{ count: number } | void>;
 }

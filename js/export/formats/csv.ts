@@ -10,6 +10,7 @@ import { flattenSpec } from "../../values/spec.js";
 import type { Leaf, Tensor } from "../../values/types.js";
 import { JsonWriter } from "../json-writer.js";
 import { numberWriterOf } from "../numbers.js";
+import { schemaSourceOf } from "../survey.js";
 import { type ExportFormat, type Exportable, hasFeatures, mayHaveFeatures } from "../types.js";
 import { Utf8Output } from "../utf8-output.js";
 
@@ -28,17 +29,24 @@ const OBJECT_BYTES = 100;
 const MAX_SPARSE_COLUMNS = 16_384;
 const MAX_COLUMNS_PER_FILLED_CELL = 100;
 
-export const csv: ExportFormat = (dataset, options) => {
+export const csv: ExportFormat = async function* (dataset, options) {
   const output = new Utf8Output();
   const writer = new CsvWriter(output, dataset, options?.escapeFormulas ?? true);
   const columnsAreFixed = !!dataset.spec || dataset.records === null || dataset.records === "bytes";
   const canReadAgain =
     Array.isArray(dataset) || dataset.isStream === false || dataset.files?.every((file) => file.size !== null);
+  const whole = schemaSourceOf(dataset);
+  if (whole !== dataset && !columnsAreFixed) {
+    for await (const element of whole) {
+      writer.addColumnsOf(element);
+      if (writer.isTooSparse) break;
+    }
+  }
   const elements = withLookAhead(dataset, canReadAgain ? () => dataset : undefined, (element) => {
     const size = writer.addColumnsOf(element);
-    return columnsAreFixed || writer.isTooSparse ? Infinity : size;
+    return columnsAreFixed || whole !== dataset || writer.isTooSparse ? Infinity : size;
   });
-  return output.writeAll(
+  yield* output.writeAll(
     elements,
     (element) => writer.writeRow(element),
     () => writer.writeHeaderOnce(),

@@ -6,7 +6,7 @@ import { fieldPath, isRecord, leafKind } from "../../values/describe.js";
 import { dtypeOfField, fieldNamed, toData } from "../../values/flatten-message.js";
 import type { Leaf, Tensor } from "../../values/types.js";
 import { JsonWriter, toBase64 } from "../json-writer.js";
-import { Survey, chunksOf } from "../survey.js";
+import { Survey, chunksOf, schemaSourceOf } from "../survey.js";
 import { type ExportFormat, type Exportable, hasFeatures } from "../types.js";
 import { Utf8Output } from "../utf8-output.js";
 
@@ -15,7 +15,7 @@ const MAX_NULL_FEATURES = 1000;
 
 export const plainJson: ExportFormat = async function* (dataset) {
   const survey = new Survey(dataset);
-  if (survey.isNeeded) for await (const chunk of chunksOf(dataset)) survey.add(chunk);
+  if (survey.isNeeded) for await (const chunk of chunksOf(schemaSourceOf(dataset))) survey.add(chunk);
   const output = new Utf8Output();
   const [json, toRow] = [new JsonWriter(output, { isPlain: true }), plainRows(dataset, survey)];
   yield* output.writeAll(dataset, (element) => {
