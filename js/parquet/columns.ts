@@ -83,7 +83,7 @@ export interface Writer {
   item?: Writer;
 }
 
-/** Returns `undefined` for a node that never holds a value, since Parquet has no type for that. */
+/** Returns `undefined` for a struct with no fields, which Parquet cannot hold. */
 export function createWriter(
   node: Node,
   isText: (node: Node) => boolean,
@@ -92,14 +92,13 @@ export function createWriter(
 ): Writer | undefined {
   const levels = { definition, repetition };
   if (node.kind === "list") {
-    // The items of lists that are always empty have no known type, and any will do.
     const item =
       createWriter(node.item, isText, definition + 2, repetition + 1) ??
-      leafWriter("bool", "bool", definition + 2, repetition + 1);
+      nullWriter(definition + 2, repetition + 1);
     return { ...levels, type: { list: item.type }, columns: item.columns, item };
   }
-  if (node.kind !== "struct")
-    return node.kind && leafWriter(node.kind, leafType(node.kind, isText(node)), definition, repetition);
+  if (!node.kind) return nullWriter(definition, repetition);
+  if (node.kind !== "struct") return leafWriter(node.kind, leafType(node.kind, isText(node)), definition, repetition);
   const fields = new Map<string, Writer>();
   for (const [name, child] of node.children) {
     const writer = createWriter(child, isText, definition + 1, repetition);
@@ -118,6 +117,11 @@ export function createWriter(
 
 function leafWriter(dtype: DType, leaf: string, definition: number, repetition: number): Writer {
   return { type: { leaf }, definition, repetition, columns: [new Column(dtype)] };
+}
+
+/** A field that never holds a value has Parquet's null type, which is stored as a column of int32. */
+function nullWriter(definition: number, repetition: number): Writer {
+  return leafWriter("int32", "null", definition, repetition);
 }
 
 /** A dtype that Parquet lacks is widened without loss. */

@@ -63,12 +63,13 @@ export class Table {
     if (chunk.form === "components") return;
     for (const { name, dtype, rows } of chunk.features.toSorted((a, b) => a.rows[0] - b.rows[0])) {
       this.row = rows[0];
-      if (!dtype) continue;
       const keys = chunk.form === "example" ? [name] : ["context", name];
       // This fails if the feature had to be declared.
       this.#survey.isSingleFeature(keys.join("."));
-      this.#features.add(this.#nodeAt(keys));
-      this.#nodeAt(keys).holds(dtype, 1);
+      const node = this.#nodeAt(keys);
+      if (!dtype) continue;
+      this.#features.add(node);
+      node.holds(dtype, 1);
     }
     if (chunk.form === "example") return;
     eachRow(chunk.featureLists, (lists) => {
@@ -101,7 +102,7 @@ export class Table {
       (row = new Node("").is("struct")).children.set("value", value);
     }
     this.#writer = createWriter(row, (node) => node.isText ?? this.#survey.isText(node.path), 0);
-    if (this.#writer) return this.#writer;
+    if (this.#writer && this.root.kind) return this.#writer;
     throw new TfDataError("unsupported", "no element has any values, and a Parquet file needs at least one column");
   }
 
@@ -125,7 +126,13 @@ export class Table {
       if (column.form === "values") writeEach(keys, column.values);
       else write(keys, (writer) => writeStacked(writer, column, start, end));
     }
-    if (chunk.form === "components") return;
+    // A `None` or an empty structure of the spec has a column, but no component.
+    const fillRest = (writer: Writer): void => {
+      if (written.has(writer)) return;
+      if (writer.fields) writer.fields.forEach(fillRest);
+      else for (let row = start; row < end; row++) writeNull(writer, 0);
+    };
+    if (chunk.form === "components") return fillRest(this.#writer!);
     const parent = chunk.form === "example" ? [] : ["context"];
     for (const column of chunk.features) {
       if (column.dtype) write([...parent, column.name], (writer) => writeFeature(writer, column, start, end));

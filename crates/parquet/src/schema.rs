@@ -23,6 +23,8 @@ pub enum Field {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Leaf {
+    /// A field that never holds a value, and so has no type.
+    Null,
     Bool,
     Int8,
     Int16,
@@ -64,6 +66,7 @@ fn convert(name: &str, field: Field) -> Result<TypePtr> {
 fn primitive(name: &str, leaf: Leaf) -> Result<Type> {
     let of = |physical| Type::primitive_type_builder(name, physical);
     let builder = match leaf {
+        Leaf::Null => of(Physical::INT32).with_logical_type(Some(LogicalType::Unknown)),
         Leaf::Bool => of(Physical::BOOLEAN),
         Leaf::Int8 => of(Physical::INT32).with_converted_type(ConvertedType::INT_8),
         Leaf::Int16 => of(Physical::INT32).with_converted_type(ConvertedType::INT_16),
