@@ -114,6 +114,7 @@ export class Projection {
   /** Returns the new path, or none if the field is left out. */
   path(path: readonly string[]): string[][] {
     const level = Number(this.#isSequence);
+    if (path.length <= level) return [[...path]];
     return this.#nameFor(path[level]).map((name) => path.with(level, name));
   }
 

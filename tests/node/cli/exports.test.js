@@ -4,7 +4,7 @@ import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { exportDataset, open, tensor, toNpy, writeTfRecord } from "tfdata-wasm";
-import { assertFails, jsonLines, output, scratchFolder, tfdata } from "../../support/command.js";
+import { assertFails, fixture, jsonLines, output, scratchFolder, tfdata } from "../../support/command.js";
 import { JPEG, PNG } from "../../support/pictures.js";
 
 const cwd = scratchFolder();
@@ -94,4 +94,10 @@ test("each picture is written unchanged, under a name that does not come from a 
     [JPEG, PNG, JPEG],
   );
   await assertFails(["convert", "rows", "none", "--to", "pictures"], 1, /no field holds/, { cwd });
+});
+
+test("a TFDS split is exported after one of its keys is dropped", async () => {
+  const pets = [fixture("../conversions/encoded-tensors"), "--split", "train", "--drop", "image,id"];
+  const [line] = jsonLines(await run("cat", "--plain", ...pets));
+  assert.deepEqual(Object.keys(line), ["depth", "label", "t"]);
 });
