@@ -21,8 +21,8 @@ const LAYERS = [
   "import",
   "loader-code",
   "array-record",
-  "pictures",
   "parquet",
+  "pictures",
   "entries",
   "cli",
 ];

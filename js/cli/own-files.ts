@@ -5,7 +5,7 @@ import { join } from "node:path";
 /** `path` is relative to the output folder, with `/` between its parts. */
 export type IsOwn = (entry: Dirent, path: string) => boolean;
 
-const PICTURE_METADATA = "metadata.jsonl";
+const PICTURE_METADATA = ["metadata.jsonl", "metadata.parquet"];
 const SAVED_DATASET_FILE = /^(snapshot\.metadata|dataset_spec\.pb|\d+\/\d+\.shard\/\d+\.snapshot)$/;
 const SAVED_DATASET_FOLDER = /^\d+(\/\d+\.shard)?$/;
 
@@ -23,8 +23,8 @@ export const OWN_FILES = {
   // A camera names its pictures in the same way, as in 20240101.jpg, but writes no metadata beside them.
   pictures: (entry, path) =>
     entry.isFile() &&
-    (path === PICTURE_METADATA ||
-      (/^\d{8,}(-\d+)?\.\w+$/.test(path) && existsSync(join(entry.parentPath, PICTURE_METADATA)))),
+    (PICTURE_METADATA.includes(path) ||
+      (/^\d{8,}(-\d+)?\.\w+$/.test(path) && PICTURE_METADATA.some((name) => existsSync(join(entry.parentPath, name))))),
 } satisfies Record<string, IsOwn>;
 
 /** The formats whose files have names that nothing else would have. */

@@ -21,6 +21,7 @@ const FLAGS: Record<string, string | undefined> = {
   headers: "--header",
   features: "--parse",
   featureLists: "--parse",
+  filter: "--where",
   index: "--at",
   onDamage: "--skip-damage",
   overwrite: "--force",

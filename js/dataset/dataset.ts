@@ -156,7 +156,10 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
 
   split<Name extends string>(weights: Record<Name, number>, options: SplitOptions = {}): Record<Name, Dataset> {
     checkKeys(options, ["seed", "by"], "options");
-    const parts = split(this.#asParent(), weights, options).map(([name, part]) => [name, this.#select(part, this.#whole ?? this)]);
+    const parts = split(this.#asParent(), weights, options).map(([name, part]) => [
+      name,
+      this.#select(part, this.#whole ?? this),
+    ]);
     return Object.fromEntries(parts) as Record<Name, Dataset>;
   }
 

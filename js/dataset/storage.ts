@@ -108,7 +108,10 @@ export function describeStorage(
   };
 }
 
-function featureEditsOf({ reader, projection }: Pick<ElementReader, "reader" | "projection">): FeatureEdits | undefined {
+function featureEditsOf({
+  reader,
+  projection,
+}: Pick<ElementReader, "reader" | "projection">): FeatureEdits | undefined {
   const { records, schema } = reader.description;
   const { select, features, featureLists, otherFeatures } = reader.options;
   const hasDeclarations = !!(features ?? featureLists);

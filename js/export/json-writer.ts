@@ -29,6 +29,8 @@ interface JsonStyle {
   inCsvCell?: boolean;
   /** Writes no tags at all: bytes become a string of base64, and a number that is not finite becomes null. */
   isPlain?: boolean;
+  /** Writes a number that is not finite as `NaN`, `Infinity` or `-Infinity`, so that `parseJson` restores it. */
+  namesNonFinite?: boolean;
 }
 
 /** An object's keys in its own order, and in the order of writing with the text that precedes each value. */
@@ -169,6 +171,7 @@ export class JsonWriter {
 
   #number(value: number, writeItem: WriteNumber): void {
     if (Number.isFinite(value)) writeItem(this.#output, value);
+    else if (this.#style.namesNonFinite) this.#write(String(value));
     else this.#write(this.#style.isPlain ? "null" : `{"$float":"${value}"}`);
   }
 

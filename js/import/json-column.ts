@@ -106,7 +106,10 @@ export class JsonColumn {
       return;
     const mismatch = `is ${KIND_NAMES[kind]} here, but ${KIND_NAMES[expected]} on line ${this.#line}`;
     if (kind !== "float32" || expected !== "int64") throw fieldError(this.#path, `${mismatch}. Make them agree`);
-    throw this.#dtypeNeededError(`${mismatch}, and a stream cannot be read again`, this.#floats === "keep" ? "float64" : "float32");
+    throw this.#dtypeNeededError(
+      `${mismatch}, and a stream cannot be read again`,
+      this.#floats === "keep" ? "float64" : "float32",
+    );
   }
 
   #dtypeNeededError(problem: string, dtype: DType): TfDataError {

@@ -93,8 +93,7 @@ export function createWriter(
   const levels = { definition, repetition };
   if (node.kind === "list") {
     const item =
-      createWriter(node.item, isText, definition + 2, repetition + 1) ??
-      nullWriter(definition + 2, repetition + 1);
+      createWriter(node.item, isText, definition + 2, repetition + 1) ?? nullWriter(definition + 2, repetition + 1);
     return { ...levels, type: { list: item.type }, columns: item.columns, item };
   }
   if (!node.kind) return nullWriter(definition, repetition);

@@ -53,11 +53,14 @@ async function toBlob(stream: ReadableStream<Uint8Array>): Promise<Blob> {
 async function* pictureFiles(dataset: AnyDataset): AsyncGenerator<{ name: string; input: Uint8Array | Blob }> {
   const { toPictures } = await import("tfdata-wasm/pictures");
   const metadata: BlobPart[] = [];
+  let metadataName = "";
   for await (const { name, bytes } of toPictures(dataset)) {
-    if (name === "metadata.jsonl") metadata.push(bytes as BlobPart);
-    else yield { name, input: bytes };
+    if (name.startsWith("metadata.")) {
+      metadataName = name;
+      metadata.push(bytes as BlobPart);
+    } else yield { name, input: bytes };
   }
-  yield { name: "metadata.jsonl", input: new Blob(metadata) };
+  yield { name: metadataName, input: new Blob(metadata) };
 }
 
 /** Writes the intact elements in the same compression, as a TFRecord file or as a saved dataset in a ZIP archive. */

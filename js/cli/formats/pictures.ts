@@ -1,4 +1,4 @@
-// A folder of picture files, with a metadata.jsonl.
+// A folder of picture files, with their metadata.
 import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
 import { writeFolderAtomically } from "../atomic-output.js";
@@ -20,11 +20,7 @@ export const pictures: OutputFormat = {
       }
     });
     const skipped = counts.elementsWithoutPictures;
-    if (skipped > 0)
-      log(
-        "warning",
-        `left out ${pluralize(skipped, "element")} with no picture. tfdata verify --pictures names the broken ones`,
-      );
+    if (skipped > 0) log("warning", `skipped ${pluralize(skipped, "element")} whose pictures are all broken`);
     log("note", `found ${pluralize(counts.pictures, "picture")}`);
     return { count: counts.elements - skipped };
   },

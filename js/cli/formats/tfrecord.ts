@@ -26,7 +26,12 @@ export const tfRecord: OutputFormat = {
     // The records of a TFDS split are copied, unless --features has them encoded again, which needs flat features.
     const isNested = elements.kind === "tfds" && features && elements.spec && !isFlat(elements.spec);
     const rows = elements.kind && (!elements.records || isNested) ? checkedRows(elements, flatten) : elements;
-    const options = { records: elements.records, features, roundFloats, compression: outCompression } as TfRecordOptions;
+    const options = {
+      records: elements.records,
+      features,
+      roundFloats,
+      compression: outCompression,
+    } as TfRecordOptions;
     if (path === "-") return printChunks(toTfRecord(rows, options));
     if (shards > 1) return writeTfRecord(path, rows, { ...options, shards, overwrite, signal });
     return writeTfRecord(path, rows, { ...options, overwrite, signal });

@@ -24,15 +24,24 @@ export const plainJson: ExportFormat = async function* (dataset) {
   });
 };
 
-/** Returns the function that gives an element the structure of its line. It is an object of tensors and objects. */
-export function plainRows(dataset: Exportable, survey: Survey): (element: unknown) => Record<string, unknown> {
+/**
+ * Returns the function that gives an element the structure of its line. It is an object of tensors and objects. A
+ * missing feature becomes null, unless its path is `omitted`.
+ */
+export function plainRows(
+  dataset: Exportable,
+  survey: Survey,
+  omitted?: Set<string>,
+): (element: unknown) => Record<string, unknown> {
   const { records } = dataset;
   const isSequence = records === "sequence-example" && !dataset.spec;
   const featurePaths =
     hasFeatures(dataset) && survey.paths.length <= MAX_NULL_FEATURES ? survey.paths.sort(byCodePoint) : [];
   const blankAt = (prefix: string) =>
     Object.fromEntries(
-      featurePaths.filter((path) => path.startsWith(prefix)).map((path) => [path.slice(prefix.length), null]),
+      featurePaths
+        .filter((path) => path.startsWith(prefix) && !omitted?.has(path))
+        .map((path) => [path.slice(prefix.length), null]),
     );
   const blanks = new Map(
     isSequence ? ["context", "featureLists"].map((part) => [part, blankAt(`${part}.`)]) : [["", blankAt("")]],

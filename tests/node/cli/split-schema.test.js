@@ -9,7 +9,12 @@ import { jsonLines, output, scratchFolder } from "../../support/command.js";
 const cwd = scratchFolder();
 
 /** Only the first part shows that `boxes` is a list, and that there is a `rare` feature. */
-await writeTfRecord(join(cwd, "rows"), [{ boxes: [1n, 2n], rare: 7n }, { boxes: [3n] }, { boxes: [4n] }, { boxes: [5n] }]);
+await writeTfRecord(join(cwd, "rows"), [
+  { boxes: [1n, 2n], rare: 7n },
+  { boxes: [3n] },
+  { boxes: [4n] },
+  { boxes: [5n] },
+]);
 
 /** Returns the paths of the two parts. */
 async function split(out, ...flags) {
