@@ -56,7 +56,7 @@ describe("the same JSON lines in different forms", () => {
     const stream = () => new Blob([text]).stream();
     const fromFile = await read(text);
     assert.deepEqual([fromFile.length, fromFile[0].x, fromFile[300].x], [301, floats(1), floats(1.5)]);
-    await assert.rejects(read(stream()), { message: /^line 301: x: is a float .* line 1\b.*\{ "x": "float32" \}/ });
+    await assert.rejects(read(stream()), { message: /^line 301: x: is a float .* line 1\b.*\{ x: "float32" \}/ });
     assert.deepEqual(await read(stream(), { features: { x: "float32" } }), fromFile);
   });
 });
