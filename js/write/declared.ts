@@ -1,7 +1,7 @@
 // Checks a value against its declaration, and encodes it as the list that a record stores.
 import { invalidArgument } from "../errors.js";
 import { type Leaf, fitShape, isByteEncoding, storedKind } from "../features/declarations.js";
-import { compressZlib } from "../generated/core.js";
+import { compressZlib, encodeFloatImage } from "../generated/core.js";
 import { TensorProto } from "../generated/messages.js";
 import { castTensor, itemPath } from "../values/cast.js";
 import { checkTensor } from "../values/check.js";
@@ -24,6 +24,7 @@ export function storedValues(value: unknown, leaf: Leaf, path: string, roundsFlo
   if (isByteEncoding(leaf)) {
     const { buffer, byteOffset, byteLength } = tensor.data as ArrayBufferView;
     const bytes = new Uint8Array(buffer, byteOffset, byteLength);
+    if (encoding === "png") return [callWasm(() => encodeFloatImage(bytes, tensor.shape[0], tensor.shape[1]))];
     return [encoding === "zlib" ? callWasm(() => compressZlib(bytes)) : bytes];
   }
   const kind = storedKind(leaf);

@@ -100,6 +100,15 @@ test("a blank class name keeps its position, and names that do not number the cl
   assert.deepEqual([classNames, warnings.map(({ field }) => field)], [[], ["l"]]);
 });
 
+test("a picture of floats is its tensor, and is written back as a PNG", async () => {
+  const files = inMemory(folder("float-image"));
+  const depth = { kind: "tensor", dtype: "float32", shape: [2, 2, 1], data: Float32Array.of(1.5, 2.5, 3, 4) };
+  assert.deepEqual((await (await open(files)).get(0)).depth, depth);
+  const copy = toTfRecord(await open(files), { features: { id: { dtype: "int64", shape: [] } } });
+  files.set(keyOf(files, "tfrecord"), new Uint8Array(await new Response(copy).arrayBuffer()));
+  assert.deepEqual((await (await open(files)).get(0)).depth, depth);
+});
+
 test("a picture of floats that is cut, or has another shape, is a mismatch", async () => {
   const files = inMemory(folder("float-image"));
   const [png] = (await (await open(files, { records: "example" })).get(0)).depth.data;
