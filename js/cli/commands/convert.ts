@@ -22,6 +22,7 @@ import { checkOutputFlags, formatsWith, withFormatOf, withOutputOptions } from "
 import { checkNothingIsLost, checkOverlap, warnOfMisleadingExtension } from "../output-path.js";
 import { progressBar } from "../progress.js";
 import { changesFeatures, choosesElements } from "../selection-flags.js";
+import { remoteOptions } from "../slow-server.js";
 import { log } from "../terminal.js";
 
 /** The option of `fromJsonLines` and `fromCsv` that gives float64. It is not part of the public interface. */
@@ -120,7 +121,7 @@ async function readText(
         to,
         ...floats,
         signal,
-        headers: flags.header,
+        ...remoteOptions(flags.header),
         onProgress: progressBar(),
         onColumns: logColumnsOnce(),
       });
@@ -130,7 +131,7 @@ async function readText(
       ...floats,
       spec,
       signal,
-      headers: flags.header,
+      ...remoteOptions(flags.header),
       onProgress: progressBar(),
     });
     return Object.assign(rows, spec && { spec, records: null });

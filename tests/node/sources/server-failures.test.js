@@ -3,11 +3,12 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { describe, test } from "node:test";
 import { open } from "tfdata-wasm";
-import { fixture, start, tfdata } from "../../support/command.js";
+import { fixture, scratchFolder, start, tfdata } from "../../support/command.js";
 import { inMemory } from "../../support/corpus.js";
 import { serveFiles } from "../../support/file-server.js";
 import { numberedRecords, numbersIn } from "../../support/numbered.js";
 
+const scratch = scratchFolder();
 const tfdsFiles = [...inMemory(fixture("../tfds/episodes"))].map(([path, bytes]) => [
   `tfds/${path.split("/").at(-1)}`,
   bytes,
@@ -16,6 +17,8 @@ const files = {
   ...Object.fromEntries(tfdsFiles),
   "train-00000-of-00002": numberedRecords(1),
   "train-00001-of-00002": numberedRecords(1),
+  "rows.jsonl": Buffer.from('{"a": 1}\n'),
+  "rows.csv": Buffer.from("a\n1\n"),
 };
 const VIEW = ["--port", "0", "--no-open"];
 
@@ -23,12 +26,14 @@ describe("the command says that it waits", () => {
   for (const [command, path, ...rest] of [
     ["count", "train@2"],
     ["info", "tfds/"],
+    ["convert", "rows.jsonl", "a.tfrecord"],
+    ["convert", "rows.csv", "b.tfrecord"],
     ["view", "tfds/", ...VIEW],
   ]) {
     test(`${command} ${path}`, async (t) => {
       const intercept = (_, response) => response.writeHead(429, { ratelimit: '"resolvers";r=0;t=200' }).end();
       const { url } = await serveFiles(t, files, { intercept });
-      const child = start([command, url + path, ...rest]);
+      const child = start([command, url + path, ...rest], { cwd: scratch });
       t.after(() => child.kill());
       const [line] = await once(child.stderr, "data");
       assert.match(String(line), /^warning: http:.*: the server answered 429\. Waiting 200 seconds/);
