@@ -1,5 +1,6 @@
 // Writes JSON lines that other tools read as they are. Each field has one JSON type in all lines, as in Parquet.
 import { isRecordType } from "../../dataset/options.js";
+import { TfDataError } from "../../errors.js";
 import type { FieldDescriptor, MessageDescriptor } from "../../messages/types.js";
 import { byCodePoint, getOwn } from "../../objects.js";
 import { fieldPath, isRecord, leafKind } from "../../values/describe.js";
@@ -76,6 +77,11 @@ export function plainRows(
 /** Scalars become tensors, so that a float always has a point, and a field named `kind` is not mistaken for a tensor's. */
 function plainMessage(value: unknown, descriptor?: MessageDescriptor, field?: FieldDescriptor): unknown {
   if (Array.isArray(value)) return value.map((item) => plainMessage(item, descriptor, field));
+  if (field?.type === "string" && value instanceof Uint8Array) {
+    // Its base64 could not be told from the text that the field has in other lines.
+    const cause = `${field.jsonName}: a string is not valid UTF-8, which plain JSON cannot hold`;
+    throw new TfDataError("unsupported", cause, { field: field.jsonName, advice: "Use the tagged JSON lines" });
+  }
   if (!isRecord(value)) {
     const dtype = typeof value === "string" ? "string" : field && typeof value !== "object" && dtypeOfField(field);
     return dtype ? { kind: "tensor", dtype, shape: [], data: toData([value], dtype) } : value;
