@@ -9,7 +9,10 @@ export function print(text: string): void {
 }
 
 export function printJson(value: unknown): void {
-  print(printableLines(JSON.stringify(value, null, 2)));
+  // `JSON.stringify` would write negative zero as 0.
+  const placeholder = crypto.randomUUID();
+  const json = JSON.stringify(value, (_, item: unknown) => (Object.is(item, -0) ? placeholder : item), 2);
+  print(printableLines(json.replaceAll(`"${placeholder}"`, "-0.0")));
 }
 
 /** Waits whenever the pipe is full. */

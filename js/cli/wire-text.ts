@@ -36,7 +36,7 @@ function valueText({ value, float, text }: WireField, maxBytes: number): string 
   }
   const signed = BigInt.asIntN(64, value);
   const reading = float ?? (signed < 0 ? signed : undefined);
-  return reading === undefined ? String(value) : `${value} (${reading})`;
+  return reading === undefined ? String(value) : `${value} (${Object.is(reading, -0) ? "-0.0" : reading})`;
 }
 
 function bytesText(bytes: Uint8Array, maxBytes: number): string {

@@ -13,7 +13,8 @@ export function numberWriterOf(dtype: DType): WriteNumber {
 }
 
 export function writeNumber(output: Utf8Output, value: number): void {
-  if (value === (value | 0)) output.decimal(value);
+  if (Object.is(value, -0)) output.text("-0.0");
+  else if (value === (value | 0)) output.decimal(value);
   else output.text(String(value));
 }
 

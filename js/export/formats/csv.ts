@@ -183,6 +183,7 @@ class CsvWriter {
       }
     }
     if (typeof scalar === "string") this.#output.text(textCell(scalar, this.#escapesFormulas));
+    else if (Object.is(scalar, -0)) this.#output.text("-0.0");
     else if (typeof scalar !== "object") this.#output.text((scalar as number | bigint | boolean).toString());
     else {
       this.#output.text('"');
