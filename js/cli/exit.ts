@@ -1,7 +1,7 @@
 // Errors, exit codes and signals.
 import { getSystemErrorMap } from "node:util";
 import { CommanderError } from "commander";
-import type { Problem } from "tfdata-wasm";
+import type { Problem, TfDataError } from "tfdata-wasm";
 import { describeProblem, describeWrongOption } from "./problems.js";
 import { clearStatus, log } from "./terminal.js";
 
@@ -26,7 +26,7 @@ export function usageError(message: string): CommandError {
   return new CommandError(WRONG_USAGE, message);
 }
 
-export function isTfDataError(error: unknown): error is Error & Problem {
+export function isTfDataError(error: unknown): error is TfDataError {
   return error instanceof Error && error.name === "TfDataError";
 }
 
