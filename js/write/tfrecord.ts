@@ -92,9 +92,9 @@ function checkTarget(
   rows: Elements,
   options: TfRecordOptions & TargetOptions,
 ): Promise<void> {
-  const { features, featureLists, records } = options;
+  const { features, featureLists, roundFloats, records } = options;
   const changesKind = records != null && records !== (rows as Partial<Dataset>).records;
-  return checkInPlace(target, rows, options, { features, featureLists, records: changesKind });
+  return checkInPlace(target, rows, options, { features, featureLists, roundFloats, records: changesKind });
 }
 
 async function writeShards(

@@ -73,6 +73,7 @@ test("declared features replace the input only if the others are kept", async (t
   const features = { id: { dtype: "int64", shape: [] } };
   await assert.rejects(writeTfRecord(path, await open(path, { features }), { overwrite }), REFUSED);
   await assert.rejects(writeTfRecord(path, await open(path), { overwrite, features: { id: "float32" } }), REFUSED);
+  await assert.rejects(writeTfRecord(path, await open(path), { overwrite, roundFloats: true }), REFUSED);
   await writeTfRecord(path, await open(path, { features, otherFeatures: "keep" }), { overwrite });
   assert.deepEqual(await (await open(path)).get(5), rows[5]);
 });
