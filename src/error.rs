@@ -20,6 +20,7 @@ pub enum Code {
     Unsupported,
     Limit,
     InvalidArgument,
+    Io,
 }
 
 /// Boxed, so that a `Result` in a hot loop stays small.
@@ -41,6 +42,8 @@ pub struct Detail {
     pub path: Option<String>,
     pub offset: Option<u64>,
     pub record: Option<u64>,
+    /// The position in the dataset of an element that could not be written.
+    pub element: Option<u64>,
     pub field: Option<String>,
     /// The record is whole and valid, and only needs to be read as another kind. It is never skipped as damage.
     #[serde(skip)]
@@ -115,6 +118,7 @@ impl Error {
             path: None,
             offset: None,
             record: None,
+            element: None,
             field: None,
             is_valid_record: false,
         }))
@@ -124,6 +128,10 @@ impl Error {
         error!(Limit, "the data does not fit in WebAssembly's memory")
             .with_reason(Reason::OutOfMemory)
             .with_advice("Work with smaller batches or elements")
+    }
+
+    pub fn file_changed() -> Self {
+        error!(Io, "the data has changed since the first pass").with_reason(Reason::FileChanged)
     }
 
     /// Such an error says nothing of the file, so it is never skipped as damage.
@@ -148,6 +156,11 @@ impl Error {
 
     pub fn at_record(mut self, record: u64) -> Self {
         self.0.record = Some(record);
+        self
+    }
+
+    pub fn in_element(mut self, element: u64) -> Self {
+        self.0.element = Some(element);
         self
     }
 
@@ -211,6 +224,10 @@ impl fmt::Display for Error {
             write!(f, "{path}: ")?;
         }
         match (self.record, self.offset) {
+            (Some(record), _) if let Some(element) = self.element => {
+                write!(f, "record {record}, which is element {element}: ")?
+            }
+            _ if let Some(element) = self.element => write!(f, "element {element}: ")?,
             (Some(record), Some(offset)) => write!(f, "record {record} at byte {offset}: ")?,
             (Some(record), None) => write!(f, "record {record}: ")?,
             (None, Some(offset)) => write!(f, "at byte {offset}: ")?,

@@ -12,24 +12,32 @@
 #![cfg_attr(not(feature = "datasets"), allow(dead_code, reason = "some shared items serve only datasets"))]
 
 #[cfg(feature = "datasets")]
-pub mod chunk;
+pub mod batch;
 pub mod codec;
 #[cfg(feature = "datasets")]
 pub mod container;
+#[cfg(feature = "datasets")]
+pub mod dataset;
 #[cfg(feature = "datasets")]
 pub mod decode;
 pub mod error;
 #[cfg(feature = "datasets")]
 pub mod format;
 #[cfg(feature = "datasets")]
+pub mod hosted;
+#[cfg(feature = "datasets")]
 pub mod layout;
 pub mod message;
 #[cfg(feature = "datasets")]
 mod numbering;
+#[cfg(feature = "datasets")]
+pub mod ops;
 pub mod protobuf;
 #[cfg(feature = "datasets")]
 pub mod read;
 mod reason;
+#[cfg(feature = "datasets")]
+pub mod run;
 mod short_slices;
 mod simd;
 #[cfg(feature = "datasets")]

@@ -36,4 +36,9 @@ pub enum Reason {
     UnknownSelection,
     DuplicateFeature,
     ZeroPadding,
+    NameCollision,
+    NoMatches,
+    FileChanged,
+    ChangedType,
+    LateField,
 }

@@ -7,14 +7,17 @@
 use std::cell::RefCell;
 use std::future::poll_fn;
 use std::mem::take;
+use std::ops::Range;
 use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
+use arrow_array::RecordBatch;
+use arrow_buffer::BooleanBuffer;
 use serde::Deserialize;
 
+use crate::batch::{Column, View};
 use crate::error::{Error, Result};
-use crate::tensor::Value;
 use crate::warning::Warning;
 use crate::window::Window;
 
@@ -58,10 +61,21 @@ pub enum Request {
     Records { file: u32, record: u64, offset: u64, length: usize },
     /// Answer by filling [`Task::room`] with up to `length` bytes, or with none at the end of the file.
     Read { file: u32, offset: u64, length: usize },
-    /// Take `size` elements, as columns.
-    Chunk { size: usize, columns: Value },
-    /// Take the next bytes of a column of the coming chunk, which will hold only those that follow them.
+    /// Take a batch.
+    Batch(RecordBatch),
+    /// Take the next bytes of a large column of the coming batch, which will have only that column's type.
     Part { column: usize, bytes: Vec<u8>, batch_bytes: usize },
+    /// Answer with [`Task::answer`], giving what one of the host's functions returns. `position` is the number of rows
+    /// that it has been asked about in this pass.
+    Call { function: Function, position: u64, batch: Option<RecordBatch> },
+    /// Append [`Task::written`] to a file of one part of the output.
+    Write { part: u32, path: String, is_last: bool },
+    /// Append [`Task::written`] to a temporary file, which is created when it is first named.
+    WriteTemporary { file: u32 },
+    /// Answer as for `Read`, but with all of the bytes.
+    ReadTemporary { file: u32, offset: u64, length: usize },
+    /// Note that the files are about to be read from their start.
+    BeginPass,
     /// Report damage that is being skipped.
     Problem(Error),
     /// Report something that was noticed while reading.
@@ -69,6 +83,9 @@ pub enum Request {
     /// Lets the host report progress or cancel during long work that needs no other request.
     Pause,
 }
+
+/// The host's number for one of its functions, such as one that a user gave to `filter`.
+pub type Function = u32;
 
 /// The result of an `async` method of a trait object.
 pub type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
@@ -84,6 +101,10 @@ struct Exchange {
     entries: Vec<Entry>,
     records: RecordGroup,
     read_buffer: Window,
+    write_buffer: Vec<u8>,
+    answer: Option<Result<Vec<Column>>>,
+    has_temporary_files: bool,
+    temporary_files: u32,
     elements: u64,
 }
 
@@ -137,8 +158,79 @@ impl Host {
         Ok(())
     }
 
+    /// The answer has the values for consecutive rows, in one or more columns. It has none if there are no more rows.
+    pub async fn call(&self, function: Function, position: u64, batch: Option<RecordBatch>) -> Result<Vec<Column>> {
+        self.request(Request::Call { function, position, batch }).await;
+        self.0.borrow_mut().answer.take().unwrap_or(Ok(Vec::new()))
+    }
+
+    /// Calls a function that answers with a `bool` for each row.
+    pub async fn test(&self, function: Function, position: u64, batch: &RecordBatch) -> Result<BooleanBuffer> {
+        let answer = self.call(function, position, Some(batch.clone())).await?.pop().map(|answers| answers.view());
+        let truths = answer.as_ref().and_then(View::tensors).map_or(&[][..], |truths| &truths.values.bytes);
+        Ok(BooleanBuffer::collect_bool(batch.num_rows(), |row| truths.get(row) == Some(&1)))
+    }
+
+    /// Leaves `bytes` empty, with their capacity.
+    pub async fn write(&self, part: u32, path: &str, bytes: &mut Vec<u8>, is_last: bool) {
+        self.lend(bytes, Request::Write { part, path: path.to_owned(), is_last }).await;
+    }
+
+    pub async fn pause(&self) {
+        self.request(Request::Pause).await;
+    }
+
+    /// A browser has none.
+    pub fn has_temporary_files(&self) -> bool {
+        self.0.borrow().has_temporary_files
+    }
+
+    /// The file disappears when the task ends.
+    pub fn temporary_file(&self) -> TemporaryFile {
+        self.0.borrow_mut().temporary_files += 1;
+        TemporaryFile { host: self.clone(), file: self.0.borrow().temporary_files, length: 0 }
+    }
+
     pub fn note_progress(&self, elements: u64) {
         self.0.borrow_mut().elements = elements;
+    }
+
+    /// The number of elements that the current pass has read from its source.
+    pub fn progress(&self) -> u64 {
+        self.0.borrow().elements
+    }
+
+    async fn lend(&self, bytes: &mut Vec<u8>, request: Request) {
+        self.0.borrow_mut().write_buffer = take(bytes);
+        self.request(request).await;
+        *bytes = take(&mut self.0.borrow_mut().write_buffer);
+        bytes.clear();
+    }
+}
+
+pub struct TemporaryFile {
+    host: Host,
+    file: u32,
+    length: u64,
+}
+
+impl TemporaryFile {
+    pub fn size(&self) -> u64 {
+        self.length
+    }
+
+    /// Leaves `bytes` empty, with their capacity.
+    pub async fn append(&mut self, bytes: &mut Vec<u8>) {
+        self.length += bytes.len() as u64;
+        self.host.lend(bytes, Request::WriteTemporary { file: self.file }).await;
+    }
+
+    pub async fn read(&self, range: Range<u64>) -> Result<Vec<u8>> {
+        let length = usize::try_from(range.end - range.start).map_err(|_| Error::out_of_memory())?;
+        if length > 0 {
+            self.host.request(Request::ReadTemporary { file: self.file, offset: range.start, length }).await;
+        }
+        Ok(take(&mut self.host.0.borrow_mut().read_buffer).into_vec())
     }
 }
 
@@ -170,6 +262,19 @@ impl<T> Task<T> {
         self.host.0.borrow_mut().records = records;
     }
 
+    pub fn answer(&mut self, answer: Result<Vec<Column>>) {
+        self.host.0.borrow_mut().answer = Some(answer);
+    }
+
+    pub fn allow_temporary_files(&mut self) {
+        self.host.0.borrow_mut().has_temporary_files = true;
+    }
+
+    /// Calls `read` with the bytes that are to be written.
+    pub fn written<R>(&self, read: impl FnOnce(&[u8]) -> R) -> R {
+        read(&self.host.0.borrow().write_buffer)
+    }
+
     /// Calls `fill` with the place for the `length` bytes that were read.
     pub fn room<R>(&mut self, length: usize, fill: impl FnOnce(&mut [u8]) -> R) -> Result<R> {
         let window = &mut self.host.0.borrow_mut().read_buffer;
@@ -180,6 +285,6 @@ impl<T> Task<T> {
 
     /// The number of elements that the task has read.
     pub fn progress(&self) -> u64 {
-        self.host.0.borrow().elements
+        self.host.progress()
     }
 }

@@ -61,6 +61,12 @@ impl Window {
         *self = Self { buffer: self.to_vec(), start: 0, end: self.len() };
     }
 
+    pub fn into_vec(mut self) -> Vec<u8> {
+        self.move_to_front();
+        self.buffer.truncate(self.end);
+        self.buffer
+    }
+
     fn move_to_front(&mut self) {
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);

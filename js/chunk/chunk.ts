@@ -64,6 +64,7 @@ export interface MessagesChunk {
 export type Chunk = (ComponentsChunk | FeaturesChunk | MessagesChunk) & {
   /** The records that the elements were decoded from. It is always set if the pass asks for `withRecords`. */
   records?: RecordChunk;
+  elements?: () => Value[];
 };
 
 export type FeaturesChunk = {

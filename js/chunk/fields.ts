@@ -7,7 +7,7 @@ import { flattenMessage } from "../values/flatten-message.js";
 import { flattenSpec, fromCoreSpec } from "../values/spec.js";
 import { type DType, type Ragged, type Sparse, type Tensor, type Value, isLeaf } from "../values/types.js";
 import type { Chunk, ComponentColumn, FeatureColumn, Items } from "./chunk.js";
-import { slicerOf } from "./rows.js";
+import { slicerOf } from "../values/rows.js";
 
 /** A path that has several dtypes in a chunk is several fields. */
 export interface ChunkField {

@@ -1,93 +1,110 @@
-// Reads a chunk from the buffer that WebAssembly has filled. The decoders in src/decode define its columns.
-import type { Schema } from "../features/schema.js";
-import type { CoreSpec } from "../values/spec.js";
-import { ValueTag } from "../generated/tables.js";
-import type { ValueReader } from "../values/value-reader.js";
-import type { Value } from "../values/types.js";
-import {
-  type Chunk,
-  type ComponentColumn,
-  type ComponentsChunk,
-  type FeatureColumn,
-  type FeaturesChunk,
-  type PackedStrings,
-  RECORD_SPEC,
-  type RecordKind,
-} from "./chunk.js";
+// Presents the engine's batches as chunks, for the consumers that do not take batches yet.
+import { namesAfter, storedSchema } from "../dataset/storage.js";
+import type { EngineDataset } from "../dataset/engine-dataset.js";
+import { messageDecoder } from "../dataset/message-elements.js";
+import { descriptorOf } from "../dataset/messages.js";
+import { locationOf } from "../dataset/stored.js";
+import type { RecordType } from "../dataset/types.js";
+import type { PassOptions } from "../progress.js";
+import { type Column, type EngineBatch, type StructColumn, type TensorColumn, isValid } from "../values/columns.js";
+import { rowsOf } from "../values/rows.js";
+import { toCoreSpec } from "../values/spec.js";
+import type { Spec, Value } from "../values/types.js";
+import { type Chunk, type ComponentColumn, type FeatureColumn, type PackedStrings, RECORD_SPEC } from "./chunk.js";
 import { PLACE_WIDTH, type RecordChunk } from "./record-chunk.js";
 
-/** What a dataset's chunks hold: records of a kind, or else components. */
-export interface ChunkContent {
-  records: RecordKind | undefined;
-  spec: CoreSpec | undefined;
-  /** It is set if features are declared, and `spec` is then theirs. */
-  schema?: Schema;
-}
-
-/** `firstIndex` is the index of the chunk's first element. */
-export function readRecordChunk(reader: ValueReader, size: number, firstIndex: number): RecordChunk {
-  reader.tag();
-  const [strings, stored] = reader.list(() => (reader.tag(), reader.packedTensor().items));
-  const { bytes, ends } = strings as PackedStrings;
-  const [bounds, places] = [new Uint32Array(ends.length + 1), new Float64Array(size * PLACE_WIDTH)];
-  bounds.set(ends, 1);
-  for (let to = 0, from = 0; to < places.length; to++) {
-    places[to] = to % PLACE_WIDTH === 0 ? firstIndex + to / PLACE_WIDTH : (stored as Float64Array)[from++];
+export async function* readChunks(
+  dataset: EngineDataset,
+  spec: Spec | null,
+  { withRecords = false, ...options }: PassOptions & { withRecords?: boolean },
+): AsyncGenerator<Chunk> {
+  const { messages, options: given } = dataset.source;
+  if (!messages) {
+    for await (const batch of dataset.run((core) => core.read(undefined, withRecords), options))
+      yield {
+        ...toChunk(dataset, batch.element!, spec),
+        elements: () => rowsOf(batch.element!),
+        records: withRecords ? toRecordChunk(batch) : undefined,
+      };
+    return;
   }
-  return { size, bytes, bounds, places };
-}
-
-export function readChunk(reader: ValueReader, size: number, { records, spec, schema }: ChunkContent): Chunk {
-  reader.tag();
-  if (records === undefined || records === "bytes") return readComponents(reader, size, records ? RECORD_SPEC : spec);
-  if (!schema) return readFeatures(reader, size, records);
-  const hasOthers = reader.word() === 2;
-  reader.tag();
-  const declared = readComponents(reader, size, spec);
-  if (!hasOthers) return declared;
-  reader.tag();
-  const others = readFeatures(reader, size, records);
-  const names = new Set(schema.leaves.filter(({ isList }) => !isList).map(({ key }) => key));
-  for (const lists of others.form === "sequence-example" ? others.featureLists : []) {
-    for (const { key, isList } of schema.leaves) if (isList) delete lists[key];
-  }
-  return { ...others, features: others.features.filter(({ name }) => !names.has(name)), declared };
-}
-
-function readComponents(reader: ValueReader, size: number, spec: CoreSpec | undefined): ComponentsChunk {
-  return { size, form: "components", spec: spec ?? null, columns: reader.list(() => componentColumn(reader)) };
-}
-
-function readFeatures(reader: ValueReader, size: number, records: "example" | "sequence-example"): FeaturesChunk {
-  reader.word();
-  reader.tag();
-  const allRows = new Int32Array(size);
-  for (let row = 0; row < size; row++) allRows[row] = row;
-  const features = reader.list(() => featureColumn(reader, allRows));
-  if (records === "example") return { size, form: records, features };
-  return { size, form: records, features, featureLists: reader.value() as Record<string, Value[]>[] };
-}
-
-function componentColumn(reader: ValueReader): ComponentColumn {
-  const tag = reader.tag();
-  if (tag === ValueTag.List) return { form: "values", values: reader.list(() => reader.value()) };
-  const hasSplits = tag === ValueTag.Ragged && reader.word() === 1;
-  const { dtype, shape, items } = reader.packedTensor();
-  const splits = hasSplits ? (reader.packedTensor().items as Int32Array) : null;
-  return { form: "stacked", dtype, shape: shape.slice(1), items, splits };
-}
-
-function featureColumn(reader: ValueReader, allRows: Int32Array): FeatureColumn {
-  const name = reader.key();
-  reader.tag();
-  const [rows, splits, values] = reader.list(() =>
-    reader.tag() === ValueTag.Tensor ? reader.packedTensor() : undefined,
+  const [decode, whole] = [await messageDecoder(dataset), descriptorOf(given.records as RecordType<unknown>)];
+  const renamed = whole?.fields.flatMap((field) =>
+    namesAfter(given, field.jsonName).map((jsonName) => ({ ...field, jsonName, message: field.message })),
   );
-  return {
-    name,
-    dtype: (values?.dtype ?? null) as FeatureColumn["dtype"],
-    rows: (rows?.items ?? allRows) as Int32Array,
-    splits: splits?.items as Int32Array,
-    items: values?.items ?? new Uint8Array(0),
+  const descriptor = whole && { typeName: whole.typeName, fields: renamed! };
+  for await (const batch of dataset.run((core) => core.stored(false), options)) {
+    const decoded = Array.from({ length: batch.size }, (_, row) => decode(batch, row));
+    yield {
+      size: batch.size,
+      form: "messages",
+      messages: decoded,
+      elements: () => decoded as Value[],
+      descriptor,
+      records: toRecordChunk(batch),
+    };
+  }
+}
+
+export function toRecordChunk(batch: EngineBatch): RecordChunk {
+  const { bytes, ends } = batch.records!.items as PackedStrings;
+  const [bounds, places] = [new Uint32Array(ends.length + 1), new Float64Array(batch.size * PLACE_WIDTH)];
+  bounds.set(ends, 1);
+  for (let row = 0; row < batch.size; row++) {
+    const { index, file, record = NaN, offset = NaN } = locationOf(batch, row);
+    places.set([index, file, record, offset], row * PLACE_WIDTH);
+  }
+  return { size: batch.size, bytes, bounds, places };
+}
+
+function toChunk(dataset: EngineDataset, elements: Column, spec: Spec | null): Chunk {
+  const { size } = elements;
+  const { records, schema } = dataset.source.description;
+  if (spec || !records || records === "bytes") {
+    const core = spec ? toCoreSpec(spec) : records ? RECORD_SPEC : null;
+    return { size, form: "components", spec: core, columns: components(elements) };
+  }
+  const parts =
+    records === "example" ? [elements as StructColumn] : ((elements as StructColumn).fields as StructColumn[]);
+  const isDeclared = (part: number, { name }: Column) =>
+    !!schema?.leaves.some(
+      (leaf) => +!!leaf.isList === part && namesAfter(dataset.source.options, leaf.key)[0] === name,
+    );
+  const only = (declared: boolean) =>
+    parts.map((part, at) => ({ ...part, fields: part.fields.filter((field) => isDeclared(at, field) === declared) }));
+  const [context, lists] = only(false);
+  const declared = schema && {
+    size,
+    form: "components" as const,
+    spec: toCoreSpec(storedSchema(dataset)!.spec),
+    columns: only(true).flatMap(components),
   };
+  const features = context.fields.flatMap(featureColumns);
+  if (records === "example") return { size, form: records, features, declared };
+  return { size, form: records, features, declared, featureLists: rowsOf(lists) as Record<string, Value[]>[] };
+}
+
+function components(column: Column): ComponentColumn[] {
+  if (column.isDynamic) return [{ form: "values", values: rowsOf(column) }];
+  if (column.form === "struct") return column.fields.flatMap(components);
+  return column.form === "tensors" ? [{ ...column, form: "stacked" }] : [];
+}
+
+function featureColumns(feature: Column): FeatureColumn[] {
+  const rowsWhere = (test: (row: number) => boolean) => Int32Array.from(Array(feature.size).keys()).filter(test);
+  const kinds = (feature.form === "struct" ? feature.fields : [feature]) as TensorColumn[];
+  const columns = kinds.map((kind): FeatureColumn => {
+    const rows = rowsWhere((row) => isValid(kind, row));
+    const splits = Int32Array.from([0, ...rows.map((row) => kind.splits![row + 1])]);
+    return { name: feature.name, dtype: kind.dtype as FeatureColumn["dtype"], rows, splits, items: kind.items };
+  });
+  const rows = rowsWhere((row) => isValid(feature, row) && !kinds.some((kind) => isValid(kind, row)));
+  const noKind = {
+    name: feature.name,
+    dtype: null,
+    rows,
+    splits: new Int32Array(rows.length + 1),
+    items: new Uint8Array(0),
+  };
+  return rows.length > 0 ? [...columns, noKind] : columns;
 }

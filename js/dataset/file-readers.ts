@@ -60,6 +60,11 @@ export class FileReaders {
     });
   }
 
+  /** The shards on a server are read ahead from the first again. */
+  beginPass(): void {
+    this.#reached = this.#started = 0;
+  }
+
   async closeAll(): Promise<void> {
     await Promise.all(Array.from(this.#readers.keys(), (id) => this.#close(id)));
   }

@@ -1,17 +1,22 @@
 // Opens resolved files in the Rust core, and wraps the result.
-import { selectSchema, selectedName, toCoreDeclarations } from "../features/schema.js";
+import { invalidArgument, namedOptions } from "../errors.js";
+import { type Schema, selectedName, toCoreDeclarations } from "../features/schema.js";
+import { CoreSource } from "../generated/core.js";
 import { cancelStreams } from "../io/sources/stream.js";
 import type { ResolvedSource } from "../io/sources/types.js";
 import type { MissingShard } from "../tfds/splits.js";
-import { toCoreSpec } from "../values/spec.js";
-import { CoreHandle } from "./core-handle.js";
-import { Dataset } from "./dataset.js";
-import { ElementReader } from "./element-reader.js";
+import { type CoreSpec, fromCoreSpec } from "../values/spec.js";
+import { Handle } from "../wasm/runtime.js";
+import { Dataset, type Structure } from "./dataset.js";
+import { EngineDataset } from "./engine-dataset.js";
 import { FileReaders } from "./file-readers.js";
 import { Files, type SplitSource } from "./files.js";
-import { type AnyOpenOptions, toCoreOptions } from "./options.js";
-import { checkNames } from "./projection.js";
-import { DatasetReader, type Description } from "./reader.js";
+import { addFunction } from "./host-functions.js";
+import { MessageReader } from "./messages.js";
+import type { Description, OpenedSource } from "./opened-source.js";
+import { type AnyOpenOptions, isRecordType, toCoreOptions } from "./options.js";
+import { Restorable } from "./restorable.js";
+import { runJob, runToEnd, toWarning } from "./run-job.js";
 
 /** What a TFDS split or a declaration adds to the files. */
 export type Additions = Partial<Pick<Description, "schema" | "location" | "warnings" | "classNames">> & {
@@ -26,37 +31,68 @@ export async function openFiles(
   additions: Additions,
 ): Promise<Dataset> {
   const { schema, missing = [], warnings = [], ...overrides } = additions;
-  if (schema && !schema.keepsOthers) {
-    const paths = [...schema.leaves.map(({ path }) => path), ...schema.dicts].filter(({ length }) => length > 0);
-    checkNames(
-      "select",
-      options.select ?? [],
-      paths.map((path) => selectedName(schema, path)),
-    );
-  }
+  if (schema && !schema.keepsOthers) checkSelection(schema, options.select ?? []);
   const files = new Files(source, options);
-  const handle = new CoreHandle(files, {
+  const core = openSource(files, {
     ...toCoreOptions(options),
     ...("slices" in source && { kind: "tfds", missing }),
-    ...(schema && { declarations: toCoreDeclarations(selectSchema(schema, options.select)) }),
-    ...(schema?.isSequence && { records: "sequence-example" }),
+    ...(schema && { declarations: toCoreDeclarations(schema) }),
     // With declarations, the other features of a SequenceExample are only those of its context.
-    ...(schema && !schema.isSequence && { records: "example" }),
+    ...(schema && { records: schema.isSequence ? "sequence-example" : "example" }),
   });
   try {
-    const core = await handle.get(options.signal);
-    const description = { ...core.use((dataset) => dataset.describe() as Description), schema, ...overrides };
-    if (schema) description.spec = toCoreSpec(schema.spec);
-    description.warnings.push(...warnings);
+    const found = (await core.get(options.signal)).use((opened) => opened.describe() as Description);
+    const description = { ...found, schema, ...overrides, warnings: [...found.warnings, ...warnings].map(toWarning) };
     if (description.format === "array-record") {
       if (description.kind !== "tfds") description.kind = "array-record";
       description.compression = await chunkCompression(files, description.files[0], options.signal);
     }
-    return new Dataset(new ElementReader(new DatasetReader(handle, description, options)));
+    const opened = { core, files, options: { ...options }, description, functions: new Map() };
+    const engine = EngineDataset.whole(withMessages(opened));
+    return new Dataset(engine, await structureOf(engine));
   } catch (thrown) {
     cancelStreams(source);
     throw thrown;
   }
+}
+
+function openSource(files: Files, options: { skipDamage?: boolean; [name: string]: unknown }): Restorable<CoreSource> {
+  return new Restorable(async (signal) => {
+    const root = await files.root(signal);
+    const job = { files, peek: true, signal, skipsDamage: options.skipDamage };
+    const opened = await runToEnd(runJob<CoreSource>(() => CoreSource.open(root, options), job));
+    return new Handle(() => opened);
+  });
+}
+
+function withMessages(source: OpenedSource): OpenedSource {
+  const { records } = source.options;
+  if (!isRecordType(records)) return source;
+  const messages = new MessageReader(source.files, records);
+  const [decode, withDecode] = addFunction(source.functions, messages.decodeForEngine);
+  const [validate, functions] = addFunction(withDecode, messages.validateForEngine);
+  const core = source.core.derive((bytes) => bytes.asMessages(messages.types, decode, validate));
+  return { ...source, core, functions, messages };
+}
+
+async function structureOf({ core, source: { description } }: EngineDataset): Promise<Structure> {
+  return (await core.get()).use((dataset) => {
+    const spec = description.hasSpec ? (dataset.spec() as CoreSpec | undefined) : undefined;
+    const classNames = (description.classNames ?? []).flatMap((each) => {
+      const name = each.path.length > 0 ? dataset.nameFor(each.path[0]) : "";
+      return name === undefined ? [] : { ...each, path: each.path.map((key, depth) => (depth === 0 ? name : key)) };
+    });
+    return { spec: spec ? fromCoreSpec(spec) : null, classNames };
+  });
+}
+
+function checkSelection(schema: Schema, select: readonly string[]): void {
+  const paths = [...schema.leaves.map(({ path }) => path), ...schema.dicts].filter(({ length }) => length > 0);
+  const keys = new Set(paths.map((path) => selectedName(schema, path)));
+  const unknown = select.find((name) => !keys.has(name));
+  if (unknown === undefined) return;
+  const cause = `\`select\` names "${unknown}", but the keys are "${[...keys].slice(0, 50).join('", "')}"`;
+  throw invalidArgument(cause, undefined, { options: namedOptions("select") });
 }
 
 /** An ArrayRecord file states its compression in each chunk of records, and the file's signature comes before them. */

@@ -1,111 +1,217 @@
-// Runs a Rust job, and answers its requests. src/source.rs is the other side.
-import { yieldToEventLoop, shouldYield } from "../event-loop.js";
+// Runs a Rust job, and answers its requests. src/wasm/job.rs is the other side.
 import { type Problem, type Warning, definedDetails, ioError } from "../errors.js";
+import { shouldYield, yieldToEventLoop } from "../event-loop.js";
 import { type Job, Stop } from "../generated/core.js";
-import { type ValueReader, readValues } from "../values/value-reader.js";
+import { type TemporaryFile, createTemporaryFile } from "../io/temporary-files.js";
+import { readBatch } from "../values/column-reader.js";
+import type { EngineBatch } from "../values/columns.js";
 import { Handle, toProblem, wasmBytes } from "../wasm/runtime.js";
-import type { Chunk } from "../chunk/chunk.js";
 import { FileReaders } from "./file-readers.js";
 import type { Files } from "./files.js";
-import { LargeColumns } from "../chunk/large-columns.js";
+import { HostCalls, type HostFunctions } from "./host-functions.js";
+import { LargeColumns } from "./large-columns.js";
 
-export interface JobOptions<Result, Item> {
-  start(): Job;
-  finish(job: Job): Result;
+export interface JobOptions {
   files: Files;
-  /** This is set if the job delivers chunks. */
-  readChunk?: (reader: ValueReader, size: number) => Item;
+  functions?: HostFunctions;
   peek?: boolean;
   /** The files of a whole pass, so that those on a server can be read ahead. */
   order?: readonly number[];
-  /** Whether a shard that turns out to be missing from a server is reported, and read as an empty file. */
+  /** Whether damage is reported and skipped. A shard that a server lacks is then read as an empty file. */
   skipsDamage?: boolean;
   signal?: AbortSignal;
-  onProblem?(problem: Problem): void;
-  onWarning?(warning: Warning): void;
-  onProgress?(bytes: number, elements: number): void;
+  /** Copies output from WebAssembly's memory. By default each part gets a new array. */
+  copy?: (bytes: Uint8Array) => Uint8Array<ArrayBuffer>;
+  onProblem?: (problem: Problem) => void;
+  onWarning?: (warning: Warning) => void;
+  onProgress?: (bytes: number, elements: number) => void;
 }
 
-/** Yields the job's chunks. The job and its files are released however it ends. */
-export async function* runJob<Result, Item>(options: JobOptions<Result, Item>): AsyncGenerator<Item, Result> {
-  const { files, signal, peek, readChunk } = options;
-  signal?.throwIfAborted();
-  const job = new Handle(() => options.start());
-  const readers = new FileReaders(files, { signal, peek }, options.order);
-  const largeColumns = new LargeColumns();
-  /** How far each file has been read. Bytes read twice count once. */
-  const reached = new Map<number, number>();
-  let bytesRead = 0;
-  /** The shards that a server does not have. The core takes them for empty files, and may read each several times. */
-  const missingPaths = new Set<string | undefined>();
+/** The next bytes of one file of an output. */
+export interface FilePart {
+  /** The position of the dataset among those that the job writes. */
+  part: number;
+  /** It is relative, and is empty if the output is one file. */
+  path: string;
+  bytes: Uint8Array<ArrayBuffer>;
+  isLast: boolean;
+}
 
-  function noteProgress(id: number, end: number): void {
-    const before = reached.get(id) ?? 0;
-    reached.set(id, Math.max(before, end));
-    bytesRead += Math.max(0, end - before);
-  }
-
-  async function answer(stop: Stop.List | Stop.Records | Stop.Read): Promise<void> {
-    const [id, offset, length] = job.use((core) => [core.entry, core.offset, core.amount]);
-    if (stop === Stop.List) {
-      const entries = await files.list(id, signal);
-      return job.use((core) => core.listed(entries));
-    }
-    if (stop === Stop.Records) {
-      const group = await readers.readRecords(
-        id,
-        job.use((core) => core.take() as number),
-        offset,
-        length,
-      );
-      const { firstRecord, ends, bytes, nextOffset, lost, problem } = group;
-      noteProgress(id, nextOffset ?? offset);
-      return job.use((core) => core.deliver(firstRecord, ends, bytes, nextOffset, lost, problem));
-    }
-    await readers.read(id, offset, length, (bytes) => {
-      const address = job.use((core) => core.room(bytes.length));
-      wasmBytes().set(bytes, address);
-      noteProgress(id, offset + bytes.length);
-    });
-  }
-
+/** Yields the batches or the file parts that the job delivers. The job and its files are released however it ends. */
+export async function* runJob<Result, Item extends EngineBatch | FilePart = never>(
+  start: () => Job,
+  options: JobOptions,
+): AsyncGenerator<Item, Result> {
+  options.signal?.throwIfAborted();
+  const run = new Run(new Handle(start), options);
   try {
     for (;;) {
       if (shouldYield()) await yieldToEventLoop();
-      signal?.throwIfAborted();
-      const stop = job.use((core) => core.step());
-      if (stop === Stop.Part) {
-        takePart(job, largeColumns);
-        continue;
-      }
-      // The next call from anywhere replaces the buffer, so it is read before any of the user's code runs.
-      const chunk = stop === Stop.Chunk && readChunk ? takeChunk(job, readChunk) : undefined;
-      if (chunk) largeColumns.complete(chunk as unknown as Chunk);
-      if (stop === Stop.Problem) options.onProblem?.(toProblem(job.use((core) => core.take())));
-      if (stop === Stop.Warning) {
-        const warning = toWarning(job.use((core) => core.take() as Warning));
-        if (!missingPaths.has(warning.path)) options.onWarning?.(warning);
-      }
-      options.onProgress?.(
-        bytesRead,
-        job.use((core) => core.progress()),
-      );
-      if (chunk) yield chunk;
-      else if (stop === Stop.Done) return job.use((core) => options.finish(core));
-      else if (stop === Stop.List || stop === Stop.Records || stop === Stop.Read) {
-        await answer(stop).catch((thrown) => {
-          signal?.throwIfAborted();
-          const error = ioError(thrown);
-          if (!options.skipsDamage || error.reason !== "missing-data" || stop !== Stop.Read) throw error;
-          if (!missingPaths.has(error.path)) options.onProblem?.(toProblem(error));
-          missingPaths.add(error.path);
-          job.use((core) => core.room(0));
-        });
-      }
+      options.signal?.throwIfAborted();
+      const stop = run.step();
+      // The next call from anywhere replaces the engine's buffer, so it is read before any of the user's code runs.
+      const item = run.take(stop);
+      if (stop !== Stop.Part) run.reportProgress();
+      if (stop === Stop.Done) return run.result() as Result;
+      if (stop === Stop.Call) await run.call(item as EngineBatch | undefined);
+      else if (item) yield item as Item;
+      else await run.answer(stop);
     }
   } finally {
-    job.free();
-    await readers.closeAll();
+    await run.close();
+  }
+}
+
+class Run {
+  readonly #job: Handle<Job>;
+  readonly #options: JobOptions;
+  readonly #readers: FileReaders;
+  readonly #calls: HostCalls;
+  readonly #largeColumns = new LargeColumns();
+  readonly #temporaryFiles = new Map<number, TemporaryFile>();
+  /** How far this pass has read each file. Bytes read twice count once. */
+  readonly #reached = new Map<number, number>();
+  #bytesRead = 0;
+  /** The shards that a server does not have. The core takes them for empty files, and may read each several times. */
+  readonly #missingPaths = new Set<string | undefined>();
+
+  constructor(job: Handle<Job>, options: JobOptions) {
+    const { files, signal, peek, order } = options;
+    this.#job = job;
+    this.#options = options;
+    this.#readers = new FileReaders(files, { signal, peek }, order);
+    this.#calls = new HostCalls(options);
+    if (createTemporaryFile) job.use((core) => core.allowTemporaryFiles());
+  }
+
+  step(): Stop {
+    try {
+      return this.#job.use((core) => core.step());
+    } catch (thrown) {
+      throw this.#calls.failure ? this.#calls.failure.thrown : thrown;
+    }
+  }
+
+  /** Takes what the job hands over at this stop. */
+  take(stop: Stop): EngineBatch | FilePart | undefined {
+    const job = this.#job;
+    if (stop === Stop.Batch || stop === Stop.Call) {
+      const address = job.use((core) => core.address);
+      return address === 0 ? undefined : this.#largeColumns.complete(readBatch(() => address));
+    }
+    if (stop === Stop.Write || stop === Stop.WriteLast) {
+      const [part, path] = job.use((core) => [core.entry, core.take() as string] as const);
+      const bytes = this.#options.copy?.(this.#offeredBytes()) ?? new Uint8Array(this.#offeredBytes());
+      return { part, path, bytes, isLast: stop === Stop.WriteLast };
+    }
+    if (stop === Stop.Part) {
+      const [column, batchBytes] = job.use((core) => [core.entry, core.total]);
+      this.#largeColumns.add(column, this.#offeredBytes(), batchBytes);
+    } else if (stop === Stop.Problem) this.#options.onProblem?.(toProblem(this.result()));
+    else if (stop === Stop.Warning) {
+      const warning = toWarning(this.result() as Warning);
+      if (!this.#missingPaths.has(warning.path)) this.#options.onWarning?.(warning);
+    } else if (stop === Stop.BeginPass) {
+      this.#reached.clear();
+      this.#bytesRead = 0;
+      this.#readers.beginPass();
+    }
+    return undefined;
+  }
+
+  reportProgress(): void {
+    const { onProgress } = this.#options;
+    onProgress?.(
+      this.#bytesRead,
+      this.#job.use((core) => core.progress()),
+    );
+  }
+
+  result(): unknown {
+    return this.#job.use((core) => core.take() as unknown);
+  }
+
+  async call(batch: EngineBatch | undefined): Promise<void> {
+    const [id, position] = this.#job.use((core) => [core.entry, core.offset]);
+    const values = await this.#calls.call(id, position, batch);
+    this.#job.use((core) => (values ? core.answer(values.words, values.bytes, values.count) : core.fail()));
+  }
+
+  answer(stop: Stop): Promise<void> | undefined {
+    const { signal, skipsDamage, onProblem } = this.#options;
+    return this.#transfer(stop)?.catch((thrown) => {
+      signal?.throwIfAborted();
+      const error = ioError(thrown);
+      if (!skipsDamage || error.reason !== "missing-data" || stop !== Stop.Read) throw error;
+      if (!this.#missingPaths.has(error.path)) onProblem?.(toProblem(error));
+      this.#missingPaths.add(error.path);
+      this.#job.use((core) => core.room(0));
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#job.free();
+    await Promise.all([
+      this.#readers.closeAll(),
+      this.#calls.close(),
+      ...Array.from(this.#temporaryFiles.values(), (file) => file.close()),
+    ]);
+  }
+
+  #transfer(stop: Stop): Promise<void> | undefined {
+    if (stop === Stop.Part) return undefined;
+    const job = this.#job;
+    const [id, offset, length] = job.use((core) => [core.entry, core.offset, core.amount]);
+    switch (stop) {
+      case Stop.List:
+        return this.#options.files.list(id, this.#options.signal).then((list) => job.use((core) => core.listed(list)));
+      case Stop.Records:
+        return this.#readRecords(id, offset, length);
+      case Stop.Read:
+        return this.#readers.read(id, offset, length, (bytes) => {
+          this.#fill(bytes);
+          this.#noteProgress(id, offset + bytes.length);
+        });
+      case Stop.WriteTemporary:
+        return this.#appendTemporary(id, this.#offeredBytes().slice());
+      case Stop.ReadTemporary:
+        return this.#temporaryFiles
+          .get(id)
+          ?.read(offset, length)
+          .then((bytes) => this.#fill(bytes));
+      default:
+        return undefined;
+    }
+  }
+
+  async #readRecords(id: number, offset: number, length: number): Promise<void> {
+    const group = await this.#readers.readRecords(id, this.result() as number, offset, length);
+    const { firstRecord, ends, bytes, nextOffset, lost, problem } = group;
+    this.#noteProgress(id, nextOffset ?? offset);
+    this.#job.use((core) => core.deliver(firstRecord, ends, bytes, nextOffset, lost, problem));
+  }
+
+  async #appendTemporary(id: number, bytes: Uint8Array): Promise<void> {
+    const file = this.#temporaryFiles.get(id) ?? (await createTemporaryFile!());
+    this.#temporaryFiles.set(id, file);
+    await file.append(bytes);
+  }
+
+  /** The result is valid only until the next call into WebAssembly. */
+  #offeredBytes(): Uint8Array {
+    const [address, length] = this.#job.use((core) => [core.address, core.amount]);
+    return wasmBytes().subarray(address, address + length);
+  }
+
+  #fill(bytes: Uint8Array): void {
+    const address = this.#job.use((core) => core.room(bytes.length));
+    wasmBytes().set(bytes, address);
+  }
+
+  #noteProgress(id: number, end: number): void {
+    const before = this.#reached.get(id) ?? 0;
+    this.#reached.set(id, Math.max(before, end));
+    this.#bytesRead += Math.max(0, end - before);
   }
 }
 
@@ -114,23 +220,10 @@ export function toWarning(warning: Warning): Warning {
   return { ...definedDetails(warning), reason: warning.reason, message: warning.message };
 }
 
-function takeChunk<Item>(job: Handle<Job>, readChunk: (reader: ValueReader, size: number) => Item): Item {
-  const [address, size] = job.use((core) => [core.address, core.amount]);
-  return readValues(
-    () => address,
-    (reader) => readChunk(reader, size),
-  );
-}
-
-function takePart(job: Handle<Job>, columns: LargeColumns): void {
-  const [column, address, length, batchBytes] = job.use((core) => [core.entry, core.address, core.amount, core.total]);
-  columns.add(column, wasmBytes().subarray(address, address + length), batchBytes);
-}
-
 /** Runs a job to its end. */
 export async function runToEnd<Result, Item>(
   job: AsyncGenerator<Item, Result>,
-  take?: (chunk: Item) => void,
+  take?: (item: Item) => void,
 ): Promise<Result> {
   for (;;) {
     const step = await job.next();

@@ -1,12 +1,12 @@
 // How a dataset was opened and how its files are stored, for the writers and the generated Python.
-import type { RecordChunk } from "../chunk/record-chunk.js";
+import { toRecordChunk } from "../chunk/read-chunk.js";
+import { type RecordChunk, describePlace, placeOf } from "../chunk/record-chunk.js";
 import type { Problem, Warning } from "../errors.js";
-import { type Schema, selectedName, storedKeys } from "../features/schema.js";
+import { type Schema, createSchema, selectSchema, selectedName, storedKeys } from "../features/schema.js";
 import type { SourceFile } from "../io/sources/types.js";
-import type { ElementReader } from "./element-reader.js";
-import type { Findings } from "./findings.js";
+import { getOwn } from "../objects.js";
+import type { EngineDataset } from "./engine-dataset.js";
 import type { AnyOpenOptions } from "./options.js";
-import type { DatasetReader } from "./reader.js";
 import type { AnyDataset, Compression, OpenOptions } from "./types.js";
 
 /** Rust's `Storage`, with the file's path as it appears in `dataset.files`. */
@@ -44,9 +44,9 @@ export interface StorageDetails extends Pick<OpenOptions, "spec" | "select" | "s
   /** Adds to the dataset's problems. It is set only if damage is to be skipped. */
   skip?: (problem: Problem) => void;
   /** Returns the place of a row of a chunk's records. */
-  describePlace: DatasetReader["describePlace"];
-  /** Returns all the elements with their stored names. It is absent if that is what the dataset has. */
-  original?: () => AnyDataset<unknown>;
+  describePlace: (records: RecordChunk, row: number) => ReturnType<typeof describePlace>;
+  /** Whether the elements are a selection, or have other names than the stored ones. */
+  original: boolean;
   /** Adds to the dataset's warnings. */
   warn(warning: Warning): void;
   /** Whether the `shard` option chose a part. */
@@ -70,63 +70,77 @@ export function storageDetails(dataset: AnyDataset<unknown>): StorageDetails {
   return (dataset as unknown as HasStorage)[STORAGE];
 }
 
-export function describeStorage(
-  { reader, projection, isUnchanged }: ElementReader,
-  records: StorageDetails["storedRecords"],
-  original: StorageDetails["original"],
-  { onWarning: warn, onProblem }: Findings,
-): StorageDetails {
-  const { core, description, content, options } = reader;
-  const files = async () => {
-    const stored = (await core.get()).use((dataset) => dataset.storage() as FileStorage[]);
-    return description.files.map((id, index) => ({
-      ...stored[index],
-      path: core.files.describe(id).path,
-      elements: core.files.elementsOf(id),
-    }));
-  };
+export function describeStorage(dataset: EngineDataset): StorageDetails {
+  const { core, files, description, options, messages } = dataset.source;
+  const { select, drop, rename, features, featureLists, otherFeatures } = options;
+  const isProjected = !!(drop ?? rename ?? (messages && select));
+  const isUnchanged = !select && !isProjected && (!(features ?? featureLists) || otherFeatures === "keep");
+  async function* storedRecords(signal?: AbortSignal): AsyncGenerator<RecordChunk> {
+    for await (const batch of dataset.run((own) => own.stored(!dataset.isSelection), { signal }))
+      yield toRecordChunk(batch);
+  }
   return {
     spec: options.spec,
-    select: options.select,
+    select,
     split: options.split,
     shard: options.shard,
     order: options.order,
     format: description.format,
-    schema: content.schema && (projection?.schema(content.schema) ?? content.schema),
-    storedRecords: isUnchanged ? records : undefined,
-    featureEdits: featureEditsOf({ reader, projection }),
-    skip: options.onDamage === "skip" ? onProblem : undefined,
-    describePlace: (...place) => reader.describePlace(...place),
-    files,
-    get input() {
-      return { files: core.files.all, isFolder: core.files.isFolder, options };
+    schema: storedSchema(dataset),
+    storedRecords: isUnchanged ? storedRecords : undefined,
+    featureEdits: featureEditsOf(dataset),
+    skip: options.onDamage === "skip" ? dataset.diagnostics.onProblem : undefined,
+    describePlace: (records, row) => describePlace(records, row, files.file(placeOf(records, row).file).path),
+    async files() {
+      const stored = (await core.get()).use((source) => source.storage() as FileStorage[]);
+      return description.files.map((id, index) => ({
+        ...stored[index],
+        path: files.describe(id).path,
+        elements: files.elementsOf(id),
+      }));
     },
-    isStream: core.files.hasStream,
-    original,
-    warn,
+    get input() {
+      return { files: files.all, isFolder: files.isFolder, options };
+    },
+    isStream: files.hasStream,
+    original: dataset.isSelection || isProjected,
+    warn: dataset.diagnostics.onWarning,
     isShard: options.shard != null,
   };
 }
 
-function featureEditsOf({
-  reader,
-  projection,
-}: Pick<ElementReader, "reader" | "projection">): FeatureEdits | undefined {
-  const { records, schema } = reader.description;
-  const { select, features, featureLists, otherFeatures } = reader.options;
+/** Returns the name that a stored key has in the dataset, or none if it is left out. */
+export function namesAfter({ select, drop, rename }: AnyOpenOptions, key: string): string[] {
+  return drop?.includes(key) || select?.includes(key) === false ? [] : [getOwn(rename ?? {}, key) ?? key];
+}
+
+/** The declared features that the dataset has, under the names that it gives them. */
+export function storedSchema({ source: { description, options } }: EngineDataset): Schema | undefined {
+  const schema = description.schema && selectSchema(description.schema, options.select);
+  if (!schema || !(options.drop ?? options.rename)) return schema;
+  const level = Number(schema.isSequence);
+  const renamed = (path: string[]) =>
+    path.length <= level ? [path] : namesAfter(options, path[level]).map((name) => path.with(level, name));
+  const leaves = schema.leaves.flatMap((leaf) =>
+    renamed(leaf.path).map((path) => ({ ...leaf, path, key: path.slice(level).join("/") })),
+  );
+  return createSchema(leaves, { ...schema, dicts: schema.dicts.flatMap(renamed) });
+}
+
+function featureEditsOf({ source: { description, options } }: EngineDataset): FeatureEdits | undefined {
+  const { records, schema } = description;
+  const { select, drop, rename, features, featureLists, otherFeatures } = options;
   const hasDeclarations = !!(features ?? featureLists);
   if (records !== "example" && records !== "sequence-example") return undefined;
-  if (hasDeclarations ? otherFeatures !== "keep" : !select && !projection) return undefined;
-  const isSequence = records === "sequence-example";
+  if (hasDeclarations ? otherFeatures !== "keep" : !(select ?? drop ?? rename)) return undefined;
   // TFDS stores one top-level key as several features, whose names all start with it.
   const topLevelKeys = new Map(
     schema?.leaves.flatMap((leaf) => storedKeys(leaf).map((key) => [key, selectedName(schema, leaf.path)] as const)),
   );
   function nameOf(stored: string): string | undefined {
     const key = topLevelKeys.get(stored) ?? stored;
-    if (select && !select.includes(key)) return undefined;
-    const name = projection ? projection.path(isSequence ? ["context", key] : [key])[0]?.at(-1) : key;
-    return name === undefined ? undefined : name + stored.slice(key.length);
+    return namesAfter(options, key).map((name) => name + stored.slice(key.length))[0];
   }
-  return { isSequence, nameOf, isDeclared: (stored) => hasDeclarations && topLevelKeys.has(stored) };
+  const isDeclared = (stored: string) => hasDeclarations && topLevelKeys.has(stored);
+  return { isSequence: records === "sequence-example", nameOf, isDeclared };
 }

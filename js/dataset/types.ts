@@ -5,22 +5,11 @@ import type { RemoteOptions } from "../io/sources/types.js";
 import type { ClassNames } from "../tfds/metadata.js";
 import type { ContainerFormat } from "./formats.js";
 import type { PassOptions, Progress } from "../progress.js";
-import type { ValueCount } from "../select/groups.js";
-import type { SplitOptions } from "../select/split.js";
+import type { SplitOptions } from "./selections.js";
 import type { FieldSummary, Summary } from "../summary/types.js";
 import type { DType, Spec, Value } from "../values/types.js";
 
-export type {
-  ClassNames,
-  ContainerFormat,
-  FieldSummary,
-  PassOptions,
-  Progress,
-  RecordKind,
-  SplitOptions,
-  Summary,
-  ValueCount,
-};
+export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, RecordKind, SplitOptions, Summary };
 
 export type DatasetKind = "saved-dataset" | "snapshot" | "distributed-snapshot" | "tfrecord" | "compressed-element";
 export type Compression = "none" | "gzip" | "zlib" | "snappy";
@@ -70,6 +59,14 @@ export interface Batch<Columns = Value> {
   size: number;
   /** An element's structure, with a column at each leaf. */
   columns: Columns;
+}
+
+export interface ValueCount {
+  /** It is `null` for the elements that have no value in the field. Bytes stand for a string that is not text. */
+  value: number | bigint | boolean | string | Uint8Array | null;
+  dtype: DType | null;
+  /** The number of elements that have the value. */
+  count: number;
 }
 
 export interface Verification {

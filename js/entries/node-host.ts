@@ -1,12 +1,12 @@
 // Hands the portable code what only Node can do.
-import { provideAllocator } from "../chunk/large-columns.js";
+import { provideAllocator } from "../dataset/large-columns.js";
 import { provideBucketCredentials } from "../io/sources/buckets/node-host.js";
 import { resolvePath } from "../io/sources/node-paths.js";
 import { providePaths } from "../io/sources/resolve.js";
 import { pathTargets } from "../io/destinations/node-targets.js";
 import { providePathTargets } from "../io/destinations/targets.js";
-import { createTemporaryFile } from "../select/node-temporary-file.js";
-import { provideTemporaryFiles } from "../select/spill-file.js";
+import { createTemporaryFile } from "../io/node-temporary-file.js";
+import { provideTemporaryFiles } from "../io/temporary-files.js";
 
 provideBucketCredentials();
 provideTemporaryFiles(createTemporaryFile);

@@ -1,10 +1,14 @@
 // Converts a dataset to a stream of bytes in another format. Every format of `exportDataset` is registered here.
 import { invalidArgument } from "../errors.js";
 import { csv } from "./formats/csv.js";
-import { jsonLines } from "./formats/json-lines.js";
+import { convert, inputOf } from "../write/convert.js";
 import { plainJson } from "./formats/plain-json.js";
 import { exportAs } from "./stream.js";
 import type { ExportFormat, Exportable } from "./types.js";
+
+const jsonLines: ExportFormat = async function* (dataset) {
+  for await (const { bytes } of convert([inputOf(dataset)], { format: "jsonl" })) if (bytes.length > 0) yield bytes;
+};
 
 const FORMATS = {
   jsonl: jsonLines,

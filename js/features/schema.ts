@@ -1,6 +1,6 @@
 // The leaves of a dataset's elements, as a spec for users and as the declarations that `src/decode/declared` takes.
 import { getOwn, setOwn } from "../objects.js";
-import { flattenSpec, formatFieldPath } from "../values/spec.js";
+import { flattenSpec, formatFieldPath, toCoreSpec } from "../values/spec.js";
 import type { Spec, Tensor } from "../values/types.js";
 import { type Leaf, storedKind } from "./declarations.js";
 
@@ -74,7 +74,7 @@ export function storedKeys(leaf: Leaf): string[] {
 }
 
 /** Returns Rust's `Declarations`. */
-export function toCoreDeclarations({ leaves, isSequence, keepsOthers }: Schema): object {
+export function toCoreDeclarations({ spec: whole, leaves, isSequence, keepsOthers }: Schema): object {
   const [features, lists] = [false, true].map((isList) => [
     ...new Set(leaves.filter((leaf) => !!leaf.isList === isList).flatMap(storedKeys)),
   ]);
@@ -99,7 +99,13 @@ export function toCoreDeclarations({ leaves, isSequence, keepsOthers }: Schema):
       default: leaf.default && packed(leaf.default),
     };
   };
-  return { features: leaves.map(toCore), keys: [features, lists], sequences: isSequence, keepsOthers };
+  return {
+    spec: toCoreSpec(whole),
+    features: leaves.map(toCore),
+    keys: [features, lists],
+    sequences: isSequence,
+    keepsOthers,
+  };
 }
 
 /** Returns a tensor's bytes, where its strings end among them, and its shape. */

@@ -12,7 +12,8 @@ import { viewOfBytes } from "../type-checks.js";
 import { callWasm } from "../wasm/runtime.js";
 import { giveOwnBuffers } from "./owned.js";
 import { type CoreSpec, fromCoreSpec, toCoreSpec } from "./spec.js";
-import { readValues } from "./value-reader.js";
+import { readBatch } from "./column-reader.js";
+import { rowsOf } from "./rows.js";
 import type { Spec, Value } from "./types.js";
 
 type Bytes = ArrayBufferView | ArrayBuffer;
@@ -22,7 +23,7 @@ function bytesOf<Init>(type: { encode(init: Init): Uint8Array }, message: Init |
 }
 
 function readValue(write: () => number): Value {
-  return giveOwnBuffers(readValues(write, (reader) => reader.value()));
+  return giveOwnBuffers(rowsOf(readBatch(write).element!)[0]);
 }
 
 /** The tensor in a `TensorProto`, or in its bytes. A variant is shown as what it holds. */

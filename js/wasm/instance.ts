@@ -68,6 +68,6 @@ export class Instance {
 
 /** Reads an error that Rust threw or reported. */
 export function toProblem(fromRust: unknown): Problem {
-  const { code, message, ...place } = fromRust as Problem;
-  return { code, message, ...definedDetails(place) };
+  const { code, message, element, ...details } = fromRust as Problem & { element?: number };
+  return { code, message, ...definedDetails({ ...details, record: details.record ?? element }) };
 }

@@ -50,6 +50,11 @@ export class Handle<T extends { free(): void }> {
     return callWasm(() => action(this.#object as T));
   }
 
+  /** A handle of an object that is made from this one. */
+  derive<U extends { free(): void }>(make: (object: T) => U): Handle<U> {
+    return new Handle(() => this.use(make));
+  }
+
   /** May be called twice. An object from before a trap is never freed, which would corrupt the new instance. */
   free(): void {
     if (this.alive) this.use((object) => object.free());

@@ -9,7 +9,7 @@ import { type CoreShape, type CoreSpec, flattenSpec, fromCoreSpec, toCoreSpec } 
 import type { Optional, Ragged } from "../values/types.js";
 import { widenSpec } from "./infer.js";
 import { checkDType, checkShape, toCheckedDense, toCheckedRagged, toCheckedSparse } from "./leaves.js";
-import type { ValueWriter } from "./value-writer.js";
+import type { ValueWriter } from "../values/value-writer.js";
 
 /** Returns the number of components written. */
 export function writeComponents(out: ValueWriter, spec: CoreSpec, value: unknown, path: string): number {

@@ -9,7 +9,7 @@ import { holdsFloats, storeFor } from "../values/store.js";
 import { bytesOf, defaultDType, firstScalar, isTypedArray, tensorOf } from "../values/tensor.js";
 import type { DType } from "../values/types.js";
 import { checkNotRounded, stepsOf, storedValues } from "./declared.js";
-import type { ValueWriter } from "./value-writer.js";
+import type { ValueWriter } from "../values/value-writer.js";
 
 /** The three kinds of list that a feature can be. */
 export type FeatureKind = "int64" | "float32" | "string";

@@ -8,7 +8,7 @@ import type { Leaf, Spec, Value } from "../values/types.js";
 import { callWasm } from "../wasm/runtime.js";
 import { writeComponents } from "./components.js";
 import { widenSpec } from "./infer.js";
-import { ValueWriter } from "./value-writer.js";
+import { ValueWriter } from "../values/value-writer.js";
 
 function serialize(value: unknown, spec?: Spec): [Uint32Array, Uint8Array, number] {
   const out = new ValueWriter();

@@ -14,7 +14,7 @@ import { columnWriter, componentSpecs, writeComponents } from "./components.js";
 import { checkInPlace } from "./in-place.js";
 import { widenSpec, widenSpecForColumn } from "./infer.js";
 import { type Elements, type Encoder, checkSource, checkedCompression, writeAll } from "./write-chunks.js";
-import type { ValueWriter } from "./value-writer.js";
+import type { ValueWriter } from "../values/value-writer.js";
 import { type FolderTarget, type TargetOptions, committing, openFolder } from "../io/destinations/targets.js";
 
 export interface SaveOptions extends TargetOptions {

@@ -24,7 +24,7 @@ import {
   encodeFiles,
   writeAll,
 } from "./write-chunks.js";
-import type { ValueWriter } from "./value-writer.js";
+import type { ValueWriter } from "../values/value-writer.js";
 import {
   type FileTarget,
   type FolderTarget,

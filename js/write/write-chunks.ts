@@ -9,7 +9,7 @@ import { Writer } from "../generated/core.js";
 import { ignore, untilAborted } from "../promises.js";
 import { describe } from "../values/describe.js";
 import { Handle, wasmBytes } from "../wasm/runtime.js";
-import { ValueWriter } from "./value-writer.js";
+import { ValueWriter } from "../values/value-writer.js";
 
 export type Elements<T = unknown> = Iterable<T> | AsyncIterable<T>;
 

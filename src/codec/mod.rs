@@ -22,13 +22,19 @@ pub enum Compression {
     Snappy,
 }
 
-impl std::fmt::Display for Compression {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(match self {
+impl Compression {
+    pub fn name(self) -> &'static str {
+        match self {
             Self::None => "none",
             Self::Gzip => "gzip",
             Self::Zlib => "zlib",
             Self::Snappy => "snappy",
-        })
+        }
+    }
+}
+
+impl std::fmt::Display for Compression {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(self.name())
     }
 }

@@ -1,9 +1,10 @@
 //! Records that are passed on undecoded, as one column of strings.
 
 use super::{Content, Decoder, ElementState, RecordError, nothing_to_select, take_items};
+use crate::batch::Column;
 use crate::container::Records;
 use crate::error::Result;
-use crate::tensor::{DType, Items, Tensor, Value};
+use crate::tensor::{DType, Items};
 
 pub struct Bytes;
 
@@ -32,7 +33,7 @@ impl Decoder for BytesDecoder {
             .try_for_each(|index| self.0.push_string(records.get(index)).map_err(|error| (index, error)))
     }
 
-    fn take(&mut self, _rows: usize) -> Vec<Value> {
-        vec![Value::Tensor(Tensor::vector(DType::STRING, take_items(&mut self.0)))]
+    fn take(&mut self, _rows: usize) -> Result<Column> {
+        Column::leaf(DType::STRING, take_items(&mut self.0))
     }
 }

@@ -1,29 +1,33 @@
 //! The decoder stage: turns the records of each element into one row of a set of columns.
 //!
 //! A [`Content`] says what a dataset's records hold. For each pass it makes a [`Decoder`], which appends rows to its
-//! columns until the chunk stage takes them.
+//! columns until a [`BatchBuilder`] takes them.
 //!
 //! To add a kind of record, implement both traits in a new module and list it in [`RECORD_KINDS`].
 
+mod batch_builder;
 mod bytes;
 mod declared;
 mod example;
 mod other_messages;
 mod selection;
+mod structure;
 mod tensors;
 
-use std::ops::Range;
 use std::rc::Rc;
 
+pub use batch_builder::BatchBuilder;
 pub use bytes::Bytes;
 pub use declared::{Declarations, Declared, float_image};
 pub use selection::closest_name;
+pub use structure::spec_of;
 pub use tensors::Tensors;
 
+use crate::batch::Column;
 use crate::container::Records;
 use crate::error::{Error, Result};
+use crate::tensor::Items;
 use crate::tensor::budget::Budget;
-use crate::tensor::{DType, Items, Tensor, Value};
 use crate::warning::Warning;
 
 /// The kinds of record that can be detected. Where several fit equally well, the first is chosen.
@@ -76,8 +80,13 @@ pub trait Decoder {
         element: &mut ElementState,
     ) -> std::result::Result<(), RecordError>;
 
-    /// Removes and returns the columns, which have `rows` rows. `js/chunk/read-chunk.ts` reads them.
-    fn take(&mut self, rows: usize) -> Vec<Value>;
+    /// Removes and returns the elements, of which there are `rows`.
+    fn take(&mut self, rows: usize) -> Result<Column>;
+
+    /// Whether `rows` rows share so few of their fields that their batch should end.
+    fn is_wide(&self, _rows: usize) -> bool {
+        false
+    }
 
     /// Removes and returns what has been added so far to one of the large columns of a batch.
     fn take_part(&mut self, _batch_size: usize) -> Option<ColumnPart> {
@@ -116,14 +125,6 @@ fn take_items(items: &mut Items) -> Items {
         std::mem::replace(vector, Vec::with_capacity(capacity))
     }
     Items { bytes: take(&mut items.bytes), ends: take(&mut items.ends) }
-}
-
-/// An `int32` vector of the numbers in `first`, followed by those in `rest`.
-fn int32_vector(first: Range<u32>, rest: impl ExactSizeIterator<Item = u32>) -> Tensor {
-    let mut words = Vec::with_capacity(first.len() + rest.len());
-    words.extend(first.map(u32::to_le_bytes));
-    words.extend(rest.map(u32::to_le_bytes));
-    Tensor::vector(DType::INT32, Items { bytes: words.into_flattened(), ends: Vec::new() })
 }
 
 fn nothing_to_select() -> Error {

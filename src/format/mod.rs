@@ -1,3 +1,35 @@
-//! The formats of datasets, one module for each.
+//! The formats that datasets are read from and written to.
+//!
+//! A format is one module, with a [`Format`] that says how to open it and how to make its [`Sink`]. To add one, list
+//! it in [`FORMATS`]. The library, the command and the viewer all take their formats from there.
 
+pub mod json;
+mod sink;
 pub mod tfds;
+
+use serde::Serialize;
+pub use sink::{Input, Output, Setup, Sink, WriteOptions, Writer, Writing};
+
+use crate::error;
+use crate::error::{Result, quoted_list};
+
+pub const FORMATS: &[&Format] = &[&json::JSON_LINES];
+
+#[derive(Serialize)]
+pub struct Format {
+    /// The value of the options `format` and `kind`.
+    pub name: &'static str,
+    /// What people call it.
+    pub title: &'static str,
+    /// The endings of its files' names, without the dot. The first is the usual one.
+    pub extensions: &'static [&'static str],
+    pub writer: Option<Writer>,
+}
+
+pub fn writer_named(name: &str) -> Result<&'static Writer> {
+    let writers = || FORMATS.iter().filter_map(|format| Some((format.name, format.writer.as_ref()?)));
+    let unknown = || {
+        error!(InvalidArgument, "must be one of {}", quoted_list(writers().map(|(name, _)| name))).in_field("format")
+    };
+    writers().find(|(known, _)| *known == name).map(|(_, writer)| writer).ok_or_else(unknown)
+}

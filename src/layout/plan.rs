@@ -18,7 +18,7 @@ use crate::tensor::budget::DEFAULT_LIMIT;
 use crate::tensor::spec::Spec;
 use crate::warning::Warning;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     SavedDataset,
@@ -28,6 +28,19 @@ pub enum Kind {
     CompressedElement,
     /// Files that `format::tfds` has chosen from the metadata of TensorFlow Datasets.
     Tfds,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::SavedDataset => "saved-dataset",
+            Self::Snapshot => "snapshot",
+            Self::DistributedSnapshot => "distributed-snapshot",
+            Self::Tfrecord => "tfrecord",
+            Self::CompressedElement => "compressed-element",
+            Self::Tfds => "tfds",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

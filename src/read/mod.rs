@@ -1,22 +1,24 @@
 //! Runs the stages over an opened dataset: [`pass`] reads it from start to end, and [`seek`] finds one element.
-//! [`record_decoder`] decodes records that a pass has delivered undecoded.
+//! [`RecordSource`] offers both as a source.
 
 pub mod pass;
-pub mod record_decoder;
 pub mod seek;
+mod source;
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::chunk::ChunkBuilder;
+pub use source::RecordSource;
+
 use crate::container::{Buffering, Container, Context, ElementReader, Storage, slice};
+use crate::decode::BatchBuilder;
 use crate::error::{Error, Result};
 use crate::layout::Plan;
 use crate::source::Host;
 
 /// An opened dataset, which any number of passes share.
-pub struct Dataset {
+pub struct RecordFiles {
     pub plan: Plan,
     /// One for each of the plan's files.
     files: Vec<File>,
@@ -38,7 +40,7 @@ struct Gap {
     error: Error,
 }
 
-impl Dataset {
+impl RecordFiles {
     pub fn new(plan: Plan) -> Self {
         let settings = Rc::new(plan.container_settings());
         let files = plan.files.iter().map(|file| File {
@@ -78,8 +80,12 @@ impl Dataset {
         Some(Gap { files_before: 0..*files_before_gap, error: error.clone() })
     }
 
-    fn chunk_builder(&self, select: Option<&[String]>) -> ChunkBuilder {
-        ChunkBuilder::new(self.plan.content.decoder(select), self.plan.options.element_limit())
+    fn batch_builder(&self, select: Option<&[String]>) -> BatchBuilder {
+        BatchBuilder::new(self.plan.content.decoder(select), self.plan.options.element_limit())
+    }
+
+    fn stored_builder(&self, first_index: u64, validator: Option<BatchBuilder>) -> BatchBuilder {
+        BatchBuilder::for_records(self.plan.content.records_per_element(), first_index, validator)
     }
 
     /// Opens a file at `element`, or at some element before it.
@@ -108,20 +114,25 @@ struct FileReader {
 enum Decoded {
     /// More must be read first, or the file has ended.
     NotAvailable,
+    /// The batch must be delivered first.
+    NoRoom,
     Done,
     DoneWithWarning(Error),
     Failed(Error),
 }
 
 impl FileReader {
-    /// Adds the current element to `chunk`, or without one only checks that it is available.
+    /// Adds the current element to `batch`, or without one only checks that it is available.
     #[inline(always)]
-    fn decode(&mut self, chunk: Option<&mut ChunkBuilder>) -> Decoded {
+    fn decode(&mut self, batch: Option<&mut BatchBuilder>, may_end_batch: bool) -> Decoded {
         let Some(records) = self.reader.peek() else { return Decoded::NotAvailable };
-        let Some(chunk) = chunk else { return Decoded::Done };
-        let pushed = chunk.push(records);
-        if chunk.needs_places() && pushed.is_ok() {
-            chunk.push_place(self.reader.place(0));
+        let Some(batch) = batch else { return Decoded::Done };
+        if may_end_batch && !batch.has_room_for(records) {
+            return Decoded::NoRoom;
+        }
+        let pushed = batch.push(records);
+        if batch.needs_locations() && pushed.is_ok() {
+            batch.push_location(self.reader.place(0));
         }
         match pushed {
             Ok(None) => Decoded::Done,

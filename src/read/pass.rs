@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Dataset, Decoded, FileReader};
-use crate::chunk::ChunkBuilder;
+use super::{Decoded, FileReader, RecordFiles};
 use crate::codec::Compression;
 use crate::container::{Buffering, Context};
+use crate::dataset::{Decoding, Emitter};
+use crate::decode::BatchBuilder;
 use crate::decode::ColumnPart;
 use crate::error::{Error, Result};
 use crate::layout::RecordedCount;
@@ -23,9 +24,9 @@ const MAX_ELEMENT_WARNINGS: u32 = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// Delivers chunks of exactly this many elements, except for the last.
+    /// Delivers batches of exactly this many elements, except for the last.
     Batches(usize),
-    /// Delivers chunks of a convenient size.
+    /// Delivers batches of a convenient size.
     Elements,
     Count,
     /// Decodes everything, and reports all damage.
@@ -51,12 +52,14 @@ struct ShardReader {
 }
 
 struct Pass {
-    dataset: Rc<Dataset>,
+    dataset: Rc<RecordFiles>,
     context: Context,
     purpose: Purpose,
-    chunk: ChunkBuilder,
+    decoding: Decoding,
+    output: Option<Emitter>,
+    batch: BatchBuilder,
     /// Takes the elements that are decoded only to see whether they are valid.
-    discarded: ChunkBuilder,
+    discarded: BatchBuilder,
     /// The intact elements of all shards, those among them that the stride picks, and the damaged ones.
     seen: u64,
     picked: u64,
@@ -65,13 +68,17 @@ struct Pass {
     warned_of_other_kind: bool,
 }
 
-/// Returns the number of elements.
-pub async fn run(host: Host, dataset: Rc<Dataset>, purpose: Purpose) -> Result<u64> {
-    run_on(host, dataset, purpose, None).await
-}
-
-/// Reads only the file at one position in the plan, if that is given, so that several threads can share the files.
-pub async fn run_on(host: Host, dataset: Rc<Dataset>, purpose: Purpose, only_file: Option<usize>) -> Result<u64> {
+/// Returns the number of elements. `only_file` is a position in the plan, and a pass that delivers nothing needs no
+/// `output`.
+pub async fn run(
+    host: Host,
+    dataset: Rc<RecordFiles>,
+    purpose: Purpose,
+    only_file: Option<usize>,
+    decoding: Decoding,
+    output: Option<Emitter>,
+) -> Result<u64> {
+    host.request(Request::BeginPass).await;
     let plan = &dataset.plan;
     let one_file = only_file.map(|file| file..file + 1);
     // A pass that is sure to reach a missing file reports it at once.
@@ -86,18 +93,20 @@ pub async fn run_on(host: Host, dataset: Rc<Dataset>, purpose: Purpose, only_fil
     let mut context = dataset.begin(host, verify || plan.options.skip_damage, buffering, gap.as_ref()).await?;
     // Verifying decodes features that are not selected, and so may lose elements that other passes keep.
     context.indexing &= !verify || select.is_none();
-    let validator = || dataset.chunk_builder(select.filter(|_| !verify));
+    let validator = || dataset.batch_builder(select.filter(|_| !verify));
     let mut pass = Pass {
-        chunk: match purpose {
+        batch: match purpose {
             Purpose::Records { validate, .. } => {
-                ChunkBuilder::for_records((validate || context.skip_damage).then(validator))
+                dataset.stored_builder(0, (validate || context.skip_damage).then(validator))
             }
-            _ => dataset.chunk_builder(select),
+            _ => dataset.batch_builder(decoding.select.as_deref()),
         },
         discarded: validator(),
         dataset: dataset.clone(),
         context,
         purpose,
+        decoding,
+        output,
         seen: 0,
         picked: 0,
         lost: 0,
@@ -107,7 +116,7 @@ pub async fn run_on(host: Host, dataset: Rc<Dataset>, purpose: Purpose, only_fil
     let outcome = pass.read_shards(shards, total).await;
     // The elements before an error are still delivered.
     if !outcome.as_ref().is_err_and(Error::is_out_of_memory) {
-        pass.deliver().await;
+        pass.deliver().await?;
     }
     outcome?;
     gap.map_or(Ok(pass.picked), |gap| Err(gap.error))
@@ -137,8 +146,8 @@ impl Pass {
                 waiting.push_back(shard);
             }
         }
-        for warning in self.chunk.final_warnings() {
-            self.context.host.warn(warning).await;
+        for warning in self.batch.final_warnings() {
+            self.decoding.warn(&self.context.host, warning).await;
         }
         self.compare_count(total, self.seen + self.lost).await
     }
@@ -160,7 +169,12 @@ impl Pass {
             loop {
                 let (index, count) = self.dataset.plan.stride;
                 let picked = count == 1 || self.seen % count == index;
-                match file.decode(self.destination(picked)) {
+                let may_end_batch = picked && self.purpose == Purpose::Elements;
+                match file.decode(self.destination(picked), may_end_batch) {
+                    Decoded::NoRoom => {
+                        self.deliver().await?;
+                        continue;
+                    }
                     Decoded::Done => {}
                     Decoded::DoneWithWarning(warning) => self.warn_of_element(warning).await,
                     Decoded::NotAvailable if self.fill(file).await? => continue,
@@ -178,11 +192,9 @@ impl Pass {
                 self.seen += 1;
                 self.picked += u64::from(picked);
                 if self.is_full() {
-                    self.deliver().await;
-                } else if let Purpose::Batches(size) = self.purpose {
-                    while let Some(ColumnPart { column, bytes, batch_bytes }) = self.chunk.take_part(size) {
-                        self.context.host.request(Request::Part { column, bytes, batch_bytes }).await;
-                    }
+                    self.deliver().await?;
+                } else if let Some(part) = self.take_part(false) {
+                    self.deliver_parts(part, false).await;
                 }
                 if just_one {
                     return Ok(true);
@@ -197,9 +209,9 @@ impl Pass {
 
     /// Where the next element is decoded to. If damage is skipped, every element is decoded to see whether it counts.
     #[inline(always)]
-    fn destination(&mut self, picked: bool) -> Option<&mut ChunkBuilder> {
+    fn destination(&mut self, picked: bool) -> Option<&mut BatchBuilder> {
         if picked && self.delivers() {
-            Some(&mut self.chunk)
+            Some(&mut self.batch)
         } else {
             self.context.skip_damage.then(|| self.discarded.scratch())
         }
@@ -207,11 +219,11 @@ impl Pass {
 
     async fn fill(&mut self, file: &mut FileReader) -> Result<bool> {
         // The next bytes of a stream may take long to arrive, so the elements so far should not wait for them. From a
-        // server the first chunks are short, so that a reader who wants only a few elements causes few requests.
+        // server the first batches are short, so that a reader who wants only a few elements causes few requests.
         let entry = &self.dataset.plan.files[file.file].entry;
-        let should_not_wait = entry.once || (entry.remote && 2 * self.chunk.rows() as u64 >= self.picked);
+        let should_not_wait = entry.once || (entry.remote && 2 * self.batch.rows() as u64 >= self.picked);
         if should_not_wait && !matches!(self.purpose, Purpose::Batches(_)) {
-            self.deliver().await;
+            self.deliver().await?;
         }
         self.context.host.note_progress(self.picked);
         self.dataset.fill(&self.context, file).await
@@ -220,15 +232,32 @@ impl Pass {
     #[inline]
     fn is_full(&self) -> bool {
         match self.purpose {
-            Purpose::Batches(size) => self.chunk.rows() == size,
-            _ => self.chunk.has_default_size(),
+            Purpose::Batches(size) => self.batch.rows() == size,
+            _ => self.batch.has_default_size(),
         }
     }
 
-    async fn deliver(&mut self) {
+    async fn deliver(&mut self) -> Result<()> {
         self.context.host.note_progress(self.picked);
-        if self.chunk.rows() > 0 {
-            self.context.host.request(Request::Chunk { size: self.chunk.rows(), columns: self.chunk.take() }).await;
+        if let Some(part) = self.take_part(true) {
+            self.deliver_parts(part, true).await;
+        }
+        if let Some(output) = self.output.as_ref().filter(|_| self.batch.rows() > 0) {
+            output.emit(self.batch.take()?).await;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn take_part(&mut self, is_last: bool) -> Option<ColumnPart> {
+        if let Purpose::Batches(size) = self.purpose { self.batch.take_part(size, is_last) } else { None }
+    }
+
+    async fn deliver_parts(&mut self, first: ColumnPart, is_last: bool) {
+        let mut next = Some(first);
+        while let Some(ColumnPart { column, bytes, batch_bytes }) = next {
+            self.context.host.request(Request::Part { column, bytes, batch_bytes }).await;
+            next = self.take_part(is_last);
         }
     }
 

@@ -3,12 +3,15 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Dataset, Decoded, FileReader};
-use crate::chunk::ChunkBuilder;
+use arrow_array::RecordBatch;
+
+use super::{Decoded, FileReader, RecordFiles};
 use crate::container::{Buffering, Context};
+use crate::dataset::Decoding;
+use crate::decode::BatchBuilder;
 use crate::error::Result;
 use crate::layout::Kind;
-use crate::source::{Host, Request};
+use crate::source::Host;
 
 /// This many files keep a reader where `get` left it, since requests for the following elements are common.
 const MAX_CACHED_READERS: usize = 16;
@@ -21,34 +24,40 @@ enum Place {
     PastEnd(u64),
 }
 
-/// Delivers a chunk of one element. Returns the number of elements found, which is zero past the end.
-pub async fn get(host: Host, dataset: Rc<Dataset>, index: u64, as_records: bool) -> Result<u64> {
+/// Returns a batch of one element, unless `position` is past the end. Without `decoding` it is a stored one.
+pub async fn get(
+    host: Host,
+    dataset: Rc<RecordFiles>,
+    position: u64,
+    decoding: Option<Decoding>,
+) -> Result<Option<RecordBatch>> {
     let plan = &dataset.plan;
     let gap = dataset.gap();
     let context = dataset.begin(host, plan.options.skip_damage, BUFFERING, gap.as_ref()).await?;
-    let index = index.saturating_mul(plan.stride.1).saturating_add(plan.stride.0);
+    let index = position.saturating_mul(plan.stride.1).saturating_add(plan.stride.0);
     let shards = gap.as_ref().map_or_else(|| plan.shards.clone(), |gap| vec![gap.files_before.clone()]);
     let Some((file, element)) = find(&dataset, &context, shards, index).await? else {
-        return gap.map_or(Ok(0), |gap| Err(gap.error));
+        return gap.map_or(Ok(None), |gap| Err(gap.error));
     };
-    let Some(mut file) = seek(&dataset, &context, file, element).await? else { return Ok(0) };
-    let select = plan.options.select.as_deref();
-    let mut chunk = if as_records { ChunkBuilder::for_records(None) } else { dataset.chunk_builder(select) };
-    match file.decode(Some(&mut chunk)) {
+    let Some(mut file) = seek(&dataset, &context, file, element).await? else { return Ok(None) };
+    let mut batch = match decoding {
+        Some(decoding) => dataset.batch_builder(decoding.select.as_deref()),
+        None => dataset.stored_builder(position, None),
+    };
+    match file.decode(Some(&mut batch), false) {
         Decoded::Failed(error) => return Err(error),
         Decoded::DoneWithWarning(warning) => context.host.warn(warning.into()).await,
-        Decoded::Done | Decoded::NotAvailable => {}
+        Decoded::Done | Decoded::NotAvailable | Decoded::NoRoom => {}
     }
     file.reader.advance();
     cache(&dataset, file);
-    context.host.request(Request::Chunk { size: 1, columns: chunk.take() }).await;
-    Ok(1)
+    batch.take().map(Some)
 }
 
 /// Finds the file and the index in it. It assumes that every shard is long enough, and tries again without those that
 /// prove too short.
 async fn find(
-    dataset: &Dataset,
+    dataset: &RecordFiles,
     context: &Context,
     mut shards: Vec<Range<usize>>,
     mut index: u64,
@@ -80,7 +89,7 @@ async fn find(
     Ok(None)
 }
 
-async fn place_in_shard(dataset: &Dataset, context: &Context, files: Range<usize>, element: u64) -> Result<Place> {
+async fn place_in_shard(dataset: &RecordFiles, context: &Context, files: Range<usize>, element: u64) -> Result<Place> {
     let mut before = 0;
     for index in files {
         let file = &dataset.files[index];
@@ -106,7 +115,7 @@ async fn place_in_shard(dataset: &Dataset, context: &Context, files: Range<usize
 }
 
 /// Returns a reader whose current element is `element`, unless the file has fewer.
-async fn seek(dataset: &Dataset, context: &Context, index: usize, element: u64) -> Result<Option<FileReader>> {
+async fn seek(dataset: &RecordFiles, context: &Context, index: usize, element: u64) -> Result<Option<FileReader>> {
     let useful = dataset.files[index].container.start_before(element)..=element;
     let cached = dataset.cached_readers.borrow_mut().extract_if(.., |reader| reader.file == index).last();
     let mut file = match cached.filter(|file| useful.contains(&file.reader.counts().intact)) {
@@ -114,9 +123,9 @@ async fn seek(dataset: &Dataset, context: &Context, index: usize, element: u64) 
         None => dataset.open_file(context, index, element).await?,
     };
     // If damage is skipped, an element that does not decode has no index, so each must be decoded on the way.
-    let mut discarded = context.skip_damage.then(|| dataset.chunk_builder(dataset.plan.options.select.as_deref()));
+    let mut discarded = context.skip_damage.then(|| dataset.batch_builder(dataset.plan.options.select.as_deref()));
     loop {
-        match file.decode(discarded.as_mut().map(ChunkBuilder::scratch)) {
+        match file.decode(discarded.as_mut().map(BatchBuilder::scratch), false) {
             Decoded::NotAvailable if dataset.fill(context, &mut file).await? => {}
             Decoded::NotAvailable => return Ok(None),
             Decoded::Failed(error) => {
@@ -132,7 +141,7 @@ async fn seek(dataset: &Dataset, context: &Context, index: usize, element: u64) 
     }
 }
 
-fn cache(dataset: &Dataset, reader: FileReader) {
+fn cache(dataset: &RecordFiles, reader: FileReader) {
     let mut readers = dataset.cached_readers.borrow_mut();
     if readers.len() == MAX_CACHED_READERS {
         readers.remove(0);

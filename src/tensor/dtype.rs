@@ -10,7 +10,7 @@ use crate::tables::DTYPES;
 pub use crate::tables::Encoding;
 
 /// A data type, by its number in `tensorflow.DataType`. JavaScript sees it as its Python name.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "&'static str", try_from = "String")]
 pub struct DType(u8);
 
@@ -18,11 +18,20 @@ impl DType {
     pub const FLOAT32: Self = Self(1);
     pub const FLOAT64: Self = Self(2);
     pub const INT32: Self = Self(3);
+    pub const UINT8: Self = Self(4);
+    pub const INT16: Self = Self(5);
+    pub const INT8: Self = Self(6);
     pub const STRING: Self = Self(7);
+    pub const COMPLEX64: Self = Self(8);
     pub const INT64: Self = Self(9);
     pub const BOOL: Self = Self(10);
+    pub const UINT16: Self = Self(17);
+    pub const COMPLEX128: Self = Self(18);
+    pub const FLOAT16: Self = Self(19);
     pub const RESOURCE: Self = Self(20);
     pub const VARIANT: Self = Self(21);
+    pub const UINT32: Self = Self(22);
+    pub const UINT64: Self = Self(23);
 
     pub fn from_number(number: i32) -> Result<Self> {
         match number {

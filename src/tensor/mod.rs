@@ -13,5 +13,8 @@ pub mod stored;
 mod dtype;
 pub use dtype::{DType, Encoding};
 
+mod number;
+pub use number::{Class, Number};
+
 mod value;
 pub use value::{Items, Tensor, Value};

@@ -46,6 +46,10 @@ impl Spec {
         self.components().into_iter().map(dtype).collect()
     }
 
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a spec holds only strings, numbers and lists")
+    }
+
     fn collect_components(&self, path: &str, components: &mut Vec<Component>) {
         match self {
             Spec::Tuple(items) => {

@@ -1,13 +1,19 @@
 //! The only Rust that knows about JavaScript. It converts values and forwards calls, and decides nothing.
 
 #[cfg(feature = "datasets")]
+mod batch_buffer;
+#[cfg(feature = "datasets")]
+mod conversion;
+#[cfg(feature = "datasets")]
 mod convert;
+#[cfg(feature = "datasets")]
+mod dataset;
 mod error;
+#[cfg(feature = "datasets")]
+mod job;
 mod messages;
 #[cfg(feature = "datasets")]
-mod reader;
-#[cfg(feature = "datasets")]
-mod record_decoder;
+mod tensors;
 #[cfg(feature = "datasets")]
 mod tfds;
 #[cfg(feature = "datasets")]

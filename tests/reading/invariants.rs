@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use tfdata_wasm::batch::{BatchExt, Tensors};
 use tfdata_wasm::codec::Compression;
 use tfdata_wasm::codec::decompress::Progress;
 use tfdata_wasm::codec::inflate::Inflater;
@@ -12,7 +13,6 @@ use tfdata_wasm::layout::text_metadata;
 use tfdata_wasm::message::buffer::BufferWriter;
 use tfdata_wasm::message::tensorflow::feature::Kind;
 use tfdata_wasm::message::{self, Example, TYPES, TensorProto};
-use tfdata_wasm::read::pass::Purpose;
 use tfdata_wasm::tensor::budget::Budget;
 use tfdata_wasm::tensor::interpret;
 use tfdata_wasm::tensor::spec::Spec;
@@ -113,26 +113,17 @@ fn all_ways_agree(bytes: &[u8], options: Options) {
     let (whole, trickle) = (Memory { bytes, part: usize::MAX }, Memory { bytes, part: 7 });
     let Ok(strict) = whole.open(options.clone()) else { return };
     let lenient = trickle.open(Options { skip_damage: true, ..options }).unwrap();
-    let (thrown, skipped) = (whole.pass(&strict, Purpose::Batches(1)), trickle.pass(&lenient, Purpose::Batches(1)));
-    let count = Ok(skipped.chunks.len() as u64);
-    assert!(skipped.chunks.starts_with(&thrown.chunks));
+    let (thrown, skipped) = (whole.read(&strict, 1), trickle.read(&lenient, 1));
+    let count = Ok(skipped.batches.len() as u64);
+    assert!(skipped.batches.starts_with(&thrown.batches));
     assert_eq!(skipped.outcome, count);
     assert_eq!(thrown.outcome.is_ok(), skipped.problems.is_empty());
-    let verified = whole.pass(&strict, Purpose::Verify);
+    let verified = whole.count(&strict, true);
     assert_eq!((verified.outcome, verified.problems.is_empty()), (count.clone(), thrown.outcome.is_ok()));
-    assert_eq!(whole.pass(&lenient, Purpose::Count).outcome, count);
-    for index in (0..=skipped.chunks.len()).rev().step_by(3) {
-        let expected = skipped.chunks.get(index).cloned();
-        assert_eq!(whole.get(&lenient, index as u64).map(with_sorted_keys), expected.map(with_sorted_keys));
-    }
-}
-
-/// The columns of features are in the order in which their decoder first met them.
-fn with_sorted_keys(value: Value) -> Value {
-    match value {
-        Value::List(items) => Value::List(items.into_iter().map(with_sorted_keys).collect()),
-        Value::Dict(entries) => Value::Dict(BTreeMap::from_iter(entries).into_iter().collect()),
-        other => other,
+    assert_eq!(whole.count(&lenient, false).outcome, count);
+    for index in (0..=skipped.batches.len()).rev().step_by(3) {
+        let expected = skipped.batches.get(index).cloned();
+        assert_eq!(whole.get(&lenient, index as u64), expected);
     }
 }
 
@@ -147,7 +138,7 @@ pub fn examples(records: &[impl AsRef<[u8]>]) {
     let memory = Memory { bytes: &file, part: usize::MAX };
     let read = |kind: &str| {
         let dataset = memory.open(Options { records: Some(kind.into()), ..limited() }).unwrap();
-        memory.pass(&dataset, Purpose::Batches(records.len()))
+        memory.read(&dataset, records.len())
     };
     read("sequence-example");
     let mut ours = read("example");
@@ -159,30 +150,21 @@ pub fn examples(records: &[impl AsRef<[u8]>]) {
         }
     }
     assert_eq!(ours.outcome, Ok(records.len() as u64));
-    let Some(Value::List(mut parts)) = ours.chunks.pop() else { panic!("no chunk") };
-    let Some(Value::Dict(columns)) = parts.pop() else { panic!("no features") };
+    let elements = ours.batches.pop().unwrap().elements().unwrap().view();
     let mut found = BTreeMap::new();
-    for (name, column) in columns {
-        let Value::List(parts) = column else { panic!("not a column") };
-        let [rows, Value::Tensor(splits), values] = &parts[..] else { panic!("no splits") };
-        let rows: Vec<_> = match rows {
-            Value::Tensor(rows) => rows.integers().unwrap().collect(),
-            _ => (0..records.len() as i64).collect(),
-        };
-        let splits: Vec<_> = splits.integers().unwrap().map(|split| split as usize).collect();
-        assert_eq!(splits.len(), rows.len() + 1);
-        for (row, ends) in rows.into_iter().zip(splits.windows(2)) {
-            let values = if let Value::Tensor(values) = values { Some(cut(values, ends[0], ends[1])) } else { None };
-            assert!(found.insert((name.clone(), row), values).is_none());
+    for feature in elements.children() {
+        for row in feature.valid_rows() {
+            let values = feature.value(row).map(|list| items_at(list.tensors().unwrap(), row));
+            assert!(found.insert((feature.name().to_owned(), row as i64), values).is_none());
         }
     }
     assert_eq!(found, expected);
 }
 
-fn cut(Tensor { dtype, items, .. }: &Tensor, start: usize, end: usize) -> (DType, Items) {
-    let all: Vec<_> = items.strings().map(<[u8]>::to_vec).collect();
-    let numbers = || Items { bytes: items.bytes[start * dtype.size()..end * dtype.size()].to_vec(), ends: Vec::new() };
-    (*dtype, if *dtype == DType::STRING { strings(&all[start..end]) } else { numbers() })
+fn items_at(lists: &Tensors, row: usize) -> (DType, Items) {
+    let all: Vec<_> = lists.range(row).map(|position| lists.values.get(position).to_vec()).collect();
+    let numbers = || Items { bytes: all.concat(), ends: Vec::new() };
+    (lists.dtype(), if lists.dtype() == DType::STRING { strings(&all) } else { numbers() })
 }
 
 fn items_of(kind: Kind) -> (DType, Items) {

@@ -3,15 +3,15 @@
 use std::io::Write;
 use std::rc::Rc;
 
+use arrow_array::RecordBatch;
+use futures_lite::StreamExt;
 use tfdata_wasm::codec::Compression;
 use tfdata_wasm::codec::checksum::masked_crc;
+use tfdata_wasm::dataset::{Decoding, Pass, Source};
 use tfdata_wasm::error::{Error, Result};
-use tfdata_wasm::layout::Options;
-use tfdata_wasm::layout::{Source, open};
-use tfdata_wasm::read::pass::{self, Purpose};
-use tfdata_wasm::read::{Dataset, seek};
+use tfdata_wasm::layout::{self, Options};
+use tfdata_wasm::read::RecordSource;
 use tfdata_wasm::source::{Entry, Request, Step, Task};
-use tfdata_wasm::tensor::Value;
 
 /// One file, which is handed over at most `part` bytes at a time.
 pub struct Memory<'a> {
@@ -21,42 +21,56 @@ pub struct Memory<'a> {
 
 /// All that a task handed over, and how it ended.
 pub struct Run<T> {
-    pub chunks: Vec<Value>,
+    pub batches: Vec<RecordBatch>,
     pub problems: Vec<Error>,
     pub outcome: Result<T>,
 }
 
 impl Memory<'_> {
-    pub fn open(&self, options: Options) -> Result<Rc<Dataset>> {
+    pub fn open(&self, options: Options) -> Result<Rc<dyn Source>> {
         let file = Entry { size: Some(self.bytes.len() as u64), ..Entry::default() };
-        let source = Source { entries: vec![file], pattern: None };
-        self.run(Task::new(|host| open(host, source, options))).outcome.map(|plan| Rc::new(Dataset::new(plan)))
+        let input = layout::Source { entries: vec![file], pattern: None };
+        let plan = self.run(Task::new(|host| layout::open(host, input, options))).outcome?;
+        Ok(Rc::new(RecordSource::new(plan)))
     }
 
-    pub fn pass(&self, dataset: &Rc<Dataset>, purpose: Purpose) -> Run<u64> {
-        self.run(Task::new(|host| pass::run(host, dataset.clone(), purpose)))
+    /// The outcome is the number of elements.
+    pub fn read(&self, source: &Rc<dyn Source>, batch_size: usize) -> Run<u64> {
+        let (source, decoding) = (source.clone(), Decoding { batch_size: Some(batch_size), ..Decoding::default() });
+        self.run(Task::new(async |host| {
+            let (mut batches, mut count) = (source.read(Pass::new(host.clone()), decoding), 0);
+            while let Some(batch) = batches.try_next().await? {
+                count += batch.num_rows() as u64;
+                host.request(Request::Batch(batch)).await;
+            }
+            Ok(count)
+        }))
     }
 
-    pub fn get(&self, dataset: &Rc<Dataset>, index: u64) -> Option<Value> {
-        self.run(Task::new(|host| seek::get(host, dataset.clone(), index, false))).chunks.pop()
+    pub fn count(&self, source: &Rc<dyn Source>, verifies: bool) -> Run<u64> {
+        self.run(Task::new(|host| source.clone().count(Pass { verifies, ..Pass::new(host) })))
+    }
+
+    pub fn get(&self, source: &Rc<dyn Source>, index: u64) -> Option<RecordBatch> {
+        let source = source.clone();
+        let get = async move |host| source.get(Pass::new(host), index, Some(Decoding::default())).try_next().await;
+        self.run(Task::new(get)).outcome.ok()?
     }
 
     fn run<T>(&self, mut task: Task<T>) -> Run<T> {
-        let (mut chunks, mut problems) = (Vec::new(), Vec::new());
+        let (mut batches, mut problems) = (Vec::new(), Vec::new());
         loop {
             match task.step() {
                 Ok(Step::Request(Request::Read { offset, length, .. })) => {
                     let part = &self.bytes[offset as usize..][..length.min(self.part)];
                     task.room(part.len(), |room| room.copy_from_slice(part)).unwrap();
                 }
-                Ok(Step::Request(Request::Chunk { columns, .. })) => chunks.push(columns),
+                Ok(Step::Request(Request::Batch(batch))) => batches.push(batch),
                 Ok(Step::Request(Request::Part { .. })) => panic!("only a saved dataset has large columns"),
                 Ok(Step::Request(Request::Problem(problem))) => problems.push(problem),
-                Ok(Step::Request(
-                    Request::List { .. } | Request::Records { .. } | Request::Warning(_) | Request::Pause,
-                )) => {}
-                Ok(Step::Done(done)) => return Run { chunks, problems, outcome: Ok(done) },
-                Err(error) => return Run { chunks, problems, outcome: Err(error) },
+                Ok(Step::Request(_)) => {}
+                Ok(Step::Done(done)) => return Run { batches, problems, outcome: Ok(done) },
+                Err(error) => return Run { batches, problems, outcome: Err(error) },
             }
         }
     }

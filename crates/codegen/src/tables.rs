@@ -42,8 +42,11 @@ const DTYPES: [(&str, &str, u8, u8, &str); 33] = [
     ("float4_e2m1fn", "Uint8Array", 1, 18, "Raw"),
 ];
 
-/// The tags of the values that are read. `src/chunk/buffer.rs` describes their format.
-const VALUE_TAGS: [&str; 7] = ["None", "Tensor", "Ragged", "Sparse", "Optional", "List", "Dict"];
+/// The forms of the columns that JavaScript reads. `src/wasm/batch_buffer.rs` describes their format.
+const COLUMN_FORMS: [&str; 4] = ["Null", "Tensors", "List", "Struct"];
+
+/// The tags of the values that JavaScript writes. `src/hosted/values.rs` describes their format.
+const VALUE_TAGS: [&str; 5] = ["Missing", "Null", "Tensor", "List", "Struct"];
 
 /// The tags of the components that are written. `src/write/component.rs` describes their format.
 const COMPONENT_TAGS: [&str; 7] = ["Dense", "Ragged", "Sparse", "Optional", "EmptyOptional", "Compressed", "Stack"];
@@ -63,12 +66,14 @@ pub fn rust() -> String {
     };
     format!(
         "pub const DTYPES: [(&str, u8, u8, Encoding); {}] = [{dtypes}];
-        pub mod value_tag {{ {} }}
+        #[allow(dead_code)] pub mod column_form {{ {} }}
+        #[allow(dead_code)] pub mod value_tag {{ {} }}
         #[allow(dead_code)]
         pub mod component_tag {{ {} }}
         pub const END_OF_MESSAGE: u32 = {END_OF_MESSAGE};
         pub const INLINE_BYTES: usize = {INLINE_BYTES};",
         DTYPES.len(),
+        constants(&COLUMN_FORMS),
         constants(&VALUE_TAGS),
         constants(&COMPONENT_TAGS),
     )
@@ -77,12 +82,14 @@ pub fn rust() -> String {
 pub fn typescript() -> String {
     format!(
         "export const ARRAY_TYPES = {{ {} }} as const;
+export const enum ColumnForm {{ {} }}
 export const enum ValueTag {{ {} }}
 export const enum ComponentTag {{ {} }}
 export const END_OF_MESSAGE = {END_OF_MESSAGE};
 export const INLINE_BYTES = {INLINE_BYTES};
 ",
         join(DTYPES, |(name, array, ..)| format!("{name}: {array}")),
+        COLUMN_FORMS.join(", "),
         VALUE_TAGS.join(", "),
         COMPONENT_TAGS.join(", "),
     )

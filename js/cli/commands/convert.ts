@@ -15,7 +15,6 @@ import { OUTPUT_FORMATS } from "../formats/index.js";
 import type { ConvertFlags, Elements, OutputFormat } from "../formats/types.js";
 import { RECORD_KINDS, openDataset, withReadingOptions, withWarnings } from "../input.js";
 import { withJobsOption } from "../jobs/flag.js";
-import { withReadingThread } from "../jobs/reading-thread.js";
 import { type TextFormat, detectText } from "../text-input.js";
 import { examples, splitOut, withOut } from "../options.js";
 import { checkOutputFlags, formatsWith, withFormatOf, withOutputOptions } from "../output-flags.js";
@@ -83,7 +82,7 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
     }
     const dataset = await (format.open ?? openDataset)(source, flags, { signal });
     if (await checkOverlap(out, paths, dataset)) checkNothingIsLost(out, flags);
-    await withReadingThread(dataset, flags, () => write(dataset, signal, dataset));
+    await write(dataset, signal, dataset);
   }
 
   // Standard output needs no cleanup, and a write to a full pipe would delay Ctrl-C.

@@ -4,7 +4,6 @@ import { pluralize } from "../display.js";
 import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js";
 import { type JobsFlags, withJobsOption } from "../jobs/flag.js";
 import { countInParallel } from "../jobs/per-file.js";
-import { withReadingThread } from "../jobs/reading-thread.js";
 import { PATHS, examples, fieldArgument } from "../options.js";
 import { print } from "../stdout.js";
 import { log, printable } from "../terminal.js";
@@ -24,10 +23,10 @@ export function addCount(program: Command): void {
     .action((paths: string[], flags: ReadingFlags & JobsFlags & { by?: string; perFile?: boolean }) =>
       withDataset(paths, flags, async (dataset) => {
         const { by, perFile } = flags;
-        if (by !== undefined) return withReadingThread(dataset, flags, () => printByValue(dataset, by));
+        if (by !== undefined) return printByValue(dataset, by);
         if (perFile) return printPerFile(dataset);
         const count = await countInParallel(dataset, flags, "count");
-        print(String(count ?? (await withReadingThread(dataset, flags, () => dataset.count()))));
+        print(String(count ?? (await dataset.count())));
       }),
     );
 }

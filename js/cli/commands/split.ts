@@ -8,7 +8,6 @@ import { OUTPUT_FORMATS } from "../formats/index.js";
 import type { ConvertFlags } from "../formats/types.js";
 import { openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { withJobsOption } from "../jobs/flag.js";
-import { withReadingThread } from "../jobs/reading-thread.js";
 import { examples, fieldArgument, splitOut, withOut } from "../options.js";
 import { checkOutputFlags, withOutputOptions } from "../output-flags.js";
 import { checkOverlap } from "../output-path.js";
@@ -70,7 +69,7 @@ async function split(args: string[], given: SplitFlags): Promise<void> {
         for (const [name, part] of parts)
           await format.write(part, { path: join(folder, name), overwrite: false, signal }, flags, input);
       });
-    await withWarnings(input, () => withReadingThread(input, flags, writeParts));
+    await withWarnings(input, writeParts);
     for (const [name, part] of parts) {
       const count = await part.count();
       log(count === 0 ? "warning" : "note", `wrote ${pluralize(count, "element")} to ${join(out, name)}`);

@@ -4,7 +4,6 @@ import { pluralize, fieldName, formatShape, table } from "../display.js";
 import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js";
 import { type JobsFlags, withJobsOption } from "../jobs/flag.js";
 import { summarizeInParallel } from "../jobs/per-file.js";
-import { withReadingThread } from "../jobs/reading-thread.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
 import { checkSelectionOnSample } from "../selection.js";
 import { choosesElements } from "../selection-flags.js";
@@ -54,7 +53,7 @@ export function addStats(program: Command): void {
 
 async function summarize(dataset: Dataset, flags: JobsFlags & { limit?: number }): Promise<Summary> {
   if (flags.limit !== undefined) return dataset.summary({ limit: flags.limit });
-  return (await summarizeInParallel(dataset, flags)) ?? withReadingThread(dataset, flags, () => dataset.summary());
+  return (await summarizeInParallel(dataset, flags)) ?? dataset.summary();
 }
 
 function row(field: FieldSummary): string[] {

@@ -1,6 +1,5 @@
 // What the main thread and the workers say to each other.
-import type { MessagePort } from "node:worker_threads";
-import type { Dataset, Problem, Progress, Warning } from "tfdata-wasm";
+import type { Dataset } from "tfdata-wasm";
 import { THREADING, type Threading } from "../../dataset/threading.js";
 import type { Totals } from "../../summary/totals.js";
 import type { Opening } from "../input.js";
@@ -29,22 +28,6 @@ export interface FilesTask {
 
 /** The results by the position of their file, or `null` if a file has an error, damage or a warning to report. */
 export type FilesOutcome<Result> = Map<number, Result> | null;
-
-/** A whole pass, which posts `PassEvent`s to the port. The main thread answers each item that it takes. */
-export interface PassTask {
-  input: Input;
-  pass: "chunks" | "records";
-  validate?: boolean;
-  verify?: boolean;
-  port: MessagePort;
-}
-
-export type PassEvent<Item> =
-  | { item: Item; progress?: Progress }
-  | { problem: Problem }
-  | { warning: Warning }
-  | { error: Problem }
-  | { isDone: true };
 
 export function threadingOf(dataset: Dataset): Threading<Dataset> {
   return (dataset as unknown as { [THREADING]: Threading<Dataset> })[THREADING];

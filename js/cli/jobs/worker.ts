@@ -1,5 +1,4 @@
 // The program of each worker thread.
-import { on } from "node:events";
 import type { Dataset, PassOptions, Progress } from "tfdata-wasm";
 import workerpool from "workerpool";
 import { CHUNKS, type Chunked } from "../../chunk/chunk.js";
@@ -11,14 +10,9 @@ import {
   type FilesOutcome,
   type FilesTask,
   type Input,
-  type PassEvent,
-  type PassTask,
   describeFiles,
   threadingOf,
 } from "./tasks.js";
-
-/** The number of chunks, each of about a megabyte, that a pass may be ahead of the main thread. */
-const MAX_CHUNKS_AHEAD = 8;
 
 /** All the tasks of one pool have the same input. */
 let opened: Promise<Dataset> | undefined;
@@ -66,30 +60,4 @@ function rethrowFault(error: unknown): undefined {
   if (!isTfDataError(error) || error.code === "internal") throw error;
 }
 
-async function runPass({ input, pass, validate, verify, port }: PassTask): Promise<void> {
-  const post = (event: PassEvent<unknown>): void => port.postMessage(event);
-  const closed = new AbortController();
-  port.once("close", () => closed.abort());
-  const { signal } = closed;
-  const answers = on(port, "message", { signal });
-  let progress: Progress | undefined;
-  let posted = 0;
-  try {
-    const items = threadingOf(await openOnce(input)).passes[pass]({
-      ...{ validate, verify, signal },
-      onProgress: (latest) => (progress = latest),
-      onProblem: (problem) => post({ problem }),
-      onWarning: (warning) => post({ warning }),
-    });
-    for await (const item of items) {
-      post({ item, progress });
-      if (++posted >= MAX_CHUNKS_AHEAD) await answers.next();
-    }
-    post({ isDone: true });
-  } catch (error) {
-    if (isTfDataError(error)) post({ error: { ...error, message: error.message } });
-    else if (!signal.aborted) throw error;
-  }
-}
-
-workerpool.worker({ readFiles, runPass });
+workerpool.worker({ readFiles });

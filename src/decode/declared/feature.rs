@@ -5,10 +5,13 @@
 
 use std::mem::{swap, take};
 
+use arrow_schema::Field;
 use serde::Deserialize;
 
 use super::keys::{Found, Stored};
 use super::{convert, float_image};
+use crate::batch::FieldExt;
+use crate::batch::field::{DECLARATION, SPEC, TEXT};
 use crate::decode::example::wire::{FeatureBuilder, KINDS, UnknownFields, append_short};
 use crate::decode::tensors::column::Column;
 use crate::error::{Code, Error, NamedOption, Result};
@@ -79,6 +82,18 @@ struct Stack {
 }
 
 impl Declaration {
+    /// The numbers of the stored features that hold this one.
+    pub fn keys(&self) -> impl Iterator<Item = usize> {
+        [self.key].into_iter().chain(self.shape_key).chain(self.length_keys.iter().copied())
+    }
+
+    /// Adds what the declaration says to the field of its column. `spec` is the feature's, as JSON.
+    pub fn describe(&self, field: Field, spec: &str) -> Field {
+        let field = if field.entry(SPEC).is_some() { field.with_entry(SPEC, spec) } else { field };
+        let field = if self.encoding == Encoding::Utf8 { field.with_entry(TEXT, "") } else { field };
+        field.with_entry(DECLARATION, "")
+    }
+
     #[inline]
     pub fn push(&self, found: Found, column: &mut Column, scratch: &mut Scratch, budget: &mut Budget) -> Result<()> {
         let mut splits = Vec::new();

@@ -14,14 +14,15 @@ use serde::Deserialize;
 use feature::{Declaration, Scratch};
 use keys::Keys;
 
-use super::example::{self, EXAMPLE, SEQUENCE_EXAMPLE};
+use super::example::{self, EXAMPLE, SEQUENCE_EXAMPLE, sorted_features};
 use super::selection::Selection;
+use super::structure::{assemble, select_keys};
 use super::tensors::column::Column;
 use super::{Content, Decoder, ElementState, RecordError};
+use crate::batch::{self, FieldExt, Role};
 use crate::container::Records;
 use crate::error;
 use crate::error::{Code, Error, Reason, Result};
-use crate::tensor::Value;
 use crate::tensor::budget::Budget;
 use crate::tensor::spec::Spec;
 use crate::warning::Warning;
@@ -29,6 +30,7 @@ use crate::warning::Warning;
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Declarations {
+    spec: Spec,
     /// They are in the order of the element's flat components.
     features: Vec<Declaration>,
     /// The names that the declarations refer to by number: first those of features, and then those of feature lists.
@@ -50,14 +52,21 @@ impl Content for Declared {
     }
 
     fn decoder(&self, select: Option<&[String]>) -> Box<dyn Decoder> {
-        let Declarations { features, keys, .. } = &*self.declarations;
-        let column = |feature: &Declaration| {
-            Column::new(feature.dtype, Some(Spec::Tensor(feature.dtype, feature.dense_shape.clone(), String::new())))
+        let Declarations { spec, features, keys, sequences, .. } = &*self.declarations;
+        let (spec, is_selected) = select_keys(spec, select, u32::from(*sequences));
+        let selected = || features.iter().enumerate().filter(|(index, _)| is_selected[*index]);
+        let column = |(index, feature): (usize, &Declaration)| {
+            let dense = Spec::Tensor(feature.dtype, feature.dense_shape.clone(), String::new());
+            (index, Column::new(feature.dtype, Some(dense)))
         };
+        let names = [&keys.0[..], &keys.1].concat();
+        let used: Vec<_> = selected().flat_map(|(_, feature)| feature.keys()).map(|key| names[key].clone()).collect();
         Box::new(DeclaredDecoder {
-            columns: features.iter().map(column).collect(),
+            columns: selected().map(column).collect(),
+            leaves: spec.components().into_iter().map(|component| component.spec.to_json()).collect(),
+            spec,
             keys: Keys::new(&keys.0, &keys.1),
-            selection: Selection::new(Some(&[&keys.0[..], &keys.1].concat())),
+            selection: Selection::new(Some(&used)),
             scratch: Scratch::default(),
             others: self.others.as_ref().map(|others| others.decoder(select)),
             declarations: self.declarations.clone(),
@@ -71,7 +80,12 @@ impl Content for Declared {
 
 struct DeclaredDecoder {
     declarations: Rc<Declarations>,
-    columns: Vec<Column>,
+    /// It has only the selected keys.
+    spec: Spec,
+    /// The spec of each selected feature, as JSON.
+    leaves: Vec<String>,
+    /// For each selected feature, its position among the declarations and its column.
+    columns: Vec<(usize, Column)>,
     keys: Keys,
     selection: Selection,
     scratch: Scratch,
@@ -82,7 +96,8 @@ impl DeclaredDecoder {
     fn push_declared(&mut self, record: &[u8], budget: &mut Budget) -> Result<()> {
         example::check_size(record, self.declarations.sequences, &self.selection, budget)?;
         let found = self.keys.find_in(record)?;
-        for (feature, column) in self.declarations.features.iter().zip(&mut self.columns) {
+        for (index, column) in &mut self.columns {
+            let feature = &self.declarations.features[*index];
             feature.push(found, column, &mut self.scratch, budget).map_err(|error| error.in_field(&feature.name))?;
         }
         Ok(())
@@ -100,21 +115,42 @@ impl Decoder for DeclaredDecoder {
         let pushed =
             pushed.and_then(|()| self.others.as_mut().map_or(Ok(()), |others| others.push(records, row, element)));
         if pushed.is_err() {
-            self.columns.iter_mut().for_each(|column| column.truncate(row));
+            self.columns.iter_mut().for_each(|(_, column)| column.truncate(row));
         }
         pushed
     }
 
-    /// Returns the list of the declared columns. If the other features are kept, their columns follow it.
-    fn take(&mut self, rows: usize) -> Vec<Value> {
-        let mut parts = vec![Value::List(self.columns.iter_mut().map(|column| column.take(rows)).collect())];
-        parts.extend(self.others.as_mut().map(|others| Value::List(others.take(rows))));
-        parts
+    fn take(&mut self, rows: usize) -> Result<batch::Column> {
+        let others = self.others.as_mut().map(|others| others.take(rows));
+        let columns = self.columns.iter_mut().zip(&self.leaves).map(|((index, column), leaf)| {
+            let feature = &self.declarations.features[*index];
+            Ok(column.take(rows)?.map_field(|field| feature.describe(field, leaf)))
+        });
+        let mut declared = assemble(&self.spec, &mut columns.collect::<Result<Vec<_>>>()?.into_iter(), rows)?;
+        if self.declarations.sequences {
+            declared = declared.map_field(|field| field.with_role(Some(Role::SequenceExample)));
+        }
+        others.map_or(Ok(declared.clone()), |others| with_declared(&others?, &declared))
+    }
+
+    fn is_wide(&self, rows: usize) -> bool {
+        self.others.as_ref().is_some_and(|others| others.is_wide(rows))
     }
 
     fn final_warnings(&self) -> Vec<Warning> {
         self.others.as_ref().map(|others| others.final_warnings()).unwrap_or_default()
     }
+}
+
+/// Replaces the stored features by the declared ones of the same names.
+fn with_declared(stored: &batch::Column, declared: &batch::Column) -> Result<batch::Column> {
+    if stored.field.role() == Some(Role::SequenceExample) {
+        let parts = stored.children().into_iter().zip(declared.children());
+        let parts = parts.map(|(stored, declared)| Ok(with_declared(&stored, &declared)?.named(stored.name())));
+        return stored.with_children(parts.collect::<Result<_>>()?);
+    }
+    let others = stored.children().into_iter().filter(|feature| declared.field.child(feature.name()).is_none());
+    sorted_features(others.chain(declared.children()).collect(), stored.len())
 }
 
 #[cold]

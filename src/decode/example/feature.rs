@@ -1,11 +1,14 @@
-//! The columns of one `Example` feature. There is one for each kind, and it holds only the rows that have that kind.
+//! The values of one `Example` feature. They are collected by kind, and become a choice if a batch has several.
+
+use arrow_buffer::BooleanBuffer;
 
 use super::wire::{FeatureBuilder, KINDS, UnknownFields, append_short};
-use crate::decode::{int32_vector, take_items};
+use crate::batch::{Column, Role, offsets_of_rows};
+use crate::decode::take_items;
 use crate::error::Result;
 use crate::protobuf::reader::Fields;
 use crate::short_slices;
-use crate::tensor::{Items, Tensor, Value};
+use crate::tensor::Items;
 
 /// After the three kinds, the position of a feature that has none.
 const NO_KIND: usize = 3;
@@ -108,23 +111,46 @@ impl Feature {
         }
     }
 
-    /// Adds a column for each kind: its rows (unless it has all `size` of them), its row splits and its values.
-    pub fn take(&mut self, size: usize, columns: &mut Vec<(String, Value)>) {
+    /// The number of slots that a column of `size` rows would leave empty.
+    pub fn empty_slots(&self, size: usize) -> u64 {
+        let counts = self.rows.iter().map(Rows::len).filter(|count| *count > 0);
+        counts.map(|count| (size - count) as u64).sum()
+    }
+
+    /// Removes and returns the column of `size` rows, unless none of them has the feature.
+    pub fn take(&mut self, size: usize) -> Result<Option<Column>> {
         self.rows_seen = 0;
-        for (kind, Rows { singles, others }) in self.rows.iter_mut().enumerate() {
-            let count @ 1.. = *singles as usize + others.len() else { continue };
-            let rows = (count < size).then(|| int32_vector(0..*singles, others.iter().map(|(row, _)| *row)));
-            let splits = int32_vector(0..*singles + 1, others.iter().map(|(_, end)| *end));
-            let values = self.items.get_mut(kind).map(|items| Tensor::vector(KINDS[kind], take_items(items)));
-            let parts = [rows, Some(splits), values].map(|part| part.map_or(Value::None, Value::Tensor));
-            columns.push((self.name.clone(), Value::List(parts.into())));
-            *singles = 0;
-            others.clear();
+        let mut kinds: Vec<_> = (0..self.rows.len()).filter(|kind| self.rows[*kind].len() > 0).collect();
+        kinds.sort_by_key(|kind| self.rows[*kind].iter().next());
+        let (mut lists, mut present) = (Vec::new(), None);
+        for &kind in &kinds {
+            let (offsets, nulls) = offsets_of_rows(size, self.rows[kind].iter());
+            self.rows[kind].singles = 0;
+            self.rows[kind].others.clear();
+            if kinds.len() > 1 || kind == NO_KIND {
+                let valid = nulls.as_ref().map_or_else(|| BooleanBuffer::new_set(size), |nulls| nulls.inner().clone());
+                present = Some(present.map_or_else(|| valid.clone(), |earlier| &earlier | &valid));
+            }
+            if let Some(items) = self.items.get_mut(kind) {
+                lists.push(Column::leaf(KINDS[kind], take_items(items))?.into_lists(offsets, nulls)?);
+            }
         }
+        let Some(present) = present else { return Ok(lists.pop().map(|only| only.named(&self.name))) };
+        let lists = lists.into_iter().enumerate().map(|(index, list)| list.named(&index.to_string())).collect();
+        Ok(Some(Column::structure(Some(Role::Choice), lists, size, Some(present.into()))?.named(&self.name)))
     }
 }
 
 impl Rows {
+    fn len(&self) -> usize {
+        self.singles as usize + self.others.len()
+    }
+
+    /// Each row, and where its values end.
+    fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
+        (0..self.singles).map(|row| (row, row + 1)).chain(self.others.iter().copied())
+    }
+
     #[inline(always)]
     fn push(&mut self, row: u32, end: u32) -> Result<()> {
         if self.singles == row && end == row + 1 {

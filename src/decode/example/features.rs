@@ -3,6 +3,7 @@
 
 use super::feature::Feature;
 use super::wire::{UnknownFields, name_of, short_field, sole_field};
+use crate::batch::{Column, Role, check_empty_slots};
 use crate::decode::selection::Selection;
 use crate::error;
 use crate::error::{Error, Reason, Result};
@@ -10,7 +11,6 @@ use crate::numbering::Numbering;
 use crate::protobuf::reader::Fields;
 use crate::short_slices;
 use crate::simd::Simd128;
-use crate::tensor::Value;
 
 /// A feature, and the first bytes of a short entry for it, arranged for one SIMD comparison.
 #[derive(Clone, Copy)]
@@ -183,14 +183,24 @@ impl Features {
         self.features.iter_mut().for_each(|feature| feature.drop_row(row));
     }
 
-    /// Removes and returns the columns by name. A name occurs once for each of its kinds.
-    pub fn take(&mut self, size: usize) -> Value {
-        let mut columns = Vec::new();
-        self.features.iter_mut().for_each(|feature| feature.take(size, &mut columns));
+    pub fn empty_slots(&self, size: usize) -> u64 {
+        self.features.iter().map(|feature| feature.empty_slots(size)).sum()
+    }
+
+    /// Removes and returns the features of `size` rows, sorted by name.
+    pub fn take(&mut self, size: usize) -> Result<Column> {
+        let columns = check_empty_slots(self.empty_slots(size), size).and_then(|()| {
+            self.features.iter_mut().filter_map(|feature| feature.take(size).transpose()).collect::<Result<Vec<_>>>()
+        });
         // Names that never come again must not pile up.
-        if self.features.len() > 2 * self.order.len() {
+        if columns.is_err() || self.features.len() > 2 * self.order.len() {
             *self = Self::new(std::mem::take(&mut self.selection), self.unknown);
         }
-        Value::Dict(columns)
+        sorted_features(columns?, size)
     }
+}
+
+pub fn sorted_features(mut columns: Vec<Column>, size: usize) -> Result<Column> {
+    columns.sort_by(|a, b| a.name().cmp(b.name()));
+    Column::structure(Some(Role::Features), columns, size, None)
 }

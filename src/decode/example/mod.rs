@@ -8,18 +8,19 @@ pub(super) mod wire;
 use std::rc::Rc;
 
 use features::Features;
+pub(super) use features::sorted_features;
 use measure::{MAX_EXPANSION, Measure};
 use wire::{FeatureBuilder, KINDS, UnknownFields, name_of, sole_field};
 
 use super::selection::Selection;
 use super::{Content, Decoder, ElementState, RecordError, RecordKind};
+use crate::batch::{Builder, Children, Column, ListRow, Role, USUAL_EMPTY_SLOTS};
 use crate::container::Records;
 use crate::error;
 use crate::error::{Code, Error, Reason, Result};
-use crate::numbering::Numbering;
 use crate::protobuf::reader::Fields;
+use crate::tensor::Items;
 use crate::tensor::budget::Budget;
-use crate::tensor::{Items, Tensor, Value};
 use crate::warning::Warning;
 
 pub const EXAMPLE: RecordKind = RecordKind {
@@ -76,7 +77,7 @@ impl Content for Examples {
         // If the kind of record is only a guess, an unknown field may show that the guess is wrong.
         let unknown = if self.detected { UnknownFields::Reject } else { UnknownFields::Skip };
         let features = Features::new(Selection::new(select), unknown);
-        Box::new(ExampleDecoder { features, lists: self.sequences.then(Vec::new), unknown })
+        Box::new(ExampleDecoder { features, lists: self.sequences.then(Builder::default), unknown })
     }
 
     fn check_selection(&self, _select: &[String]) -> Result<()> {
@@ -87,7 +88,7 @@ impl Content for Examples {
 struct ExampleDecoder {
     features: Features,
     /// For `SequenceExample`s, the feature lists of each row.
-    lists: Option<Vec<Value>>,
+    lists: Option<Builder>,
     unknown: UnknownFields,
 }
 
@@ -108,14 +109,22 @@ impl Decoder for ExampleDecoder {
         }
         outcome.map_err(|error| {
             self.features.drop_row(row as u32);
+            self.lists.iter_mut().for_each(|lists| lists.truncate(row));
             (0, self.explain(error, record))
         })
     }
 
-    /// Returns the features and, for `SequenceExample`s, the lists.
-    fn take(&mut self, rows: usize) -> Vec<Value> {
-        let lists = self.lists.as_mut().map(|lists| Value::List(std::mem::take(lists)));
-        std::iter::once(self.features.take(rows)).chain(lists).collect()
+    fn take(&mut self, rows: usize) -> Result<Column> {
+        let lists = self.lists.as_mut().map(|lists| std::mem::take(lists).finish(rows));
+        let features = self.features.take(rows)?;
+        let Some(lists) = lists else { return Ok(features) };
+        let parts = vec![features.named("context"), sorted_features(lists?.children(), rows)?.named("featureLists")];
+        Column::structure(Some(Role::SequenceExample), parts, rows, None)
+    }
+
+    fn is_wide(&self, rows: usize) -> bool {
+        self.features.empty_slots(rows) > USUAL_EMPTY_SLOTS
+            || self.lists.as_ref().is_some_and(|lists| lists.is_wide(rows))
     }
 
     fn final_warnings(&self) -> Vec<Warning> {
@@ -136,47 +145,17 @@ impl ExampleDecoder {
 
     #[inline(never)]
     fn push_any(&mut self, record: &[u8], row: u32) -> Result<()> {
-        let (mut fields, mut lists, mut names) = (Fields(record), Vec::new(), Numbering::default());
-        while let Some((number, message)) = self.unknown.next(&mut fields, 1 + u32::from(self.lists.is_some()))? {
-            match number {
-                1 => self.features.merge(message, row)?,
-                _ => self.merge_lists(message, &mut names, &mut lists)?,
-            }
-        }
-        if let Some(rows) = &mut self.lists {
-            rows.push(Value::Dict(lists));
-        }
-        Ok(())
-    }
-
-    fn merge_lists(&mut self, message: &[u8], names: &mut Numbering, lists: &mut Vec<(String, Value)>) -> Result<()> {
-        let mut entries = Fields(message);
-        while let Some((_, entry)) = self.unknown.next(&mut entries, 1)? {
-            let name = name_of(self.unknown.key(entry)?)?;
-            if self.features.selection.observe(name) {
-                let (_, steps) = names.item(name.as_bytes(), lists, || (name.to_owned(), Value::None));
-                if *steps != Value::None {
-                    self.features.duplicate.get_or_insert_with(|| features::duplicate_name(name));
+        let mut fields = Fields(record);
+        let mut lists = self.lists.as_mut().map(|lists| lists.fields(row as usize, Some(Role::Features)));
+        while let Some((number, message)) = self.unknown.next(&mut fields, 1 + u32::from(lists.is_some()))? {
+            match &mut lists {
+                Some(lists) if number == 2 => {
+                    merge_lists(message, row as usize, lists, &mut self.features, self.unknown)?
                 }
-                *steps = self.steps(entry).map_err(|error| error.in_field(name))?;
+                _ => self.features.merge(message, row)?,
             }
         }
         Ok(())
-    }
-
-    fn steps(&self, entry: &[u8]) -> Result<Value> {
-        let (mut fields, mut steps) = (Fields(entry), Vec::new());
-        while let Some((number, list)) = self.unknown.next(&mut fields, 2)? {
-            let mut features = Fields(if number == 2 { list } else { &[] });
-            while let Some((_, feature)) = self.unknown.next(&mut features, 1)? {
-                let (mut builder, mut items) = (FeatureBuilder::default(), <[Items; 3]>::default());
-                builder.merge(feature, &mut items, self.unknown)?;
-                let tensor = |kind: usize| Value::Tensor(Tensor::vector(KINDS[kind], std::mem::take(&mut items[kind])));
-                steps.try_reserve(1)?;
-                steps.push(builder.kind.map_or(Value::None, tensor));
-            }
-        }
-        Ok(Value::List(steps))
     }
 
     /// A record that passed its checksum and does not parse is most likely of another kind, and not damaged.
@@ -201,4 +180,45 @@ impl ExampleDecoder {
             .with_option("records")
             .in_field(error.field.as_deref().unwrap_or_default())
     }
+}
+
+fn merge_lists(
+    message: &[u8],
+    row: usize,
+    lists: &mut Children,
+    features: &mut Features,
+    unknown: UnknownFields,
+) -> Result<()> {
+    let mut entries = Fields(message);
+    while let Some((_, entry)) = unknown.next(&mut entries, 1)? {
+        let name = name_of(unknown.key(entry)?)?;
+        if features.selection.observe(name) {
+            let list = lists.get(name);
+            if list.has(row) {
+                features.duplicate.get_or_insert_with(|| features::duplicate_name(name));
+                list.truncate(row);
+            }
+            push_steps(entry, list.list(row, Some(Role::Array)), unknown).map_err(|error| error.in_field(name))?;
+        }
+    }
+    Ok(())
+}
+
+fn push_steps(entry: &[u8], mut steps: ListRow, unknown: UnknownFields) -> Result<()> {
+    let (mut fields, mut items) = (Fields(entry), <[Items; 3]>::default());
+    while let Some((number, list)) = unknown.next(&mut fields, 2)? {
+        let mut features = Fields(if number == 2 { list } else { &[] });
+        while let Some((_, feature)) = unknown.next(&mut features, 1)? {
+            let mut found = FeatureBuilder::default();
+            found.merge(feature, &mut items, unknown)?;
+            let (builder, step) = steps.item();
+            let Some((dtype, values)) = found.kind.map(|kind| (KINDS[kind], &mut items[kind])) else {
+                builder.null(step);
+                continue;
+            };
+            builder.tensor(step, dtype, &[values.count(dtype) as u64]).append(values)?;
+            values.truncate(dtype, 0);
+        }
+    }
+    Ok(())
 }

@@ -1,8 +1,10 @@
-//! The column of one component. Dense tensors are stacked into one buffer, and the others become a list of values.
+//! The column of one component. Dense tensors are stacked into one buffer, and the others go to a [`Builder`].
 
 use std::ops::RangeInclusive;
 
-use crate::decode::{ColumnPart, int32_vector, take_items};
+use crate::batch::field::{NAME, SPEC};
+use crate::batch::{self, Builder, FieldExt, offsets_of_rows};
+use crate::decode::{ColumnPart, take_items};
 use crate::error::Result;
 use crate::tensor::budget::Budget;
 use crate::tensor::interpret::{self, check_dense};
@@ -18,12 +20,13 @@ const LARGE_COLUMN: RangeInclusive<u64> = 512 << 10..=256 << 20;
 
 pub enum Column {
     Stacked(Stacked),
-    Values { dtype: DType, spec: Option<Spec>, values: Vec<Value>, pending: Items },
+    Values { dtype: DType, spec: Option<Spec>, values: Builder, rows: usize, pending: Items },
 }
 
 pub struct Stacked {
     dtype: DType,
     spec: Shape,
+    name: String,
     /// The dimensions that the spec fixes.
     fixed: Vec<u64>,
     /// The running totals of the first dimension, if it varies.
@@ -42,12 +45,13 @@ pub struct Stacked {
 impl Column {
     pub fn new(dtype: DType, spec: Option<Spec>) -> Self {
         match &spec {
-            Some(Spec::Tensor(_, Some(sizes), _))
+            Some(Spec::Tensor(_, Some(sizes), name))
                 if dtype != DType::VARIANT && sizes.iter().skip(1).all(Option::is_some) =>
             {
                 Self::Stacked(Stacked {
                     dtype,
                     spec: Some(sizes.clone()),
+                    name: name.clone(),
                     fixed: sizes.iter().flatten().copied().collect(),
                     ends: (sizes.first() == Some(&None)).then(Vec::new),
                     items: Items::default(),
@@ -57,7 +61,7 @@ impl Column {
                     record_length: usize::MAX,
                 })
             }
-            _ => Self::Values { dtype, spec, values: Vec::new(), pending: Items::default() },
+            _ => Self::Values { dtype, spec, values: Builder::default(), rows: 0, pending: Items::default() },
         }
     }
 
@@ -80,11 +84,10 @@ impl Column {
                 }
                 stacked.end_row()
             }
-            Self::Values { dtype, spec, values, .. } => {
+            Self::Values { dtype, spec, values, rows, .. } => {
                 check_dense(stored.dtype(), &[], *dtype, &None)?;
-                values.try_reserve(1)?;
-                values.push(interpret::component(stored, spec.as_ref(), budget)?);
-                Ok(())
+                *rows += 1;
+                values.value(*rows - 1, interpret::component(stored, spec.as_ref(), budget)?)
             }
         }
     }
@@ -107,30 +110,32 @@ impl Column {
                 shape.clone_into(&mut stacked.shape);
                 stacked.end_row()
             }
-            Self::Values { dtype, values: rows, pending, .. } => {
+            Self::Values { dtype, values: builder, rows, pending, .. } => {
                 let values = Tensor { dtype: *dtype, shape: shape.to_vec(), items: std::mem::take(pending) };
-                rows.try_reserve(1)?;
-                rows.push(if row_splits.is_empty() {
-                    Value::Tensor(values)
-                } else {
-                    Value::Ragged { values, row_splits }
-                });
-                Ok(())
+                *rows += 1;
+                builder.value(
+                    *rows - 1,
+                    if row_splits.is_empty() { Value::Tensor(values) } else { Value::Ragged { values, row_splits } },
+                )
             }
         }
     }
 
-    /// The result is a tensor if the shape is fixed, a ragged tensor if only the first dimension varies, or else a list.
-    pub fn take(&mut self, rows: usize) -> Value {
+    pub fn take(&mut self, rows: usize) -> Result<batch::Column> {
         match self {
             Self::Stacked(stacked) => stacked.take(rows),
-            Self::Values { values, .. } => Value::List(std::mem::take(values)),
+            Self::Values { spec, values, rows: count, .. } => {
+                *count = 0;
+                let spec = spec.as_ref().map_or("null".to_owned(), Spec::to_json);
+                Ok(std::mem::take(values).finish(rows)?.map_field(|field| field.with_entry(SPEC, spec)))
+            }
         }
     }
 
     /// `index` is this column's position in the chunk.
     pub fn take_part(&mut self, index: usize, batch_size: usize) -> Option<ColumnPart> {
         let Self::Stacked(Stacked { dtype, fixed, ends: None, items, taken, .. }) = self else { return None };
+        let fixed = Some(fixed).filter(|fixed| !fixed.is_empty())?;
         let batch_bytes = count_of(fixed).saturating_mul(batch_size as u64 * dtype.size() as u64);
         (LARGE_COLUMN.contains(&batch_bytes) && !items.bytes.is_empty()).then(|| {
             *taken += items.count(*dtype) as u64;
@@ -145,8 +150,9 @@ impl Column {
                 let count = count_of(&stacked.fixed).saturating_mul(stacked.length(rows));
                 stacked.items.truncate(stacked.dtype, (count - stacked.taken) as usize);
             }
-            Self::Values { values, pending, .. } => {
+            Self::Values { values, rows: count, pending, .. } => {
                 values.truncate(rows);
+                *count = rows;
                 *pending = Items::default();
             }
         }
@@ -199,13 +205,14 @@ impl Stacked {
         self.ends.as_ref().map_or(rows as u64, |ends| u64::from(ends.last().copied().unwrap_or(0)))
     }
 
-    fn take(&mut self, rows: usize) -> Value {
-        let shape = std::iter::once(self.length(rows)).chain(self.fixed.iter().copied()).collect();
+    /// A column that has been passed on in parts has only its type left.
+    fn take(&mut self, rows: usize) -> Result<batch::Column> {
         self.taken = 0;
-        let values = Tensor { dtype: self.dtype, shape, items: take_items(&mut self.items) };
-        match &mut self.ends {
-            Some(ends) => Value::Ragged { values, row_splits: vec![int32_vector(0..1, ends.drain(..))] },
-            None => Value::Tensor(values),
+        let values = batch::Column::leaf(self.dtype, take_items(&mut self.items))?;
+        let mut column = values.into_tensors(&self.fixed, self.length(rows) as usize)?;
+        if let Some(ends) = &mut self.ends {
+            column = column.into_lists(offsets_of_rows(rows, (0..).zip(ends.drain(..))).0, None)?;
         }
+        Ok(if self.name.is_empty() { column } else { column.map_field(|field| field.with_entry(NAME, &self.name)) })
     }
 }

@@ -4,15 +4,16 @@ pub(super) mod column;
 
 use column::Column;
 
+use super::structure::{assemble, select_keys, tuple};
 use super::{ColumnPart, Content, Decoder, ElementState, RecordError, nothing_to_select};
-use crate::bail;
 use crate::container::Records;
 use crate::error::{Result, quoted_list};
 use crate::tensor::budget::Budget;
 use crate::tensor::interpret::check_dense;
 use crate::tensor::proto::TensorView;
 use crate::tensor::spec::{Component, Spec};
-use crate::tensor::{DType, Value, compressed};
+use crate::tensor::{DType, compressed};
+use crate::{bail, batch};
 
 #[derive(Default)]
 pub struct Tensors {
@@ -37,17 +38,22 @@ impl Content for Tensors {
     }
 
     fn decoder(&self, select: Option<&[String]>) -> Box<dyn Decoder> {
-        let mut selected = vec![true; self.dtypes.len()];
-        if let (Some(Spec::Dict(_, fields)), Some(keys)) = (&self.spec, select) {
-            selected =
-                fields.iter().flat_map(|(key, field)| vec![keys.contains(key); field.components().len()]).collect();
-        }
+        let (spec, selected) = match self.spec.as_ref().map(|spec| select_keys(spec, select, 0)) {
+            Some((spec, selected)) => (Some(spec), selected),
+            None => (None, vec![true; self.dtypes.len()]),
+        };
         let column = |(index, dtype): (usize, &DType)| match self.components.get(index) {
             Some(Component { path, spec }) => (index, path.clone(), Column::new(*dtype, Some(spec.clone()))),
             None => (index, format!("[{index}]"), Column::new(*dtype, None)),
         };
-        let columns = self.dtypes.iter().enumerate().filter(|(index, _)| selected[*index]).map(column).collect();
-        Box::new(TensorDecoder { columns, compressed: self.compressed, component_count: self.dtypes.len() })
+        let columns = self
+            .dtypes
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| selected.get(*index) == Some(&true))
+            .map(column)
+            .collect();
+        Box::new(TensorDecoder { spec, columns, compressed: self.compressed, component_count: self.dtypes.len() })
     }
 
     fn check_selection(&self, select: &[String]) -> Result<()> {
@@ -76,6 +82,8 @@ impl Content for Tensors {
 }
 
 struct TensorDecoder {
+    /// It has only the selected keys. Without one, an element is the tuple of its components.
+    spec: Option<Spec>,
     /// For each selected component, its position in the element, its path and its column.
     columns: Vec<(usize, String, Column)>,
     compressed: bool,
@@ -119,8 +127,12 @@ impl Decoder for TensorDecoder {
         pushed
     }
 
-    fn take(&mut self, rows: usize) -> Vec<Value> {
-        self.columns.iter_mut().map(|(_, _, column)| column.take(rows)).collect()
+    fn take(&mut self, rows: usize) -> Result<batch::Column> {
+        let columns = self.columns.iter_mut().map(|(_, _, column)| column.take(rows));
+        match &self.spec {
+            Some(spec) => assemble(spec, &mut columns.collect::<Result<Vec<_>>>()?.into_iter(), rows),
+            None => tuple(columns, rows),
+        }
     }
 
     fn take_part(&mut self, batch_size: usize) -> Option<ColumnPart> {

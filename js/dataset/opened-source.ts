@@ -1,0 +1,48 @@
+// A source that the engine has opened, which a dataset and all its selections share.
+import type { Warning } from "../errors.js";
+import type { Schema } from "../features/schema.js";
+import type { CoreSource } from "../generated/core.js";
+import type { DType } from "../values/types.js";
+import type { Files } from "./files.js";
+import type { HostFunctions } from "./host-functions.js";
+import type { MessageReader } from "./messages.js";
+import type { AnyOpenOptions } from "./options.js";
+import type { Restorable } from "./restorable.js";
+import type { AnyDataset, ClassNames, RecordKind } from "./types.js";
+
+/** Rust's `Description`, and what the declarations and the TFDS metadata add to it. */
+export interface Description {
+  kind: AnyDataset["kind"];
+  format: string;
+  location: string;
+  compression: AnyDataset["compression"];
+  records?: RecordKind;
+  hasSpec: boolean;
+  dtypes?: DType[];
+  files: number[];
+  shards?: number[];
+  total?: number;
+  warnings: Warning[];
+  classNames?: ClassNames[];
+  /** It is set if features are declared. */
+  schema?: Schema;
+}
+
+export interface OpenedSource {
+  core: Restorable<CoreSource>;
+  files: Files;
+  options: AnyOpenOptions;
+  description: Description;
+  functions: HostFunctions;
+  /** It is set if the records are messages. */
+  messages?: MessageReader;
+}
+
+/** The garbage collector cannot see WebAssembly's memory, so only the latest sources keep what speeds up `get`. */
+const MAX_SOURCES_WITH_CACHES = 4;
+let recentlyUsed: Restorable<CoreSource>[] = [];
+
+export function noteUse({ core }: OpenedSource): void {
+  recentlyUsed = [core, ...recentlyUsed.filter((other) => other !== core)];
+  for (const old of recentlyUsed.splice(MAX_SOURCES_WITH_CACHES)) old.current?.use((source) => source.releaseCaches());
+}

@@ -1,0 +1,55 @@
+// Runs the engine's conversion of one or more datasets. Every writer and export is built on this.
+import { type EngineDataset, type RunOptions, engineOf } from "../dataset/engine-dataset.js";
+import { type Rows, datasetOfRows } from "../dataset/iterable.js";
+import type { FilePart } from "../dataset/run-job.js";
+import { CoreConversion } from "../generated/core.js";
+import { Handle } from "../wasm/runtime.js";
+
+/** Rust's `WriteOptions`. */
+export interface ConvertOptions {
+  format: string;
+  compression?: string;
+  shards?: number;
+  roundFloats?: boolean;
+  flatten?: boolean;
+  plain?: boolean;
+  escapeFormulas?: boolean;
+}
+
+export function inputOf(source: Rows): EngineDataset {
+  return engineOf(source) ?? datasetOfRows(source);
+}
+
+/** Reads the inputs only as fast as the parts are taken. They all get one schema. Returns the count of each. */
+export async function* convert(
+  inputs: EngineDataset[],
+  options: ConvertOptions,
+  pass: RunOptions = {},
+): AsyncGenerator<FilePart, number[]> {
+  const { roundFloats, flatten, plain } = options;
+  const complete = { ...options, roundFloats: !!roundFloats, flatten: !!flatten, plain: !!plain };
+  const conversion = new Handle(() => new CoreConversion(complete));
+  try {
+    // The parts of one split are written in one pass.
+    const isOneSplit = inputs.every(({ split }) => split && split === inputs[0].split);
+    const groups = isOneSplit ? [inputs] : inputs.map((input) => [input]);
+    for (const [input] of groups.length > 1 ? groups : [])
+      await input.compute((core) => conversion.use((own) => own.inspect(core)), pass);
+    const counts: number[] = [];
+    for (const group of groups) {
+      const cores = await Promise.all(group.map(({ core }) => core.get(pass.signal)));
+      const start = () => conversion.use((own) => own.write(cores.map((core) => core.use((part) => part.share()))));
+      const parts = group[0].run<number[], FilePart>(start, pass);
+      try {
+        let next;
+        while (!(next = await parts.next()).done) yield { ...next.value, part: counts.length + next.value.part };
+        counts.push(...next.value);
+      } finally {
+        await parts.return([]);
+      }
+    }
+    return counts;
+  } finally {
+    conversion.free();
+  }
+}

@@ -1,0 +1,191 @@
+//! Fitting: converts a column to the type that a sink holds. The rule that nothing is lost lives here.
+//!
+//! A sink says what it can store, as an Arrow field. [`fit`] gives it a column of exactly that type, or an error that
+//! names the field and the row whose value would be dropped or changed.
+
+mod cast;
+mod nest;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, BooleanArray, make_array};
+use arrow_buffer::{BooleanBuffer, OffsetBuffer};
+use arrow_data::transform::MutableArrayData;
+use arrow_schema::{DataType, Field, FieldRef};
+pub use cast::cast;
+
+use super::{Column, FieldExt, Form, Layout, Role, RowError, RowResult, Tensors, View};
+use crate::error;
+use crate::error::Reason;
+use crate::tensor::DType;
+
+/// The changes that the user or the source accepts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rules {
+    pub round_floats: bool,
+    /// Whether a number may take any dtype that holds it. Otherwise an integer among floats is a change of type.
+    pub converts_numbers: bool,
+}
+
+/// Converts a column to `target`, which is made of leaves, `List`s and structs.
+///
+/// A missing field, an explicit null and an empty optional all become null. A list of one value may become that value.
+/// Where the target is a choice, the column stays as it is.
+///
+/// ```
+/// use tfdata_wasm::batch::fit::{Rules, fit};
+/// use tfdata_wasm::batch::{Builder, Leaf};
+/// use tfdata_wasm::tensor::DType;
+///
+/// let mut builder = Builder::default();
+/// builder.scalar(0, DType::INT64, &3_i64.to_le_bytes())?;
+/// builder.scalar(1, DType::FLOAT64, &1_700_000_000.5_f64.to_le_bytes())?;
+/// let times = builder.finish(2)?.view();
+/// let rules = Rules { converts_numbers: true, ..Rules::default() };
+/// assert!(fit(&times, &Leaf::from(DType::FLOAT64).field().into(), rules).is_ok());
+/// let refusal = fit(&times, &Leaf::from(DType::FLOAT32).field().into(), rules).unwrap_err();
+/// assert_eq!(refusal.row, Some(1));
+/// # Ok::<(), tfdata_wasm::error::Error>(())
+/// ```
+pub fn fit(view: &View, target: &FieldRef, rules: Rules) -> RowResult<Column> {
+    if target.role() == Some(Role::Choice) {
+        return Ok(view.column.clone().named(target.name()));
+    }
+    let Some(first_row) = view.valid_rows().next() else { return Ok(Column::nulls(target.clone(), view.len())) };
+    let mismatch = || mismatch(view, target, first_row);
+    let column = match (&view.form, target.data_type()) {
+        (Form::Struct(children), _) if matches!(view.role, Some(Role::Choice | Role::Optional)) => {
+            return fit_alternatives(children, target, view.len(), rules);
+        }
+        (Form::Struct(_), DataType::List(_)) if view.role == Some(Role::Ragged) => {
+            return fit(&nest::ragged(view)?.ok_or_else(mismatch)?.view(), target, rules);
+        }
+        (Form::Struct(_), DataType::Struct(_)) if view.role != Some(Role::Ragged) => fit_struct(view, target, rules)?,
+        (Form::List(offsets, items), DataType::List(field)) => fit_lists(view, offsets, items, field, rules)?,
+        (Form::Tensors(tensors), DataType::List(field))
+            if tensors.rank() > 0 || tensors.dtype().complex_part().is_some() =>
+        {
+            let lists = nest::dense(view, tensors)?;
+            fit_lists(view, lists.array.as_list().offsets(), &nest::items_of(&lists).view(), field, rules)?
+        }
+        (Form::Tensors(tensors), _) if target.leaf().is_some() => fit_scalars(view, tensors, target, rules)?,
+        _ => return Err(mismatch()),
+    };
+    Ok(column.described_as(target))
+}
+
+fn fit_scalars(view: &View, tensors: &Tensors, target: &Field, rules: Rules) -> RowResult<Column> {
+    let is_convertible = |dtype: DType| {
+        dtype == tensors.dtype().standard() || rules.converts_numbers && dtype.size() > 0 && tensors.dtype().size() > 0
+    };
+    let leaf = target.leaf().filter(|leaf| leaf.dtype == tensors.dtype() || is_convertible(leaf.dtype));
+    let other_row =
+        view.valid_rows().find(|row| leaf.is_none() || tensors.rank() > 1 || tensors.range(*row).len() != 1);
+    let (Some(leaf), None) = (leaf, other_row) else { return Err(mismatch(view, target, other_row.unwrap_or(0))) };
+    let values =
+        cast(&tensors.values, leaf, rules).map_err(|error| error.map_row(|at| tensors.row_of(at, view.len())))?;
+    let has_every_row = matches!(tensors.layout, Layout::Fixed { .. }) || values.len() == view.len();
+    let nulls = view.nulls.clone().filter(|_| has_every_row);
+    let column = match target.data_type() {
+        DataType::Boolean => {
+            let bits = BooleanBuffer::collect_bool(values.len(), |position| values.bytes[position] != 0);
+            Column::new(target.clone(), Arc::new(BooleanArray::new(bits, nulls)))
+        }
+        _ => values.into_column(nulls)?,
+    };
+    if has_every_row {
+        return Ok(column);
+    }
+    interleave(&[column], (0..view.len()).map(|row| view.is_valid(row).then(|| (0, tensors.start(row)))))
+}
+
+fn fit_lists(
+    view: &View,
+    offsets: &OffsetBuffer<i32>,
+    items: &View,
+    target: &FieldRef,
+    rules: Rules,
+) -> RowResult<Column> {
+    let row_of = |item| offsets.partition_point(|offset| *offset as usize <= item) - 1;
+    let items = fit(items, target, rules).map_err(|error| error.map_row(row_of))?;
+    Ok(items.into_lists(offsets.clone(), view.nulls.clone())?)
+}
+
+fn fit_struct(view: &View, target: &Field, rules: Rules) -> RowResult<Column> {
+    let in_field = |name: &str| {
+        let step = view.column.field.step_to(name);
+        move |error: RowError| error.in_field(&step)
+    };
+    let mut children: HashMap<_, _> = view.children().iter().map(|child| (child.name(), child)).collect();
+    let mut fitted = Vec::new();
+    for field in target.children() {
+        fitted.push(match children.remove(field.name().as_str()) {
+            Some(child) => fit(child, field, rules).map_err(|error| in_field(field.name())(error))?,
+            None => Column::nulls(field.clone(), view.len()),
+        });
+    }
+    let first_value = |child: &View| (0..child.len()).find(|row| child.value(*row).is_some());
+    if let Some((row, name)) = children.values().filter_map(|child| Some((first_value(child)?, child.name()))).min() {
+        let error = error!(Unsupported, "this field was not known when the columns were chosen, and would be lost");
+        return Err(in_field(name)(RowError::new(row, error.with_reason(Reason::LateField))));
+    }
+    Ok(Column::structure(None, fitted, view.len(), view.nulls.clone())?)
+}
+
+/// At most one of the alternatives has a value in each row.
+fn fit_alternatives(alternatives: &[View], target: &FieldRef, rows: usize, rules: Rules) -> RowResult<Column> {
+    let (mut fitted, mut errors) = (Vec::new(), Vec::new());
+    for alternative in alternatives {
+        match fit(alternative, target, rules) {
+            Ok(column) => fitted.push(column),
+            Err(error) => errors.push(error),
+        }
+    }
+    if let Some(earliest) = errors.into_iter().min_by_key(|error| error.row) {
+        return Err(earliest);
+    }
+    fitted.retain(|column| column.array.logical_null_count() < rows);
+    match &fitted[..] {
+        [] => Ok(Column::nulls(target.clone(), rows)),
+        [only] => Ok(only.clone()),
+        _ => {
+            let pick = |row| fitted.iter().position(|column| column.array.is_valid(row)).map(|source| (source, row));
+            interleave(&fitted, (0..rows).map(pick))
+        }
+    }
+}
+
+/// Each pick is a column and a row of it, or else a null.
+fn interleave(columns: &[Column], picks: impl ExactSizeIterator<Item = Option<(usize, usize)>>) -> RowResult<Column> {
+    let sources: Vec<_> = columns.iter().map(|column| column.array.to_data()).collect();
+    if sources.iter().any(|source| source.data_type() != sources[0].data_type()) {
+        return Err(error!(Unsupported, "its values have types that cannot be combined").into());
+    }
+    let mut output = MutableArrayData::try_new(sources.iter().collect(), true, picks.len())?;
+    for pick in picks {
+        match pick {
+            Some((source, row)) => output.try_extend(source, row, row + 1)?,
+            None => output.try_extend_nulls(1)?,
+        }
+    }
+    Ok(Column { field: columns[0].field.clone(), array: make_array(output.freeze()) })
+}
+
+#[cold]
+fn mismatch(view: &View, target: &Field, row: usize) -> RowError {
+    let describe = |field: &Field| match field.data_type() {
+        DataType::Null => "null".to_owned(),
+        DataType::Struct(_) if !matches!(field.role(), Some(Role::Tensor | Role::Ragged)) => "a struct".to_owned(),
+        _ => field.leaf().map_or("a list".to_owned(), |leaf| leaf.dtype.to_string()),
+    };
+    let found = match view.tensors() {
+        Some(tensors) if target.leaf().is_some() && tensors.rank() <= 1 && tensors.range(row).len() == 1 => {
+            tensors.dtype().to_string()
+        }
+        _ => describe(&view.column.field),
+    };
+    let error = error!(Unsupported, "it is {found} here, but {} earlier", describe(target));
+    RowError::new(row, error.with_reason(Reason::ChangedType))
+}

@@ -1,0 +1,76 @@
+//! Rewrites dense and ragged tensors as nested lists, with one level for each dimension.
+
+use arrow_buffer::OffsetBuffer;
+
+use crate::batch::{Column, Tensors, View};
+use crate::error;
+use crate::error::Result;
+
+/// A few bytes can describe an empty tensor with any number of rows.
+const MAX_LISTS: u64 = 1 << 27;
+
+/// A complex number becomes a list of its two parts.
+pub fn dense(view: &View, tensors: &Tensors) -> Result<Column> {
+    let mut column = tensors.values.parts().into_column(None)?;
+    if tensors.dtype().complex_part().is_some() {
+        let nulls = view.nulls.clone().filter(|_| tensors.rank() == 0);
+        column = column.into_lists(OffsetBuffer::from_repeated_length(2, tensors.values.len()), nulls)?;
+    }
+    for axis in (0..tensors.rank()).rev() {
+        let runs = (0..view.len()).map(|row| {
+            let lists = tensors.dimensions(row).take(axis).fold(1, u64::saturating_mul);
+            (lists, tensors.dimension(row, axis))
+        });
+        column = column.into_lists(offsets_of_runs(runs)?, view.nulls.clone().filter(|_| axis == 0))?;
+    }
+    Ok(column)
+}
+
+/// Returns `None` unless all the rows have one dtype and one ragged rank.
+pub fn ragged(view: &View) -> Result<Option<Column>> {
+    let levels = view.child("rowSplits").map_or(&[][..], View::children);
+    let Some((values, tensors)) = view.child("values").and_then(|values| Some((values, values.tensors()?))) else {
+        return Ok(None);
+    };
+    if view.valid_rows().any(|row| view.row_splits(row).count() != levels.len()) {
+        return Ok(None);
+    }
+    // The first dimension of the values is the one that the innermost splits divide.
+    let mut column = items_of(&dense(values, tensors)?);
+    for level in (0..levels.len()).rev() {
+        let lengths = view.valid_rows().filter_map(|row| Some(view.row_splits(row).nth(level)?.sizes(row)));
+        let runs = lengths.flat_map(|splits| splits.clone().zip(splits.skip(1))).map(|(start, end)| (1, end - start));
+        column = column.into_lists(offsets_of_runs(runs.collect::<Vec<_>>().into_iter())?, None)?;
+    }
+    let rows_in = |row| {
+        view.row_splits(row).next().map_or(tensors.dimension(row, 0), |splits| splits.range(row).len() as u64 - 1)
+    };
+    let offsets = offsets_of_runs((0..view.len()).map(|row| (1, if view.is_valid(row) { rows_in(row) } else { 0 })))?;
+    column.into_lists(offsets, view.nulls.clone()).map(Some)
+}
+
+/// The items of a `List` column.
+pub fn items_of(lists: &Column) -> Column {
+    let lists = arrow_array::cast::as_list_array(&lists.array);
+    let (field, _, array, _) = lists.clone().into_parts();
+    Column { field, array }
+}
+
+/// Each run is a number of consecutive lists, and their length.
+fn offsets_of_runs(runs: impl Iterator<Item = (u64, u64)> + Clone) -> Result<OffsetBuffer<i32>> {
+    let total = |count: fn((u64, u64)) -> u64| runs.clone().map(count).fold(0, u64::saturating_add);
+    let lists = total(|(lists, _)| lists);
+    if lists > MAX_LISTS || total(|(lists, length)| lists.saturating_mul(length)) > i32::MAX as u64 {
+        return Err(error!(Limit, "the tensors have too many rows to be stored as nested lists"));
+    }
+    let (mut offsets, mut end) = (Vec::new(), 0);
+    offsets.try_reserve_exact(lists as usize + 1)?;
+    offsets.push(0);
+    for (lists, length) in runs {
+        offsets.extend((0..lists).map(|_| {
+            end += length as i32;
+            end
+        }));
+    }
+    Ok(OffsetBuffer::new(offsets.into()))
+}

@@ -1,0 +1,190 @@
+//! A dataset: a [`Source`], a selection of its rows, and a [`Projection`] of its fields.
+//!
+//! Reading one is a [`Pass`], which gives [`Batches`]. The operations in `ops` make a dataset from another one by
+//! wrapping its stored batches, so only what remains at the end is decoded.
+
+mod index_cache;
+mod look_ahead;
+mod projection;
+mod source;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::FieldRef;
+use futures_lite::StreamExt;
+pub use index_cache::IndexCache;
+pub use look_ahead::look_ahead;
+pub use projection::Projection;
+pub use source::{
+    Batches, Decoding, Description, Emitter, Needs, Pass, Properties, Source, count_rows, forward, generate, slice,
+};
+
+use crate::batch::{BatchExt, Column, RowError};
+use crate::error::{Error, Result};
+
+/// The name of the column that says to which part of a split each row goes.
+pub const PART: &str = "part";
+
+pub struct Dataset {
+    pub source: Rc<dyn Source>,
+    pub projection: Rc<Projection>,
+    /// Makes the stored batches. It is absent for the whole of the source.
+    selection: Option<Box<dyn Fn(Pass) -> Batches>>,
+    /// The dataset whose type this one shares: the one that was split, if this is a part or a selection of one.
+    pub whole: Option<Rc<Dataset>>,
+    /// For a part of a split, all the parts' rows with their [`PART`] column, and the number of this part.
+    pub part_of: Option<(Rc<Dataset>, u32)>,
+    /// It is known after one whole pass.
+    count: Cell<Option<u64>>,
+    indexes: IndexCache,
+}
+
+impl Dataset {
+    pub fn new(source: Rc<dyn Source>, projection: Projection) -> Result<Self> {
+        projection.check(&*source)?;
+        Ok(Self::of(source, Rc::new(projection)))
+    }
+
+    fn of(source: Rc<dyn Source>, projection: Rc<Projection>) -> Self {
+        Self {
+            source,
+            projection,
+            selection: None,
+            whole: None,
+            part_of: None,
+            count: Cell::default(),
+            indexes: IndexCache::default(),
+        }
+    }
+
+    /// A dataset of the same source and fields, whose stored batches `stored` makes from this one.
+    pub fn select(self: &Rc<Self>, stored: impl Fn(Rc<Self>, Pass) -> Batches + 'static) -> Self {
+        let parent = self.clone();
+        let selection: Box<dyn Fn(Pass) -> Batches> = Box::new(move |pass| stored(parent.clone(), pass));
+        Self {
+            selection: Some(selection),
+            whole: self.whole.clone(),
+            ..Self::of(self.source.clone(), self.projection.clone())
+        }
+    }
+
+    /// Marks this selection as one part of `parent`, whose rows have their part's number in `numbered`.
+    pub fn into_part(self, parent: &Rc<Self>, numbered: &Rc<Self>, number: u32) -> Self {
+        let whole = Some(parent.whole.as_ref().unwrap_or(parent).clone());
+        Self { whole, part_of: Some((numbered.clone(), number)), ..self }
+    }
+
+    pub fn is_selection(&self) -> bool {
+        self.selection.is_some()
+    }
+
+    /// The type of the elements, as far as it is known without reading them.
+    pub fn declared(&self) -> Result<FieldRef> {
+        self.project_type(self.source.declared(self.projection.select.as_deref())?)
+    }
+
+    /// The type that elements of the source's type have in this dataset.
+    pub fn project_type(&self, stored: FieldRef) -> Result<FieldRef> {
+        Ok(self.projection.apply(Column::nulls(stored, 0), &*self.source)?.field)
+    }
+
+    pub fn stored(&self, pass: Pass) -> Batches {
+        match &self.selection {
+            Some(stored) => stored(pass),
+            None => self.source.clone().stored(pass),
+        }
+    }
+
+    /// The decoded elements. Any other column is there only by chance.
+    pub fn read(self: &Rc<Self>, pass: Pass, batch_size: Option<usize>) -> Batches {
+        let (source, decoding) = (self.source.clone(), Decoding { batch_size, ..self.decoding() });
+        let decoded = match &self.selection {
+            Some(stored) => source.decode(pass.clone(), stored(pass.needing(Needs::Everything)), decoding),
+            None => source.read(pass.clone(), decoding),
+        };
+        self.finish(pass, decoded)
+    }
+
+    /// The decoded elements, beside all the columns of their stored batches.
+    pub fn read_with_stored(self: &Rc<Self>, pass: Pass) -> Batches {
+        let stored = self.stored(pass.needing(Needs::Everything));
+        self.finish(pass.clone(), self.source.clone().decode(pass, stored, self.decoding()))
+    }
+
+    pub async fn count(&self, pass: &Pass) -> Result<u64> {
+        if let Some(count) = self.count.get().filter(|_| !pass.verifies) {
+            return Ok(count);
+        }
+        let count = match &self.selection {
+            Some(stored) => count_rows(stored(pass.needing(Needs::Count))).await?,
+            None => self.source.clone().count(pass.clone()).await?,
+        };
+        // Verifying skips damage, and so may find fewer elements than other passes.
+        if !pass.verifies {
+            self.count.set(Some(count));
+        }
+        Ok(count)
+    }
+
+    /// A batch with the element at `position`, unless that is past the end. It is a stored one unless `decodes`.
+    pub async fn get(&self, pass: &Pass, position: u64, decodes: bool) -> Result<Option<RecordBatch>> {
+        let index = match &self.selection {
+            _ if self.count.get().is_some_and(|count| position >= count) => None,
+            Some(stored) => self.indexes.get(position, pass, stored).await?,
+            None => Some(position),
+        };
+        let Some(index) = index else { return Ok(None) };
+        let found = self.source.clone().get(pass.clone(), index, decodes.then(|| self.decoding())).try_next().await?;
+        found.map(|batch| if decodes { self.project(batch) } else { Ok(batch) }).transpose()
+    }
+
+    /// Says which element an error is about. `first` is the position of the batch's first row in this dataset.
+    pub async fn locate(
+        &self,
+        pass: &Pass,
+        batch: &RecordBatch,
+        first: u64,
+        RowError { row, error }: RowError,
+    ) -> Error {
+        let Some(row) = row else { return error };
+        let position = first + row as u64;
+        let mut location = batch.location(row);
+        if location.is_none() && !self.source.properties().is_stream {
+            let found = slice(self.stored(pass.clone()), position..position + 1, pass.clone()).next().await;
+            location = found.and_then(|batch| batch.ok()?.location(0));
+        }
+        location.into_iter().fold(error.in_element(position), |error, location| self.source.locate(location, error))
+    }
+
+    fn decoding(&self) -> Decoding {
+        Decoding { select: self.projection.select.clone(), ..Decoding::default() }
+    }
+
+    fn project(&self, batch: RecordBatch) -> Result<RecordBatch> {
+        if self.projection.is_empty() {
+            Ok(batch)
+        } else {
+            batch.with(self.projection.apply(batch.elements()?, &*self.source)?)
+        }
+    }
+
+    fn finish(self: &Rc<Self>, pass: Pass, mut decoded: Batches) -> Batches {
+        let dataset = self.clone();
+        generate(async move |output| {
+            let mut count = 0;
+            while let Some(batch) = decoded.try_next().await? {
+                count += batch.num_rows() as u64;
+                output.emit(dataset.project(batch)?).await;
+            }
+            for warning in dataset.projection.warnings(&*dataset.source) {
+                pass.host.warn(warning).await;
+            }
+            if !pass.verifies {
+                dataset.count.set(Some(count));
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,213 @@
+//! The interface of everything that elements are read from.
+
+use std::cell::Cell;
+use std::pin::Pin;
+use std::rc::Rc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::{Field, FieldRef};
+use async_fn_stream::{TryStreamEmitter, try_fn_stream};
+use futures_lite::{Stream, StreamExt};
+use serde::{Deserialize, Serialize};
+
+use crate::batch::{self, Location};
+use crate::container::Storage;
+use crate::error::{Error, Result};
+use crate::source::{Host, Pending};
+use crate::tensor::DType;
+use crate::warning::Warning;
+
+/// The batches of one pass. None is empty, and the batches before an error are still delivered.
+pub type Batches = Pin<Box<dyn Stream<Item = Result<RecordBatch>>>>;
+
+pub type Emitter = TryStreamEmitter<RecordBatch, Error>;
+
+/// Makes a stream of the batches that `body` emits. It runs only as far as the stream is read.
+pub fn generate(body: impl AsyncFnOnce(Emitter) -> Result<()> + 'static) -> Batches {
+    Box::pin(try_fn_stream(|emitter| body(emitter)))
+}
+
+/// Emits all of `batches`.
+pub async fn forward(mut batches: Batches, output: &Emitter) -> Result<()> {
+    while let Some(batch) = batches.try_next().await? {
+        output.emit(batch).await;
+    }
+    Ok(())
+}
+
+pub async fn count_rows(mut batches: Batches) -> Result<u64> {
+    let mut count = 0;
+    while let Some(batch) = batches.try_next().await? {
+        count += batch.num_rows() as u64;
+    }
+    Ok(count)
+}
+
+/// What one reading of a dataset is for.
+#[derive(Clone)]
+pub struct Pass {
+    pub host: Host,
+    pub needs: Needs,
+    /// Every record must be valid, even if nothing decodes it later.
+    pub validates: bool,
+    /// Every record is checked, and all damage is reported and skipped.
+    pub verifies: bool,
+    /// The number of checks that can be settled only by reading on. While there are any, a slice does not stop early.
+    pub open_checks: Rc<Cell<u32>>,
+}
+
+/// A reader that needs only the number of the elements, or only their locations, lets a selection do less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Needs {
+    Count,
+    Locations,
+    Everything,
+}
+
+impl Pass {
+    pub fn new(host: Host) -> Self {
+        Self { host, needs: Needs::Everything, validates: false, verifies: false, open_checks: Rc::default() }
+    }
+
+    pub fn needing(&self, needs: Needs) -> Self {
+        Self { needs, ..self.clone() }
+    }
+}
+
+/// How stored elements are to be decoded.
+#[derive(Clone, Default)]
+pub struct Decoding {
+    /// The top-level fields that are wanted, if not all are. A name that no element has is no error here, and a source
+    /// may decode more than these.
+    pub select: Option<Rc<[String]>>,
+    /// Asks for batches of exactly this many rows, except for the last. They have only the `element` column.
+    pub batch_size: Option<usize>,
+    /// Takes the decoder's warnings in place of the host. One of a name that was never found suggests another.
+    pub on_warning: Option<Rc<dyn Fn(Warning)>>,
+}
+
+impl Decoding {
+    pub async fn warn(&self, host: &Host, warning: Warning) {
+        match &self.on_warning {
+            Some(take) => take(warning),
+            None => host.warn(warning).await,
+        }
+    }
+}
+
+/// What the operations and the sinks need to know about a source.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Properties {
+    /// It can be read only once.
+    pub is_stream: bool,
+    /// It is one of several parts, which other tasks read.
+    pub is_shard: bool,
+    pub skips_damage: bool,
+    /// Its keys have no order of their own, and are sorted by name.
+    pub has_sorted_keys: bool,
+    /// It leaves out the fields that the `select` option does not name, and reports a name that it lacks.
+    pub applies_select: bool,
+}
+
+/// What JavaScript shows of a source.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Description {
+    pub kind: &'static str,
+    /// The name of the files' format.
+    pub format: &'static str,
+    pub location: String,
+    pub compression: &'static str,
+    /// What the records are, unless they are tensors.
+    pub records: Option<&'static str>,
+    /// Whether the declared type is to be shown as a spec.
+    pub has_spec: bool,
+    /// The stored dtype of each flat component, if the records are tensors.
+    pub dtypes: Option<Vec<DType>>,
+    /// The host's numbers for the files.
+    pub files: Vec<u32>,
+    /// The number of files in each of the shards that a pass takes elements from in turn. It is absent if the source has
+    /// other elements than its files have together.
+    pub shards: Option<Vec<u32>>,
+    /// The number of elements, if the metadata records it.
+    pub total: Option<f64>,
+    pub warnings: Vec<Warning>,
+}
+
+/// Something that has elements, such as the files of a dataset.
+///
+/// A source gives its elements in two steps. [`Source::stored`] finds them, and [`Source::decode`] adds their values.
+/// A selection works between the two, so that it decodes only the fields that it names, and a copy decodes nothing.
+/// The other methods have defaults, which a source overrides where it has a faster way.
+pub trait Source: 'static {
+    fn describe(&self) -> Description;
+
+    fn properties(&self) -> Properties;
+
+    /// The type of the elements, as far as it is known without reading them. It is that of an empty batch.
+    fn declared(&self, select: Option<&[String]>) -> Result<FieldRef>;
+
+    /// The elements as they are stored: a `location` column, and either `records` or the `element`s themselves.
+    fn stored(self: Rc<Self>, pass: Pass) -> Batches;
+
+    /// Adds the `element` column to stored batches, whose rows may have been selected or reordered.
+    fn decode(self: Rc<Self>, pass: Pass, stored: Batches, decoding: Decoding) -> Batches;
+
+    /// Puts an element's file and position in an error.
+    fn locate(&self, location: Location, error: Error) -> Error;
+
+    /// The inferred type of all the elements, if the source has to find it for itself, as a text file does.
+    fn schema(self: Rc<Self>, _pass: Pass) -> Pending<'static, Option<Field>> {
+        Box::pin(async { Ok(None) })
+    }
+
+    /// The decoded elements. The batches need not have any other column.
+    fn read(self: Rc<Self>, pass: Pass, decoding: Decoding) -> Batches {
+        self.clone().decode(pass.clone(), self.stored(pass), decoding)
+    }
+
+    fn count(self: Rc<Self>, pass: Pass) -> Pending<'static, u64> {
+        Box::pin(count_rows(self.stored(pass.needing(Needs::Count))))
+    }
+
+    /// A batch with the element at `index`, or no batch past the end. Without `decoding` it is a stored one.
+    fn get(self: Rc<Self>, pass: Pass, index: u64, decoding: Option<Decoding>) -> Batches {
+        let stored = slice(self.clone().stored(pass.clone()), index..index.saturating_add(1), pass.clone());
+        match decoding {
+            Some(decoding) => self.decode(pass, stored, decoding),
+            None => stored,
+        }
+    }
+
+    /// The elements of one of the files alone, so that several threads can share the files.
+    fn partition(&self, _file: usize) -> Option<Rc<dyn Source>> {
+        None
+    }
+
+    /// How each file is stored. This is complete after a whole pass.
+    fn storage(&self) -> Vec<Storage> {
+        Vec::new()
+    }
+
+    /// Frees the memory that only makes [`Source::get`] faster.
+    fn release_caches(&self) {}
+}
+
+/// The rows at these positions. Reading stops at the end of the range, unless the pass has open checks.
+pub fn slice(mut batches: Batches, range: std::ops::Range<u64>, pass: Pass) -> Batches {
+    generate(async move |output| {
+        let mut position = 0;
+        while (position < range.end && !range.is_empty() || pass.open_checks.get() > 0)
+            && let Some(batch) = batches.try_next().await?
+        {
+            let row_at = |bound: u64| bound.saturating_sub(position).min(batch.num_rows() as u64) as usize;
+            let rows = row_at(range.start)..row_at(range.end);
+            position += batch.num_rows() as u64;
+            if !rows.is_empty() {
+                output.emit(batch::slice(&batch, rows)?).await;
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,13 @@
+//! JSON lines: one element on each line.
+
+pub mod print;
+mod sink;
+
+use super::{Format, Writer};
+
+pub const JSON_LINES: Format = Format {
+    name: "jsonl",
+    title: "JSON lines",
+    extensions: &["jsonl", "ndjson"],
+    writer: Some(Writer { is_text: true, ..Writer::new(sink::create) }),
+};

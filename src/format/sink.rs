@@ -1,0 +1,135 @@
+//! The interface of everything that elements are written to.
+
+use std::pin::Pin;
+use std::rc::Rc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::FieldRef;
+use serde::{Deserialize, Serialize};
+
+use crate::batch::RowResult;
+use crate::batch::fit::Rules;
+use crate::dataset::{Dataset, Pass};
+use crate::error::Result;
+use crate::source::{Host, Pending};
+
+/// Encodes batches as the bytes of one or more files. It does not own the loop, and the host makes the output appear
+/// only after [`Sink::close`] has succeeded.
+pub trait Sink {
+    fn write<'a>(&'a mut self, batch: &'a RecordBatch) -> Writing<'a>;
+
+    /// Writes what remains, and ends every file.
+    fn close(self: Box<Self>) -> Pending<'static, ()>;
+}
+
+pub type Writing<'a> = Pin<Box<dyn Future<Output = RowResult<()>> + 'a>>;
+
+/// How a format is written.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Writer {
+    /// The values of the `compression` option. The first is the default.
+    pub compressions: &'static [&'static str],
+    /// It is 0 if the `shards` option does not apply. With that option, the output is a folder.
+    pub max_shards: u32,
+    /// The other options that apply, by their names in JavaScript.
+    pub options: &'static [&'static str],
+    /// Whether the output is a folder even without `shards`.
+    pub is_folder: bool,
+    pub is_text: bool,
+    /// The optional WebAssembly module that the host passes each file's bytes through.
+    pub module: Option<&'static str>,
+    /// Whether this format writes such a path within a folder. Only a folder of such files may be replaced.
+    #[serde(skip)]
+    pub owns: fn(path: &str) -> bool,
+    /// Says what the sink needs, or refuses the dataset before anything is read.
+    #[serde(skip)]
+    pub input: fn(&Dataset, &WriteOptions) -> Result<Input>,
+    #[serde(skip)]
+    pub create: fn(Setup) -> Result<Box<dyn Sink>>,
+}
+
+impl Writer {
+    /// One uncompressed file that takes decoded elements. A format starts from this, and changes what differs.
+    pub const fn new(create: fn(Setup) -> Result<Box<dyn Sink>>) -> Self {
+        Self {
+            compressions: &["none"],
+            max_shards: 0,
+            options: &[],
+            is_folder: false,
+            is_text: false,
+            module: None,
+            owns: |_| false,
+            input: |_, _| Ok(Input::Elements),
+            create,
+        }
+    }
+}
+
+/// What a sink's batches must have, and what it must know before the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// The stored records, which it copies.
+    Records,
+    /// The decoded elements, whose type may differ from batch to batch.
+    Elements,
+    /// The decoded elements and their stored records.
+    ElementsAndRecords,
+    /// The decoded elements, and one type for all of them. For a stream or a shard that is only the declared type.
+    Schema,
+    /// The same, except that the type of a stream is inferred from its start, and that of a shard from that shard.
+    SchemaOfStart,
+}
+
+/// The options of `writeDataset` that concern the data. JavaScript has checked that they apply to the format.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WriteOptions {
+    pub format: String,
+    pub compression: Option<String>,
+    pub shards: Option<u32>,
+    pub round_floats: bool,
+    pub flatten: bool,
+    pub plain: bool,
+    pub escape_formulas: Option<bool>,
+}
+
+impl WriteOptions {
+    pub fn rules(&self) -> Rules {
+        Rules { round_floats: self.round_floats, ..Rules::default() }
+    }
+}
+
+/// What a sink is made from.
+pub struct Setup {
+    pub options: WriteOptions,
+    pub dataset: Rc<Dataset>,
+    pub pass: Pass,
+    pub input: Input,
+    /// The type of the elements, in the normal form of [`infer`](crate::batch::infer).
+    pub schema: FieldRef,
+    /// Whether the elements decided that type. Otherwise it has only what the source declares.
+    pub is_inferred: bool,
+    pub output: Output,
+}
+
+/// The files of one part of the output.
+#[derive(Clone)]
+pub struct Output {
+    pub host: Host,
+    pub part: u32,
+}
+
+impl Output {
+    /// Adds to a file, and leaves `bytes` empty for further use. The path is relative, and is empty for a single file.
+    pub async fn append(&self, path: &str, bytes: &mut Vec<u8>) {
+        if !bytes.is_empty() {
+            self.host.write(self.part, path, bytes, false).await;
+        }
+    }
+
+    /// Adds the last bytes of a file, which then exists even if it is empty.
+    pub async fn end(&self, path: &str, bytes: &mut Vec<u8>) {
+        self.host.write(self.part, path, bytes, true).await;
+    }
+}

@@ -1,0 +1,127 @@
+//! Writes datasets in a format: infers their schema if the format needs one, and then feeds its sinks.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::FieldRef;
+use futures_lite::StreamExt;
+
+use crate::batch::infer::{self, Inference};
+use crate::batch::{self, BatchExt};
+use crate::dataset::{Batches, Dataset, Pass, look_ahead};
+use crate::error::Result;
+use crate::format::{self, Input, Output, Setup, WriteOptions, Writer};
+use crate::ops::split::rows_of_part;
+
+/// One output, whose datasets all get the same schema.
+pub struct Conversion {
+    writer: &'static Writer,
+    options: WriteOptions,
+    /// The type of the datasets that have been inspected, and whether their elements decided it.
+    inspected: RefCell<Option<(Inference, bool)>>,
+}
+
+impl Conversion {
+    pub fn new(options: WriteOptions) -> Result<Self> {
+        Ok(Self { writer: format::writer_named(&options.format)?, options, inspected: RefCell::default() })
+    }
+
+    /// Adds a dataset to the schema. If the output has several sources, each is inspected before any is written.
+    pub async fn inspect(&self, pass: &Pass, dataset: &Rc<Dataset>) -> Result<()> {
+        self.infer(pass, dataset, None).await.map(drop)
+    }
+
+    /// Writes one dataset, or several parts of one split in a single pass. Returns the number of elements in each.
+    pub async fn write(&self, pass: &Pass, parts: &[Rc<Dataset>]) -> Result<Vec<u64>> {
+        let numbered = parts[0].part_of.as_ref().filter(|_| parts.len() > 1).map(|(numbered, _)| numbered);
+        let rows = numbered.unwrap_or(&parts[0]);
+        let input = (self.writer.input)(rows, &self.options)?;
+        let read = || match input {
+            // A selection is written as it is. A whole dataset is checked, as it would be if it were decoded.
+            Input::Records => rows.stored(Pass { validates: !rows.is_selection(), ..pass.clone() }),
+            _ if input == Input::ElementsAndRecords || numbered.is_some() => rows.read_with_stored(pass.clone()),
+            _ => rows.read(pass.clone(), None),
+        };
+        let is_inspected = self.inspected.borrow().is_some();
+        let buffered = if is_inspected { None } else { self.infer(pass, rows, Some(&read)).await? };
+        let mut batches = buffered.unwrap_or_else(read);
+
+        let (schema, is_inferred) = self.schema(rows);
+        let mut sinks = Vec::new();
+        for (part, dataset) in (0..).zip(parts.iter().cloned()) {
+            let (options, output) = (self.options.clone(), Output { host: pass.host.clone(), part });
+            let setup =
+                Setup { options, dataset, pass: pass.clone(), input, schema: schema.clone(), is_inferred, output };
+            sinks.push((self.writer.create)(setup)?);
+        }
+        let mut counts = vec![0; parts.len()];
+        while let Some(batch) = batches.try_next().await? {
+            for ((part, sink), count) in parts.iter().zip(&mut sinks).zip(&mut counts) {
+                let batch = match part.part_of.as_ref().filter(|_| numbered.is_some()) {
+                    Some((_, number)) => batch::filter(&batch, &rows_of_part(&batch, *number))?,
+                    None => batch.clone(),
+                };
+                if batch.num_rows() > 0
+                    && let Err(error) = sink.write(&batch).await
+                {
+                    return Err(part.locate(pass, &batch, *count, error).await);
+                }
+                *count += batch.num_rows() as u64;
+            }
+        }
+        for sink in sinks {
+            sink.close().await?;
+        }
+        Ok(counts)
+    }
+
+    /// `read` makes the batches that are going to be written. If those are what is inspected, and they fit in memory or
+    /// cannot be read again, they are returned.
+    async fn infer(
+        &self,
+        pass: &Pass,
+        dataset: &Rc<Dataset>,
+        read: Option<&dyn Fn() -> Batches>,
+    ) -> Result<Option<Batches>> {
+        let input = (self.writer.input)(dataset, &self.options)?;
+        let (declared, properties) = (dataset.declared()?, dataset.source.properties());
+        let needs_schema = matches!(input, Input::Schema | Input::SchemaOfStart);
+        let settled = if needs_schema { dataset.source.clone().schema(pass.clone()).await? } else { None };
+        let is_known = settled.is_some() || infer::is_settled(&declared);
+        // All the shards must get one schema, although each task sees only its own.
+        let has_first_pass =
+            !properties.is_stream && !properties.is_shard || input == Input::SchemaOfStart && read.is_some();
+        let reads = needs_schema && !is_known && has_first_pass;
+
+        let (mut inference, is_inferred) = self.inspected.take().unwrap_or((Inference::default(), true));
+        inference.add_type(&match settled {
+            Some(settled) => Arc::unwrap_or_clone(dataset.project_type(settled.into())?),
+            None => infer::declared(&declared, reads),
+        })?;
+        let mut add = |batch: &RecordBatch| inference.add(&batch.elements()?.view());
+        let mut buffered = None;
+        match (read, &dataset.whole) {
+            _ if !reads => {}
+            (Some(read), None) => buffered = look_ahead(read(), !properties.is_stream, add).await?,
+            (_, whole) => {
+                let mut batches = whole.as_ref().unwrap_or(dataset).read(pass.clone(), None);
+                while let Some(batch) = batches.try_next().await? {
+                    add(&batch)?;
+                }
+            }
+        }
+        self.inspected.replace(Some((inference, is_inferred && (reads || is_known))));
+        Ok(buffered)
+    }
+
+    fn schema(&self, dataset: &Dataset) -> (FieldRef, bool) {
+        let (inference, is_inferred) = self.inspected.borrow().clone().unwrap_or_default();
+        let sorts = dataset.source.properties().has_sorted_keys;
+        (
+            Arc::new(if sorts { infer::with_sorted_features(inference.field()) } else { inference.field().clone() }),
+            is_inferred,
+        )
+    }
+}

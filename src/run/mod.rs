@@ -1,0 +1,3 @@
+//! Runs whole jobs, by connecting sources, operations and sinks.
+
+pub mod convert;

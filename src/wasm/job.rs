@@ -1,0 +1,213 @@
+//! Work that JavaScript steps through, answering its requests. `js/dataset/run-job.ts` is the other side.
+
+use futures_lite::StreamExt;
+use wasm_bindgen::prelude::*;
+
+use super::batch_buffer::to_buffer;
+use super::convert::{from_js, to_js};
+use crate::dataset::{Batches, Pass};
+use crate::error;
+use crate::error::{Code, Error, Reason, Result};
+use crate::hosted::values;
+use crate::source::{RecordGroup, Request, Step, Task};
+use crate::write::value_reader::ValueReader;
+
+/// The kind of request at which `Job.step` stopped.
+#[wasm_bindgen]
+pub enum Stop {
+    List,
+    Records,
+    Read,
+    Batch,
+    Part,
+    Call,
+    Write,
+    WriteLast,
+    WriteTemporary,
+    ReadTemporary,
+    BeginPass,
+    Problem,
+    Warning,
+    Pause,
+    Done,
+}
+
+/// A task, and the details of its latest step.
+#[wasm_bindgen]
+pub struct Job {
+    task: Task<JsValue>,
+    /// The number of the file or folder, of the function, of the output's part, or of the large column.
+    #[wasm_bindgen(readonly)]
+    pub entry: u32,
+    /// The offset in the file, or the position of the call.
+    #[wasm_bindgen(readonly)]
+    pub offset: f64,
+    /// The number of bytes to read or to take.
+    #[wasm_bindgen(readonly)]
+    pub amount: f64,
+    /// The bytes of the large column in a full batch.
+    #[wasm_bindgen(readonly)]
+    pub total: u32,
+    /// The address of the batch's words, or of the bytes to take. It is 0 for a call that has no batch.
+    #[wasm_bindgen(readonly)]
+    pub address: u32,
+    part: Vec<u8>,
+    /// The number of the wanted record, the path to write, the problem, the warning, or the result.
+    value: JsValue,
+}
+
+impl Job {
+    pub fn new(work: impl AsyncFnOnce(Pass) -> Result<JsValue> + 'static) -> Self {
+        let task = Task::new(|host| work(Pass::new(host)));
+        Self {
+            task,
+            entry: 0,
+            offset: 0.0,
+            amount: 0.0,
+            total: 0,
+            address: 0,
+            part: Vec::new(),
+            value: JsValue::UNDEFINED,
+        }
+    }
+
+    /// A job that hands over each batch.
+    pub fn delivering(batches: impl FnOnce(Pass) -> Batches + 'static) -> Self {
+        Self::new(async |pass| {
+            let (host, mut batches) = (pass.host.clone(), batches(pass));
+            while let Some(batch) = batches.try_next().await? {
+                host.request(Request::Batch(batch)).await;
+            }
+            Ok(JsValue::UNDEFINED)
+        })
+    }
+
+    fn offer_written(&mut self) {
+        (self.address, self.amount) = self.task.written(|bytes| (bytes.as_ptr() as u32, bytes.len() as f64));
+    }
+}
+
+#[wasm_bindgen]
+impl Job {
+    pub fn step(&mut self) -> Result<Stop> {
+        self.part = Vec::new();
+        let request = match self.task.step()? {
+            Step::Request(request) => request,
+            Step::Done(result) => {
+                self.value = result;
+                return Ok(Stop::Done);
+            }
+        };
+        Ok(match request {
+            Request::List { folder } => {
+                self.entry = folder;
+                Stop::List
+            }
+            Request::Records { file, record, offset, length } => {
+                (self.entry, self.offset, self.amount) = (file, offset as f64, length as f64);
+                self.value = (record as f64).into();
+                Stop::Records
+            }
+            Request::Read { file, offset, length } => {
+                (self.entry, self.offset, self.amount) = (file, offset as f64, length as f64);
+                Stop::Read
+            }
+            Request::Batch(batch) => {
+                self.address = to_buffer(&batch) as u32;
+                Stop::Batch
+            }
+            Request::Part { column, bytes, batch_bytes } => {
+                (self.entry, self.amount, self.total) = (column as u32, bytes.len() as f64, batch_bytes as u32);
+                (self.address, self.part) = (bytes.as_ptr() as u32, bytes);
+                Stop::Part
+            }
+            Request::Call { function, position, batch } => {
+                (self.entry, self.offset) = (function, position as f64);
+                self.address = batch.map_or(0, |batch| to_buffer(&batch) as u32);
+                Stop::Call
+            }
+            Request::Write { part, path, is_last } => {
+                (self.entry, self.value) = (part, path.into());
+                self.offer_written();
+                if is_last { Stop::WriteLast } else { Stop::Write }
+            }
+            Request::WriteTemporary { file } => {
+                self.entry = file;
+                self.offer_written();
+                Stop::WriteTemporary
+            }
+            Request::ReadTemporary { file, offset, length } => {
+                (self.entry, self.offset, self.amount) = (file, offset as f64, length as f64);
+                Stop::ReadTemporary
+            }
+            Request::BeginPass => Stop::BeginPass,
+            Request::Problem(error) => {
+                self.value = error.into();
+                Stop::Problem
+            }
+            Request::Warning(warning) => {
+                self.value = to_js(&warning)?;
+                Stop::Warning
+            }
+            Request::Pause => Stop::Pause,
+        })
+    }
+
+    #[wasm_bindgen(js_name = allowTemporaryFiles)]
+    pub fn allow_temporary_files(&mut self) {
+        self.task.allow_temporary_files();
+    }
+
+    pub fn listed(&mut self, entries: JsValue) -> Result<()> {
+        self.task.listed(from_js(entries)?);
+        Ok(())
+    }
+
+    /// Answers `Stop.Call` with the values of `count` rows.
+    pub fn answer(&mut self, words: &[u32], bytes: &[u8], count: usize) {
+        self.task.answer(values::read(ValueReader { words, bytes }, count));
+    }
+
+    /// Answers `Stop.Call` with a failure, so that the rows before it are still delivered. JavaScript keeps what was
+    /// thrown, and throws it again when the job fails.
+    pub fn fail(&mut self) {
+        self.task.answer(Err(error!(Io, "a function of the host failed")));
+    }
+
+    /// Answers `Stop.Records`. `next_offset` is absent at the end of the file.
+    pub fn deliver(
+        &mut self,
+        first_record: f64,
+        ends: Vec<u32>,
+        bytes: Vec<u8>,
+        next_offset: Option<f64>,
+        lost: f64,
+        problem: JsValue,
+    ) -> Result<()> {
+        let problem: Option<(Code, String, u64)> = from_js(problem)?;
+        let problem = problem.map(|(code, cause, offset)| {
+            let error = Error::new(code, format_args!("{cause}")).at_offset(offset);
+            if code == Code::Limit {
+                error.with_reason(Reason::RecordLimit).with_advice("If that is true, raise `limits`")
+            } else {
+                error
+            }
+        });
+        let (first_record, next_offset) = (first_record as u64, next_offset.map(|offset| offset as u64));
+        self.task.deliver(RecordGroup { first_record, ends, bytes, problem, lost: lost as u64, next_offset });
+        Ok(())
+    }
+
+    /// Where to put the `length` bytes that were read.
+    pub fn room(&mut self, length: usize) -> Result<*mut u8> {
+        self.task.room(length, <[u8]>::as_mut_ptr)
+    }
+
+    pub fn take(&mut self) -> JsValue {
+        std::mem::take(&mut self.value)
+    }
+
+    pub fn progress(&self) -> f64 {
+        self.task.progress() as f64
+    }
+}
