@@ -30,7 +30,6 @@ const OPEN_KEYS = [
   "fetch",
   "onWait",
 ];
-const KINDS = ["saved-dataset", "snapshot", "distributed-snapshot", "tfrecord", "compressed-element"];
 
 export function toCoreOptions(options: AnyOpenOptions): object {
   checkPassOptions(options, OPEN_KEYS);
@@ -62,7 +61,8 @@ export function toCoreOptions(options: AnyOpenOptions): object {
   };
   const order = choice(options.order, "order", ["interleaved", "sequential"]);
   return {
-    kind: choice(options.kind, "kind", KINDS),
+    // The engine knows the kinds, and refuses any other.
+    kind: options.kind == null ? undefined : String(options.kind),
     compression: choice(options.compression, "compression", COMPRESSIONS),
     spec: spec == null ? undefined : toCoreSpec(spec),
     records: isRecordType(records) ? "bytes" : choice(records, "records", ["example", "sequence-example", "bytes"]),

@@ -23,6 +23,11 @@ pub enum Compression {
 }
 
 impl Compression {
+    /// Of a file that has no checksums to try each codec with. Only gzip has a signature that can be trusted.
+    pub fn by_signature(head: &[u8]) -> Self {
+        if head.starts_with(b"\x1f\x8b") { Self::Gzip } else { Self::None }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",

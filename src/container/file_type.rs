@@ -84,9 +84,13 @@ fn other_snappy_framing(head: &[u8]) -> Option<&'static str> {
     official.or(head.starts_with(b"\x82SNAPPY\0").then_some("snappy-java's framing"))
 }
 
+pub fn is_text(head: &[u8]) -> bool {
+    head.iter().all(|byte| *byte >= b' ' || byte.is_ascii_whitespace())
+}
+
 fn by_name_or_appearance(head: &[u8], name: &str) -> Option<(&'static str, &'static str)> {
     let text = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head).trim_ascii_start();
-    let is_text = head.len() > 2 && head.iter().all(|byte| *byte >= b' ' || byte.is_ascii_whitespace());
+    let is_text = head.len() > 2 && is_text(head);
     let mentions = |word: &[u8]| text.windows(word.len()).take(1024).any(|place| place.eq_ignore_ascii_case(word));
     Some(match (head, text) {
         _ if head.ends_with(TABLE_MAGIC) || name.contains(".data-0") || name.ends_with(".index") => {

@@ -4,9 +4,11 @@
 //! it in [`FORMATS`]. The library, the command and the viewer all take their formats from there.
 
 pub mod json;
+mod reader;
 mod sink;
 pub mod tfds;
 
+pub use reader::{Candidate, Reader, has_extension};
 use serde::Serialize;
 pub use sink::{Input, Output, Setup, Sink, WriteOptions, Writer, Writing};
 
@@ -23,6 +25,7 @@ pub struct Format {
     pub title: &'static str,
     /// The endings of its files' names, without the dot. The first is the usual one.
     pub extensions: &'static [&'static str],
+    pub reader: Option<Reader>,
     pub writer: Option<Writer>,
 }
 

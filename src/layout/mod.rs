@@ -8,6 +8,7 @@
 mod compressed_element;
 mod distributed;
 mod folder;
+mod listing;
 mod names;
 mod plan;
 mod sample;
@@ -20,6 +21,7 @@ use serde::Deserialize;
 
 use folder::Folder;
 pub use folder::only_subfolder;
+pub use listing::{Listing, list};
 pub use plan::{DataFile, Kind, MissingShard, Options, Plan, RecordedCount};
 pub use shard_names::ShardName;
 
@@ -38,7 +40,7 @@ trait Layout {
 }
 
 /// What the user gave: one folder, or files.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct Source {
     pub entries: Vec<Entry>,
     /// The pattern that the files matched, unless they were named one by one.

@@ -50,6 +50,15 @@ pub fn is_side_file(entry: &Entry) -> bool {
         || (["readme", "license"].contains(&stem) && ["", "md", "txt", "rst", "html", "pdf"].contains(&extension))
 }
 
+/// The files that a pattern has matched, without side files unless it has matched nothing else.
+pub fn matches_in_order(mut files: Vec<Entry>) -> Vec<Entry> {
+    if !files.iter().all(is_side_file) {
+        files.retain(|file| !is_side_file(file));
+    }
+    sort(&mut files, &natural_order);
+    files
+}
+
 /// Leaves out the files in which TF-Agents and Scio describe the shards beside them, and warns of those. Unlike other
 /// side files they could be taken for data: TF-Agents writes its spec as a TFRecord file.
 pub fn without_companions(files: Vec<Entry>) -> (Vec<Entry>, Option<Warning>) {

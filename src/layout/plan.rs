@@ -18,8 +18,7 @@ use crate::tensor::budget::DEFAULT_LIMIT;
 use crate::tensor::spec::Spec;
 use crate::warning::Warning;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     SavedDataset,
     Snapshot,
@@ -31,6 +30,15 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 6] = [
+        Self::SavedDataset,
+        Self::Snapshot,
+        Self::DistributedSnapshot,
+        Self::Tfrecord,
+        Self::CompressedElement,
+        Self::Tfds,
+    ];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::SavedDataset => "saved-dataset",
@@ -46,6 +54,11 @@ impl Kind {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Options {
+    /// The option `kind`, which may name any format.
+    #[serde(rename = "kind")]
+    pub kind_name: Option<String>,
+    /// The kind of that name, if it is one of TensorFlow's.
+    #[serde(skip)]
     pub kind: Option<Kind>,
     pub compression: Option<Compression>,
     pub spec: Option<Spec>,

@@ -52,22 +52,21 @@ async fn open_folder(opener: &Opener, Folder { path, entries: files, .. }: &Fold
     }
     let mut plan = open_shards(opener, path, files.clone(), missing_shards(files, "*")).await?;
     plan.warnings.extend(note);
-    let letters = |file: &Entry| file.name.replace(|c: char| c.is_ascii_digit(), "");
-    if let Some(other) = files.iter().find(|file| letters(file) != letters(&files[0])) {
-        let (first, other) = (&files[0].name, &other.name);
-        let message = format!("Files with unlike names, such as \"{first}\" and \"{other}\", are read as one dataset.");
-        plan.warnings.push(Warning::new(Reason::MixedNames, message));
-    }
+    plan.warnings.extend(unlike_names(files));
     Ok(plan)
 }
 
-pub(super) async fn open_files(opener: &Opener, Source { entries: mut files, pattern }: Source) -> Result<Plan> {
+pub(super) fn unlike_names(files: &[Entry]) -> Option<Warning> {
+    let letters = |file: &Entry| file.name.replace(|c: char| c.is_ascii_digit(), "");
+    let other = &files.iter().find(|file| letters(file) != letters(&files[0]))?.name;
+    let first = &files[0].name;
+    let message = format!("Files with unlike names, such as \"{first}\" and \"{other}\", are read as one dataset.");
+    Some(Warning::new(Reason::MixedNames, message))
+}
+
+pub(super) async fn open_files(opener: &Opener, Source { entries: files, pattern }: Source) -> Result<Plan> {
     let Some(pattern) = pattern else { return open_list(opener, files).await };
-    if !files.iter().all(names::is_side_file) {
-        files.retain(|file| !names::is_side_file(file));
-    }
-    names::sort(&mut files, &names::natural_order);
-    let (files, note) = names::without_companions(files);
+    let (files, note) = names::without_companions(names::matches_in_order(files));
     let missing = missing_shards(&files, &pattern);
     let mut plan = open_shards(opener, &pattern, files, missing).await?;
     plan.warnings.extend(note);

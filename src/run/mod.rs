@@ -1,3 +1,4 @@
 //! Runs whole jobs, by connecting sources, operations and sinks.
 
 pub mod convert;
+pub mod open;

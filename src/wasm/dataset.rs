@@ -13,10 +13,9 @@ use crate::dataset::{Dataset, Pass, Properties, Source};
 use crate::decode::{self, spec_of};
 use crate::error::Result;
 use crate::hosted::{Messages, Rows};
-use crate::read::RecordSource;
 use crate::source::Request;
 use crate::tensor::spec::Spec;
-use crate::{layout, ops};
+use crate::{ops, run};
 
 #[wasm_bindgen]
 pub struct CoreSource(pub(super) Rc<dyn Source>);
@@ -26,9 +25,7 @@ impl CoreSource {
     /// The job's result is a `CoreSource`.
     pub fn open(input: JsValue, options: JsValue) -> Result<Job> {
         let (input, options) = (from_js(input)?, from_js(options)?);
-        Ok(Job::new(async |pass| {
-            Ok(Self(Rc::new(RecordSource::new(layout::open(pass.host, input, options).await?))).into())
-        }))
+        Ok(Job::new(async |pass| Ok(Self(run::open::open(pass.host, input, options).await?).into())))
     }
 
     /// The items of an iterable.

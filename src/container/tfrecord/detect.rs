@@ -29,6 +29,9 @@ pub async fn detect(host: &Host, file: &Entry, head: &mut Window) -> Result<Dete
         if let Some(compression) = valid_compression(head, head.len() < length)? {
             return Ok(Detection::Valid(compression));
         }
+        if file.once && head.len() >= HEADER_BYTES && file_type::is_text(head) {
+            break;
+        }
     }
     Ok(match diagnose(head, &file.name)? {
         Detection::OtherFormat(error) => Detection::OtherFormat(error.in_file(&file.path)),
@@ -39,17 +42,17 @@ pub async fn detect(host: &Host, file: &Entry, head: &mut Window) -> Result<Dete
 
 fn valid_compression(head: &[u8], whole: bool) -> Result<Option<Compression>> {
     // This is tested first, since an uncompressed file may start like any of the others.
-    if starts_with_valid_header(head) {
+    if starts_with_record(head) {
         return Ok(Some(Compression::None));
     }
     if let Some(compression) = deflate_wrapper(head) {
         let (output, outcome) = inflate(head, compression, whole, HEADER_BYTES)?;
-        if starts_with_valid_header(&output) || (output.is_empty() && matches!(outcome, Ok(Progress::End))) {
+        if starts_with_record(&output) || (output.is_empty() && matches!(outcome, Ok(Progress::End))) {
             return Ok(Some(compression));
         }
     }
     let only_empty_blocks = whole && head.chunks(5).all(|block| block == [0, 0, 0, 1, 0]);
-    Ok((only_empty_blocks || starts_with_valid_header(&snappy_framing::peek(head, HEADER_BYTES)))
+    Ok((only_empty_blocks || starts_with_record(&snappy_framing::peek(head, HEADER_BYTES)))
         .then_some(Compression::Snappy))
 }
 
@@ -94,7 +97,7 @@ fn unrecognized(error: Error) -> Error {
     error.with_reason(Reason::UnrecognizedFile)
 }
 
-fn starts_with_valid_header(bytes: &[u8]) -> bool {
+pub fn starts_with_record(bytes: &[u8]) -> bool {
     Header::at_start_of(bytes).is_some_and(Header::is_valid)
 }
 
@@ -137,7 +140,12 @@ fn deflate_wrapper(head: &[u8]) -> Option<Compression> {
 }
 
 /// The first `length` bytes or so that `head` decompresses to, and how the decompression ended.
-fn inflate(head: &[u8], compression: Compression, whole: bool, length: usize) -> Result<(Window, Result<Progress>)> {
+pub fn inflate(
+    head: &[u8],
+    compression: Compression,
+    whole: bool,
+    length: usize,
+) -> Result<(Window, Result<Progress>)> {
     let (mut inflater, mut input, mut output) = (Inflater::new(compression), Window::default(), Window::default());
     input.extend(head)?;
     loop {

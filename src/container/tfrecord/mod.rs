@@ -11,6 +11,7 @@ mod stream;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+pub use detect::{inflate, starts_with_record};
 use index::Index;
 use reader::Reader;
 

@@ -9,5 +9,6 @@ pub const JSON_LINES: Format = Format {
     name: "jsonl",
     title: "JSON lines",
     extensions: &["jsonl", "ndjson"],
+    reader: None,
     writer: Some(Writer { is_text: true, ..Writer::new(sink::create) }),
 };

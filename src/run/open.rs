@@ -1,0 +1,82 @@
+//! Opens an input of any kind. TensorFlow's formats are tried first, and then those of [`FORMATS`] in their order.
+
+use std::rc::Rc;
+
+use crate::codec::Compression;
+use crate::container::tfrecord::{inflate, starts_with_record};
+use crate::dataset::Source;
+use crate::error;
+use crate::error::{Code, Reason, Result, quoted_list};
+use crate::format::{Candidate, FORMATS, Format, Reader, has_extension};
+use crate::layout::{self, Kind, Listing, Options};
+use crate::read::RecordSource;
+use crate::source::Host;
+use crate::window::Window;
+
+/// How much of a file the formats are shown, and how much of that a slow stream is waited for.
+const HEAD_BYTES: usize = 4 << 10;
+const SIGNATURE_BYTES: usize = 12;
+
+pub async fn open(host: Host, input: layout::Source, mut options: Options) -> Result<Rc<dyn Source>> {
+    if let Some(name) = options.kind_name.as_deref() {
+        if let Some((_, reader)) = readers().find(|(format, _)| format.name == name) {
+            return (reader.open)(candidate(&host, &input, &options).await?).await;
+        }
+        options.kind = Some(tensorflow_kind(name)?);
+    }
+    let detects = options.kind.is_none();
+    // TensorFlow's formats would also claim a file that is empty or cut short, or whose compression the user gave.
+    let is_named = |first| readers().any(|(format, _)| has_extension(first, format.extensions));
+    if detects
+        && input.entries.first().is_some_and(is_named)
+        && let Some(source) = open_by_table(&host, &input, &options).await?
+    {
+        return Ok(source);
+    }
+    match layout::open(host.clone(), input.clone(), options.clone()).await {
+        Ok(plan) => Ok(Rc::new(RecordSource::new(plan))),
+        Err(error)
+            if detects && (error.code == Code::UnknownFormat || error.reason == Some(Reason::SeveralDatasets)) =>
+        {
+            open_by_table(&host, &input, &options).await?.ok_or(error)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn readers() -> impl Iterator<Item = (&'static Format, &'static Reader)> {
+    FORMATS.iter().filter_map(|format| Some((*format, format.reader.as_ref()?)))
+}
+
+fn tensorflow_kind(name: &str) -> Result<Kind> {
+    Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or_else(|| {
+        // The option `split` chooses the kind `tfds`.
+        let own = Kind::ALL.into_iter().filter(|kind| *kind != Kind::Tfds).map(Kind::name);
+        let names = quoted_list(own.chain(readers().map(|(format, _)| format.name)));
+        error!(InvalidArgument, "must be one of {names}").in_field("kind")
+    })
+}
+
+async fn open_by_table(host: &Host, input: &layout::Source, options: &Options) -> Result<Option<Rc<dyn Source>>> {
+    let candidate = candidate(host, input, options).await?;
+    match readers().find(|(_, reader)| (reader.recognizes)(&candidate)) {
+        Some((_, reader)) if !starts_with_record(&candidate.head) => (reader.open)(candidate).await.map(Some),
+        _ => Ok(None),
+    }
+}
+
+async fn candidate(host: &Host, input: &layout::Source, options: &Options) -> Result<Candidate> {
+    let Listing { location, is_folder, entries, missing, warnings } = layout::list(host, input).await;
+    let mut head = Window::default();
+    if let Some(file) = entries.iter().find(|entry| !entry.folder && entry.size != Some(0)) {
+        host.read(file, 0, HEAD_BYTES, &mut head).await?;
+        let is_enough = file.once && !head.starts_with(b"\x1f");
+        host.read_head(file, if is_enough { SIGNATURE_BYTES } else { HEAD_BYTES }, &mut head).await?;
+    }
+    let compression = options.compression.unwrap_or_else(|| Compression::by_signature(&head));
+    if matches!(compression, Compression::Gzip | Compression::Zlib) {
+        head = inflate(&head, compression, head.len() < HEAD_BYTES, HEAD_BYTES)?.0;
+    }
+    let (host, options, head) = (host.clone(), options.clone(), head.into_vec());
+    Ok(Candidate { host, options, location, is_folder, entries, missing, warnings, head, compression })
+}
