@@ -44,6 +44,8 @@ export { type DenseOptions, toDense } from "../values/dense.js";
 export { type TensorOptions, type TensorValues, tensor } from "../values/tensor.js";
 export type { FeatureKind } from "../write/features.js";
 export { compressElement, specToProto, toTensorProto } from "../write/messages.js";
+export { type OutputFormat, outputFormats } from "../write/format-table.js";
+export { type WriteOptions, type Written, writeDataset } from "../write/write-dataset.js";
 export { type SaveOptions, saveDataset } from "../write/save.js";
 export type { FileTarget, FolderTarget, TargetOptions } from "../io/destinations/targets.js";
 export { type TfRecordOptions, toTfRecord, writeTfRecord } from "../write/tfrecord.js";

@@ -1,6 +1,6 @@
 // Runs the engine's conversion of one or more datasets. Every writer and export is built on this.
 import { type EngineDataset, type RunOptions, engineOf } from "../dataset/engine-dataset.js";
-import { type Rows, datasetOfRows } from "../dataset/iterable.js";
+import { type RowWriter, type Rows, datasetOfRows } from "../dataset/iterable.js";
 import type { FilePart } from "../dataset/run-job.js";
 import { CoreConversion } from "../generated/core.js";
 import { Handle } from "../wasm/runtime.js";
@@ -16,8 +16,11 @@ export interface ConvertOptions {
   escapeFormulas?: boolean;
 }
 
-export function inputOf(source: Rows): EngineDataset {
-  return engineOf(source) ?? datasetOfRows(source);
+/** The formats that take an iterable's items in their own way, as when they make tensors of plain values. */
+const ROW_WRITERS: Record<string, ((rows: Rows, options: ConvertOptions) => RowWriter) | undefined> = {};
+
+export function inputOf(source: Rows, options?: ConvertOptions): EngineDataset {
+  return engineOf(source) ?? datasetOfRows(source, options && ROW_WRITERS[options.format]?.(source, options));
 }
 
 /** Reads the inputs only as fast as the parts are taken. They all get one schema. Returns the count of each. */

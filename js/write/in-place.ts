@@ -1,11 +1,9 @@
 // A dataset may be written over its own files only if the new files hold all that the old ones did.
-import { isChunked } from "../chunk/chunk.js";
-import { type StorageDetails, storageDetails } from "../dataset/storage.js";
-import type { Dataset } from "../dataset/types.js";
+import { engineOf } from "../dataset/engine-dataset.js";
+import type { AnyOpenOptions } from "../dataset/options.js";
 import { TfDataError, namedOptions } from "../errors.js";
 import { filesAt } from "../io/destinations/replace.js";
 import type { FileTarget, FolderTarget, TargetOptions } from "../io/destinations/targets.js";
-import type { Elements } from "./write-chunks.js";
 
 /**
  * Rejects if the target holds files of the dataset `source`, and replacing them could lose something.
@@ -13,13 +11,14 @@ import type { Elements } from "./write-chunks.js";
  */
 export async function checkInPlace(
   target: FileTarget | FolderTarget,
-  source: Elements,
+  source: unknown,
   { overwrite }: TargetOptions,
   writerOptions: Record<string, unknown> = {},
 ): Promise<void> {
-  if (!overwrite || !isChunked(source)) return;
-  const storage = storageDetails(source as unknown as Dataset);
-  const { files: inputs, isFolder } = storage.input;
+  const dataset = engineOf(source);
+  if (!overwrite || !dataset) return;
+  const { files, options, description } = dataset.source;
+  const inputs = files.all;
   const identities = new Set(inputs.map(({ identity }) => identity));
   const replaced = await filesAt(target);
   const isInput = ({ identity }: (typeof inputs)[number]) => identity !== undefined && identities.has(identity);
@@ -34,25 +33,22 @@ export async function checkInPlace(
       options,
       path,
     });
-  const option = lossyOption(storage) ?? Object.keys(writerOptions).find((name) => writerOptions[name]);
+  const option = lossyOption(options) ?? Object.keys(writerOptions).find((name) => writerOptions[name]);
   if (option)
     throw refuse(`it is the input, and \`${option}\` may leave out or change something`, namedOptions(option));
-  if (storage.original) throw refuse("it is the input, of which this is a selection");
-  if (!replaced.isFolder && new Set((source as unknown as Dataset).files.map(({ path }) => path)).size > 1) {
+  if (dataset.isSelection) throw refuse("it is the input, of which this is a selection");
+  if (!replaced.isFolder && new Set(description.files.map((id) => files.describe(id).path)).size > 1) {
     throw refuse("it is one of several input files");
   }
   // A saved dataset's folder may hold files that are not read, such as those of an earlier save.
-  const isWholeFolder = isFolder && !isPartOfDataset(source as unknown as Dataset);
+  const isPart = dataset.diagnostics.warningDetails.some(({ reason }) => reason === "part-of-dataset");
+  const isWholeFolder = files.isFolder && !isPart;
   const other = isWholeFolder ? undefined : replaced.files.find((file) => !isInput(file));
   if (other) throw refuse(`it holds the input, and also ${other.path}`);
 }
 
-function isPartOfDataset({ warningDetails }: Dataset): boolean {
-  return warningDetails.some(({ reason }) => reason === "part-of-dataset");
-}
-
 /** Returns an option of `open()` with which the elements may hold less than the files. */
-function lossyOption({ input: { options } }: StorageDetails): string | undefined {
+function lossyOption(options: AnyOpenOptions): string | undefined {
   if (options.onDamage === "skip") return "onDamage";
   const declarations = options.otherFeatures === "keep" ? [] : (["features", "featureLists"] as const);
   return (["select", "drop", "rename", "shard", "split", ...declarations] as const).find(

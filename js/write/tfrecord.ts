@@ -104,14 +104,18 @@ async function writeShards(
 ): Promise<{ count: number }> {
   const pad = (number: number) => String(number).padStart(5, "0");
   const nameOf = (shard: number) => `part-${pad(shard)}-of-${pad(job.shards)}.tfrecord`;
-  return committing(await openFolder(target, options, SHARD_NAME), options.signal, async (folder) => {
-    await checkTarget(target, job.source, options);
-    const append = ({ shard, bytes }: FilePart) => folder.append(nameOf(shard), bytes);
-    const count = await writeAll({ ...job, reusesBuffers: folder.borrows }, append, options.signal);
-    // The names state the number of shards, so a shard without rows must exist too.
-    for (let shard = count; shard < job.shards; shard++) await append({ shard, bytes: new Uint8Array(0) });
-    return { count };
-  });
+  return committing(
+    await openFolder(target, options, (path) => SHARD_NAME.test(path)),
+    options.signal,
+    async (folder) => {
+      await checkTarget(target, job.source, options);
+      const append = ({ shard, bytes }: FilePart) => folder.append(nameOf(shard), bytes);
+      const count = await writeAll({ ...job, reusesBuffers: folder.borrows }, append, options.signal);
+      // The names state the number of shards, so a shard without rows must exist too.
+      for (let shard = count; shard < job.shards; shard++) await append({ shard, bytes: new Uint8Array(0) });
+      return { count };
+    },
+  );
 }
 
 /** Returns the bytes of a TFRecord file, for a download or an upload. Rows are read only as fast as the stream is. */

@@ -1,4 +1,4 @@
-// Which folders `saveDataset` may replace: one that holds a single dataset, of any kind, and nothing else.
+// Which folders a writer may replace: one that holds what its format writes, and nothing else.
 import { TfDataError } from "../../errors.js";
 import { resolveSource } from "../sources/resolve.js";
 import type { Source, SourceEntry, SourceFile, SourceFolder } from "../sources/types.js";
@@ -9,19 +9,23 @@ const DATASET_FILES = /^(snapshot\.metadata|dataset_spec\.pb|dataset_def\.proto|
 /** The working folders of a distributed snapshot, whose content is all TensorFlow's. */
 const WORKING_FOLDERS = /^(streams|prefetched_splits)$/;
 
-/** With `fileNames`, the folder may contain only files whose names match it. */
-export async function checkReplaceable(target: Source, overwrite: boolean, fileNames?: RegExp): Promise<void> {
+/** No format nests its folders deeper, and a link may lead in a circle. */
+const MAX_DEPTH = 4;
+
+/** Tells whether a format writes such a file. `path` is relative to the output, with `/` between its parts. */
+export type Owns = (path: string) => boolean;
+
+/** Without `owns`, the folder may hold one saved dataset or snapshot. */
+export async function checkReplaceable(target: Source, overwrite: boolean, owns?: Owns): Promise<void> {
   if ((target as Map<string, unknown>).size === 0) return;
   const folder = await resolveSource(target);
   const path = folder.kind === "shards" ? "" : folder.path;
   if (folder.kind !== "folder") throw existsError(path, "is a file, and only a dataset's folder is ever replaced");
   const entries = await contents(folder);
   if (entries.length === 0) return;
-  const unexpected = fileNames
-    ? entries.find(({ kind, name }) => kind !== "file" || !fileNames.test(name))
-    : await findUnexpectedInDataset(entries);
+  const unexpected = owns ? await findNotOwned(entries, owns) : (await findUnexpectedInDataset(entries))?.path;
   if (unexpected) {
-    const cause = `holds ${unexpected.path}, which is not part of a dataset, so it is never replaced`;
+    const cause = `holds ${unexpected}, which is not part of a dataset, so it is never replaced`;
     throw existsError(path, `${cause}. Choose another folder, or move that out`);
   }
   if (!overwrite) throw existsError(path);
@@ -45,6 +49,17 @@ async function filesBelow(entry: SourceEntry): Promise<SourceFile[]> {
 
 async function contents(folder: SourceFolder): Promise<SourceEntry[]> {
   return (await folder.list()).filter(({ name }) => !FILE_MANAGER_FILES.test(name));
+}
+
+async function findNotOwned(entries: SourceEntry[], owns: Owns, parents: string[] = []): Promise<string | undefined> {
+  for (const entry of entries) {
+    const names = [...parents, entry.name];
+    const children = entry.kind === "folder" && names.length <= MAX_DEPTH ? await contents(entry) : [];
+    if (children.length === 0 && !(entry.kind === "file" && owns(names.join("/")))) return names.join("/");
+    const found = await findNotOwned(children, owns, names);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 async function findUnexpectedInDataset(entries: SourceEntry[]): Promise<SourceEntry | undefined> {

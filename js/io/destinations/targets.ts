@@ -5,7 +5,7 @@ import { isHandle } from "../sources/browser.js";
 import { classOf } from "../../type-checks.js";
 import { ignore } from "../../promises.js";
 import { describe } from "../../values/describe.js";
-import { checkReplaceable, existsError } from "./replace.js";
+import { type Owns, checkReplaceable, existsError } from "./replace.js";
 
 /** A path or a `file:` URL works in Node only. */
 export type FileTarget = string | URL | HostFileHandle | WritableStream<Uint8Array<ArrayBuffer>>;
@@ -85,22 +85,18 @@ export async function openFile(target: FileTarget, { overwrite = false, signal }
   throw invalidArgument(cause, "target");
 }
 
-/** An existing folder is replaced only if it holds a saved dataset or snapshot, or else only files that match `fileNames`. */
-export async function openFolder(
-  target: FolderTarget,
-  options: TargetOptions,
-  fileNames?: RegExp,
-): Promise<FolderSink> {
+/** An existing folder is replaced only if it holds a saved dataset or snapshot, or else only files that `owns` accepts. */
+export async function openFolder(target: FolderTarget, options: TargetOptions, owns?: Owns): Promise<FolderSink> {
   const { overwrite = false, signal } = options;
   checkOptions(overwrite, signal);
-  if (isPath(target)) return paths(target).folder(target, (path) => checkReplaceable(path, overwrite, fileNames));
+  if (isPath(target)) return paths(target).folder(target, (path) => checkReplaceable(path, overwrite, owns));
   const isMap = classOf(target) === "Map";
   if (!isMap && !(isHandle(target) && target.kind === "directory")) {
     throw invalidArgument(`must be a path, a FileSystemDirectoryHandle or a Map, but is ${describe(target)}`, "target");
   }
-  await checkReplaceable(target, overwrite, fileNames);
+  await checkReplaceable(target, overwrite, owns);
   return isMap
-    ? mapSink(target as Map<string, Uint8Array>, overwrite, fileNames)
+    ? mapSink(target as Map<string, Uint8Array>, overwrite, owns)
     : directorySink(target as FileSystemDirectoryHandle);
 }
 
@@ -152,7 +148,7 @@ function streamSink(stream: WritableStream<Uint8Array<ArrayBuffer>>, path?: stri
   };
 }
 
-function mapSink(map: Map<string, Uint8Array>, overwrite: boolean, fileNames?: RegExp): FolderSink {
+function mapSink(map: Map<string, Uint8Array>, overwrite: boolean, owns?: Owns): FolderSink {
   const files = new Map<string, Uint8Array[]>();
   return {
     append(path, bytes) {
@@ -160,7 +156,7 @@ function mapSink(map: Map<string, Uint8Array>, overwrite: boolean, fileNames?: R
       return Promise.resolve();
     },
     async commit() {
-      await checkReplaceable(map, overwrite, fileNames);
+      await checkReplaceable(map, overwrite, owns);
       const whole = await asIo(undefined, () => Promise.resolve(Array.from(files.values(), joined)));
       map.clear();
       Array.from(files.keys()).forEach((path, at) => map.set(path, whole[at]));
