@@ -223,7 +223,10 @@ impl fmt::Display for Error {
         if let Some(path) = self.path.as_ref().filter(|path| !path.is_empty()) {
             write!(f, "{path}: ")?;
         }
-        match (self.record, self.offset) {
+        // These are about an argument and not about a location in the data, so the cause names the offset or the field.
+        let is_located =
+            !matches!(self.reason, Some(Reason::InvalidCondition | Reason::UnknownField | Reason::UnevenSplit));
+        match (self.record, self.offset.filter(|_| is_located)) {
             (Some(record), _) if let Some(element) = self.element => {
                 write!(f, "record {record}, which is element {element}: ")?
             }
@@ -233,7 +236,7 @@ impl fmt::Display for Error {
             (None, Some(offset)) => write!(f, "at byte {offset}: ")?,
             (None, None) => {}
         }
-        if let Some(field) = &self.field {
+        if let Some(field) = self.field.as_ref().filter(|_| is_located) {
             write!(f, "{field}: ")?;
         }
         f.write_str(&self.cause)?;

@@ -14,8 +14,8 @@ import { ENGINE, EngineDataset } from "./engine-dataset.js";
 import { flatten } from "./flatten.js";
 import { decodeMessages, messageDecoder } from "./message-elements.js";
 import { checkKeys, checkPassOptions, isRecordType, wholeNumber } from "./options.js";
-import { type Predicate, filterByFunction } from "./predicate.js";
-import { type SplitOptions, shuffle, slice, split } from "./selections.js";
+import type { Predicate } from "./predicate.js";
+import { type SplitOptions, countBy, filter, shuffle, slice, split } from "./selections.js";
 import { type HasStorage, STORAGE, type StorageDetails, describeStorage } from "./storage.js";
 import { locationOf, recordsOf } from "./stored.js";
 import { THREADING, type Threading } from "./threading.js";
@@ -128,6 +128,11 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
     return summarize(this[CHUNKS](options), options.limit);
   }
 
+  async countBy(field: string, options: PassOptions = {}): Promise<Public.ValueCount[]> {
+    checkPassOptions(options);
+    return countBy(this.#engine, field, options);
+  }
+
   async *storedElements(options: PassOptions = {}): AsyncGenerator<Public.StoredElement> {
     checkPassOptions(options);
     for await (const batch of this.#engine.run((core) => core.stored(false), options)) {
@@ -144,8 +149,7 @@ export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage 
   }
 
   filter(condition: string | Predicate<never>): Dataset {
-    if (typeof condition !== "function") throw invalidArgument("must be a string or a function", "condition");
-    return new Dataset(filterByFunction(this.#engine, condition), this);
+    return new Dataset(filter(this.#engine, condition), this);
   }
 
   shuffle(options: { seed?: number | bigint } = {}): Dataset {

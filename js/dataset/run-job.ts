@@ -44,21 +44,21 @@ export async function* runJob<Result, Item extends EngineBatch | FilePart = neve
 ): AsyncGenerator<Item, Result> {
   options.signal?.throwIfAborted();
   const run = new Run(new Handle(start), options);
+  let isPaused = false;
   try {
-    for (;;) {
-      if (shouldYield()) await yieldToEventLoop();
-      options.signal?.throwIfAborted();
-      const stop = run.step();
-      // The next call from anywhere replaces the engine's buffer, so it is read before any of the user's code runs.
-      const item = run.take(stop);
-      if (stop !== Stop.Part) run.reportProgress();
-      if (stop === Stop.Done) return run.result() as Result;
-      if (stop === Stop.Call) await run.call(item as EngineBatch | undefined);
-      else if (item) yield item as Item;
-      else await run.answer(stop);
+    for (let item = await run.next(); item; item = await run.next()) {
+      isPaused = true;
+      yield item as Item;
+      isPaused = false;
     }
+    return run.result() as Result;
   } finally {
-    await run.close();
+    try {
+      // A reader that stops early must not miss a fault in a condition.
+      while (isPaused && run.hasOpenChecks && (await run.next()));
+    } finally {
+      await run.close();
+    }
   }
 }
 
@@ -82,6 +82,25 @@ class Run {
     this.#readers = new FileReaders(files, { signal, peek }, order);
     this.#calls = new HostCalls(options);
     if (createTemporaryFile) job.use((core) => core.allowTemporaryFiles());
+  }
+
+  get hasOpenChecks(): boolean {
+    return this.#job.alive && this.#job.use((core) => core.hasOpenChecks());
+  }
+
+  /** Runs the job until it delivers something or is done. */
+  async next(): Promise<EngineBatch | FilePart | undefined> {
+    for (;;) {
+      if (shouldYield()) await yieldToEventLoop();
+      this.#options.signal?.throwIfAborted();
+      const stop = this.step();
+      // The next call from anywhere replaces the engine's buffer, so it is read before any of the user's code runs.
+      const item = this.take(stop);
+      if (stop !== Stop.Part) this.reportProgress();
+      if (stop === Stop.Call) await this.call(item as EngineBatch | undefined);
+      else if (item || stop === Stop.Done) return item;
+      else await this.answer(stop);
+    }
   }
 
   step(): Stop {

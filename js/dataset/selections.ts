@@ -1,14 +1,22 @@
 // Checks the arguments of the selections, which the engine then makes.
 import { invalidArgument } from "../errors.js";
+import { checkCondition } from "../generated/core.js";
+import type { PassOptions } from "../progress.js";
 import { isRecord } from "../values/describe.js";
+import { callWasm } from "../wasm/runtime.js";
 import type { EngineDataset } from "./engine-dataset.js";
+import { type Predicate, filterByFunction } from "./predicate.js";
+import type { ValueCount } from "./types.js";
 
 export type Seed = number | bigint;
 
 export interface SplitOptions {
   /** With a seed the parts are a random draw. Without one they are consecutive. */
   seed?: Seed;
-  /** Elements with the same value in this field stay together, so the sizes are approximate. */
+  /**
+   * Elements with the same value in this field stay together, so the sizes are approximate. If a part would be empty,
+   * or have under half its share, reading any part fails.
+   */
   by?: string;
 }
 
@@ -20,6 +28,13 @@ export function slice(parent: EngineDataset, start = 0, end = Infinity): EngineD
   return parent.select((core) => core.slice(start, end));
 }
 
+export function filter(parent: EngineDataset, condition: string | Predicate<never>): EngineDataset {
+  if (typeof condition === "function") return filterByFunction(parent, condition);
+  if (typeof condition !== "string") throw invalidArgument("must be a string or a function", "condition");
+  callWasm(() => checkCondition(condition));
+  return parent.select((core) => core.filter(condition));
+}
+
 export function shuffle(parent: EngineDataset, seed: Seed): EngineDataset {
   const checked = checkedSeed(seed);
   return parent.select((core) => core.shuffle(checked));
@@ -28,7 +43,7 @@ export function shuffle(parent: EngineDataset, seed: Seed): EngineDataset {
 export function split(
   parent: EngineDataset,
   weights: Record<string, number>,
-  { seed }: SplitOptions,
+  { seed, by }: SplitOptions,
 ): [string, EngineDataset][] {
   const entries = isRecord(weights) ? Object.entries(weights) : [];
   if (entries.length === 0) throw invalidArgument("must be an object such as { train: 80, test: 20 }", "weights");
@@ -36,8 +51,22 @@ export function split(
     if (!(Number.isFinite(weight) && weight > 0)) throw invalidArgument("must be a positive number", `weights.${name}`);
   }
   const checked = seed == null ? undefined : checkedSeed(seed);
-  const parts = parent.core.derive((core) => core.split(entries, checked));
+  if (by != null) checkField(by);
+  const parts = parent.core.derive((core) =>
+    by == null ? core.split(entries, checked) : core.splitBy(entries, checked, by),
+  );
   return entries.map(([name], position) => [name, parent.part(parts, position)]);
+}
+
+export async function countBy(dataset: EngineDataset, field: string, options: PassOptions): Promise<ValueCount[]> {
+  checkField(field);
+  type Group = [ValueCount["value"], ValueCount["dtype"], number];
+  const groups = await dataset.compute<Group[]>((core) => core.countBy(field), options);
+  return groups.map(([value, dtype, count]) => ({ value, dtype, count }));
+}
+
+function checkField(field: string): void {
+  if (typeof field !== "string") throw invalidArgument("must be the name of a field", "by");
 }
 
 function checkedSeed(seed: Seed): bigint {

@@ -18,7 +18,8 @@ pub use index_cache::IndexCache;
 pub use look_ahead::look_ahead;
 pub use projection::Projection;
 pub use source::{
-    Batches, Decoding, Description, Emitter, Needs, Pass, Properties, Source, count_rows, forward, generate, slice,
+    Batches, Decoding, DefaultValue, Description, Emitter, MessagePath, Needs, Pass, Properties, Source, count_rows,
+    forward, generate, slice,
 };
 
 use crate::batch::{BatchExt, Column, RowError};

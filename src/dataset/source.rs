@@ -52,7 +52,7 @@ pub struct Pass {
     pub validates: bool,
     /// Every record is checked, and all damage is reported and skipped.
     pub verifies: bool,
-    /// The number of checks that can be settled only by reading on. While there are any, a slice does not stop early.
+    /// The number of checks that the latest batch has left open. While there are any, a reader does not stop early.
     pub open_checks: Rc<Cell<u32>>,
 }
 
@@ -135,6 +135,26 @@ pub struct Description {
     pub warnings: Vec<Warning>,
 }
 
+/// What a message type says of one path. The declared type cannot tell, since a message may contain itself.
+#[derive(Default)]
+pub struct MessagePath {
+    /// It is `None` if only the data can tell, as for the key of a map.
+    pub exists: Option<bool>,
+    /// A message or a map has none.
+    pub dtype: Option<DType>,
+    pub default: Option<DefaultValue>,
+}
+
+/// The value that a proto2 field has if it is not set.
+pub struct DefaultValue {
+    pub dtype: DType,
+    /// A string, or one little-endian value.
+    pub bytes: Vec<u8>,
+    /// The path of the innermost list or map entry on the way, each of whose messages has the field once. It is empty if
+    /// there is none.
+    pub holder: String,
+}
+
 /// Something that has elements, such as the files of a dataset.
 ///
 /// A source gives its elements in two steps. [`Source::stored`] finds them, and [`Source::decode`] adds their values.
@@ -160,6 +180,11 @@ pub trait Source: 'static {
     /// The inferred type of all the elements, if the source has to find it for itself, as a text file does.
     fn schema(self: Rc<Self>, _pass: Pass) -> Pending<'static, Option<Field>> {
         Box::pin(async { Ok(None) })
+    }
+
+    /// It is `None` unless the elements are messages.
+    fn message_path(&self, _path: &str) -> Option<MessagePath> {
+        None
     }
 
     /// The decoded elements. The batches need not have any other column.

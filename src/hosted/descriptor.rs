@@ -5,10 +5,10 @@ use serde::Deserialize;
 
 use crate::batch::field::{self, list_of, struct_of};
 use crate::batch::{FieldExt, Leaf, Role};
+use crate::dataset::{DefaultValue, MessagePath};
+use crate::layout::text_metadata::unescape;
 use crate::tensor::DType;
 
-/// The default that a proto2 field declares, as the `default_value` of a `FieldDescriptorProto`.
-pub const DEFAULT: &str = "tfdata:default";
 /// The dtype of a map's keys, which are the names of its fields.
 pub const KEY_DTYPE: &str = "tfdata:key";
 
@@ -27,6 +27,7 @@ pub struct MessageField {
     message: Option<usize>,
     repeated: bool,
     key_dtype: Option<DType>,
+    /// The `default_value` of its `FieldDescriptorProto`.
     default: Option<String>,
 }
 
@@ -57,9 +58,53 @@ fn message(types: &[Vec<MessageField>], ancestors: &mut Vec<usize>, count: &mut 
         let field = match declared.key_dtype {
             Some(key) => struct_of(Some(Role::Map), [value.with_name("value")]).with_entry(KEY_DTYPE, key.name()),
             None if declared.repeated => list_of(value),
-            None => declared.default.iter().fold(value, |field, default| field.with_entry(DEFAULT, default)),
+            None => value,
         };
         field.with_name(&declared.name)
     });
     struct_of(Some(Role::Object), fields)
+}
+
+pub fn look_up(types: &[Vec<MessageField>], path: &str) -> MessagePath {
+    let field_named = |message: Option<usize>, name: &str| types.get(message?)?.iter().find(|field| field.name == name);
+    let mut exists = (!types.is_empty()).then_some(true);
+    let (mut steps, mut message) = (path.split('.').peekable(), Some(0));
+    let (mut walked, mut holder) = (Vec::new(), 0);
+    while let Some(step) = steps.next()
+        && let Some(field) = field_named(message, step)
+    {
+        walked.push(step);
+        message = field.message;
+        if field.key_dtype.is_some() {
+            let Some(key) = steps.next() else { return MessagePath { exists, ..MessagePath::default() } };
+            // A key may have dots, so it lasts until a step names a field of the map's values.
+            walked.push(key);
+            walked.extend(std::iter::from_fn(|| steps.next_if(|step| field_named(message, step).is_none())));
+            exists = None;
+        }
+        if steps.peek().is_none() {
+            let default = field.default_bytes();
+            let default =
+                default.map(|bytes| DefaultValue { dtype: field.dtype, bytes, holder: walked[..holder].join(".") });
+            return MessagePath { exists, dtype: message.is_none().then_some(field.dtype), default };
+        }
+        if field.repeated || field.key_dtype.is_some() {
+            holder = walked.len();
+        }
+    }
+    MessagePath { exists: exists.map(|_| false), ..MessagePath::default() }
+}
+
+impl MessageField {
+    fn default_bytes(&self) -> Option<Vec<u8>> {
+        let text = self.default.as_deref()?;
+        Some(match self.dtype {
+            DType::STRING if self.is_text => text.into(),
+            DType::STRING => unescape(text.as_bytes()).ok()?,
+            DType::BOOL => vec![u8::from(text == "true")],
+            DType::FLOAT32 => (text.parse::<f64>().ok()? as f32).to_le_bytes().into(),
+            DType::FLOAT64 => text.parse::<f64>().ok()?.to_le_bytes().into(),
+            integer => text.parse::<i128>().ok()?.to_le_bytes().get(..integer.size())?.into(),
+        })
+    }
 }

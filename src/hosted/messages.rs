@@ -7,11 +7,12 @@ use arrow_array::RecordBatch;
 use arrow_schema::FieldRef;
 use futures_lite::StreamExt;
 
-use super::descriptor::{MessageField, element_type};
+use super::descriptor::{MessageField, element_type, look_up};
 use crate::batch::{self, BatchExt, ELEMENT, Location, Locations};
 use crate::container::Storage;
 use crate::dataset::{
-    Batches, Decoding, Description, IndexCache, Needs, Pass, Properties, Source, count_rows, forward, generate,
+    Batches, Decoding, Description, IndexCache, MessagePath, Needs, Pass, Properties, Source, count_rows, forward,
+    generate,
 };
 use crate::error::{Error, Result};
 use crate::source::{Function, Pending};
@@ -74,6 +75,10 @@ impl Source for Messages {
 
     fn declared(&self, _select: Option<&[String]>) -> Result<FieldRef> {
         Ok(self.declared.get_or_init(|| element_type(&self.types).with_name(ELEMENT).into()).clone())
+    }
+
+    fn message_path(&self, path: &str) -> Option<MessagePath> {
+        Some(look_up(&self.types, path))
     }
 
     fn stored(self: Rc<Self>, pass: Pass) -> Batches {

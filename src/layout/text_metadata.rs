@@ -20,6 +20,18 @@ pub fn parse(text: &[u8]) -> Result<DistributedSnapshotMetadata> {
     Ok(metadata)
 }
 
+/// Replaces the escapes in the content of a string.
+pub fn unescape(text: &[u8]) -> Result<Vec<u8>> {
+    let (mut scanner, mut bytes) = (Scanner { text, at: 0 }, Vec::new());
+    while scanner.at < text.len() {
+        match scanner.next()? {
+            b'\\' => scanner.escape(&mut bytes)?,
+            byte => bytes.push(byte),
+        }
+    }
+    Ok(bytes)
+}
+
 struct Scanner<'a> {
     text: &'a [u8],
     at: usize,

@@ -3,7 +3,9 @@
 //! A selection, such as [`shuffle`], makes a dataset from another with [`Dataset::select`](crate::dataset::Dataset::select).
 //! It reads nothing until that dataset is read.
 
+pub mod condition;
 pub mod filter;
+pub mod groups;
 mod random;
 pub mod shuffle;
 pub mod slice;

@@ -63,7 +63,7 @@ impl Source for RecordSource {
         let plan = &self.files.plan;
         Properties {
             is_stream: plan.files.iter().any(|file| file.entry.once),
-            is_shard: plan.options.shard.is_some(),
+            is_shard: plan.options.shard.is_some_and(|(_, count)| count > 1),
             skips_damage: plan.options.skip_damage,
             has_sorted_keys: true,
             applies_select: true,

@@ -87,6 +87,7 @@ impl DType {
         };
         match self {
             Self::INT64 => Number::Integer((word as i64).into()),
+            Self::UINT8 => Number::Integer(word.into()),
             Self::FLOAT32 => Number::Float(f32::from_bits(word as u32).into()),
             Self::FLOAT64 => Number::Float(f64::from_bits(word)),
             _ => self.read_other(word),

@@ -10,7 +10,7 @@ use super::job::Job;
 use crate::batch::FieldExt;
 use crate::batch::field::{self, SPEC};
 use crate::dataset::{Dataset, Pass, Properties, Source};
-use crate::decode::{self, spec_of};
+use crate::decode::spec_of;
 use crate::error::Result;
 use crate::hosted::{Messages, Rows};
 use crate::source::Request;
@@ -161,9 +161,4 @@ impl CoreSplit {
     pub fn part(&self, position: usize) -> CoreDataset {
         CoreDataset(self.0[position].clone())
     }
-}
-
-#[wasm_bindgen(js_name = closestName)]
-pub fn closest_name(wanted: &str, names: JsValue) -> Result<Option<String>> {
-    Ok(decode::closest_name(wanted, from_js(names)?))
 }

@@ -1,5 +1,8 @@
 //! Work that JavaScript steps through, answering its requests. `js/dataset/run-job.ts` is the other side.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use futures_lite::StreamExt;
 use wasm_bindgen::prelude::*;
 
@@ -36,6 +39,7 @@ pub enum Stop {
 #[wasm_bindgen]
 pub struct Job {
     task: Task<JsValue>,
+    open_checks: Rc<Cell<u32>>,
     /// The number of the file or folder, of the function, of the output's part, or of the large column.
     #[wasm_bindgen(readonly)]
     pub entry: u32,
@@ -58,9 +62,11 @@ pub struct Job {
 
 impl Job {
     pub fn new(work: impl AsyncFnOnce(Pass) -> Result<JsValue> + 'static) -> Self {
-        let task = Task::new(|host| work(Pass::new(host)));
+        let open_checks = Rc::<Cell<u32>>::default();
+        let task = Task::new(|host| work(Pass { open_checks: open_checks.clone(), ..Pass::new(host) }));
         Self {
             task,
+            open_checks,
             entry: 0,
             offset: 0.0,
             amount: 0.0,
@@ -205,6 +211,12 @@ impl Job {
 
     pub fn take(&mut self) -> JsValue {
         std::mem::take(&mut self.value)
+    }
+
+    /// Whether what was delivered last came from a filter that may yet find a fault in its condition.
+    #[wasm_bindgen(js_name = hasOpenChecks)]
+    pub fn has_open_checks(&self) -> bool {
+        self.open_checks.get() > 0
     }
 
     pub fn progress(&self) -> f64 {

@@ -3,6 +3,8 @@
 #[cfg(feature = "datasets")]
 mod batch_buffer;
 #[cfg(feature = "datasets")]
+mod condition;
+#[cfg(feature = "datasets")]
 mod conversion;
 #[cfg(feature = "datasets")]
 mod convert;

@@ -13,6 +13,7 @@ use tfdata_wasm::layout::text_metadata;
 use tfdata_wasm::message::buffer::BufferWriter;
 use tfdata_wasm::message::tensorflow::feature::Kind;
 use tfdata_wasm::message::{self, Example, TYPES, TensorProto};
+use tfdata_wasm::ops::condition::Condition;
 use tfdata_wasm::tensor::budget::Budget;
 use tfdata_wasm::tensor::interpret;
 use tfdata_wasm::tensor::spec::Spec;
@@ -291,6 +292,15 @@ pub fn tfds_slices(bytes: &[u8]) {
         chosen.iter().filter_map(|shard| shard.elements).map(|(_, start, end)| end - start).sum::<u64>(),
         slices.iter().map(|slice| slice.elements.end - slice.elements.start).sum::<u64>()
     );
+}
+
+/// An error points into the text, and a valid condition stays valid beside another.
+pub fn conditions(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    match Condition::parse(&text) {
+        Ok(_) => assert!(text.len() > 10_000 || Condition::parse(&format!("true || {text} && a")).is_ok()),
+        Err(error) => assert!(error.offset.is_some_and(|offset| offset <= text.encode_utf16().count() as u64)),
+    }
 }
 
 /// The first byte picks a type. The rest is a message on its way to JavaScript, and a buffer on its way back.

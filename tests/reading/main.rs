@@ -190,12 +190,25 @@ fn the_invariants_hold_for_all_kept_files() {
         }
         let bytes = std::fs::read(path).unwrap();
         use invariants::{
-            detection, example, framing, inflate, messages, specs, tensor_proto, tfds_features, tfds_slices, variants,
+            conditions, detection, example, framing, inflate, messages, specs, tensor_proto, tfds_features,
+            tfds_slices, variants,
         };
         if bytes.len() < 2000 {
-            [framing, inflate, detection, example, tensor_proto, variants, specs, messages, tfds_features, tfds_slices]
-                .iter()
-                .for_each(|check| check(&bytes));
+            [
+                framing,
+                inflate,
+                detection,
+                example,
+                tensor_proto,
+                variants,
+                specs,
+                messages,
+                tfds_features,
+                tfds_slices,
+                conditions,
+            ]
+            .iter()
+            .for_each(|check| check(&bytes));
         }
         1
     }
