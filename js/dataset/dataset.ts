@@ -27,9 +27,9 @@ export interface Structure {
   classNames: Public.ClassNames[];
 }
 
-export class Dataset implements Public.AnyDataset<unknown>, Chunked, HasStorage {
-  readonly kind: Public.AnyDataset["kind"];
-  readonly compression: Public.AnyDataset["compression"];
+export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
+  readonly kind: Public.Dataset["kind"];
+  readonly compression: Public.Dataset["compression"];
   readonly records: Public.RecordKind | Public.RecordType<unknown> | null;
   readonly spec: Spec | null;
   readonly dtypes: DType[] | null;

@@ -5,7 +5,7 @@ import type { FieldCollector } from "../summary/field.js";
 import { Summarizer } from "../summary/summarizer.js";
 import type { DType } from "../values/types.js";
 import { checkPassOptions } from "./options.js";
-import type { AnyDataset, FieldSummary, Progress, Summary } from "./types.js";
+import type { Dataset, FieldSummary, Progress, Summary } from "./types.js";
 
 export interface DetailedSummary<Details> extends Summary {
   /** `details` is the result of the field's collector. A feature with no kind has none. */
@@ -25,7 +25,7 @@ export interface DetailedSummaryOptions<Details> {
  * same pass. The viewer builds its histograms this way.
  */
 export async function detailedSummary<Details>(
-  dataset: AnyDataset<unknown>,
+  dataset: Dataset<unknown>,
   options: DetailedSummaryOptions<Details>,
 ): Promise<DetailedSummary<Details>> {
   if (!isChunked(dataset)) throw invalidArgument("must be a dataset that open() returned", "dataset");

@@ -6,9 +6,7 @@ import { declaredSchema } from "./declared.js";
 import { openFiles } from "./open-files.js";
 import { openSplit } from "./open-split.js";
 import { type AnyOpenOptions, toCoreOptions } from "./options.js";
-import type { AnyDataset, Dataset, OpenOptions, RecordType } from "./types.js";
-
-type MoreKinds = Required<Pick<OpenOptions, "split">> | Required<Pick<OpenOptions, "formats">>;
+import type { Dataset, OpenOptions, RecordType } from "./types.js";
 
 /** Opens `SequenceExample`s with declared features. The type of the elements follows from the declarations. */
 export function open<
@@ -17,16 +15,14 @@ export function open<
 >(
   source: Source,
   options: OpenOptions & { featureLists: Lists; features?: Context },
-): Promise<AnyDataset<{ context: DeclaredFeatures<Context>; featureLists: DeclaredLists<Lists> }>>;
+): Promise<Dataset<{ context: DeclaredFeatures<Context>; featureLists: DeclaredLists<Lists> }>>;
 /** Opens `Example`s with declared features. The type of the elements follows from the declarations. */
 export function open<const Features extends FeatureDeclarations>(
   source: Source,
   options: OpenOptions & { features: Features },
-): Promise<AnyDataset<DeclaredFeatures<Features>>>;
-/** Opens a split of a TensorFlow Datasets folder, or files that may be in one of the given `formats`. */
-export function open(source: Source, options: OpenOptions & MoreKinds): Promise<AnyDataset>;
+): Promise<Dataset<DeclaredFeatures<Features>>>;
 /**
- * Opens a saved dataset, a snapshot, TFRecord files or a `CompressedElement`.
+ * Opens a dataset of any `DatasetKind`.
  * The format and the compression are detected from the content. Only the start is read.
  */
 export function open(source: Source, options?: OpenOptions): Promise<Dataset>;

@@ -8,14 +8,14 @@ import type { HostFunctions } from "./host-functions.js";
 import type { MessageReader } from "./messages.js";
 import type { AnyOpenOptions } from "./options.js";
 import type { Restorable } from "./restorable.js";
-import type { AnyDataset, ClassNames, RecordKind } from "./types.js";
+import type { ClassNames, Dataset, RecordKind } from "./types.js";
 
 /** Rust's `Description`, and what the declarations and the TFDS metadata add to it. */
 export interface Description {
-  kind: AnyDataset["kind"];
+  kind: Dataset["kind"];
   format: string;
   location: string;
-  compression: AnyDataset["compression"];
+  compression: Dataset["compression"];
   records?: RecordKind;
   hasSpec: boolean;
   dtypes?: DType[];

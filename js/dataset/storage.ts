@@ -7,7 +7,7 @@ import type { SourceFile } from "../io/sources/types.js";
 import { getOwn } from "../objects.js";
 import type { EngineDataset } from "./engine-dataset.js";
 import type { AnyOpenOptions } from "./options.js";
-import type { AnyDataset, Compression, OpenOptions } from "./types.js";
+import type { Compression, Dataset, OpenOptions } from "./types.js";
 
 /** Rust's `Storage`, with the file's path as it appears in `dataset.files`. */
 export interface FileStorage {
@@ -40,7 +40,7 @@ export interface StorageDetails extends Pick<OpenOptions, "spec" | "select" | "s
   /** It is set if the stored records give the elements once these edits have been made. */
   featureEdits?: FeatureEdits;
   /** For a part of a split, the dataset that was divided. An export takes its schema from that. */
-  whole?: AnyDataset<unknown>;
+  whole?: Dataset<unknown>;
   /** Adds to the dataset's problems. It is set only if damage is to be skipped. */
   skip?: (problem: Problem) => void;
   /** Returns the place of a row of a chunk's records. */
@@ -66,7 +66,7 @@ export interface HasStorage {
   readonly [STORAGE]: StorageDetails;
 }
 
-export function storageDetails(dataset: AnyDataset<unknown>): StorageDetails {
+export function storageDetails(dataset: Dataset<unknown>): StorageDetails {
   return (dataset as unknown as HasStorage)[STORAGE];
 }
 

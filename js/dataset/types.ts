@@ -11,8 +11,17 @@ import type { DType, Spec, Value } from "../values/types.js";
 
 export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, RecordKind, SplitOptions, Summary };
 
-export type DatasetKind = "saved-dataset" | "snapshot" | "distributed-snapshot" | "tfrecord" | "compressed-element";
-export type Compression = "none" | "gzip" | "zlib" | "snappy";
+export type DatasetKind =
+  | "saved-dataset"
+  | "snapshot"
+  | "distributed-snapshot"
+  | "tfrecord"
+  | "compressed-element"
+  | "tfds"
+  | "array-record"
+  | "jsonl"
+  | "csv";
+export type Compression = "none" | "gzip" | "zlib" | "snappy" | "zstd" | "brotli";
 
 /** The part of a message type that reading its records needs. */
 export interface RecordType<Message> {
@@ -89,9 +98,9 @@ export interface StoredElement {
 }
 
 /** Iterating gives the elements. It may be repeated, and `break` releases the files. */
-export interface Dataset<Element = Value, Kind = DatasetKind, Codec = Compression> extends AsyncIterable<Element> {
-  readonly kind: Kind;
-  readonly compression: Codec;
+export interface Dataset<Element = Value> extends AsyncIterable<Element> {
+  readonly kind: DatasetKind;
+  readonly compression: Compression;
   /** `null` for saved datasets, snapshots and compressed elements. */
   readonly records: RecordKind | RecordType<Element> | null;
   /** `null` where the files hold none. */
@@ -127,27 +136,14 @@ export interface Dataset<Element = Value, Kind = DatasetKind, Codec = Compressio
   storedElements(options?: PassOptions): AsyncIterable<StoredElement>;
 
   /** Works as for an array. Reading stops at `end`. */
-  slice(start?: number, end?: number): Dataset<Element, Kind, Codec>;
+  slice(start?: number, end?: number): Dataset<Element>;
   /** Takes a condition such as `label == 3 && len(tokens) > 0`, or a function. */
-  filter(condition: string | Predicate<Element>): Dataset<Element, Kind, Codec>;
+  filter(condition: string | Predicate<Element>): Dataset<Element>;
   /** Shuffles the whole dataset uniformly. A seed gives the same order on every machine. */
-  shuffle(options?: { seed?: number | bigint }): Dataset<Element, Kind, Codec>;
+  shuffle(options?: { seed?: number | bigint }): Dataset<Element>;
   /** Divides the dataset into disjoint parts in proportion to `weights`. Each part keeps the order. */
-  split<Name extends string>(
-    weights: Record<Name, number>,
-    options?: SplitOptions,
-  ): Record<Name, Dataset<Element, Kind, Codec>>;
+  split<Name extends string>(weights: Record<Name, number>, options?: SplitOptions): Record<Name, Dataset<Element>>;
 }
 
 /** It has the type of a method, so that a `Dataset<A>` can be passed where a `Dataset<unknown>` is expected. */
 type Predicate<Element> = { test(element: Element, index: number): unknown }["test"];
-
-/**
- * A dataset that was opened with `split` or `formats`, which add kinds and compressions. They are not in the default
- * type, so that code which handles every `DatasetKind` or passes on a `compression` keeps compiling.
- */
-export type AnyDataset<Element = Value> = Dataset<
-  Element,
-  DatasetKind | "tfds" | "array-record",
-  Compression | "zstd" | "brotli"
->;

@@ -1,6 +1,6 @@
 // Finds the reasons why TensorFlow cannot read a dataset's files, and the command that makes a copy that it can read.
 import type { FileStorage, StorageDetails } from "../dataset/storage.js";
-import type { AnyDataset, Compression } from "../dataset/types.js";
+import type { Compression, Dataset } from "../dataset/types.js";
 import type { Problem } from "../errors.js";
 import { localPaths } from "./paths.js";
 import { escapeText } from "./python.js";
@@ -21,7 +21,7 @@ export interface Copy {
 const MAX_LISTED_FILES = 3;
 
 /** Returns `undefined` if TensorFlow can read the files as they are. */
-export function neededCopy(dataset: AnyDataset<unknown>, { files, damage, format, split }: Findings): Copy | undefined {
+export function neededCopy(dataset: Dataset<unknown>, { files, damage, format, split }: Findings): Copy | undefined {
   const unreadable =
     format === "array-record"
       ? "it is in the ArrayRecord format"
@@ -49,7 +49,7 @@ export function neededCopy(dataset: AnyDataset<unknown>, { files, damage, format
   };
 }
 
-function whyUnreadable({ records }: AnyDataset<unknown>, file: FileStorage): string | undefined {
+function whyUnreadable({ records }: Dataset<unknown>, file: FileStorage): string | undefined {
   if (file.severalZlibStreams) return "a file has several zlib streams";
   if (file.emptyFirstGzipMember) return "a gzip file starts with an empty member";
   // The reader of a snapshot's chunks has a larger buffer, so folders are read with that.
@@ -57,7 +57,7 @@ function whyUnreadable({ records }: AnyDataset<unknown>, file: FileStorage): str
   return undefined;
 }
 
-function inputPaths({ kind, location, files }: AnyDataset<unknown>): string[] {
+function inputPaths({ kind, location, files }: Dataset<unknown>): string[] {
   if (kind === "tfds") return localPaths([{ path: location || ".", size: null }], "").paths;
   if (kind !== "tfrecord" && kind !== "array-record") return [location || "."];
   const { paths, remark } = localPaths(files, "data.tfrecord");

@@ -1,6 +1,6 @@
 // Generates the Python that loads a dataset in TensorFlow.
 import { type StorageDetails, storageDetails } from "../dataset/storage.js";
-import type { AnyDataset, Dataset, PassOptions, Summary } from "../dataset/types.js";
+import type { Dataset, PassOptions, Summary } from "../dataset/types.js";
 import { type Problem, TfDataError, invalidArgument } from "../errors.js";
 import { elementLoader, folderLoader } from "./folders.js";
 import { recordLoader } from "./records.js";
@@ -17,7 +17,7 @@ const DAMAGE = ["truncated", "checksum", "malformed", "incomplete"];
  * and gives the command that makes a copy it can read. The files are read once to find this out.
  * A selection, a shard, or a dataset with dropped or renamed fields is refused, since its files hold other elements.
  */
-export async function loaderCode(dataset: AnyDataset<unknown>, options: LoaderOptions = {}): Promise<string> {
+export async function loaderCode(dataset: Dataset<unknown>, options: LoaderOptions = {}): Promise<string> {
   if (typeof dataset?.summary !== "function") throw invalidArgument("must be what open() gave, awaited", "dataset");
   const { summary: givenSummary, ...pass } = options ?? {};
   const details = storageDetails(dataset);
@@ -32,7 +32,7 @@ export async function loaderCode(dataset: AnyDataset<unknown>, options: LoaderOp
 }
 
 /** The Python reads the files, and so would not give the elements of a dataset that differs from them. */
-function refuseOtherElements({ kind, files }: AnyDataset<unknown>, { original, shard, order }: StorageDetails): void {
+function refuseOtherElements({ kind, files }: Dataset<unknown>, { original, shard, order }: StorageDetails): void {
   const usualOrder = kind === "saved-dataset" || kind === "snapshot" ? "interleaved" : "sequential";
   let difference;
   if (original) difference = "a selection of their elements or fields, or rename a field";
@@ -46,7 +46,7 @@ function refuseOtherElements({ kind, files }: AnyDataset<unknown>, { original, s
 }
 
 async function readFiles(
-  dataset: AnyDataset<unknown>,
+  dataset: Dataset<unknown>,
   pass: PassOptions,
 ): Promise<{ summary?: Summary; damage?: Problem }> {
   try {

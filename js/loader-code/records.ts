@@ -1,5 +1,5 @@
 // Generates the Python that reads TFRecord files and parses their features.
-import type { AnyDataset, Compression, FieldSummary, Summary } from "../dataset/types.js";
+import type { Compression, Dataset, FieldSummary, Summary } from "../dataset/types.js";
 import type { Leaf } from "../features/declarations.js";
 import { type Schema, createSchema } from "../features/schema.js";
 import { type Findings, neededCopy } from "./copy.js";
@@ -7,7 +7,7 @@ import { declaredParser } from "./declared.js";
 import { localPaths } from "./paths.js";
 import { block, pythonCompression, pythonDtype, pythonPaths, pythonString } from "./python.js";
 
-export function recordLoader(dataset: AnyDataset<unknown>, findings: Findings, summary?: Summary): string[] {
+export function recordLoader(dataset: Dataset<unknown>, findings: Findings, summary?: Summary): string[] {
   const { schema } = findings;
   if (schema) return ["", ...readingLines(dataset, findings), ...declaredParser(withOthers(schema, summary))];
   const hasFeatures = dataset.records === "example" || dataset.records === "sequence-example";
@@ -28,7 +28,7 @@ function withOthers(schema: Schema, summary?: Summary): Schema {
   return createSchema([...schema.leaves, ...others], schema);
 }
 
-function readingLines(dataset: AnyDataset<unknown>, findings: Findings): string[] {
+function readingLines(dataset: Dataset<unknown>, findings: Findings): string[] {
   const copy = neededCopy(dataset, findings);
   const { paths, remark } = copy
     ? { paths: [copy.path], remark: copy.comment }
@@ -58,7 +58,7 @@ function readingLines(dataset: AnyDataset<unknown>, findings: Findings): string[
   return [...lines, `dataset = tf.data.TFRecordDataset(files${argument})`];
 }
 
-function parsingLines(dataset: AnyDataset<unknown>, { count, fields, moreFields }: Summary): string[] {
+function parsingLines(dataset: Dataset<unknown>, { count, fields, moreFields }: Summary): string[] {
   const context = (field: FieldSummary): string => {
     const [size = null] = field.shape ?? [];
     // TensorFlow refuses a FixedLenFeature of length 0.

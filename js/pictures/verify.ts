@@ -2,7 +2,7 @@
 import { CHUNKS, isChunked } from "../chunk/chunk.js";
 import { fieldsOf } from "../chunk/fields.js";
 import { storageDetails } from "../dataset/storage.js";
-import type { AnyDataset, PassOptions } from "../dataset/types.js";
+import type { Dataset, PassOptions } from "../dataset/types.js";
 import { type Problem, definedDetails, invalidArgument } from "../errors.js";
 import { detectContent } from "../summary/content.js";
 import { isPicture } from "./formats.js";
@@ -22,10 +22,7 @@ const MAX_SUSPECTS = 10_000;
 const MAX_FIELDS = 1000;
 
 /** Checks the structure of each JPEG and PNG picture, and finds the values in a field of pictures that are none. */
-export async function verifyPictures(
-  dataset: AnyDataset<unknown>,
-  options?: PassOptions,
-): Promise<PictureVerification> {
+export async function verifyPictures(dataset: Dataset<unknown>, options?: PassOptions): Promise<PictureVerification> {
   if (!isChunked(dataset)) throw invalidArgument("must be a dataset that open() returned", "dataset");
   const { describePlace } = storageDetails(dataset);
   const counts = new Map<string, { values: number; pictures: number }>();

@@ -1,6 +1,6 @@
 // Opens one input, and answers the table's requests for it.
 import {
-  type AnyDataset as Dataset,
+  type Dataset,
   CompressedElement,
   type MessageType,
   type Problem,

@@ -1,6 +1,6 @@
 // The jobs that write a dataset to a file for the person to download.
 import { downloadZip } from "client-zip";
-import { type AnyDataset, type Problem, exportDataset, saveDataset, toTfRecord } from "tfdata-wasm";
+import { type Dataset, type Problem, exportDataset, saveDataset, toTfRecord } from "tfdata-wasm";
 import type { Input } from "./input.js";
 import { openInput } from "./open-input.js";
 import { type Report, throttled } from "./report.js";
@@ -25,7 +25,7 @@ const FORMATS = {
   csv: [".csv", (dataset) => exportDataset(dataset, { format: "csv" })],
   tfrecord: [".tfrecord", (dataset) => toTfRecord(dataset)],
   pictures: ["-pictures.zip", (dataset) => downloadZip(pictureFiles(dataset)).body!],
-} satisfies Record<string, [string, (dataset: AnyDataset) => ReadableStream | Promise<ReadableStream>]>;
+} satisfies Record<string, [string, (dataset: Dataset) => ReadableStream | Promise<ReadableStream>]>;
 
 export type ExportFormat = keyof typeof FORMATS;
 
@@ -50,7 +50,7 @@ async function toBlob(stream: ReadableStream<Uint8Array>): Promise<Blob> {
     .catch(async (thrown) => (await piped, Promise.reject((failure ?? thrown) as Error)));
 }
 
-async function* pictureFiles(dataset: AnyDataset): AsyncGenerator<{ name: string; input: Uint8Array | Blob }> {
+async function* pictureFiles(dataset: Dataset): AsyncGenerator<{ name: string; input: Uint8Array | Blob }> {
   const { toPictures } = await import("tfdata-wasm/pictures");
   const metadata: BlobPart[] = [];
   let metadataName = "";

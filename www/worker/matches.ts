@@ -1,5 +1,5 @@
 // Finds the elements that match a filter. The table shows those found so far while the search goes on.
-import type { AnyDataset, Progress } from "tfdata-wasm";
+import type { Dataset, Progress } from "tfdata-wasm";
 
 export class Matches {
   readonly where: string;
@@ -11,7 +11,7 @@ export class Matches {
   readonly #controller = new AbortController();
   #waiting: (() => void)[] = [];
 
-  constructor(dataset: AnyDataset, where: string) {
+  constructor(dataset: Dataset, where: string) {
     this.where = where;
     this.finished = this.#search(dataset);
     this.finished.catch(() => {});
@@ -33,7 +33,7 @@ export class Matches {
     if (!this.isComplete) this.#controller.abort({ code: "io", message: "The search was stopped." });
   }
 
-  async #search(dataset: AnyDataset): Promise<void> {
+  async #search(dataset: Dataset): Promise<void> {
     const options = {
       signal: this.#controller.signal,
       onProgress: (progress: Progress) => this.onProgress?.(progress),

@@ -1,13 +1,5 @@
 // Opens an input with the library.
-import {
-  type AnyDataset,
-  type OpenOptions,
-  type Source,
-  type TfdsInfo,
-  TfDataError,
-  open,
-  tfdsInfo,
-} from "tfdata-wasm";
+import { type Dataset, type OpenOptions, type Source, TfDataError, type TfdsInfo, open, tfdsInfo } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { type Input, chosenOptions, headersOf } from "./input.js";
 import { loadTypes, typeNamed } from "./types.js";
@@ -32,7 +24,7 @@ export async function findTfds(input: Input): Promise<{ tfds: TfdsInfo; split: s
 }
 
 /** The viewer always skips damage, so that it can show everything that is intact. */
-export async function openInput(input: Input, options: OpenOptions = {}): Promise<AnyDataset> {
+export async function openInput(input: Input, options: OpenOptions = {}): Promise<Dataset> {
   await loadTypes(input);
   // Records that are read as bytes have no features to declare.
   const chosen = { ...chosenOptions(input), ...(options.records === "bytes" && { features: undefined }) };

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type AnyDataset, saveDataset, writeTfRecord } from "tfdata-wasm";
+import { saveDataset, writeTfRecord } from "tfdata-wasm";
 import { usageError, interruptible } from "../exit.js";
 import { pluralize } from "../display.js";
 import { type ReadingFlags, openForCopying, sourceOf, withWarnings, withReadingOptions } from "../input.js";
@@ -27,9 +27,7 @@ async function repair(args: string[], flags: ReadingFlags & { force?: boolean })
     const write = dataset.records ? writeTfRecord : saveDataset;
     // ArrayRecord files become a TFRecord file, which has none of their compressions.
     const compression =
-      /zstd|brotli/.test(dataset.compression) || (dataset as AnyDataset).kind === "array-record"
-        ? "none"
-        : dataset.compression;
+      /zstd|brotli/.test(dataset.compression) || dataset.kind === "array-record" ? "none" : dataset.compression;
     const options = { compression, overwrite: flags.force, signal };
     const { count } = await withWarnings(dataset, () => write(out, dataset, options));
     warnOfMisleadingExtension(out, compression, () => "A repair keeps the compression of its input");

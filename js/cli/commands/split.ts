@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import type { AnyDataset } from "tfdata-wasm";
 import { writeFolderAtomically } from "../atomic-output.js";
 import { pluralize } from "../display.js";
 import { interruptible, usageError } from "../exit.js";
@@ -50,7 +49,7 @@ async function split(args: string[], given: SplitFlags): Promise<void> {
   if (out === "-") throw usageError("the output is a folder, so it cannot go to standard output");
   await interruptible(async (signal) => {
     const input = await openDataset(sourceOf(paths), given, { signal });
-    const { kind, compression } = input as AnyDataset;
+    const { kind, compression } = input;
     if (input.isStream) {
       throw usageError("a split reads its input several times. Save the input to a file first");
     }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { AnyDataset, Dataset, ErrorCode, Problem, Verification } from "tfdata-wasm";
+import type { Dataset, ErrorCode, Problem, Verification } from "tfdata-wasm";
 import { BAD_INPUT, CommandError, isTfDataError } from "../exit.js";
 import { pluralize } from "../display.js";
 import { type ReadingFlags, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
@@ -51,7 +51,7 @@ async function openEverySplit(paths: string[], flags: VerifyFlags): Promise<Data
   const source = sourceOf(paths);
   if (flags.split ?? flags.kind) return openDataset(source, flags);
   try {
-    const dataset: AnyDataset = await openDataset(source, flags);
+    const dataset = await openDataset(source, flags);
     if (dataset.kind !== "tfds") return dataset as Dataset;
   } catch (error) {
     const cause = error instanceof CommandError ? error.cause : error;

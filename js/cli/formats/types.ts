@@ -1,4 +1,4 @@
-import type { AnyDataset, Compression, DType, Dataset, OpenOptions, Source, Value } from "tfdata-wasm";
+import type { Compression, DType, Dataset, OpenOptions, Source, Value } from "tfdata-wasm";
 import type { Output } from "../atomic-output.js";
 import type { ReadingFlags } from "../input.js";
 import type { JobsFlags } from "../jobs/flag.js";
@@ -18,7 +18,7 @@ export interface ConvertFlags extends ReadingFlags, JobsFlags {
 
 /** A dataset, or the rows of JSON lines, which have no `kind`. */
 export type Elements = AsyncIterable<Value> &
-  Partial<Pick<AnyDataset, "kind" | "records" | "spec" | "files" | "isStream">>;
+  Partial<Pick<Dataset, "kind" | "records" | "spec" | "files" | "isStream">>;
 
 /** One value of `convert --to`. */
 export interface OutputFormat {
