@@ -20,7 +20,6 @@ const LAYERS = [
   "export",
   "import",
   "loader-code",
-  "array-record",
   "parquet",
   "pictures",
   "entries",

@@ -41,6 +41,7 @@ pub enum Reason {
     UnknownField,
     UnevenSplit,
     NoMatches,
+    FormatNeeded,
     FileChanged,
     ChangedType,
     LateField,

@@ -37,18 +37,10 @@ pub struct Entry {
     pub elements: Option<(u64, u64, u64)>,
 }
 
-/// Consecutive records that the host has decoded, or else the problem that it met.
-#[derive(Default)]
-pub struct RecordGroup {
-    pub first_record: u64,
-    /// Where each record ends in `bytes`.
-    pub ends: Vec<u32>,
-    pub bytes: Vec<u8>,
-    pub problem: Option<Error>,
-    /// The number of records that the problem has cost, as far as it is known.
-    pub lost: u64,
-    /// It is `None` at the end of the file.
-    pub next_offset: Option<u64>,
+/// The decompressors that the engine lacks, because they are large and only ArrayRecord needs them.
+pub trait Codecs {
+    /// Returns whether `input` is valid and fills `output` exactly. `codec` is the byte by which a chunk names it.
+    fn decompress(&self, codec: u8, input: &[u8], output: &mut [u8]) -> Result<bool>;
 }
 
 /// What the host is asked to do.
@@ -56,9 +48,6 @@ pub struct RecordGroup {
 pub enum Request {
     /// Answer with [`Task::listed`].
     List { folder: u32 },
-    /// Answer with [`Task::deliver`], giving the records in about `length` bytes of an ArrayRecord file. They start at
-    /// `offset`, with the number `record`. An offset of 0 asks for the nearest start before that record.
-    Records { file: u32, record: u64, offset: u64, length: usize },
     /// Answer by filling [`Task::room`] with up to `length` bytes, or with none at the end of the file.
     Read { file: u32, offset: u64, length: usize },
     /// Take a batch.
@@ -99,7 +88,7 @@ pub enum Step<T> {
 struct Exchange {
     request: Option<Request>,
     entries: Vec<Entry>,
-    records: RecordGroup,
+    codecs: Option<Rc<dyn Codecs>>,
     read_buffer: Window,
     write_buffer: Vec<u8>,
     answer: Option<Result<Vec<Column>>>,
@@ -123,9 +112,8 @@ impl Host {
         take(&mut self.0.borrow_mut().entries)
     }
 
-    pub async fn read_records(&self, file: &Entry, record: u64, offset: u64, length: usize) -> RecordGroup {
-        self.request(Request::Records { file: file.id, record, offset, length }).await;
-        take(&mut self.0.borrow_mut().records)
+    pub fn codecs(&self) -> Option<Rc<dyn Codecs>> {
+        self.0.borrow().codecs.clone()
     }
 
     pub async fn warn(&self, warning: Warning) {
@@ -258,8 +246,8 @@ impl<T> Task<T> {
         self.host.0.borrow_mut().entries = entries;
     }
 
-    pub fn deliver(&mut self, records: RecordGroup) {
-        self.host.0.borrow_mut().records = records;
+    pub fn provide_codecs(&mut self, codecs: Rc<dyn Codecs>) {
+        self.host.0.borrow_mut().codecs = Some(codecs);
     }
 
     pub fn answer(&mut self, answer: Result<Vec<Column>>) {

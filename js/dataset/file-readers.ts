@@ -1,7 +1,6 @@
 // The readers that one job has open, and the reading ahead across the shards on a server.
 import { type ReaderOptions, SequentialReader } from "../io/sources/reader.js";
 import type { Files } from "./files.js";
-import type { RecordGroup } from "./formats.js";
 
 const MAX_OPEN_FILES = 32;
 /** How many of the following shards on a server are started before they are needed. */
@@ -43,21 +42,6 @@ export class FileReaders {
     const bytes = await reader.read(length);
     use(bytes);
     if (bytes.length === 0 || reader.offset === file.size) await this.#close(id);
-  }
-
-  readRecords(id: number, record: number, offset: number, length: number): Promise<RecordGroup> {
-    return this.#files.container(id).read(record, offset, length, async (start, wanted) => {
-      const bytes = new Uint8Array(Math.max(0, Math.min(wanted, (this.#files.file(id).size ?? Infinity) - start)));
-      let filled = 0;
-      for (let before = -1; before < filled && filled < bytes.length;) {
-        before = filled;
-        await this.read(id, start + filled, bytes.length - filled, (part) => {
-          bytes.set(part, filled);
-          filled += part.length;
-        });
-      }
-      return bytes.subarray(0, filled);
-    });
   }
 
   /** The shards on a server are read ahead from the first again. */

@@ -1,10 +1,9 @@
 // Connects the source stage to the Rust core, which refers to files and folders by number.
-import { TfDataError } from "../errors.js";
 import type { ResolvedSource, SourceEntry, SourceFile, SourceFolder, SourceShards } from "../io/sources/types.js";
 import { DATASET_INFO } from "../tfds/info.js";
 import { RecordedCounts } from "../tfds/recorded-counts.js";
 import type { ShardSlice } from "../tfds/splits.js";
-import type { Container } from "./formats.js";
+import type { ContainerFormat } from "./formats.js";
 import type { AnyOpenOptions } from "./options.js";
 
 /** Rust's `Entry`. Its `path` is redacted, so that no error or warning from the core can show a secret. */
@@ -24,8 +23,6 @@ export interface SplitSource extends SourceShards {
   slices: ShardSlice[];
 }
 
-const MAX_RECORD_BYTES = 2 ** 31 - 2 ** 24;
-
 /** Numbers the files and folders of one dataset. */
 export class Files {
   readonly recordedCounts = new RecordedCounts();
@@ -33,7 +30,6 @@ export class Files {
   readonly #options: AnyOpenOptions;
   readonly #entries: SourceEntry[] = [];
   readonly #listings = new Map<number, CoreEntry[]>();
-  readonly #containers = new Map<number, Container>();
   #rootEntries: CoreEntry[] | undefined;
   // A dataset is made for each file that a thread reads, so what it asks for must not take a search of all files.
   #rootIds: Map<string, number> | undefined;
@@ -106,20 +102,9 @@ export class Files {
     return this.#listings.get(id) as CoreEntry[];
   }
 
-  /** Returns the reader of an ArrayRecord file. */
-  container(id: number): Container {
-    const { formats, limits } = this.#options;
-    const file = this.file(id);
-    if (!formats?.length) {
-      const advice =
-        'Add import { arrayRecord } from "tfdata-wasm/array-record", and the option formats: [arrayRecord]';
-      const details = { reason: "format-needed", advice, path: file.path || undefined } as const;
-      throw new TfDataError("unknown-format", `${file.path || "the input"}: this is an ArrayRecord file`, details);
-    }
-    const container =
-      this.#containers.get(id) ?? formats[0].open(file, Math.min(limits?.recordBytes ?? 2 ** 30, MAX_RECORD_BYTES));
-    this.#containers.set(id, container);
-    return container;
+  /** The codecs for ArrayRecord files, if the option `formats` has them. */
+  get codecs(): ContainerFormat | undefined {
+    return this.#options.formats?.find(({ name }) => name === "array-record");
   }
 
   #register(entries: SourceEntry[]): CoreEntry[] {

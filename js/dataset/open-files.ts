@@ -9,7 +9,6 @@ import { type CoreSpec, fromCoreSpec } from "../values/spec.js";
 import { Handle } from "../wasm/runtime.js";
 import { Dataset, type Structure } from "./dataset.js";
 import { EngineDataset } from "./engine-dataset.js";
-import { FileReaders } from "./file-readers.js";
 import { Files, type SplitSource } from "./files.js";
 import { addFunction } from "./host-functions.js";
 import { MessageReader } from "./messages.js";
@@ -22,8 +21,6 @@ import { runJob, runToEnd, toWarning } from "./run-job.js";
 export type Additions = Partial<Pick<Description, "schema" | "location" | "warnings" | "classNames">> & {
   missing?: MissingShard[];
 };
-
-const FIRST_CHUNK_BYTES = 1 << 12;
 
 export async function openFiles(
   source: ResolvedSource | SplitSource,
@@ -43,10 +40,6 @@ export async function openFiles(
   try {
     const found = (await core.get(options.signal)).use((opened) => opened.describe() as Description);
     const description = { ...found, schema, ...overrides, warnings: [...found.warnings, ...warnings].map(toWarning) };
-    if (description.format === "array-record") {
-      if (description.kind !== "tfds") description.kind = "array-record";
-      description.compression = await chunkCompression(files, description.files[0], options.signal);
-    }
     const opened = { core, files, options: { ...options }, description, functions: new Map() };
     const engine = EngineDataset.whole(withMessages(opened));
     return new Dataset(engine, await structureOf(engine));
@@ -93,26 +86,4 @@ function checkSelection(schema: Schema, select: readonly string[]): void {
   if (unknown === undefined) return;
   const cause = `\`select\` names "${unknown}", but the keys are "${[...keys].slice(0, 50).join('", "')}"`;
   throw invalidArgument(cause, undefined, { options: namedOptions("select") });
-}
-
-/** An ArrayRecord file states its compression in each chunk of records, and the file's signature comes before them. */
-async function chunkCompression(
-  files: Files,
-  id: number | undefined,
-  signal?: AbortSignal,
-): Promise<Description["compression"]> {
-  if (id === undefined) return "none";
-  const readers = new FileReaders(files, { signal, peek: true });
-  try {
-    for (
-      let offset: number | undefined = 0, tries = 0;
-      offset !== undefined && tries < 4 && !files.container(id).compression;
-      tries++
-    ) {
-      offset = (await readers.readRecords(id, 0, offset, FIRST_CHUNK_BYTES)).nextOffset;
-    }
-    return files.container(id).compression ?? "none";
-  } finally {
-    await readers.closeAll();
-  }
 }

@@ -82,6 +82,8 @@ class Run {
     this.#readers = new FileReaders(files, { signal, peek }, order);
     this.#calls = new HostCalls(options);
     if (createTemporaryFile) job.use((core) => core.allowTemporaryFiles());
+    const { codecs } = files;
+    if (codecs) job.use((core) => core.provideCodecs(codecs));
   }
 
   get hasOpenChecks(): boolean {
@@ -184,8 +186,6 @@ class Run {
     switch (stop) {
       case Stop.List:
         return this.#options.files.list(id, this.#options.signal).then((list) => job.use((core) => core.listed(list)));
-      case Stop.Records:
-        return this.#readRecords(id, offset, length);
       case Stop.Read:
         return this.#readers.read(id, offset, length, (bytes) => {
           this.#fill(bytes);
@@ -201,13 +201,6 @@ class Run {
       default:
         return undefined;
     }
-  }
-
-  async #readRecords(id: number, offset: number, length: number): Promise<void> {
-    const group = await this.#readers.readRecords(id, this.result() as number, offset, length);
-    const { firstRecord, ends, bytes, nextOffset, lost, problem } = group;
-    this.#noteProgress(id, nextOffset ?? offset);
-    this.#job.use((core) => core.deliver(firstRecord, ends, bytes, nextOffset, lost, problem));
   }
 
   async #appendTemporary(id: number, bytes: Uint8Array): Promise<void> {

@@ -1,9 +1,21 @@
-// The entry point for ArrayRecord files. It has its own WebAssembly module, with the hash and the codecs.
-import { ArrayRecordFile } from "../array-record/container.js";
+// The entry point for ArrayRecord files. It has its own WebAssembly module, with the codecs that their chunks use.
 import type { ContainerFormat } from "../dataset/formats.js";
+import { embeddedModule } from "../generated/array-record-bytes.js";
+import { __wbg_reset_state, decompress, initSync, reserve } from "../generated/array-record.js";
+import { Instance } from "../wasm/instance.js";
+
+const instance = new Instance({ initSync, reset: __wbg_reset_state }, embeddedModule);
 
 /** Lets `open()` read ArrayRecord files, as in `open(source, { formats: [arrayRecord] })`. */
 export const arrayRecord: ContainerFormat = {
   name: "array-record",
-  open: ({ size }, recordLimit) => new ArrayRecordFile(size, recordLimit),
+  decompress: (codec, input, output) =>
+    instance.call(() => {
+      const start = reserve(input.length + output.length);
+      if (start === 0) return undefined;
+      instance.bytes().set(input, start);
+      if (!decompress(codec, input.length, output.length)) return false;
+      output.set(instance.bytes().subarray(start + input.length, start + input.length + output.length));
+      return true;
+    }),
 };

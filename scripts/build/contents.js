@@ -18,7 +18,7 @@ export const wasmModules = [
   { name: "schema", crate: "tfdata-schema", mainCrateLevel: "s", optimise: "-O1" },
   // The text format and ProtoJSON, which only tfdata-wasm/text loads.
   { name: "text", crate: "tfdata-text", optimise: "-O1" },
-  // The hashes and codecs of ArrayRecord, which only tfdata-wasm/array-record loads.
+  // The codecs of ArrayRecord, which only tfdata-wasm/array-record loads.
   { name: "array-record", crate: "tfdata-array-record" },
   // The Parquet writer, which only tfdata-wasm/parquet loads.
   { name: "parquet", crate: "tfdata-parquet", optimise: "-O1" },

@@ -6,7 +6,7 @@
 //!
 //! To add a format, implement the three traits in a new module and list it in [`FORMATS`].
 
-mod array_record;
+pub mod array_record;
 pub mod file_type;
 pub mod slice;
 pub mod tfrecord;
@@ -36,6 +36,16 @@ pub trait Format {
     fn detect<'a>(&self, host: &'a Host, file: &'a Entry, head: &'a mut Window) -> Pending<'a, Detection>;
 
     fn container(&self, file: Entry, settings: Rc<Settings>) -> Rc<dyn Container>;
+
+    /// The name of the compression, for a format that compresses parts of a file by itself.
+    fn inner_compression<'a>(
+        &self,
+        _host: &'a Host,
+        _file: &'a Entry,
+        _limit: u64,
+    ) -> Pending<'a, Option<&'static str>> {
+        Box::pin(async { Ok(None) })
+    }
 }
 
 pub trait Container {

@@ -62,6 +62,10 @@ pub async fn open(host: Host, source: Source, options: Options) -> Result<Plan> 
     check_options(&plan)?;
     plan.apply_shard_option();
     plan.apply_order_option();
+    if let Some(first) = plan.files.first() {
+        let limit = plan.options.record_limit();
+        plan.inner_compression = plan.format.inner_compression(&opener.host, &first.entry, limit).await?;
+    }
     let mut empty = plan.files.iter().filter(|file| file.entry.size == Some(0));
     if let Some(first) = empty.next() {
         plan.warnings.push(file_type::empty_files(&first.entry.path, empty.count()));

@@ -150,6 +150,8 @@ pub struct Plan {
     pub format: &'static dyn Format,
     /// The compression of the first file. That of each file is still detected when it is read.
     pub compression: Compression,
+    /// That of the parts of the first file, if its format compresses those by itself.
+    pub inner_compression: Option<&'static str>,
     pub content: Rc<dyn Content>,
     pub spec: Option<Spec>,
     /// The stored dtype of each flat component. It is empty unless the records are tensors.
@@ -176,6 +178,7 @@ impl Plan {
             location: location.to_owned(),
             format: &TfRecord,
             compression: options.compression.unwrap_or(Compression::None),
+            inner_compression: None,
             content: Rc::new(Tensors::default()),
             spec: options.spec.clone(),
             dtypes: Vec::new(),

@@ -14,7 +14,7 @@ use crate::container::{Place, Records, Storage};
 use crate::dataset::{Batches, Decoding, Description, Emitter, Pass, Properties, Source, generate};
 use crate::decode::BatchBuilder;
 use crate::error::{Error, Result};
-use crate::layout::Plan;
+use crate::layout::{Kind, Plan};
 use crate::source::Pending;
 
 /// Small records can decode to large elements, so a batch whose size the user did not choose ends at this size.
@@ -45,10 +45,10 @@ impl Source for RecordSource {
         let plan = &self.files.plan;
         let files = self.only_file.map_or(&plan.files[..], |file| &plan.files[file..=file]);
         Description {
-            kind: plan.kind.name(),
+            kind: if plan.kind == Kind::Tfrecord { plan.format.name() } else { plan.kind.name() },
             format: plan.format.name(),
             location: plan.location.clone(),
-            compression: plan.compression.name(),
+            compression: plan.inner_compression.unwrap_or(plan.compression.name()),
             records: plan.content.name(),
             has_spec: plan.spec.is_some() || plan.options.declarations.is_some(),
             dtypes: plan.content.name().is_none().then(|| plan.dtypes.clone()),

@@ -10,16 +10,36 @@ use super::batch_buffer::to_buffer;
 use super::convert::{from_js, to_js};
 use crate::dataset::{Batches, Pass};
 use crate::error;
-use crate::error::{Code, Error, Reason, Result};
+use crate::error::{Error, Result};
 use crate::hosted::values;
-use crate::source::{RecordGroup, Request, Step, Task};
+use crate::source::{Codecs, Request, Step, Task};
 use crate::write::value_reader::ValueReader;
+
+#[wasm_bindgen]
+extern "C" {
+    /// `ContainerFormat` in `js/dataset/formats.ts`. The slices reach it as views of this module's memory.
+    pub type HostCodecs;
+
+    #[wasm_bindgen(method, catch, js_name = decompress)]
+    fn call(
+        this: &HostCodecs,
+        codec: u8,
+        input: &[u8],
+        output: &mut [u8],
+    ) -> std::result::Result<Option<bool>, JsValue>;
+}
+
+impl Codecs for HostCodecs {
+    /// The codecs' module traps only if it runs out of memory.
+    fn decompress(&self, codec: u8, input: &[u8], output: &mut [u8]) -> Result<bool> {
+        self.call(codec, input, output).ok().flatten().ok_or_else(Error::out_of_memory)
+    }
+}
 
 /// The kind of request at which `Job.step` stopped.
 #[wasm_bindgen]
 pub enum Stop {
     List,
-    Records,
     Read,
     Batch,
     Part,
@@ -56,7 +76,7 @@ pub struct Job {
     #[wasm_bindgen(readonly)]
     pub address: u32,
     part: Vec<u8>,
-    /// The number of the wanted record, the path to write, the problem, the warning, or the result.
+    /// The path to write, the problem, the warning, or the result.
     value: JsValue,
 }
 
@@ -108,11 +128,6 @@ impl Job {
             Request::List { folder } => {
                 self.entry = folder;
                 Stop::List
-            }
-            Request::Records { file, record, offset, length } => {
-                (self.entry, self.offset, self.amount) = (file, offset as f64, length as f64);
-                self.value = (record as f64).into();
-                Stop::Records
             }
             Request::Read { file, offset, length } => {
                 (self.entry, self.offset, self.amount) = (file, offset as f64, length as f64);
@@ -180,28 +195,9 @@ impl Job {
         self.task.answer(Err(error!(Io, "a function of the host failed")));
     }
 
-    /// Answers `Stop.Records`. `next_offset` is absent at the end of the file.
-    pub fn deliver(
-        &mut self,
-        first_record: f64,
-        ends: Vec<u32>,
-        bytes: Vec<u8>,
-        next_offset: Option<f64>,
-        lost: f64,
-        problem: JsValue,
-    ) -> Result<()> {
-        let problem: Option<(Code, String, u64)> = from_js(problem)?;
-        let problem = problem.map(|(code, cause, offset)| {
-            let error = Error::new(code, format_args!("{cause}")).at_offset(offset);
-            if code == Code::Limit {
-                error.with_reason(Reason::RecordLimit).with_advice("If that is true, raise `limits`")
-            } else {
-                error
-            }
-        });
-        let (first_record, next_offset) = (first_record as u64, next_offset.map(|offset| offset as u64));
-        self.task.deliver(RecordGroup { first_record, ends, bytes, problem, lost: lost as u64, next_offset });
-        Ok(())
+    #[wasm_bindgen(js_name = provideCodecs)]
+    pub fn provide_codecs(&mut self, codecs: HostCodecs) {
+        self.task.provide_codecs(Rc::new(codecs));
     }
 
     /// Where to put the `length` bytes that were read.

@@ -1,24 +1,47 @@
-//! Decodes ArrayRecord files, which are Riegeli files with an index at the end. It does no I/O and keeps no state.
-//!
-//! [`framing`] finds a chunk and verifies its hashes, [`records`] decompresses it, and [`index`] reads the footer.
-//! [`scan`] uses them to decode all the chunks in a part of a file. `js/array-record` supplies the parts.
+//! The codecs of ArrayRecord that are too large for the engine's own WebAssembly module: zstd and Brotli.
 
-pub mod framing;
-pub mod index;
-pub mod records;
-pub mod scan;
 #[cfg(target_arch = "wasm32")]
 mod wasm;
 
-/// `code` is that of the `TfDataError`.
-#[derive(Debug)]
-pub struct Problem {
-    pub code: &'static str,
-    pub cause: String,
+use std::borrow::Cow;
+use std::io::Read;
+
+use zrip_decode::context::DecompressContext;
+
+/// Keeps its buffers, because a file often has one chunk for each record.
+#[derive(Default)]
+pub struct Decompressor(DecompressContext);
+
+impl Decompressor {
+    /// Returns whether `input` is valid and fills `output` exactly. `codec` is the byte by which a chunk names it.
+    pub fn decompress(&mut self, codec: u8, input: &[u8], output: &mut [u8]) -> bool {
+        match codec {
+            b'z' => with_supported_window(input).is_some_and(|frame| {
+                self.0.decompress_to_slice(&frame, output).is_ok_and(|written| written == output.len())
+            }),
+            b'b' => {
+                let mut reader = brotli_decompressor::Decompressor::new(input, 4096);
+                reader.read_exact(output).is_ok() && reader.read(&mut [0]).is_ok_and(|extra| extra == 0)
+            }
+            _ => false,
+        }
+    }
 }
 
-pub type Result<T> = std::result::Result<T, Problem>;
-
-fn problem(code: &'static str, cause: impl Into<String>) -> Problem {
-    Problem { code, cause: cause.into() }
+/// zstd allows a window of 2³¹ bytes, but in WebAssembly zrip refuses a frame that declares more than 2³⁰. The window
+/// does not matter when a whole frame is decompressed into one buffer, so such a frame is given the smaller one.
+fn with_supported_window(frame: &[u8]) -> Option<Cow<'_, [u8]>> {
+    const SINGLE_SEGMENT: u8 = 0x20;
+    const WINDOW_POSITION: usize = 5;
+    let window_log = |descriptor: u8| 10 + (descriptor >> 3);
+    match *frame {
+        [0x28, 0xb5, 0x2f, 0xfd, flags, window, ..] if flags & SINGLE_SEGMENT == 0 && window_log(window) == 31 => {
+            let mut copy = Vec::new();
+            copy.try_reserve_exact(frame.len()).ok()?;
+            copy.extend_from_slice(frame);
+            copy[WINDOW_POSITION] = window - (1 << 3);
+            Some(Cow::Owned(copy))
+        }
+        _ => Some(Cow::Borrowed(frame)),
+    }
 }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use highway::{HighwayHash, HighwayHasher, Key};
 
-use crate::{Result, problem};
+use crate::error;
+use crate::error::Result;
 
 pub const BLOCK_BYTES: u64 = 1 << 16;
 const BLOCK_HEADER_BYTES: u64 = 24;
@@ -59,7 +60,7 @@ impl<'a> Part<'a> {
     fn block_header(self, start: u64) -> Result<&'a [u8]> {
         let header = self.slice(start, BLOCK_HEADER_BYTES);
         if !has_hash(&header[8..], word(header, 0)) {
-            return Err(problem("checksum", format!("the block header at byte {start} does not match its hash")));
+            return Err(error!(Checksum, "the block header at byte {start} does not match its hash"));
         }
         Ok(header)
     }
@@ -92,7 +93,7 @@ impl<'a> Part<'a> {
     pub fn chunk_header(self, start: u64) -> Result<ChunkHeader> {
         let header = self.content(start, CHUNK_HEADER_BYTES)?;
         if !has_hash(&header[8..], word(&header, 0)) {
-            return Err(problem("checksum", "a chunk's header does not match its hash"));
+            return Err(error!(Checksum, "a chunk's header does not match its hash"));
         }
         let [data_size, data_hash, kind_and_records, decoded_size] = [1, 2, 3, 4].map(|index| word(&header, index));
         Ok(ChunkHeader {
@@ -109,9 +110,9 @@ impl<'a> Part<'a> {
     pub fn chunk_data(self, header: &ChunkHeader) -> Result<Cow<'a, [u8]>> {
         let data = self.content(header_end(header.start), header.data_size)?;
         if !has_hash(&data, header.data_hash) {
-            return Err(problem(
-                "checksum",
-                "a chunk does not match its hash: the file was damaged on disk or in transfer",
+            return Err(error!(
+                Checksum,
+                "a chunk does not match its hash: the file was damaged on disk or in transfer"
             ));
         }
         Ok(data)

@@ -1,9 +1,10 @@
 //! Decodes the chunks in a part of a file.
 
-use crate::framing::{BLOCK_BYTES, ChunkHeader, Part, header_end};
-use crate::index::{footer_offset_in, is_footer};
-use crate::records::{Decoder, Records, compression_name};
-use crate::{Problem, Result, problem};
+use super::framing::{BLOCK_BYTES, ChunkHeader, Part, header_end};
+use super::index::{footer_offset_in, is_footer};
+use super::records::{Decoder, Records, compression_name};
+use crate::error;
+use crate::error::{Error, Reason, Result};
 
 /// A scan stops after this many decoded bytes, however well the chunks are compressed.
 const MAX_GROUP_BYTES: usize = 1 << 20;
@@ -22,7 +23,7 @@ pub struct Request<'a> {
 #[derive(Default)]
 pub struct Scan {
     pub records: Records,
-    pub problem: Option<Problem>,
+    pub problem: Option<Error>,
     /// The records that the problem costs. It is `None` if a damaged header has hidden their number.
     pub lost: Option<u64>,
     /// It is `None` at the end of the file.
@@ -36,14 +37,16 @@ pub struct Scan {
 enum Step {
     Next(u64),
     NeedsEnd(u64),
-    Failed { problem: Problem, lost: Option<u64>, next: u64 },
+    Failed { problem: Error, lost: Option<u64>, next: u64 },
 }
 
-pub fn scan(request: &Request) -> Scan {
+/// `records` is only a buffer to use again.
+pub fn scan(request: &Request, decoder: &mut Decoder, mut records: Records) -> Scan {
+    records.truncate(0);
     let Request { part, reaches_end, .. } = *request;
-    let (mut scan, mut decoder, mut offset) = (Scan::default(), Decoder::default(), part.offset);
+    let (mut scan, mut offset) = (Scan { records, ..Scan::default() }, part.offset);
     let stop = loop {
-        match step(request, offset, &mut decoder, &mut scan) {
+        match step(request, offset, decoder, &mut scan) {
             Step::Next(next) if scan.records.bytes.len() < MAX_GROUP_BYTES => offset = next,
             Step::Next(next) => return Scan { next_offset: Some(next), ..scan },
             _ if offset > part.offset => return Scan { next_offset: Some(offset), ..scan },
@@ -54,16 +57,16 @@ pub fn scan(request: &Request) -> Scan {
         Step::Failed { problem, lost, next } => Scan { problem: Some(problem), lost, next_offset: Some(next), ..scan },
         Step::NeedsEnd(end) if !reaches_end => Scan { needed_end: Some(end), ..scan },
         _ if !part.bytes.is_empty() => Scan {
-            problem: Some(problem(
-                "truncated",
-                "the file ends inside a chunk: its writer was never closed, or it was cut",
+            problem: Some(error!(
+                Truncated,
+                "the file ends inside a chunk: its writer was never closed, or it was cut"
             )),
             ..scan
         },
         _ if !request.is_past_footer => Scan {
-            problem: Some(problem(
-                "truncated",
-                "the file has no index at its end: its writer was never closed, or it was cut",
+            problem: Some(error!(
+                Truncated,
+                "the file has no index at its end: its writer was never closed, or it was cut"
             )),
             ..scan
         },
@@ -87,8 +90,11 @@ fn step(request: &Request, offset: u64, decoder: &mut Decoder, scan: &mut Scan) 
     let size = (header.end() - offset).max(header.decoded_size);
     // The padding and the footer are not the user's records, and must be readable under a low limit.
     if size > request.limit.max(2 * BLOCK_BYTES) {
-        let cause = format!("a chunk claims {size} bytes, above the limit of {}", request.limit);
-        return Step::Failed { problem: problem("limit", cause), lost: None, next: next_block };
+        let problem = error!(Limit, "a chunk claims {size} bytes, above the limit of {}", request.limit)
+            .with_reason(Reason::RecordLimit)
+            .with_advice("If that is true, raise `limits.recordBytes`")
+            .with_option("limits.recordBytes");
+        return Step::Failed { problem, lost: None, next: next_block };
     }
     if header.end() > part.end() {
         return Step::NeedsEnd(header.end());
@@ -114,13 +120,13 @@ fn add_chunk(
     match header.kind {
         b'r' => {}
         b't' => {
-            return Err(problem(
-                "unsupported",
-                "a chunk is transposed. Write the file again without the option transpose",
+            return Err(error!(
+                Unsupported,
+                "a chunk is transposed. Write the file again without the option transpose"
             ));
         }
         _ if header.records == 0 => return Ok(()),
-        _ => return Err(problem("unsupported", "a chunk is of an unknown type")),
+        _ => return Err(error!(Unsupported, "a chunk is of an unknown type")),
     }
     let first = scan.records.ends.len();
     decoder.decode(header, &data, &mut scan.records)?;
@@ -128,10 +134,7 @@ fn add_chunk(
     if is_postscript {
         scan.footer_offset.get_or_insert(offset);
     } else if request.is_past_footer || scan.footer_offset.is_some() {
-        return Err(problem(
-            "malformed",
-            "more records follow the index. ArrayRecord files cannot be joined end to end",
-        ));
+        return Err(error!(Malformed, "more records follow the index. ArrayRecord files cannot be joined end to end"));
     } else {
         scan.compression = scan.compression.or(compression_name(&data));
         if !is_footer(&scan.records, first, offset, request.first_record + first as u64) {

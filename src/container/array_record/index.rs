@@ -2,8 +2,8 @@
 
 use prost::Message;
 
-use crate::framing::{Part, header_end};
-use crate::records::{Decoder, Records};
+use super::framing::{Part, header_end};
+use super::records::{Decoder, Records};
 
 #[derive(Message)]
 struct Postscript {
@@ -37,6 +37,12 @@ struct ChunkEntry {
     num_records: u64,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub struct ChunkStart {
+    pub offset: u64,
+    pub first_record: u64,
+}
+
 const MAGIC: u64 = 0x7193_0e70_4fda_e05e;
 const MAX_FOOTER_BYTES: u64 = 256 << 20;
 
@@ -67,29 +73,29 @@ pub fn footer_offset_in(record: &[u8]) -> Option<u64> {
         .map(|postscript| postscript.footer_offset)
 }
 
-fn first_chunk(part: Part) -> Option<Records> {
+fn first_chunk(part: Part, decoder: &mut Decoder) -> Option<Records> {
     let header = (header_end(part.offset) <= part.end()).then(|| part.chunk_header(part.offset).ok())??;
     if header.end() > part.end() || header.decoded_size > MAX_FOOTER_BYTES || header.records == 0 {
         return None;
     }
     let mut records = Records::default();
-    Decoder::default().decode(&header, &part.chunk_data(&header).ok()?, &mut records).ok()?;
+    decoder.decode(&header, &part.chunk_data(&header).ok()?, &mut records).ok()?;
     Some(records)
 }
 
-pub fn read_postscript(last_block: Part) -> Option<u64> {
-    footer_offset_in(first_chunk(last_block)?.get(0))
+pub fn read_postscript(last_block: Part, decoder: &mut Decoder) -> Option<u64> {
+    footer_offset_in(first_chunk(last_block, decoder)?.get(0))
 }
 
-/// Returns the offset and the first record of each chunk of data, followed by those of the footer.
-pub fn read_footer(part: Part) -> Option<Vec<[u64; 2]>> {
-    let records = first_chunk(part).filter(|records| is_footer(records, 0, part.offset, 0))?;
+/// Returns the start of each chunk of data, followed by that of the footer.
+pub fn read_footer(part: Part, decoder: &mut Decoder) -> Option<Vec<ChunkStart>> {
+    let records = first_chunk(part, decoder).filter(|records| is_footer(records, 0, part.offset, 0))?;
     let (mut chunks, mut first_record) = (Vec::new(), 0);
     for index in 1..records.ends.len() {
         let entry = ChunkEntry::decode(records.get(index)).ok()?;
-        chunks.push([entry.chunk_offset, first_record]);
+        chunks.push(ChunkStart { offset: entry.chunk_offset, first_record });
         first_record += entry.num_records;
     }
-    chunks.push([part.offset, first_record]);
+    chunks.push(ChunkStart { offset: part.offset, first_record });
     chunks.is_sorted().then_some(chunks)
 }
