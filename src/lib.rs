@@ -17,6 +17,8 @@ pub mod codec;
 #[cfg(feature = "datasets")]
 pub mod container;
 #[cfg(feature = "datasets")]
+pub mod content;
+#[cfg(feature = "datasets")]
 pub mod dataset;
 #[cfg(feature = "datasets")]
 pub mod decode;

@@ -15,6 +15,8 @@ mod error;
 mod job;
 mod messages;
 #[cfg(feature = "datasets")]
+mod summary;
+#[cfg(feature = "datasets")]
 mod tensors;
 #[cfg(feature = "datasets")]
 mod tfds;
