@@ -1,7 +1,11 @@
 // The public interface, which every entry point shares.
 
 import { Summary as SummaryMessageType } from "../generated/messages.js";
+import { addEngine } from "../shared-engine.js";
 import type { Summary as DatasetSummary } from "../summary/types.js";
+import { engine } from "../write/convert.js";
+
+addEngine(engine);
 
 export * from "./message-api.js";
 

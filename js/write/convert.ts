@@ -1,8 +1,9 @@
 // Runs the engine's conversion of one or more datasets. Every writer and export is built on this.
-import { type EngineDataset, type RunOptions, engineOf } from "../dataset/engine-dataset.js";
+import { EngineDataset, type RunOptions, engineOf } from "../dataset/engine-dataset.js";
 import { type RowWriter, type Rows, datasetOfRows } from "../dataset/iterable.js";
 import type { FilePart } from "../dataset/run-job.js";
 import { CoreConversion } from "../generated/core.js";
+import type { Engine } from "../shared-engine.js";
 import { Handle } from "../wasm/runtime.js";
 
 /** Rust's `WriteOptions`. */
@@ -22,6 +23,14 @@ const ROW_WRITERS: Record<string, ((rows: Rows, options: ConvertOptions) => RowW
 export function inputOf(source: Rows, options?: ConvertOptions): EngineDataset {
   return engineOf(source) ?? datasetOfRows(source, options && ROW_WRITERS[options.format]?.(source, options));
 }
+
+/** What the optional entry points use of this one. */
+export const engine: Engine = {
+  owns: (source) => engineOf(source) instanceof EngineDataset,
+  async *convert(source, options, pass) {
+    return (yield* convert([inputOf(source, options)], options, pass))[0];
+  },
+};
 
 /** Reads the inputs only as fast as the parts are taken. They all get one schema. Returns the count of each. */
 export async function* convert(

@@ -19,14 +19,15 @@ async function bundle(options) {
 }
 
 /**
- * The entries share one file, so that there is one `TfDataError` among them.
+ * The entries share one file, so that there is one `TfDataError` and one list of engines among them.
  * @type {import("esbuild").Plugin}
  */
 const sharedErrors = {
   name: "shared-errors",
   setup(bundler) {
-    bundler.onResolve({ filter: /\/errors\.js$/ }, ({ path, resolveDir }) =>
-      join(resolveDir, path) === join(root, "js/errors.js") ? { path: "./errors.js", external: true } : undefined,
+    const shared = ["js/errors.js", "js/shared-engine.js"].map((path) => join(root, path));
+    bundler.onResolve({ filter: /\/(errors|shared-engine)\.js$/ }, ({ path, resolveDir }) =>
+      shared.includes(join(resolveDir, path)) ? { path: "./errors.js", external: true } : undefined,
     );
   },
 };
@@ -63,7 +64,8 @@ const replaceCore = (name) => ({
 export async function bundleLibrary() {
   const plugins = [sharedErrors, lazyBuiltins];
   const bundles = await Promise.all([
-    bundle({ entryPoints: { ...entries, errors: "js/errors.ts" }, plugins }),
+    bundle({ entryPoints: { errors: "js/entries/shared.ts" } }),
+    bundle({ entryPoints: entries, plugins }),
     ...Object.entries(entriesByModule).map(([name, entryPoints]) =>
       bundle({ entryPoints, plugins: [...plugins, replaceCore(name)] }),
     ),
