@@ -54,8 +54,11 @@ function parseHeader(text: string, earlier: [string, string][] = []): [string, s
 }
 
 /** Also accepts TensorFlow's spelling, which is in capitals. */
-export function compressionOption(flags: string, description: string): Option {
-  const choices = ["none", "gzip", "zlib", "snappy"];
+export function compressionOption(
+  flags: string,
+  description: string,
+  choices = ["none", "gzip", "zlib", "snappy"],
+): Option {
   return new Option(flags, description).choices(choices).argParser((text) => {
     if (choices.includes(text.toLowerCase())) return text.toLowerCase();
     throw new InvalidArgumentError(`Allowed choices are ${choices.join(", ")}.`);

@@ -1,63 +1,91 @@
-// The flags that say what `convert` and `split` write.
+// The flags that say what `convert` and `split` write. The library's table of formats says which of them apply.
 import { type Command, Option } from "commander";
+import type { Compression, DType, OutputFormat } from "tfdata-wasm";
 import { usageError } from "./exit.js";
-import { OUTPUT_FORMATS } from "./formats/index.js";
-import type { ConvertFlags, OutputFormat } from "./formats/types.js";
-import { compressionOption, wholeNumber, isRemoteAddress } from "./options.js";
+import { outputFormats } from "./formats/index.js";
+import type { ReadingFlags } from "./input.js";
+import type { JobsFlags } from "./jobs/flag.js";
+import { compressionOption, isRemoteAddress, wholeNumber } from "./options.js";
+import { checkOutputIsNotTerminal } from "./stdout.js";
+
+/** The flags of `convert`. `split` has most of them. */
+export interface ConvertFlags extends ReadingFlags, JobsFlags {
+  to?: string;
+  plain?: boolean;
+  outCompression?: Compression;
+  shards?: number;
+  features?: Record<string, DType>;
+  specFrom?: string;
+  flatten?: boolean;
+  roundFloats?: boolean;
+  force?: boolean;
+}
+
+const FORMATS = outputFormats();
+
+/** Lists the formats that pass a test, for a sentence. */
+function formatsThat(test: (format: OutputFormat) => boolean): string {
+  const names = FORMATS.filter(test).map(({ name }) => name);
+  return names.join(", ").replace(/, ([^,]*)$/, " and $1");
+}
+
+const isCompressed = ({ compressions }: OutputFormat) => compressions.length > 1;
+const isSharded = ({ maxShards }: OutputFormat) => maxShards > 0;
+
+export function formatsWith(option: string): string {
+  return formatsThat(({ options }) => options.includes(option));
+}
+
+/** The name must be one of the choices of `--to`. */
+export function formatNamed(name: string): OutputFormat {
+  return FORMATS.find((format) => format.name === name)!;
+}
 
 /** `defaults` says where the format and the compression come from if they are not given. */
 export function withOutputOptions(command: Command, defaults: string): Command {
+  const names = FORMATS.map(({ name }) => name);
+  const compressions = [...new Set(FORMATS.flatMap((format) => format.compressions))];
   return command
-    .addOption(new Option("--to <format>", `what to write (default: ${defaults})`).choices(Object.keys(OUTPUT_FORMATS)))
-    .addOption(compressionOption("--out-compression <c>", `for ${formatsWith("compressions")}`))
-    .option("--shards <n>", `the number of files, for ${formatsWith("supportsShards")}`, wholeNumber(1))
-    .option("--plain", "for jsonl: JSON for other tools, which cannot be read back exactly")
+    .addOption(new Option("--to <format>", `what to write (default: ${defaults})`).choices(names))
+    .addOption(compressionOption("--out-compression <c>", `for ${formatsThat(isCompressed)}`, compressions))
+    .option("--shards <n>", `the number of files, for ${formatsThat(isSharded)}`, wholeNumber(1))
+    .option("--plain", `for ${formatsWith("plain")}: JSON for other tools, which cannot be read back exactly`)
     .option("--round-floats", "allow a float64 to be rounded where only float32 can be stored")
     .option("--flatten", "allow a tensor to lose its shape when it becomes a feature");
 }
 
-export function formatsWith(capability: "compressions" | "supportsShards" | "supportsFeatures"): string {
-  const names = Object.keys(OUTPUT_FORMATS).filter((name) => OUTPUT_FORMATS[name][capability]);
-  return new Intl.ListFormat("en-GB").format(names);
-}
-
+/** Throws if the flags do not suit the format. It needs no input, so that a mistake shows at once. */
 export function checkOutputFlags(format: OutputFormat, flags: ConvertFlags, out: string): void {
-  const { outCompression = "none", shards = 1 } = flags;
-  if (outCompression !== "none" && !format.compressions?.includes(outCompression)) {
-    const allowed = format.compressions
-      ? `must be none or ${format.compressions.join(" or ")} for this format`
-      : `applies only to ${formatsWith("compressions")}`;
+  const { outCompression, shards = 1 } = flags;
+  if (outCompression && !format.compressions.includes(outCompression)) {
+    const allowed = isCompressed(format)
+      ? `must be ${format.compressions.join(" or ")} for this format`
+      : `applies only to ${formatsThat(isCompressed)}`;
     throw usageError(`--out-compression ${allowed}`);
   }
-  if (shards > 1 && !format.supportsShards) {
-    throw usageError(`--shards applies only to ${formatsWith("supportsShards")}`);
-  }
+  if (shards > 1 && !isSharded(format)) throw usageError(`--shards applies only to ${formatsThat(isSharded)}`);
+  if (shards > 1 && shards > format.maxShards)
+    throw usageError(`--to ${format.name} writes at most ${format.maxShards} shards`);
   if (isRemoteAddress(out)) throw usageError("the output must be on disk. Write it there, and then upload it");
-  if (flags.plain && format !== OUTPUT_FORMATS.jsonl) throw usageError("--plain applies only to --to jsonl");
-  if (out === "-" && format.isFolder(flags)) {
-    throw usageError("the output is a folder, so it cannot go to standard output");
-  }
-  format.checkFlags?.(flags, out);
+  if (flags.plain && !format.options.includes("plain"))
+    throw usageError(`--plain applies only to --to ${formatsWith("plain")}`);
+  if (out !== "-") return;
+  if (format.isFolder || shards > 1) throw usageError("the output is a folder, so it cannot go to standard output");
+  if (!format.isText) checkOutputIsNotTerminal();
 }
-
-const FORMAT_BY_EXTENSION: [RegExp, string][] = [
-  [/\.(tfrecords?|tfrec|records?)$/i, "tfrecord"],
-  [/\.(jsonl|ndjson)$/i, "jsonl"],
-  [/\.csv$/i, "csv"],
-  [/\.(parquet|pq)$/i, "parquet"],
-];
 
 /** Without `--to`, the format and the compression follow the extension of `out`. */
 export function withFormatOf(out: string, flags: ConvertFlags): ConvertFlags & { to: string } {
   if (flags.to) return { ...flags, to: flags.to };
-  const [, name, suffix] = /^(.*?)(?:\.(gz|gzip|zlib|zz|snappy))?[/\\]*$/is.exec(out)!;
-  const [, to] = FORMAT_BY_EXTENSION.find(([extension]) => extension.test(name)) ?? [];
-  if (!to)
-    throw usageError(
-      `--to is needed, since the format does not follow from the name ${out}. It is one of ${Object.keys(OUTPUT_FORMATS).join(", ")}`,
-    );
-  if (suffix && !OUTPUT_FORMATS[to].compressions)
+  const [, extension, suffix] = /(?:\.(\w+?))??(?:\.(gz|gzip|zlib|zz|snappy))?[/\\]*$/.exec(out.toLowerCase())!;
+  const format = FORMATS.find(({ extensions, isFolder }) => !isFolder && extensions.includes(extension));
+  if (!format) {
+    const names = FORMATS.map(({ name }) => name).join(", ");
+    throw usageError(`--to is needed, since the format does not follow from the name ${out}. It is one of ${names}`);
+  }
+  const to = format.name;
+  if (suffix && !isCompressed(format))
     throw usageError(`${to} is not written compressed. Write to - with --to ${to}, and compress that in a pipe`);
-  const compression = suffix && (/^g/i.test(suffix) ? "gzip" : /^z/i.test(suffix) ? "zlib" : "snappy");
+  const compression = suffix && (suffix[0] === "g" ? "gzip" : suffix[0] === "z" ? "zlib" : "snappy");
   return { ...flags, to, outCompression: flags.outCompression ?? (compression || undefined) };
 }

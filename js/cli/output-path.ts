@@ -7,8 +7,8 @@ import type { Compression, Dataset } from "tfdata-wasm";
 import { resolvePath } from "../io/sources/node-paths.js";
 import { fromSystemError, usageError } from "./exit.js";
 import { flagOf } from "./flag-names.js";
-import type { ConvertFlags } from "./formats/types.js";
 import { isRemoteAddress } from "./options.js";
+import type { ConvertFlags } from "./output-flags.js";
 import { log } from "./terminal.js";
 
 const COMPRESSION_BY_EXTENSION = new Map([

@@ -23,15 +23,20 @@ export async function printChunks(chunks: AsyncIterable<Uint8Array | string> | (
 }
 
 /** CSV has no escapes, so control characters are escaped only on a terminal. A file or a pipe gets the exact text. */
-export async function printText(utf8: ReadableStream<Uint8Array>): Promise<void> {
-  async function* escaped(): AsyncGenerator<string> {
-    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-    for await (const chunk of utf8) {
+export function standardOutput(isText: boolean): WritableStream<Uint8Array> {
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  return new WritableStream({
+    write(bytes) {
+      if (!isText || !process.stdout.isTTY) return printChunks([bytes]);
       clearStatus();
-      yield printableLines(decoder.decode(chunk, { stream: true }));
-    }
-  }
-  await printChunks(process.stdout.isTTY ? escaped() : utf8);
+      return printChunks([printableLines(decoder.decode(bytes, { stream: true }))]);
+    },
+  });
+}
+
+export async function printText(utf8: AsyncIterable<Uint8Array>): Promise<void> {
+  const writer = standardOutput(true).getWriter();
+  for await (const bytes of utf8) await writer.write(bytes);
 }
 
 export function checkOutputIsNotTerminal(): void {

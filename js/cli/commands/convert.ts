@@ -3,6 +3,8 @@ import {
   type Compression,
   type CsvColumnInfo,
   type Dataset,
+  type Exportable,
+  type OutputFormat,
   type Source,
   type Spec,
   fromCsv,
@@ -11,13 +13,19 @@ import {
 } from "tfdata-wasm";
 import { pluralize } from "../display.js";
 import { interruptible, rethrowAsUsageError, usageError } from "../exit.js";
-import { OUTPUT_FORMATS } from "../formats/index.js";
-import type { ConvertFlags, Elements, OutputFormat } from "../formats/types.js";
-import { RECORD_KINDS, openDataset, withReadingOptions, withWarnings } from "../input.js";
+import { RECORD_KINDS, openDataset, openForCopying, withReadingOptions, withWarnings } from "../input.js";
 import { withJobsOption } from "../jobs/flag.js";
 import { type TextFormat, detectText } from "../text-input.js";
 import { examples, splitOut, withOut } from "../options.js";
-import { checkOutputFlags, formatsWith, withFormatOf, withOutputOptions } from "../output-flags.js";
+import { writeOutput } from "../output.js";
+import {
+  type ConvertFlags,
+  checkOutputFlags,
+  formatNamed,
+  formatsWith,
+  withFormatOf,
+  withOutputOptions,
+} from "../output-flags.js";
 import { checkNothingIsLost, checkOverlap, warnOfMisleadingExtension } from "../output-path.js";
 import { progressBar } from "../progress.js";
 import { changesFeatures, choosesElements } from "../selection-flags.js";
@@ -60,15 +68,18 @@ function parseFeatures(text: string, earlier: Record<string, string> = {}): Reco
 async function convert(args: string[], given: ConvertFlags): Promise<void> {
   const { paths, out } = splitOut(args);
   const flags = withFormatOf(out, given);
-  const format = OUTPUT_FORMATS[flags.to];
+  const format = formatNamed(flags.to);
   checkOutputFlags(format, flags, out);
+  if (flags.specFrom && format.name === "tfrecord") throw usageError("--spec-from does not apply to --to tfrecord");
   const { source, text } = await detectText(paths);
 
-  async function write(elements: Elements, signal: AbortSignal, dataset?: Dataset): Promise<void> {
-    const writeAll = () => format.write(elements, { path: out, overwrite: flags.force ?? false, signal }, flags);
+  async function write(elements: Exportable, signal: AbortSignal, dataset?: Dataset): Promise<void> {
+    const writeAll = () => writeOutput(out, elements, format, flags, signal);
     const written = await (dataset ? withWarnings(dataset, writeAll) : writeAll());
-    warnOfMisleadingExtension(out, flags.outCompression ?? "none", (name) => compressionAdvice(format, name));
-    if (written) log("note", `wrote ${pluralize(written.count, "element")} to ${out}`);
+    warnOfMisleadingExtension(out, flags.outCompression ?? format.compressions[0], (name) =>
+      compressionAdvice(format, name),
+    );
+    if (out !== "-" && !format.isText) log("note", `wrote ${pluralize(written.count, "element")} to ${out}`);
   }
 
   async function run(signal: AbortSignal): Promise<void> {
@@ -77,10 +88,11 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
       return write(await readText(source, text, format, flags, signal), signal);
     }
     if (flags.specFrom) throw usageError("--spec-from applies only when the input is JSON lines");
-    if (flags.features && !format.supportsFeatures) {
-      throw usageError(`--features applies only to JSON lines, CSV or --to ${formatsWith("supportsFeatures")}`);
+    if (flags.features && !format.options.includes("features")) {
+      throw usageError(`--features applies only to JSON lines, CSV or --to ${formatsWith("features")}`);
     }
-    const dataset = await (format.open ?? openDataset)(source, flags, { signal });
+    const copies = format.name === "tfrecord" && !flags.features;
+    const dataset = await (copies ? openForCopying : openDataset)(source, flags, { signal });
     if (await checkOverlap(out, paths, dataset)) checkNothingIsLost(out, flags);
     await write(dataset, signal, dataset);
   }
@@ -90,7 +102,7 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
 }
 
 function compressionAdvice(format: OutputFormat, compression: string): string {
-  return format.compressions?.includes(compression as Compression)
+  return format.compressions.includes(compression as Compression)
     ? `Pass --out-compression ${compression}, or choose another name`
     : `Compress it with ${compression} yourself, or choose another name`;
 }
@@ -98,10 +110,10 @@ function compressionAdvice(format: OutputFormat, compression: string): string {
 async function readText(
   source: Source,
   text: TextFormat,
-  { readsTextAs: to, hasOnlyFloat32 }: OutputFormat,
+  { name }: OutputFormat,
   { specFrom, features, ...flags }: ConvertFlags,
   signal: AbortSignal,
-): Promise<Elements> {
+): Promise<Exportable> {
   if (changesFeatures(flags) || choosesElements(flags) || flags.shard) {
     throw usageError(
       "--select, --where and similar flags do not apply to JSON lines or CSV. Convert to tfrecord first",
@@ -112,7 +124,8 @@ async function readText(
   }
   if (text === "csv" && specFrom) throw usageError("--spec-from applies only when the input is JSON lines");
   const spec = specFrom === undefined ? undefined : await readSpec(specFrom, signal);
-  const floats = hasOnlyFloat32 ? { roundFloats: flags.roundFloats } : { [KEEPS_FLOAT64]: true };
+  const to = name === "saved-dataset" || name === "npy" ? "saved-dataset" : "tfrecord";
+  const floats = name === "tfrecord" ? { roundFloats: flags.roundFloats } : { [KEEPS_FLOAT64]: true };
   try {
     if (text === "csv")
       return fromCsv(source, {

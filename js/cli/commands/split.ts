@@ -1,16 +1,13 @@
 import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
-import { writeFolderAtomically } from "../atomic-output.js";
 import { pluralize } from "../display.js";
 import { interruptible, usageError } from "../exit.js";
-import { OUTPUT_FORMATS } from "../formats/index.js";
-import type { ConvertFlags } from "../formats/types.js";
 import { openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { withJobsOption } from "../jobs/flag.js";
 import { examples, fieldArgument, splitOut, withOut } from "../options.js";
-import { checkOutputFlags, withOutputOptions } from "../output-flags.js";
+import { writeOutput } from "../output.js";
+import { type ConvertFlags, checkOutputFlags, formatNamed, withOutputOptions } from "../output-flags.js";
 import { checkOverlap } from "../output-path.js";
-import { ownParts } from "../own-files.js";
 import { parseSeed } from "../selection-flags.js";
 import { log } from "../terminal.js";
 
@@ -53,7 +50,7 @@ async function split(args: string[], given: SplitFlags): Promise<void> {
     if (input.isStream) {
       throw usageError("a split reads its input several times. Save the input to a file first");
     }
-    const format = OUTPUT_FORMATS[given.to ?? (input.records ? "tfrecord" : "saved-dataset")];
+    const format = formatNamed(given.to ?? (input.records ? "tfrecord" : "saved-dataset"));
     const ownCompression = given.to || kind === "array-record" ? undefined : compression;
     const inherited = ownCompression === "zstd" || ownCompression === "brotli" ? undefined : ownCompression;
     const flags = { ...given, outCompression: given.outCompression ?? inherited };
@@ -61,17 +58,9 @@ async function split(args: string[], given: SplitFlags): Promise<void> {
     if (await checkOverlap(out, paths, input))
       throw usageError(`${out} would replace the input. Write the parts to a new place`);
 
-    const parts = Object.entries(input.split(flags.parts, { seed: flags.seed, by: flags.by }));
-    const output = { path: out, overwrite: flags.force ?? false, signal };
-    const writeParts = () =>
-      writeFolderAtomically(output, ownParts(Object.keys(flags.parts), flags.to), async (folder) => {
-        for (const [name, part] of parts)
-          await format.write(part, { path: join(folder, name), overwrite: false, signal }, flags, input);
-      });
-    await withWarnings(input, writeParts);
-    for (const [name, part] of parts) {
-      const count = await part.count();
+    const parts = input.split(flags.parts, { seed: flags.seed, by: flags.by });
+    const { splits } = await withWarnings(input, () => writeOutput(out, parts, format, flags, signal));
+    for (const [name, count] of Object.entries(splits!))
       log(count === 0 ? "warning" : "note", `wrote ${pluralize(count, "element")} to ${join(out, name)}`);
-    }
   });
 }

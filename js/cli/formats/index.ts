@@ -1,13 +1,17 @@
-// The formats that `convert` writes. To add one, implement `OutputFormat` in this folder and list it here.
+// The formats that the engine does not write yet. One that is in the library's table is no longer taken from here.
+import { join } from "node:path";
+import * as library from "tfdata-wasm";
+import { writeFolderAtomically } from "../atomic-output.js";
+import { ownParts } from "../own-files.js";
 import { npy } from "./npy.js";
 import { parquet } from "./parquet.js";
 import { pictures } from "./pictures.js";
 import { savedDataset } from "./saved-dataset.js";
 import { csv, jsonLines } from "./text.js";
 import { tfRecord } from "./tfrecord.js";
-import type { OutputFormat } from "./types.js";
+import type { Elements, OutputFormat } from "./types.js";
 
-export const OUTPUT_FORMATS: Record<string, OutputFormat> = {
+const OWN: Record<string, OutputFormat> = {
   "saved-dataset": savedDataset,
   tfrecord: tfRecord,
   jsonl: jsonLines,
@@ -15,4 +19,46 @@ export const OUTPUT_FORMATS: Record<string, OutputFormat> = {
   npy,
   parquet,
   pictures,
+};
+const EXTENSIONS: Record<string, string[]> = {
+  tfrecord: ["tfrecord", "tfrecords", "tfrec", "record", "records"],
+  csv: ["csv"],
+  parquet: ["parquet", "pq"],
+};
+
+export function outputFormats(): library.OutputFormat[] {
+  const table = library.outputFormats();
+  const own = Object.entries(OWN).filter(([name]) => !table.some((format) => format.name === name));
+  return [
+    ...table.map((format) => (format.name === "jsonl" ? { ...format, options: ["plain"] } : format)),
+    ...own.map(([name, format]) => ({
+      name,
+      title: name,
+      extensions: EXTENSIONS[name] ?? [],
+      compressions: ["none" as const, ...(format.compressions ?? [])],
+      maxShards: format.supportsShards ? 99_999 : 0,
+      options: format.supportsFeatures ? ["features"] : [],
+      isFolder: format.isFolder({}),
+      isText: name === "csv",
+    })),
+  ];
+}
+
+export const writeDataset: typeof library.writeDataset = async (target, source, options) => {
+  const listed = library.outputFormats().find(({ name }) => name === options.format);
+  if (listed && (!options.plain || listed.options.includes("plain")))
+    return library.writeDataset(target, source, options);
+  const [format, flags] = [OWN[options.format], { ...options, outCompression: options.compression }];
+  const path = typeof target === "string" ? target : "-";
+  const output = { path, overwrite: !!options.overwrite, signal: options.signal! };
+  if (Symbol.asyncIterator in source) return (await format.write(source as Elements, output, flags)) ?? { count: 0 };
+  const splits: Record<string, number> = {};
+  await writeFolderAtomically(output, ownParts(Object.keys(source), options.format), async (folder) => {
+    for (const [name, part] of Object.entries(source as Record<string, library.Dataset>)) {
+      const { whole } = (part as never as Record<symbol, { whole: Elements }>)[Symbol.for("tfdata-wasm.storage")];
+      await format.write(part, { ...output, path: join(folder, name), overwrite: false }, flags, whole);
+      splits[name] = await part.count();
+    }
+  });
+  return { count: 0, splits };
 };

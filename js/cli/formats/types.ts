@@ -1,20 +1,6 @@
-import type { Compression, DType, Dataset, OpenOptions, Source, Value } from "tfdata-wasm";
+import type { Compression, Dataset, OpenOptions, Source, Value } from "tfdata-wasm";
 import type { Output } from "../atomic-output.js";
-import type { ReadingFlags } from "../input.js";
-import type { JobsFlags } from "../jobs/flag.js";
-
-/** The flags of `convert`. */
-export interface ConvertFlags extends ReadingFlags, JobsFlags {
-  to?: string;
-  plain?: boolean;
-  outCompression?: Compression;
-  shards?: number;
-  features?: Record<string, DType>;
-  specFrom?: string;
-  flatten?: boolean;
-  roundFloats?: boolean;
-  force?: boolean;
-}
+import type { ConvertFlags } from "../output-flags.js";
 
 /** A dataset, or the rows of JSON lines, which have no `kind`. */
 export type Elements = AsyncIterable<Value> &

@@ -1,0 +1,36 @@
+// Writes the output of `convert` and `split`.
+import type { Exportable, OutputFormat, WriteOptions, Written } from "tfdata-wasm";
+import { writeDataset } from "./formats/index.js";
+import type { ConvertFlags } from "./output-flags.js";
+import { standardOutput } from "./stdout.js";
+
+/** `out` is a path, or `-` for standard output. */
+export async function writeOutput(
+  out: string,
+  source: Exportable | Record<string, Exportable>,
+  format: OutputFormat,
+  flags: ConvertFlags,
+  signal: AbortSignal,
+): Promise<Written> {
+  const { outCompression, shards, plain, roundFloats, flatten, features, force } = flags;
+  const options = {
+    format: format.name,
+    compression: outCompression,
+    // One shard is the same as none, so a file stays a file.
+    shards: shards === 1 && !(format.isFolder && format.maxShards > 0) ? undefined : shards,
+    roundFloats,
+    flatten,
+    ...(plain && { plain }),
+    ...(format.options.includes("features") && { features }),
+    ...(format.module && { formats: await loadPlugIns(format.module) }),
+    overwrite: force,
+    signal,
+  };
+  return writeDataset(out === "-" ? standardOutput(format.isText) : out, source, options as WriteOptions);
+}
+
+/** They are large, so they are loaded only for a format that needs one. */
+async function loadPlugIns(name: string): Promise<unknown[]> {
+  const plugIns: Record<string, unknown> = await import("tfdata-wasm/parquet");
+  return [plugIns[name]];
+}
