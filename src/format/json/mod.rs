@@ -1,5 +1,6 @@
 //! JSON lines: one element on each line.
 
+mod mixed_kinds;
 pub mod print;
 mod sink;
 
