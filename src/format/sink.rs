@@ -92,6 +92,8 @@ pub struct WriteOptions {
     pub flatten: bool,
     pub plain: bool,
     pub escape_formulas: Option<bool>,
+    /// Only `repair` sets it. Records are then copied, whatever they were read as, and even if they do not parse.
+    pub repairs: Option<bool>,
 }
 
 impl WriteOptions {

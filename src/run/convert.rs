@@ -37,10 +37,12 @@ impl Conversion {
     pub async fn write(&self, pass: &Pass, parts: &[Rc<Dataset>]) -> Result<Vec<u64>> {
         let numbered = parts[0].part_of.as_ref().filter(|_| parts.len() > 1).map(|(numbered, _)| numbered);
         let rows = numbered.unwrap_or(&parts[0]);
-        let input = (self.writer.input)(rows, &self.options)?;
+        let input = self.input(rows)?;
         let read = || match input {
             // A selection is written as it is. A whole dataset is checked, as it would be if it were decoded.
-            Input::Records => rows.stored(Pass { validates: !rows.is_selection(), ..pass.clone() }),
+            Input::Records => {
+                rows.stored(Pass { validates: !rows.is_selection() && !self.repairs_records(rows), ..pass.clone() })
+            }
             _ if input == Input::ElementsAndRecords || numbered.is_some() => rows.read_with_stored(pass.clone()),
             _ => rows.read(pass.clone(), None),
         };
@@ -77,6 +79,16 @@ impl Conversion {
         Ok(counts)
     }
 
+    fn input(&self, dataset: &Dataset) -> Result<Input> {
+        if self.repairs_records(dataset) { Ok(Input::Records) } else { (self.writer.input)(dataset, &self.options) }
+    }
+
+    fn repairs_records(&self, dataset: &Dataset) -> bool {
+        self.options.repairs == Some(true)
+            && dataset.projection.is_empty()
+            && dataset.source.describe().records.is_some()
+    }
+
     /// `read` makes the batches that are going to be written. If those are what is inspected, and they fit in memory or
     /// cannot be read again, they are returned.
     async fn infer(
@@ -85,7 +97,7 @@ impl Conversion {
         dataset: &Rc<Dataset>,
         read: Option<&dyn Fn() -> Batches>,
     ) -> Result<Option<Batches>> {
-        let input = (self.writer.input)(dataset, &self.options)?;
+        let input = self.input(dataset)?;
         let (declared, properties) = (dataset.declared()?, dataset.source.properties());
         let needs_schema = matches!(input, Input::Schema | Input::SchemaOfStart);
         let settled = if needs_schema { dataset.source.clone().schema(pass.clone()).await? } else { None };
