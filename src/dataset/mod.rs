@@ -98,6 +98,20 @@ impl Dataset {
         }
     }
 
+    /// The same, for a stream, which cannot be counted later. Reading to the end sets its count.
+    pub fn stored_and_counted(self: &Rc<Self>, pass: Pass) -> Batches {
+        let dataset = self.clone();
+        generate(async move |output| {
+            let (mut stored, mut count) = (dataset.stored(pass.clone()), 0);
+            while let Some(batch) = stored.try_next().await? {
+                count += batch.num_rows() as u64;
+                output.emit(batch).await;
+            }
+            dataset.count.set((!pass.verifies).then_some(count));
+            Ok(())
+        })
+    }
+
     /// The decoded elements. Any other column is there only by chance.
     pub fn read(self: &Rc<Self>, pass: Pass, batch_size: Option<usize>) -> Batches {
         let (source, decoding) = (self.source.clone(), Decoding { batch_size, ..self.decoding() });

@@ -205,6 +205,11 @@ pub trait Source: 'static {
         }
     }
 
+    /// Whether [`Source::get`] is quick for the element after the one that it gave last.
+    fn seeks(&self) -> bool {
+        false
+    }
+
     /// The elements of one of the files alone, so that several threads can share the files.
     fn partition(&self, _file: usize) -> Option<Rc<dyn Source>> {
         None

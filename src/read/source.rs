@@ -127,6 +127,10 @@ impl Source for RecordSource {
         })
     }
 
+    fn seeks(&self) -> bool {
+        true
+    }
+
     fn partition(&self, file: usize) -> Option<Rc<dyn Source>> {
         Some(Rc::new(Self { files: self.files.clone(), only_file: Some(file) }))
     }

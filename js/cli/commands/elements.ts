@@ -1,7 +1,7 @@
 // head and cat.
 import { type Command, Option } from "commander";
-import { type Dataset, type Value, exportDataset } from "tfdata-wasm";
-import { usageError, rethrowAsUsageError, isTfDataError } from "../exit.js";
+import { type Dataset, exportDataset } from "tfdata-wasm";
+import { usageError } from "../exit.js";
 import { pluralize } from "../display.js";
 import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
@@ -10,6 +10,7 @@ import { printChunks, printText } from "../stdout.js";
 import { wireText } from "../wire-text.js";
 
 type Flags = ReadingFlags & { format: "jsonl" | "csv" | "wire"; plain?: boolean };
+type HeadFlags = Flags & { lines?: number; at?: number };
 
 const DEFAULT_LINES = 10;
 
@@ -19,7 +20,11 @@ function printingCommand(command: Command): Command {
     command
       .argument(...PATHS)
       .addOption(format)
-      .option("--plain", "JSON for other tools: no tags, and no brackets around a single value"),
+      .option("--plain", "JSON for other tools: no tags, and no brackets around a single value")
+      .hook("preAction", () => {
+        const { plain, format } = command.opts<Flags>();
+        if (plain && format !== "jsonl") throw usageError("--plain applies only to --format jsonl");
+      }),
   );
 }
 
@@ -31,52 +36,41 @@ export function addHead(program: Command): void {
     .option("--at <index>", "start here; a negative index counts from the end", wholeNumber(Number.MIN_SAFE_INTEGER));
   printingCommand(command)
     .addHelpText("after", examples("tfdata head -n 3 train.tfrecord", "tfdata head --at -1 runs/train"))
-    .action((paths: string[], flags: Flags & { lines?: number; at?: number }) =>
+    .action((paths: string[], flags: HeadFlags) =>
       withDataset(paths, flags, async (dataset) => {
-        const { at, lines = at === undefined ? DEFAULT_LINES : 1 } = flags;
-        const { records, spec } = dataset;
-        if (flags.format === "wire" || flags.plain) {
-          const start = at ?? 0;
-          return printAll(dataset.slice(start, start < 0 && start + lines >= 0 ? undefined : start + lines), flags);
-        }
-        const elements =
-          at === undefined || dataset.isStream ? readInOrder(dataset, at, lines) : readByIndex(dataset, at, lines);
-        await printText(exportDataset(Object.assign(elements, { records, spec }), { format: flags.format }));
-        await checkSelectionOnSample(dataset, paths, flags);
+        await printHead(dataset, flags);
+        if (flags.format !== "wire" && !flags.plain) await checkSelectionOnSample(dataset, paths, flags);
       }),
     );
 }
 
-async function* readByIndex(dataset: Dataset, at: number, count: number): AsyncGenerator<Value> {
-  for (let index = at; index < at + count && (at >= 0 || index < 0); index++) {
-    try {
-      yield await dataset.get(index);
-    } catch (error) {
-      if (index > at && isTfDataError(error) && error.code === "invalid-argument") return;
-      rethrowAsUsageError(error);
-    }
-  }
-}
-
-async function* readInOrder(dataset: Dataset, at: number | undefined, count: number): AsyncGenerator<Value> {
-  if (count === 0) return;
+async function printHead(dataset: Dataset, flags: HeadFlags): Promise<void> {
+  const { at, lines = at === undefined ? DEFAULT_LINES : 1 } = flags;
   const start = at ?? 0;
-  const last: Value[] = [];
-  let index = 0;
-  for await (const element of dataset) {
-    if (start < 0) last[index % -start] = element;
-    else if (index >= start) yield element;
-    if (++index === start + count && start >= 0) return;
+  const slice = dataset.slice(start, start < 0 && start + lines >= 0 ? undefined : start + lines);
+  if (at === undefined || lines === 0 || flags.format === "wire") return printAll(slice, flags);
+  const checkRange = async (): Promise<void> => {
+    const count = await dataset.count();
+    if (at >= count || -at > count)
+      throw usageError(`--at ${at} is out of range: there are ${pluralize(count, "element")}`);
+  };
+  // A stream can be counted only after the slice has read it. For a negative index that is so before the first output.
+  async function* checked(): AsyncGenerator<Uint8Array> {
+    for await (const bytes of exported(slice, flags)) {
+      if (start < 0) await checkRange();
+      yield bytes;
+    }
+    if ((await slice.count()) === 0) await checkRange();
   }
-  if (at !== undefined && (at >= index || -at > index)) {
-    throw usageError(`--at ${at} is out of range: there are ${pluralize(index, "element")}`);
-  }
-  for (let offset = 0; offset < Math.min(count, -start); offset++) yield last[(index + offset) % -start];
+  await printText(checked());
 }
 
-function printAll(dataset: Dataset, { format, plain }: Flags): Promise<void> {
-  if (plain && format !== "jsonl") throw usageError("--plain applies only to --format jsonl");
-  return format === "wire" ? printChunks(wireText(dataset)) : printText(exportDataset(dataset, { format, plain }));
+function exported(dataset: Dataset, { format, plain }: Flags): ReadableStream<Uint8Array> {
+  return exportDataset(dataset, { format: format as "jsonl" | "csv", plain });
+}
+
+function printAll(dataset: Dataset, flags: Flags): Promise<void> {
+  return flags.format === "wire" ? printChunks(wireText(dataset)) : printText(exported(dataset, flags));
 }
 
 export function addCat(program: Command): void {
