@@ -102,7 +102,8 @@ impl Check {
             }
             DataType::Null if path.is_empty() => self.is_open = true,
             other => {
-                self.is_open |= *other == DataType::Null;
+                // An empty file is taken for one of undecoded records, and no name is wrong for it.
+                self.is_open |= *other == DataType::Null || path.is_empty() && *other == DataType::Binary;
                 self.note_field(path, field.leaf().map(|leaf| leaf.dtype));
             }
         }

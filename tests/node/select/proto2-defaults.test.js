@@ -105,3 +105,12 @@ test("the command compares the default, and prints the field as missing", async 
     [undefined, Math.fround(0.1)],
   );
 });
+
+test("a type that contains itself has its fields and defaults at every depth", async () => {
+  const proto = "message T { optional int32 size = 1 [default = 7]; optional T next = 2; repeated T parts = 3; }";
+  const records = (await loadSchema(new Map([["t.proto", `syntax = "proto2"; ${proto}`]]))).messageType("T");
+  const trees = await open(framed([[], nested(3), nested(2, nested(2, number(1, 1)))]), { records });
+  assert.deepEqual(await matches(trees, "next.next.size == 7"), [0, 1]);
+  assert.deepEqual(await matches(trees, "parts.next.next.next.size == 7 && has(parts)"), [1]);
+  assert.deepEqual(await matches(trees, "has(parts) || next.parts.size == 7"), [1]);
+});

@@ -85,3 +85,25 @@ test("a shard does fail on a field that its spec or its message type rules out",
   await assert.rejects(messages.filter("lable > 0").count(), misspelt);
   assert.equal(await messages.filter("tags.rare > 0").count(), 0);
 });
+
+test("a loop that leaves a stream early gives the error", async () => {
+  async function first(condition) {
+    const stream = new Blob([early, late]).stream();
+    for await (const element of (await open(stream)).filter(condition)) return element;
+  }
+  await assert.rejects(first("!(lable == 1)"), misspelt);
+  assert.equal((await first("!(late == 1)")).id.data[0], 0n);
+});
+
+test("a slice before the filter still stops reading a stream", async () => {
+  const dataset = await open(new Blob([early, Uint8Array.of(1, 2, 3)]).stream());
+  await assert.rejects(dataset.slice(0, 2).filter("!(lable == 1)").count(), misspelt);
+});
+
+test("the only shard is the whole dataset", async () => {
+  await assert.rejects((await open(early, { shard: { index: 0, count: 1 } })).filter("lable > 0").count(), misspelt);
+});
+
+test("no name is misspelt in an empty file", async () => {
+  assert.equal(await (await open(new Uint8Array(0))).filter("label > 0").count(), 0);
+});
