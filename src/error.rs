@@ -48,6 +48,9 @@ pub struct Detail {
     /// The record is whole and valid, and only needs to be read as another kind. It is never skipped as damage.
     #[serde(skip)]
     pub is_valid_record: bool,
+    /// The message calls `element` a row, as `writeTfRecord` calls the items that it is given.
+    #[serde(skip)]
+    pub is_row: bool,
 }
 
 /// An option that a message names. The command replaces `text` with its flag.
@@ -121,6 +124,7 @@ impl Error {
             element: None,
             field: None,
             is_valid_record: false,
+            is_row: false,
         }))
     }
 
@@ -141,6 +145,11 @@ impl Error {
 
     pub fn about_valid_record(mut self) -> Self {
         self.0.is_valid_record = true;
+        self
+    }
+
+    pub fn about_row(mut self) -> Self {
+        self.0.is_row = true;
         self
     }
 
@@ -230,6 +239,7 @@ impl fmt::Display for Error {
             (Some(record), _) if let Some(element) = self.element => {
                 write!(f, "record {record}, which is element {element}: ")?
             }
+            _ if let Some(row) = self.element.filter(|_| self.is_row) => write!(f, "row {row}: ")?,
             _ if let Some(element) = self.element => write!(f, "element {element}: ")?,
             (Some(record), Some(offset)) => write!(f, "record {record} at byte {offset}: ")?,
             (Some(record), None) => write!(f, "record {record}: ")?,

@@ -45,4 +45,6 @@ pub enum Reason {
     FileChanged,
     ChangedType,
     LateField,
+    FeatureKindNeeded,
+    SpecNeeded,
 }

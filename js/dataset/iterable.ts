@@ -28,17 +28,17 @@ const BATCH_BYTES = 512 << 10;
 /** The first batch is small, so that the output starts soon. */
 const FIRST_BATCH_BYTES = 64 << 10;
 
-/** A writer that converts plain values to tensors gives its own `write`. */
-export function datasetOfRows(rows: Rows, write: RowWriter = usualWriter(rows)): EngineDataset {
+/** A writer that converts plain values to tensors gives its own `write`, and the spec of what that writes. */
+export function datasetOfRows(rows: Rows, write: RowWriter = usualWriter(rows), given = rows.spec): EngineDataset {
   const [id, functions] = addFunction(new Map(), nextRows(rows, write));
   const properties = {
     isStream: rows.isStream ?? "next" in rows,
     isShard: false,
     skipsDamage: false,
-    hasSortedKeys: !rows.spec && typeof rows.records === "string",
+    hasSortedKeys: !given && typeof rows.records === "string",
     appliesSelect: false,
   };
-  const spec = rows.spec ? toCoreSpec(rows.spec) : undefined;
+  const spec = given ? toCoreSpec(given) : undefined;
   const open = () => new Handle(() => CoreSource.rows(id, properties, spec));
   const core = new Restorable(() => Promise.resolve(open()));
   const [files, description] = [new Files({ kind: "shards", files: [] }, {}), { files: [] } as unknown as Description];

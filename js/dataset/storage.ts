@@ -1,8 +1,7 @@
 // How a dataset was opened and how its files are stored, for the writers and the generated Python.
-import { toRecordChunk } from "../chunk/read-chunk.js";
 import { type RecordChunk, describePlace, placeOf } from "../chunk/record-chunk.js";
 import type { Problem, Warning } from "../errors.js";
-import { type Schema, createSchema, selectSchema, selectedName, storedKeys } from "../features/schema.js";
+import { type Schema, createSchema, selectSchema } from "../features/schema.js";
 import type { SourceFile } from "../io/sources/types.js";
 import { getOwn } from "../objects.js";
 import type { EngineDataset } from "./engine-dataset.js";
@@ -22,23 +21,10 @@ export interface FileStorage {
   elements?: [count: number, start: number, end: number];
 }
 
-/** How the options of `open()` change the features that `Example`s or `SequenceExample`s store. */
-export interface FeatureEdits {
-  isSequence: boolean;
-  /** Returns the name that a stored feature has in the dataset, or `undefined` if it is left out. */
-  nameOf: (stored: string) => string | undefined;
-  /** Whether the user declared the stored feature. */
-  isDeclared: (stored: string) => boolean;
-}
-
 export interface StorageDetails extends Pick<OpenOptions, "spec" | "select" | "split" | "shard" | "order"> {
   /** The name of the container format. */
   format: string;
   schema?: Schema;
-  /** Reads the records as they are stored. It is absent if the elements have other features than their records. */
-  storedRecords?: (signal?: AbortSignal) => AsyncIterable<RecordChunk>;
-  /** It is set if the stored records give the elements once these edits have been made. */
-  featureEdits?: FeatureEdits;
   /** For a part of a split, the dataset that was divided. An export takes its schema from that. */
   whole?: Dataset<unknown>;
   /** Adds to the dataset's problems. It is set only if damage is to be skipped. */
@@ -72,13 +58,8 @@ export function storageDetails(dataset: Dataset<unknown>): StorageDetails {
 
 export function describeStorage(dataset: EngineDataset): StorageDetails {
   const { core, files, description, options, messages } = dataset.source;
-  const { select, drop, rename, features, featureLists, otherFeatures } = options;
+  const { select, drop, rename } = options;
   const isProjected = !!(drop ?? rename ?? (messages && select));
-  const isUnchanged = !select && !isProjected && (!(features ?? featureLists) || otherFeatures === "keep");
-  async function* storedRecords(signal?: AbortSignal): AsyncGenerator<RecordChunk> {
-    for await (const batch of dataset.run((own) => own.stored(!dataset.isSelection), { signal }))
-      yield toRecordChunk(batch);
-  }
   return {
     spec: options.spec,
     select,
@@ -87,8 +68,6 @@ export function describeStorage(dataset: EngineDataset): StorageDetails {
     order: options.order,
     format: description.format,
     schema: storedSchema(dataset),
-    storedRecords: isUnchanged ? storedRecords : undefined,
-    featureEdits: featureEditsOf(dataset),
     skip: options.onDamage === "skip" ? dataset.diagnostics.onProblem : undefined,
     describePlace: (records, row) => describePlace(records, row, files.file(placeOf(records, row).file).path),
     async files() {
@@ -125,22 +104,4 @@ export function storedSchema({ source: { description, options } }: EngineDataset
     renamed(leaf.path).map((path) => ({ ...leaf, path, key: path.slice(level).join("/") })),
   );
   return createSchema(leaves, { ...schema, dicts: schema.dicts.flatMap(renamed) });
-}
-
-function featureEditsOf({ source: { description, options } }: EngineDataset): FeatureEdits | undefined {
-  const { records, schema } = description;
-  const { select, drop, rename, features, featureLists, otherFeatures } = options;
-  const hasDeclarations = !!(features ?? featureLists);
-  if (records !== "example" && records !== "sequence-example") return undefined;
-  if (hasDeclarations ? otherFeatures !== "keep" : !(select ?? drop ?? rename)) return undefined;
-  // TFDS stores one top-level key as several features, whose names all start with it.
-  const topLevelKeys = new Map(
-    schema?.leaves.flatMap((leaf) => storedKeys(leaf).map((key) => [key, selectedName(schema, leaf.path)] as const)),
-  );
-  function nameOf(stored: string): string | undefined {
-    const key = topLevelKeys.get(stored) ?? stored;
-    return namesAfter(options, key).map((name) => name + stored.slice(key.length))[0];
-  }
-  const isDeclared = (stored: string) => hasDeclarations && topLevelKeys.has(stored);
-  return { isSequence: records === "sequence-example", nameOf, isDeclared };
 }

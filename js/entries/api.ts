@@ -46,7 +46,7 @@ export { toNpy } from "../export/npy.js";
 export { cast } from "../values/cast.js";
 export { type DenseOptions, toDense } from "../values/dense.js";
 export { type TensorOptions, type TensorValues, tensor } from "../values/tensor.js";
-export type { FeatureKind } from "../write/features.js";
+export type { FeatureKind } from "../write/record-rows.js";
 export { compressElement, specToProto, toTensorProto } from "../write/messages.js";
 export { type OutputFormat, outputFormats } from "../write/format-table.js";
 export { type WriteOptions, type Written, writeDataset } from "../write/write-dataset.js";

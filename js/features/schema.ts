@@ -69,7 +69,7 @@ function specOf({ dtype, shape: itemShape, isList, repeats, raggedAxes = 0, leng
 }
 
 /** Returns the names of the features that hold a leaf's values, its shape and its row lengths. */
-export function storedKeys(leaf: Leaf): string[] {
+function storedKeys(leaf: Leaf): string[] {
   return [leaf.key, leaf.shapeKey ?? leaf.key, ...(leaf.lengthKeys ?? [])];
 }
 

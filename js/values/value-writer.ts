@@ -5,16 +5,13 @@ import { invalidArgument } from "../errors.js";
 import { ValueTag } from "../generated/tables.js";
 import { MAX_BYTES, isBytes, limitError } from "./check.js";
 import type { Role } from "./columns.js";
-import { ARRAY_TYPES, DTYPES, type TypedArrayConstructor, itemsPerValue } from "./dtypes.js";
-import type { Items } from "./items.js";
+import { ARRAY_TYPES, DTYPES, type TypedArrayConstructor } from "./dtypes.js";
 import type { DType, Tensor, TypedArray } from "./types.js";
 
 const [TEXT_FLAG, PLAIN_FLAG] = [1, 2];
+const SHORT_TEXT = 64;
 const textEncoder = /* @__PURE__ */ new TextEncoder();
 const DTYPE_NUMBERS = /* @__PURE__ */ new Map(/* @__PURE__ */ DTYPES.map((dtype, index) => [dtype, index + 1]));
-
-/** Writes the items of a column's values from `from` up to `to`. */
-export type SliceWriter = (from: number, to: number) => void;
 
 export class ValueWriter {
   /** The number of complete elements. */
@@ -61,14 +58,6 @@ export class ValueWriter {
     this.#words[this.#wordCount++] = word;
   }
 
-  /** Writes the count that `content` returns in front of what `content` writes. */
-  withCountPrefix(content: () => number): void {
-    const at = this.#wordCount;
-    this.word(0);
-    const count = content();
-    this.#words[at] = count;
-  }
-
   span(start: number, length: number): void {
     this.word(start);
     this.word(length);
@@ -81,7 +70,15 @@ export class ValueWriter {
     return start;
   }
 
-  shape(shape: readonly number[]): void {
+  missing(): void {
+    this.word(ValueTag.Missing);
+  }
+
+  /** The tensor must have been checked. */
+  value({ dtype, shape, data }: Tensor): void {
+    this.word(ValueTag.Tensor);
+    this.word(0);
+    this.#items(dtype, data);
     this.word(shape.length);
     for (const size of shape) {
       this.word(size);
@@ -89,34 +86,16 @@ export class ValueWriter {
     }
   }
 
-  items(dtype: DType, data: Tensor["data"]): void {
-    this.word(DTYPE_NUMBERS.get(dtype) as number);
-    if (!Array.isArray(data)) return this.span(this.#storeNumbers(dtype, data), data.byteLength);
-    const length = data.reduce((sum, string) => sum + string.length, 0);
-    let at = this.#allocate(length);
-    this.span(at, length);
-    this.word(data.length);
-    for (const string of data) {
-      this.#bytes.set(string, at);
-      this.word(string.length);
-      at += string.length;
-    }
-  }
-
-  tensor({ dtype, shape, data }: Tensor): void {
-    this.items(dtype, data);
-    this.shape(shape);
-  }
-
-  missing(): void {
-    this.word(ValueTag.Missing);
-  }
-
-  /** The tensor must have been checked. */
-  value(tensor: Tensor): void {
-    this.word(ValueTag.Tensor);
-    this.word(0);
-    this.tensor(tensor);
+  /** Writes one plain value of a common dtype without making a tensor of it. For any other, it returns false. */
+  scalar(value: unknown, dtype: DType): boolean {
+    if (dtype === "string" && typeof value === "string" && value.isWellFormed()) this.#text(value, 0, "");
+    else if (dtype === "string" && isBytes(value)) this.#string(0, this.store(value), value.length);
+    else if (typeof value === "number" && (dtype === "float32" || dtype === "float64")) this.#number(dtype, value);
+    else if (dtype !== "int64") return false;
+    else if (typeof value === "bigint" && BigInt.asIntN(64, value) === value) this.#number(dtype, value);
+    else if (Number.isSafeInteger(value)) this.#safeInteger(value as number);
+    else return false;
+    return true;
   }
 
   /** Writes a value that is not an object, or bytes. A number is stored as `dtype`, if that is given. */
@@ -164,29 +143,29 @@ export class ValueWriter {
     this.span(span[0], span[1]);
   }
 
-  /** Copies a whole column once, and returns a function that writes a reference to a range of it. */
-  column(dtype: DType, items: Items): SliceWriter {
-    const number = DTYPE_NUMBERS.get(dtype) as number;
-    const start = "ends" in items ? this.store(items.bytes) : this.#storeNumbers(dtype, items);
-    // The reader has already checked the size of each row, so the column does not count as one element.
-    this.#elementStart = this.#byteCount;
-    if (!("ends" in items)) {
-      const width = items.BYTES_PER_ELEMENT * itemsPerValue(dtype);
-      return (from, to) => {
-        this.word(number);
-        this.span(start + from * width, (to - from) * width);
-      };
+  #items(dtype: DType, data: Tensor["data"]): void {
+    this.word(DTYPE_NUMBERS.get(dtype) as number);
+    if (!Array.isArray(data)) return this.span(this.#storeNumbers(dtype, data), data.byteLength);
+    const length = data.reduce((sum, string) => sum + string.length, 0);
+    let at = this.#allocate(length);
+    this.span(at, length);
+    this.word(data.length);
+    for (const string of data) {
+      this.#bytes.set(string, at);
+      this.word(string.length);
+      at += string.length;
     }
-    const startOf = (index: number) => (index === 0 ? 0 : items.ends[index - 1]);
-    return (from, to) => {
-      this.word(number);
-      this.span(start + startOf(from), startOf(to) - startOf(from));
-      this.word(to - from);
-      for (let index = from; index < to; index++) this.word(items.ends[index] - startOf(index));
-    };
   }
 
   #text(text: string, flags: number, path: string): void {
+    // `TextEncoder` costs more for each call than a short word does in all.
+    if (text.length <= SHORT_TEXT) {
+      const start = this.#allocate(text.length);
+      let at = 0;
+      for (; at < text.length && text.charCodeAt(at) < 0x80; at++) this.#bytes[start + at] = text.charCodeAt(at);
+      if (at === text.length) return this.#string(flags, start, at);
+      this.#byteCount = start;
+    }
     if (!text.isWellFormed()) throw invalidArgument("holds a lone surrogate, which UTF-8 cannot store", path);
     const bytes = textEncoder.encode(text);
     this.#string(flags, this.store(bytes), bytes.length);
@@ -204,6 +183,16 @@ export class ValueWriter {
     const view = this.#viewOf(dtype);
     view[start / view.BYTES_PER_ELEMENT] = value;
     this.#scalar(PLAIN_FLAG, dtype, start, view.BYTES_PER_ELEMENT);
+    this.word(0);
+  }
+
+  /** Writes an int64 as its two halves, since a `bigint` would have to be allocated. */
+  #safeInteger(value: number): void {
+    const start = this.#allocate(8);
+    const halves = this.#viewOf("int32");
+    halves[start / 4] = value;
+    halves[start / 4 + 1] = Math.floor(value / 2 ** 32);
+    this.#scalar(PLAIN_FLAG, "int64", start, 8);
     this.word(0);
   }
 

@@ -46,7 +46,7 @@ function writeArray(out: ValueWriter, items: unknown[], path: string, depth: num
   }
 }
 
-function writeLeaf(out: ValueWriter, leaf: Leaf, path: string, depth: number, spec?: Spec): void {
+export function writeLeaf(out: ValueWriter, leaf: Leaf, path: string, depth: number, spec?: Spec): void {
   if (leaf.kind === "tensor") return out.value(checkTensor(leaf, path));
   if (leaf.kind === "optional") {
     out.struct("optional", 1);

@@ -1,13 +1,20 @@
 // Runs the engine's conversion of one or more datasets. Every writer and export is built on this.
 import { EngineDataset, type RunOptions, engineOf } from "../dataset/engine-dataset.js";
-import { type RowWriter, type Rows, datasetOfRows } from "../dataset/iterable.js";
+import { type Rows, datasetOfRows } from "../dataset/iterable.js";
 import type { FilePart } from "../dataset/run-job.js";
 import { CoreConversion } from "../generated/core.js";
 import type { Engine } from "../shared-engine.js";
 import { Handle } from "../wasm/runtime.js";
+import {
+  type RecordOptions,
+  type SpecOptions,
+  coreRecordOptions,
+  savedDatasetInput,
+  tfRecordInput,
+} from "./record-input.js";
 
 /** Rust's `WriteOptions`. */
-export interface ConvertOptions {
+export interface ConvertOptions extends RecordOptions, SpecOptions {
   format: string;
   compression?: string;
   shards?: number;
@@ -18,10 +25,13 @@ export interface ConvertOptions {
 }
 
 /** The formats that take an iterable's items in their own way, as when they make tensors of plain values. */
-const ROW_WRITERS: Record<string, ((rows: Rows, options: ConvertOptions) => RowWriter) | undefined> = {};
+const INPUTS: Record<string, ((rows: Rows, options: ConvertOptions) => EngineDataset) | undefined> = {
+  tfrecord: tfRecordInput,
+  "saved-dataset": savedDatasetInput,
+};
 
 export function inputOf(source: Rows, options?: ConvertOptions): EngineDataset {
-  return engineOf(source) ?? datasetOfRows(source, options && ROW_WRITERS[options.format]?.(source, options));
+  return (options && INPUTS[options.format]?.(source, options)) ?? engineOf(source) ?? datasetOfRows(source);
 }
 
 /** What the optional entry points use of this one. */
@@ -40,7 +50,7 @@ export async function* convert(
 ): AsyncGenerator<FilePart, number[]> {
   const { roundFloats, flatten, plain } = options;
   const complete = { ...options, roundFloats: !!roundFloats, flatten: !!flatten, plain: !!plain };
-  const conversion = new Handle(() => new CoreConversion(complete));
+  const conversion = new Handle(() => new CoreConversion({ ...complete, ...coreRecordOptions(options) }));
   try {
     // The parts of one split are written in one pass.
     const isOneSplit = inputs.every(({ split }) => split && split === inputs[0].split);

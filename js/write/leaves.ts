@@ -25,7 +25,7 @@ export function toCheckedDense(value: unknown, dtype: DType, shape: CoreShape, p
   return tensor;
 }
 
-function denseFromPlain(value: unknown, dtype: DType, shape: CoreShape, path: string): Tensor {
+export function denseFromPlain(value: unknown, dtype: DType, shape: CoreShape, path: string): Tensor {
   const tensor = tensorOf(value, dtype, path);
   if (!shape || tensor.shape.length === shape.length) return tensor;
   if (dtype !== "string" && isTypedArray(value)) {
@@ -62,7 +62,7 @@ export function toCheckedRagged(value: unknown, spec: [DType, CoreShape, number,
   return ragged;
 }
 
-function raggedFromPlain(value: unknown, spec: [DType, CoreShape, number, DType], path: string): Ragged {
+export function raggedFromPlain(value: unknown, spec: [DType, CoreShape, number, DType], path: string): Ragged {
   const [dtype, shape, raggedRank, splitsDType] = spec;
   const splits = Array.from({ length: raggedRank }, () => [0]);
   const flat: unknown[] = [];
@@ -88,7 +88,7 @@ function raggedFromPlain(value: unknown, spec: [DType, CoreShape, number, DType]
 }
 
 /** Also accepts the plain form that `toPlain` returns: `{ indices, values, denseShape }`. */
-export function toCheckedSparse(value: unknown, [dtype, shape]: [DType, CoreShape], path: string): Sparse {
+export function sparseFromPlain(value: unknown, dtype: DType, path: string): Sparse {
   if (!isRecord(value) || (leafKind(value) ?? "sparse") !== "sparse") {
     throw invalidArgument(`must be a sparse tensor, but is ${describe(value)}`, path);
   }
@@ -98,7 +98,11 @@ export function toCheckedSparse(value: unknown, [dtype, shape]: [DType, CoreShap
       : denseFromPlain(value[key], partDType, partShape, fieldPath(path, key));
   const denseShape = part("denseShape", "int64", [null]);
   const indices = part("indices", "int64", [null, denseShape.data?.length]);
-  const sparse: Sparse = { kind: "sparse", indices, values: part("values", dtype, [null]), denseShape };
+  return { kind: "sparse", indices, values: part("values", dtype, [null]), denseShape };
+}
+
+export function toCheckedSparse(value: unknown, [dtype, shape]: [DType, CoreShape], path: string): Sparse {
+  const sparse = sparseFromPlain(value, dtype, path);
   checkShape(checkSparse(sparse, path), shape, path);
   checkDType(sparse.values.dtype, dtype, path);
   return sparse;

@@ -1,26 +1,24 @@
 // Converts values and specs to messages.
 import { invalidArgument } from "../errors.js";
-import { encodeComponent, encodeCompressedElement, encodeSpec } from "../generated/core.js";
+import { encodeSpec, encodeValue } from "../generated/core.js";
 import { CompressedElement, StructuredValue, TensorProto } from "../generated/messages.js";
 import { describe, leafKind } from "../values/describe.js";
 import { toCoreSpec } from "../values/spec.js";
 import type { Leaf, Spec, Value } from "../values/types.js";
 import { callWasm } from "../wasm/runtime.js";
-import { writeComponents } from "./components.js";
-import { widenSpec } from "./infer.js";
 import { ValueWriter } from "../values/value-writer.js";
+import { elementWriter } from "./element-rows.js";
 
-function serialize(value: unknown, spec?: Spec): [Uint32Array, Uint8Array, number] {
-  const out = new ValueWriter();
-  const count = writeComponents(out, spec ? toCoreSpec(spec) : widenSpec(undefined, value, ""), value, "");
-  return [out.words, out.bytes, count];
+function encode(value: unknown, given: Spec | undefined, compresses: boolean): Uint8Array {
+  const [out, spec] = [new ValueWriter(), given && toCoreSpec(given)];
+  elementWriter(spec)(out, value);
+  return callWasm(() => encodeValue(out.words, out.bytes, spec, compresses));
 }
 
 /** Returns the message that `tf.io.serialize_tensor` creates. A ragged, sparse or optional value becomes a variant. */
 export function toTensorProto(tensor: Leaf): TensorProto {
   if (!leafKind(tensor)) throw invalidArgument(`must be a tensor, but is ${describe(tensor)}`, "tensor");
-  const [words, bytes] = serialize(tensor);
-  return TensorProto.decode(callWasm(() => encodeComponent(words, bytes)));
+  return TensorProto.decode(encode(tensor, undefined, false));
 }
 
 /** Returns the message that is stored in `dataset_spec.pb`. */
@@ -37,6 +35,5 @@ export function compressElement(value: Value): CompressedElement;
 export function compressElement(value: unknown, spec: Spec | null | undefined): CompressedElement;
 export function compressElement(value: unknown, spec?: Spec | null): CompressedElement {
   // `elements.map(compressElement)` passes an index here.
-  const serialized = serialize(value, typeof spec === "number" ? undefined : (spec ?? undefined));
-  return CompressedElement.decode(callWasm(() => encodeCompressedElement(...serialized)));
+  return CompressedElement.decode(encode(value, typeof spec === "number" ? undefined : (spec ?? undefined), true));
 }

@@ -112,9 +112,8 @@ async function openOnlyFile(target: FileTarget, options: TargetOptions): Promise
 
 /** Returns the options with which the output may hold other values than the source. */
 function lossyOptions(rows: Rows, options: WriteOptions): Record<string, unknown> {
-  const { roundFloats, flatten, plain, features, featureLists, records } = options as Record<string, unknown> &
-    WriteOptions;
-  return { roundFloats, flatten, plain, features, featureLists, records: records != null && records !== rows.records };
+  const { roundFloats, flatten, plain, features, featureLists, records } = options;
+  return { roundFloats, plain, features, featureLists, records: records != null && records !== rows.records, flatten };
 }
 
 /** An abort takes effect even if the source or the target hangs. */

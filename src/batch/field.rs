@@ -21,12 +21,17 @@ pub const SHAPE: &str = "tfdata:shape";
 pub const NAME: &str = "tfdata:name";
 /// Marks a component whose type follows from its values. It holds the component's [`Spec`] as JSON, or `null`.
 pub const SPEC: &str = "tfdata:spec";
-/// Marks a feature that was declared, by the user or by TensorFlow Datasets.
+/// Marks a feature that was declared, by the user or by TensorFlow Datasets. It holds the name of its encoding, and is
+/// empty if the value is spread over several features or strings.
 pub const DECLARATION: &str = "tfdata:declaration";
+/// Marks a feature that TensorFlow Datasets declared.
+pub const FROM_TFDS: &str = "tfdata:tfds";
 /// Marks strings that were declared as text, and that the decoder has checked.
 pub const TEXT: &str = "tfdata:text";
 /// In an inferred type, the length that all the lists have, or `?` if it varies. It is absent until a list is seen.
 pub const LENGTH: &str = "tfdata:length";
+/// In an inferred type, the dense shape that all the sparse tensors have, as the JSON of a [`Shape`](crate::tensor::spec::Shape).
+pub const DENSE_SHAPE: &str = "tfdata:dense-shape";
 
 /// How a struct, a list or a leaf is to be understood.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use arrow_schema::{DataType, Field, FieldRef};
 
 use super::column::Column;
-use super::field::{self, FieldExt, LENGTH, Leaf, Role, SHAPE, SPEC, TEXT, list_of, struct_of};
+use super::field::{self, DENSE_SHAPE, FieldExt, LENGTH, Leaf, Role, SHAPE, SPEC, TEXT, list_of, struct_of};
 use super::view::{Form, Layout, Tensors, View};
 use crate::error;
 use crate::error::Result;
@@ -137,6 +137,10 @@ fn type_of(view: &View, finds_text: bool) -> Field {
             // A map's keys are data, so it has one field, for all its values.
             if view.role == Some(Role::Map) { struct_of(view.role, [merged.with_name("value")]) } else { merged }
         }
+        Form::Struct(children) if view.role == Some(Role::Sparse) => {
+            let shape = |row| Some(view.part("denseShape", row)?.sizes(row).map(Some).collect());
+            with_dense_shape(struct_of(view.role, children.iter().map(observe)), view.valid_rows().map(shape).collect())
+        }
         Form::Struct(children) => struct_of(view.role, children.iter().map(observe)),
     };
     with_metadata_of(found, own)
@@ -200,10 +204,28 @@ fn with_length(list: Field, lengths: impl IntoIterator<Item = u64>) -> Field {
     }
 }
 
+/// The shape that the sparse tensors of an inferred type have in common.
+pub fn dense_shape(sparse: &Field) -> Shape {
+    serde_json::from_str(sparse.entry(DENSE_SHAPE)?).ok()?
+}
+
+fn with_dense_shape(sparse: Field, shapes: Vec<Shape>) -> Field {
+    let common = shapes.into_iter().reduce(|a, b| {
+        let (a, b) = a.zip(b).filter(|(a, b)| a.len() == b.len())?;
+        Some(a.into_iter().zip(b).map(|(a, b)| a.filter(|_| a == b)).collect())
+    });
+    // JavaScript's numbers do not hold a larger size.
+    let sizes = |shape: Vec<Option<u64>>| shape.into_iter().map(|size| size.filter(|size| size >> 53 == 0)).collect();
+    let json = common.and_then(|shape| serde_json::to_string::<Shape>(&shape.map(sizes)).ok());
+    json.into_iter().fold(sparse, |sparse, json| sparse.with_entry(DENSE_SHAPE, json))
+}
+
 /// Gives `field` the name of `other`, and the metadata that does not depend on the type.
 fn with_metadata_of(field: Field, other: &Field) -> Field {
-    let kept =
-        other.metadata().iter().filter(|(key, _)| ![field::ROLE, field::DTYPE, SHAPE, LENGTH].contains(&key.as_str()));
+    let kept = other
+        .metadata()
+        .iter()
+        .filter(|(key, _)| ![field::ROLE, field::DTYPE, SHAPE, LENGTH, DENSE_SHAPE].contains(&key.as_str()));
     kept.fold(field.with_name(other.name()), |field, (key, value)| field.with_entry(key, value))
 }
 
@@ -240,7 +262,11 @@ fn merge_same_kind(a: &Field, b: &Field) -> Option<Field> {
             })
         }
         (DataType::Struct(first), DataType::Struct(second)) if a.role() == b.role() => {
-            Some(a.clone().with_data_type(DataType::Struct(merge_children(first, second).into())))
+            let shapes = [a, b].into_iter().filter(|each| each.entry(DENSE_SHAPE).is_some()).map(dense_shape).collect();
+            Some(with_dense_shape(
+                a.clone().with_data_type(DataType::Struct(merge_children(first, second).into())),
+                shapes,
+            ))
         }
         _ => {
             let (first, second) = (a.leaf()?, b.leaf()?);

@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 pub use batch_builder::BatchBuilder;
 pub use bytes::Bytes;
-pub use declared::{Declarations, Declared, float_image};
+pub use declared::{Declarations, Declared, Encoding, float_image};
 pub use selection::closest_name;
 pub use structure::spec_of;
 pub use tensors::Tensors;

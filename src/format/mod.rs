@@ -5,8 +5,10 @@
 
 pub mod json;
 mod reader;
+mod saved_dataset;
 mod sink;
 pub mod tfds;
+mod tfrecord;
 
 pub use reader::{Candidate, Reader, has_extension};
 use serde::Serialize;
@@ -15,7 +17,7 @@ pub use sink::{Input, Output, Setup, Sink, WriteOptions, Writer, Writing};
 use crate::error;
 use crate::error::{Result, quoted_list};
 
-pub const FORMATS: &[&Format] = &[&json::JSON_LINES];
+pub const FORMATS: &[&Format] = &[&saved_dataset::SAVED_DATASET, &tfrecord::TFRECORD, &json::JSON_LINES];
 
 #[derive(Serialize)]
 pub struct Format {

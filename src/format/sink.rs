@@ -12,6 +12,8 @@ use crate::batch::fit::Rules;
 use crate::dataset::{Dataset, Pass};
 use crate::error::Result;
 use crate::source::{Host, Pending};
+use crate::write::example::Kind;
+use crate::write::feature::DeclaredFeature;
 
 /// Encodes batches as the bytes of one or more files. It does not own the loop, and the host makes the output appear
 /// only after [`Sink::close`] has succeeded.
@@ -79,6 +81,9 @@ pub enum Input {
     Schema,
     /// The same, except that the type of a stream is inferred from its start, and that of a shard from that shard.
     SchemaOfStart,
+    /// The decoded elements, whose type the sink needs only at the end, and so infers as they come. Where several outputs
+    /// must share one type, the sink gets [`Input::Schema`] instead.
+    SchemaAtEnd,
 }
 
 /// The options of `writeDataset` that concern the data. JavaScript has checked that they apply to the format.
@@ -94,6 +99,15 @@ pub struct WriteOptions {
     pub escape_formulas: Option<bool>,
     /// Only `repair` sets it. Records are then copied, whatever they were read as, and even if they do not parse.
     pub repairs: Option<bool>,
+    pub records: Option<Kind>,
+    /// The options `features` and `featureLists`.
+    #[serde(default)]
+    pub declarations: Vec<DeclaredFeature>,
+    /// A random number and the time, which only the host knows.
+    #[serde(default)]
+    pub run_id: String,
+    #[serde(default)]
+    pub milliseconds: f64,
 }
 
 impl WriteOptions {

@@ -1,11 +1,13 @@
 //! Reads the values that `js/values/value-writer.ts` serializes, one for each row.
 //!
-//! A value is a tag and then these words. A role and a name are spans of text, and an empty role is none.
+//! They arrive as an array of bytes, which holds their data, and an array of 32-bit words, which describes them. A value
+//! is a tag and then these words. A span is an offset into the bytes and a length. A role and a name are spans of text,
+//! and an empty role is none.
 //!
 //! | tag | words |
 //! | --- | --- |
 //! | missing, null | nothing |
-//! | tensor | flags (1 for text, 2 for plain), and a tensor |
+//! | tensor | flags (1 for text, 2 for plain), a dtype, a span, for strings their number and lengths, the rank, and each dimension (low, high) |
 //! | list | a role, a count, and that many values |
 //! | struct | a role, a count, and that many names, each followed by its value |
 
@@ -13,7 +15,29 @@ use crate::batch::{Builder, Column, Leaf, Role};
 use crate::error;
 use crate::error::Result;
 use crate::tables::value_tag::{LIST, NULL, STRUCT, TENSOR};
-use crate::write::value_reader::{TensorView, ValueReader};
+use crate::tensor::DType;
+
+pub struct ValueReader<'a> {
+    pub words: &'a [u32],
+    pub bytes: &'a [u8],
+}
+
+impl<'a> ValueReader<'a> {
+    fn word(&mut self) -> u32 {
+        self.words.split_off_first().copied().unwrap_or_default()
+    }
+
+    fn span(&mut self) -> &'a [u8] {
+        let start = self.word() as usize;
+        &self.bytes[start..][..self.word() as usize]
+    }
+
+    /// A count, and then that many items of `width` words.
+    fn counted(&mut self, width: usize) -> &'a [u32] {
+        let count = self.word() as usize;
+        self.words.split_off(..count * width).unwrap_or_default()
+    }
+}
 
 /// Returns several columns if the rows share too few of their fields for one.
 pub fn read(mut values: ValueReader, count: usize) -> Result<Vec<Column>> {
@@ -33,16 +57,19 @@ fn read_value(values: &mut ValueReader, builder: &mut Builder, row: usize, shape
     match values.word() {
         NULL => builder.null(row),
         TENSOR => {
-            let flags = values.word();
-            let TensorView { items, shape: sizes } = values.tensor()?;
+            let (flags, dtype, mut bytes) = (values.word(), DType::from_number(values.word() as i32)?, values.span());
+            let lengths = if dtype == DType::STRING { values.counted(1) } else { &[] };
             shape.clear();
-            shape.extend(sizes.sizes());
-            let leaf = Leaf { dtype: items.dtype, is_text: flags & 1 != 0, is_plain: flags & 2 != 0 };
-            let target = builder.tensor(row, leaf, shape);
-            if items.dtype.size() > 0 {
-                target.push_bytes(items.bytes)?;
+            shape.extend(
+                values.counted(2).as_chunks().0.iter().map(|[low, high]| u64::from(*low) | u64::from(*high) << 32),
+            );
+            let target = builder.tensor(row, Leaf { dtype, is_text: flags & 1 != 0, is_plain: flags & 2 != 0 }, shape);
+            if dtype != DType::STRING {
+                target.push_bytes(bytes)?;
             }
-            items.strings().try_for_each(|string| target.push_string(string))?;
+            for length in lengths {
+                target.push_string(bytes.split_off(..*length as usize).unwrap_or_default())?;
+            }
         }
         LIST => {
             let mut list = builder.list(row, Role::from_name(values.span()));

@@ -30,14 +30,15 @@ impl Conversion {
 
     /// Adds a dataset to the schema. If the output has several sources, each is inspected before any is written.
     pub async fn inspect(&self, pass: &Pass, dataset: &Rc<Dataset>) -> Result<()> {
-        self.infer(pass, dataset, None).await.map(drop)
+        self.infer(pass, dataset, self.input(dataset, true)?, None).await.map(drop)
     }
 
     /// Writes one dataset, or several parts of one split in a single pass. Returns the number of elements in each.
     pub async fn write(&self, pass: &Pass, parts: &[Rc<Dataset>]) -> Result<Vec<u64>> {
         let numbered = parts[0].part_of.as_ref().filter(|_| parts.len() > 1).map(|(numbered, _)| numbered);
         let rows = numbered.unwrap_or(&parts[0]);
-        let input = self.input(rows)?;
+        let is_inspected = self.inspected.borrow().is_some();
+        let input = self.input(rows, is_inspected || parts[0].whole.is_some())?;
         let read = || match input {
             // A selection is written as it is. A whole dataset is checked, as it would be if it were decoded.
             Input::Records => {
@@ -46,8 +47,7 @@ impl Conversion {
             _ if input == Input::ElementsAndRecords || numbered.is_some() => rows.read_with_stored(pass.clone()),
             _ => rows.read(pass.clone(), None),
         };
-        let is_inspected = self.inspected.borrow().is_some();
-        let buffered = if is_inspected { None } else { self.infer(pass, rows, Some(&read)).await? };
+        let buffered = if is_inspected { None } else { self.infer(pass, rows, input, Some(&read)).await? };
         let mut batches = buffered.unwrap_or_else(read);
 
         let (schema, is_inferred) = self.schema(rows);
@@ -79,8 +79,13 @@ impl Conversion {
         Ok(counts)
     }
 
-    fn input(&self, dataset: &Dataset) -> Result<Input> {
-        if self.repairs_records(dataset) { Ok(Input::Records) } else { (self.writer.input)(dataset, &self.options) }
+    /// `is_shared` says that other outputs must get the same schema.
+    fn input(&self, dataset: &Dataset, is_shared: bool) -> Result<Input> {
+        if self.repairs_records(dataset) {
+            return Ok(Input::Records);
+        }
+        let input = (self.writer.input)(dataset, &self.options)?;
+        Ok(if input == Input::SchemaAtEnd && is_shared { Input::Schema } else { input })
     }
 
     fn repairs_records(&self, dataset: &Dataset) -> bool {
@@ -95,9 +100,9 @@ impl Conversion {
         &self,
         pass: &Pass,
         dataset: &Rc<Dataset>,
+        input: Input,
         read: Option<&dyn Fn() -> Batches>,
     ) -> Result<Option<Batches>> {
-        let input = self.input(dataset)?;
         let (declared, properties) = (dataset.declared()?, dataset.source.properties());
         let needs_schema = matches!(input, Input::Schema | Input::SchemaOfStart);
         let settled = if needs_schema { dataset.source.clone().schema(pass.clone()).await? } else { None };

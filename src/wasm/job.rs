@@ -11,9 +11,8 @@ use super::convert::{from_js, to_js};
 use crate::dataset::{Batches, Pass};
 use crate::error;
 use crate::error::{Error, Result};
-use crate::hosted::values;
+use crate::hosted::values::{self, ValueReader};
 use crate::source::{Codecs, Request, Step, Task};
-use crate::write::value_reader::ValueReader;
 
 #[wasm_bindgen]
 extern "C" {

@@ -1,102 +1,100 @@
-//! Encodes `Example` and `SequenceExample` records, with their features sorted by name.
+//! Encodes elements as `Example`s or `SequenceExample`s, with their features sorted by name, or as plain bytes.
 //!
-//! The input holds entries in any order, so that a chunk may arrive row by row or column by column. An entry is its row
-//! number and the span of its name, followed by either 0 and a feature, or 1, a count and that many features (a feature
-//! list). A feature is 0 if it has no kind, or else 1 and its items.
+//! [`Records`] converts all the columns of a batch first, so that writing a row needs no look-up and cannot be refused.
 
-use std::ops::Range;
+use arrow_buffer::NullBuffer;
+use serde::Deserialize;
 
-use super::value_reader::{ItemsView, ValueReader};
+use super::feature::has_row;
+use super::feature_map::{FeatureOptions, Map, PARTS};
+use super::{describe, earliest, is_dict};
+use crate::batch::{Role, RowError, RowResult, Values, View};
+use crate::error;
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;
 use crate::tensor::DType;
 
-/// `None` is a feature with no kind.
-type Feature<'a> = Option<ItemsView<'a>>;
-
-struct Entry<'a> {
-    is_list: bool,
-    name: &'a [u8],
-    /// The entry's range in `Rows::features`.
-    features: Range<usize>,
+/// The values of the option `records`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Bytes,
+    Example,
+    SequenceExample,
 }
 
-pub struct Rows<'a> {
-    rows: Vec<Vec<Entry<'a>>>,
-    features: Vec<Feature<'a>>,
+impl Kind {
+    pub fn from_name(name: &str) -> Self {
+        match name {
+            "example" => Self::Example,
+            "sequence-example" => Self::SequenceExample,
+            _ => Self::Bytes,
+        }
+    }
+
+    /// What the first row is.
+    pub fn of(elements: &View) -> Self {
+        let Some(first) = elements.value(0) else { return Self::Example };
+        let keys = || first.children().iter().filter(|key| key.is_valid(0));
+        let is_part = |key: &View| PARTS.contains(&key.name()) && key.value(0).is_some_and(is_dict);
+        match first.tensors() {
+            Some(tensors) if tensors.dtype() == DType::STRING && tensors.rank() == 0 => Self::Bytes,
+            _ if first.role == Some(Role::SequenceExample) => Self::SequenceExample,
+            _ if keys().next().is_some() && keys().all(is_part) => Self::SequenceExample,
+            _ => Self::Example,
+        }
+    }
 }
 
-impl<'a> Rows<'a> {
-    pub fn read(values: &mut ValueReader<'a>, count: usize) -> Result<Self> {
-        let mut rows: Vec<Vec<Entry>> = (0..count).map(|_| Vec::new()).collect();
-        let mut features = Vec::new();
-        while !values.is_at_end() {
-            let (row, name, is_list) = (values.word(), values.span(), values.word() == 1);
-            let first = features.len();
-            for _ in 0..if is_list { values.word() } else { 1 } {
-                features.try_reserve(1)?;
-                features.push(if values.word() == 1 { Some(values.items()?) } else { None });
+/// The records of one batch: for each type of element, its rows and their content.
+pub struct Records(Vec<(Option<NullBuffer>, Content)>);
+
+enum Content {
+    Bytes(Values),
+    Maps(Vec<Map>),
+}
+
+impl Records {
+    pub fn new(elements: &View, kind: Kind, options: &FeatureOptions) -> RowResult<Self> {
+        let refusal = |row, found: &str| {
+            let error = match kind {
+                Kind::Bytes => error!(InvalidArgument, "is {found}, but the records of this file are single strings"),
+                _ => error!(InvalidArgument, "is {found}, but an Example needs a name for each feature"),
+            };
+            RowError::new(row, error.with_advice("Convert to saved-dataset or jsonl"))
+        };
+        let mut errors: Vec<_> = (0..elements.len())
+            .find(|row| elements.value(*row).is_none())
+            .map(|row| refusal(row, "None"))
+            .into_iter()
+            .collect();
+        let mut contents = Vec::new();
+        for view in elements.alternatives() {
+            let Some(first_row) = view.valid_rows().next() else { continue };
+            let strings = view.tensors().filter(|tensors| tensors.dtype() == DType::STRING && tensors.rank() == 0);
+            let content = match (kind, strings) {
+                (Kind::Bytes, Some(strings)) => Ok(Content::Bytes(strings.values.clone())),
+                _ if kind == Kind::Bytes || !is_dict(view) => Err(refusal(first_row, describe(view))),
+                _ => Map::all(view, kind == Kind::SequenceExample, options, &|_, _| true).map(Content::Maps),
+            };
+            match content {
+                Ok(content) => contents.push((view.nulls.clone(), content)),
+                Err(error) => errors.push(error),
             }
-            rows[row as usize].push(Entry { is_list, name, features: first..features.len() });
         }
-        for row in &mut rows {
-            row.sort_unstable_by_key(|entry| (entry.is_list, entry.name));
-        }
-        Ok(Self { rows, features })
+        earliest(errors).map(|()| Self(contents))
     }
 
     /// A `SequenceExample` always gets its `feature_lists`, because only that field distinguishes it from an `Example`.
-    pub(super) fn write_record(&self, out: &mut Buffer, row: usize, is_sequence: bool) -> Result<()> {
-        let entries = &self.rows[row];
-        let (context, lists) = entries.split_at(entries.partition_point(|entry| !entry.is_list));
-        self.write_map(out, 1, context)?;
-        if is_sequence { self.write_map(out, 2, lists) } else { Ok(()) }
-    }
-
-    fn write_map(&self, out: &mut Buffer, field: u8, entries: &[Entry]) -> Result<()> {
-        let features_of = |entry: &Entry| &self.features[entry.features.clone()];
-        let estimate = entries.iter().map(|entry| entry.name.len() + payload_bytes(features_of(entry))).sum();
-        out.nested(field, estimate, |map| {
-            entries.iter().try_for_each(|entry| {
-                let features = features_of(entry);
-                let estimate = payload_bytes(features);
-                map.nested(1, estimate, |pair| {
-                    pair.bytes(1, entry.name)?;
-                    if !entry.is_list {
-                        return write_feature(pair, 2, features[0]);
-                    }
-                    pair.nested(2, estimate, |list| features.iter().try_for_each(|step| write_feature(list, 1, *step)))
+    pub fn write(&self, out: &mut Buffer, row: usize) -> Result<()> {
+        match self.0.iter().find(|(rows, _)| has_row(rows, row)) {
+            Some((_, Content::Bytes(strings))) => out.raw(strings.get(row)),
+            Some((_, Content::Maps(maps))) => (1..).zip(maps).try_for_each(|(field, map)| {
+                out.nested(field, map.average_bytes, |out| {
+                    map.entries.iter().try_for_each(|entry| entry.write(out, row))
                 })
-            })
-        })
-    }
-}
-
-fn payload_bytes(features: &[Feature]) -> usize {
-    features.iter().flatten().map(|items| items.bytes.len()).sum()
-}
-
-fn write_feature(out: &mut Buffer, field: u8, feature: Feature) -> Result<()> {
-    let Some(items) = feature else { return out.bytes(field, &[]) };
-    let estimate = items.bytes.len();
-    let kind = match items.dtype {
-        DType::STRING => 1,
-        DType::FLOAT32 => 2,
-        _ => 3,
-    };
-    out.nested(field, estimate, |feature| feature.nested(kind, estimate, |list| write_values(list, items)))
-}
-
-fn write_values(list: &mut Buffer, items: ItemsView) -> Result<()> {
-    match items.dtype {
-        DType::STRING => items.strings().try_for_each(|string| list.bytes(1, string)),
-        _ if items.bytes.is_empty() => Ok(()),
-        DType::FLOAT32 => list.bytes(1, items.bytes),
-        _ => list.nested(1, items.bytes.len() / 4, |packed| {
-            let (integers, _) = items.bytes.as_chunks();
-            packed.reserve(10 * integers.len())?;
-            integers.iter().for_each(|integer| packed.varint(u64::from_le_bytes(*integer)));
-            Ok(())
-        }),
+            }),
+            None => Ok(()),
+        }
     }
 }

@@ -23,8 +23,7 @@ pub fn metadata_files(
     count: i64,
     microseconds: i64,
 ) -> Result<[(&'static str, Vec<u8>); 2]> {
-    let stored_dtype = |spec: &Spec| if let Spec::Tensor(dtype, ..) = spec { *dtype } else { DType::VARIANT };
-    let dtype: Vec<i32> = spec.components().iter().map(|component| stored_dtype(&component.spec).number()).collect();
+    let dtype: Vec<i32> = spec.stored_dtypes().into_iter().map(DType::number).collect();
     if dtype.is_empty() {
         bail!(InvalidArgument, "an element must hold at least one tensor, or TensorFlow cannot load the dataset");
     }

@@ -1,10 +1,5 @@
 //! Frames records, distributes elements over the shards in turn, and returns each shard's bytes incrementally.
 
-use serde::Deserialize;
-
-use super::component::write_component;
-use super::example::Rows;
-use super::value_reader::ValueReader;
 use crate::codec::Compression;
 use crate::codec::checksum::masked_crc;
 use crate::codec::compress::{Compressor, StreamState};
@@ -12,17 +7,9 @@ use crate::container::tfrecord::framing::HEADER_BYTES;
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;
 
-/// How an element is laid out in the input, which also decides the records that it becomes.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ElementKind {
-    /// A count and that many components. Each component becomes one record.
-    Components,
-    /// The items of some strings, each of which becomes one record.
-    Bytes,
-    Example,
-    SequenceExample,
-}
+/// With several shards, each buffers this many bytes before they are compressed, up to the second number in all.
+const PART_BYTES: usize = 256 << 10;
+const MAX_PENDING_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
 struct Shard {
@@ -33,7 +20,7 @@ struct Shard {
 
 pub struct ShardWriter {
     compressor: Compressor,
-    /// The first shard always exists. Each later one is created when it receives its first element.
+    /// A shard is created when it receives its first element.
     shards: Vec<Shard>,
     shard_count: usize,
     next_shard: usize,
@@ -43,60 +30,36 @@ pub struct ShardWriter {
 
 impl ShardWriter {
     pub fn new(compression: Compression, shard_count: usize) -> Self {
-        let shards = vec![Shard::default()];
-        Self {
-            compressor: Compressor::new(compression),
-            shards,
-            shard_count,
-            next_shard: 0,
-            pending_bytes: 0,
-            output: Buffer::default(),
-        }
+        let (compressor, output) = (Compressor::new(compression), Buffer::default());
+        Self { compressor, shards: Vec::new(), shard_count, next_shard: 0, pending_bytes: 0, output }
     }
 
-    /// Adds the `count` elements in `values`.
-    pub fn push(&mut self, kind: ElementKind, mut values: ValueReader, count: usize) -> Result<()> {
-        match kind {
-            ElementKind::Bytes => self.distribute(count, &mut |out, _| {
-                values.items()?.strings().try_for_each(|record| write_record(out, |out| out.raw(record)))
-            }),
-            ElementKind::Components => self.distribute(count, &mut |out, _| {
-                (0..values.word()).try_for_each(|_| write_record(out, |out| write_component(out, &mut values)))
-            }),
-            ElementKind::Example | ElementKind::SequenceExample => {
-                let (rows, is_sequence) = (Rows::read(&mut values, count)?, kind == ElementKind::SequenceExample);
-                self.distribute(count, &mut |out, row| {
-                    write_record(out, |out| rows.write_record(out, row, is_sequence))
-                })
-            }
+    /// Adds an element, whose records `content` appends with [`write_record`].
+    #[inline]
+    pub fn push(&mut self, content: impl FnOnce(&mut Buffer) -> Result<()>) -> Result<()> {
+        if self.next_shard == self.shards.len() {
+            self.shards.push(Shard::default());
         }
-    }
-
-    fn distribute(
-        &mut self,
-        count: usize,
-        write_element: &mut dyn FnMut(&mut Buffer, usize) -> Result<()>,
-    ) -> Result<()> {
-        for index in 0..count {
-            if self.next_shard == self.shards.len() {
-                self.shards.push(Shard::default());
-            }
-            let pending = &mut self.shards[self.next_shard].pending;
-            let length_before = pending.0.len();
-            write_element(pending, index)?;
-            self.pending_bytes += pending.0.len() - length_before;
-            self.next_shard = (self.next_shard + 1) % self.shard_count;
-        }
+        let pending = &mut self.shards[self.next_shard].pending;
+        let length_before = pending.0.len();
+        content(pending)?;
+        self.pending_bytes += pending.0.len() - length_before;
+        self.next_shard = (self.next_shard + 1) % self.shard_count;
         Ok(())
     }
 
-    /// Returns the uncompressed size of the records that `take` has not yet returned.
-    pub fn pending_bytes(&self) -> usize {
-        self.pending_bytes
+    /// The number of shards that have an element.
+    pub fn started(&self) -> usize {
+        self.shards.len()
+    }
+
+    /// Whether so many bytes are waiting that they should be taken.
+    pub fn is_full(&self) -> bool {
+        self.pending_bytes >= (self.shard_count - 1).saturating_mul(PART_BYTES).min(MAX_PENDING_BYTES)
     }
 
     /// Returns the next bytes of a shard's file. `is_last` ends the file.
-    pub fn take(&mut self, index: usize, is_last: bool) -> Result<&[u8]> {
+    pub fn take(&mut self, index: usize, is_last: bool) -> Result<&mut Vec<u8>> {
         if index >= self.shards.len() {
             self.shards.resize_with(index + 1, Shard::default);
         }
@@ -107,14 +70,19 @@ impl ShardWriter {
         if self.shard_count > 1 {
             *pending = Buffer::default();
         }
-        Ok(&self.output.0)
+        Ok(&mut self.output.0)
     }
 }
 
-fn write_record(out: &mut Buffer, content: impl FnOnce(&mut Buffer) -> Result<()>) -> Result<()> {
+#[inline]
+pub fn write_record(out: &mut Buffer, content: impl FnOnce(&mut Buffer) -> Result<()>) -> Result<()> {
     out.raw(&[0; HEADER_BYTES])?;
     let start = out.0.len();
     content(out)?;
+    frame(out, start)
+}
+
+fn frame(out: &mut Buffer, start: usize) -> Result<()> {
     let (header, data) = out.0[start - HEADER_BYTES..].split_at_mut(HEADER_BYTES);
     let length = (data.len() as u64).to_le_bytes();
     header[..8].copy_from_slice(&length);

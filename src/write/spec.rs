@@ -1,7 +1,6 @@
 //! Encodes a spec as the `StructuredValue` that `Dataset.load` reads.
 
-use crate::bail;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::message::tensorflow::structured_value::Kind;
 use crate::message::tensorflow::tensor_shape_proto::Dim;
 use crate::message::tensorflow::type_spec_proto::TypeSpecClass;
@@ -12,6 +11,7 @@ use crate::message::tensorflow::{
 use crate::message::{self, Message};
 use crate::tensor::DType;
 use crate::tensor::spec::{Shape, Spec};
+use crate::{bail, error};
 
 /// Python's `namedtuple` accepts none of these as a name.
 const PYTHON_KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else \
@@ -21,9 +21,13 @@ const PYTHON_KEYWORDS: &str = "False None True and as assert async await break c
 pub fn encode(spec: &Spec) -> Result<Vec<u8>> {
     let bytes = to_structured_value(spec)?.encode_to_vec();
     if message::decode::<StructuredValue>(&bytes).is_err() {
-        bail!(Limit, "the spec is nested more deeply than protobuf reads: about 30 dicts, or 48 tuples");
+        return Err(too_deep());
     }
     Ok(bytes)
+}
+
+pub fn too_deep() -> Error {
+    error!(Limit, "the spec is nested more deeply than protobuf reads: about 30 dicts, or 48 tuples")
 }
 
 fn to_structured_value(spec: &Spec) -> Result<StructuredValue> {

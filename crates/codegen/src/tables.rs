@@ -48,9 +48,6 @@ const COLUMN_FORMS: [&str; 4] = ["Null", "Tensors", "List", "Struct"];
 /// The tags of the values that JavaScript writes. `src/hosted/values.rs` describes their format.
 const VALUE_TAGS: [&str; 5] = ["Missing", "Null", "Tensor", "List", "Struct"];
 
-/// The tags of the components that are written. `src/write/component.rs` describes their format.
-const COMPONENT_TAGS: [&str; 7] = ["Dense", "Ragged", "Sparse", "Optional", "EmptyOptional", "Compressed", "Stack"];
-
 /// In `src/message/buffer.rs`, the field number that ends a message, and the length above which `bytes` are passed by
 /// their address.
 const END_OF_MESSAGE: u32 = 0;
@@ -68,14 +65,11 @@ pub fn rust() -> String {
         "pub const DTYPES: [(&str, u8, u8, Encoding); {}] = [{dtypes}];
         #[allow(dead_code)] pub mod column_form {{ {} }}
         #[allow(dead_code)] pub mod value_tag {{ {} }}
-        #[allow(dead_code)]
-        pub mod component_tag {{ {} }}
         pub const END_OF_MESSAGE: u32 = {END_OF_MESSAGE};
         pub const INLINE_BYTES: usize = {INLINE_BYTES};",
         DTYPES.len(),
         constants(&COLUMN_FORMS),
         constants(&VALUE_TAGS),
-        constants(&COMPONENT_TAGS),
     )
 }
 
@@ -84,13 +78,11 @@ pub fn typescript() -> String {
         "export const ARRAY_TYPES = {{ {} }} as const;
 export const enum ColumnForm {{ {} }}
 export const enum ValueTag {{ {} }}
-export const enum ComponentTag {{ {} }}
 export const END_OF_MESSAGE = {END_OF_MESSAGE};
 export const INLINE_BYTES = {INLINE_BYTES};
 ",
         join(DTYPES, |(name, array, ..)| format!("{name}: {array}")),
         COLUMN_FORMS.join(", "),
         VALUE_TAGS.join(", "),
-        COMPONENT_TAGS.join(", "),
     )
 }

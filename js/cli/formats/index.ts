@@ -6,14 +6,10 @@ import { ownParts } from "../own-files.js";
 import { npy } from "./npy.js";
 import { parquet } from "./parquet.js";
 import { pictures } from "./pictures.js";
-import { savedDataset } from "./saved-dataset.js";
 import { csv, jsonLines } from "./text.js";
-import { tfRecord } from "./tfrecord.js";
 import type { Elements, OutputFormat } from "./types.js";
 
 const OWN: Record<string, OutputFormat> = {
-  "saved-dataset": savedDataset,
-  tfrecord: tfRecord,
   jsonl: jsonLines,
   csv,
   npy,
@@ -21,7 +17,6 @@ const OWN: Record<string, OutputFormat> = {
   pictures,
 };
 const EXTENSIONS: Record<string, string[]> = {
-  tfrecord: ["tfrecord", "tfrecords", "tfrec", "record", "records"],
   csv: ["csv"],
   parquet: ["parquet", "pq"],
 };

@@ -5,6 +5,7 @@
 
 mod cast;
 mod nest;
+mod stack;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use arrow_buffer::{BooleanBuffer, OffsetBuffer};
 use arrow_data::transform::MutableArrayData;
 use arrow_schema::{DataType, Field, FieldRef};
 pub use cast::cast;
+pub use stack::{Expected, stack, unstack};
 
 use super::{Column, FieldExt, Form, Layout, Role, RowError, RowResult, Tensors, View};
 use crate::error;

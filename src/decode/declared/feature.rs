@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::keys::{Found, Stored};
 use super::{convert, float_image};
 use crate::batch::FieldExt;
-use crate::batch::field::{DECLARATION, SPEC, TEXT};
+use crate::batch::field::{DECLARATION, FROM_TFDS, SPEC, TEXT};
 use crate::decode::example::wire::{FeatureBuilder, KINDS, UnknownFields, append_short};
 use crate::decode::tensors::column::Column;
 use crate::error::{Code, Error, NamedOption, Result};
@@ -51,7 +51,7 @@ pub struct Declaration {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Encoding {
+pub enum Encoding {
     /// The values are in a list of their own dtype, or of one with the same bits.
     Plain,
     /// The values are in a list of another dtype.
@@ -61,6 +61,27 @@ enum Encoding {
     Zlib,
     Tensor,
     Png,
+}
+
+const ENCODINGS: [(Encoding, &str); 7] = [
+    (Encoding::Plain, "plain"),
+    (Encoding::Converted, "converted"),
+    (Encoding::Utf8, "utf8"),
+    (Encoding::Raw, "raw"),
+    (Encoding::Zlib, "zlib"),
+    (Encoding::Tensor, "tensor"),
+    (Encoding::Png, "png"),
+];
+
+impl Encoding {
+    pub fn from_name(name: &str) -> Option<Self> {
+        ENCODINGS.iter().find(|(_, known)| *known == name).map(|(encoding, _)| *encoding)
+    }
+
+    /// Whether a whole tensor is stored as one byte string.
+    pub fn is_of_bytes(self) -> bool {
+        !matches!(self, Self::Plain | Self::Converted | Self::Utf8)
+    }
 }
 
 /// Buffers that are used again for each feature.
@@ -91,7 +112,9 @@ impl Declaration {
     pub fn describe(&self, field: Field, spec: &str) -> Field {
         let field = if field.entry(SPEC).is_some() { field.with_entry(SPEC, spec) } else { field };
         let field = if self.encoding == Encoding::Utf8 { field.with_entry(TEXT, "") } else { field };
-        field.with_entry(DECLARATION, "")
+        let field = if self.is_from_tfds { field.with_entry(FROM_TFDS, "") } else { field };
+        let is_whole = !self.is_repeated && self.keys().count() == 1;
+        field.with_entry(DECLARATION, if is_whole { ENCODINGS[self.encoding as usize].1 } else { "" })
     }
 
     #[inline]

@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
+pub use feature::Encoding;
 use feature::{Declaration, Scratch};
 use keys::Keys;
 

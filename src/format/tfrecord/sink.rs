@@ -1,0 +1,115 @@
+//! Copies stored records, edits them, or encodes elements, whichever changes the fewest bytes.
+
+use arrow_array::RecordBatch;
+use arrow_schema::Field;
+
+use super::files::{ShardFiles, has_records};
+use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult};
+use crate::dataset::Dataset;
+use crate::error::Result;
+use crate::format::{Input, Setup, Sink, WriteOptions, Writing};
+use crate::source::Pending;
+use crate::write::edit::{Edits, is_declared_by_user};
+use crate::write::example::{Kind, Records};
+use crate::write::feature_map::FeatureOptions;
+use crate::write::shards::write_record;
+
+pub fn input(dataset: &Dataset, options: &WriteOptions) -> Result<Input> {
+    fn any(field: &Field, test: fn(&Field) -> bool) -> bool {
+        test(field) || field.children().iter().any(|child| any(child, test))
+    }
+    let description = dataset.source.describe();
+    let stored = description.records.filter(|_| has_records(description.format)).map(Kind::from_name);
+    let is_projected = !dataset.projection.is_empty();
+    match stored.filter(|stored| options.records.is_none_or(|wanted| wanted == *stored)) {
+        None => Ok(Input::Elements),
+        Some(Kind::Bytes) => Ok(if is_projected { Input::Elements } else { Input::Records }),
+        Some(_) => {
+            let declared = dataset.source.declared(None)?;
+            let keeps_others = any(&declared, |field| field.role() == Some(Role::Features));
+            Ok(match any(&declared, is_declared_by_user) {
+                true if !keeps_others => Input::Elements,
+                false if !is_projected && options.declarations.is_empty() => Input::Records,
+                _ => Input::ElementsAndRecords,
+            })
+        }
+    }
+}
+
+pub fn create(setup: Setup) -> Result<Box<dyn Sink>> {
+    let Setup { options, dataset, input, .. } = &setup;
+    let (description, shards) = (dataset.source.describe(), options.shards);
+    let path = move |shard| shards.map(|count| format!("part-{shard:05}-of-{count:05}.tfrecord")).unwrap_or_default();
+    let own = description.records.filter(|_| has_records(description.format)).map(Kind::from_name);
+    // Messages that have been projected are no longer bytes.
+    let kind = options.records.or(own.filter(|own| *own != Kind::Bytes));
+    let edits = match input {
+        Input::ElementsAndRecords => {
+            let is_sequence = kind == Some(Kind::SequenceExample);
+            Some(Edits::new(dataset.projection.clone(), &*dataset.source.declared(None)?, is_sequence))
+        }
+        _ => None,
+    };
+    let mut declared = options.declarations.clone();
+    declared.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(Box::new(TfRecord {
+        files: ShardFiles::new(&setup, path),
+        shards: shards.unwrap_or(1) as usize,
+        copies: *input == Input::Records,
+        edits,
+        kind,
+        features: FeatureOptions {
+            declared,
+            rules: options.rules(),
+            flatten: options.flatten,
+            has_spec: description.has_spec,
+        },
+        has_rows: description.kind.is_empty(),
+    }))
+}
+
+struct TfRecord {
+    files: ShardFiles,
+    shards: usize,
+    copies: bool,
+    edits: Option<Edits>,
+    /// Unless it is given, the first element decides it.
+    kind: Option<Kind>,
+    features: FeatureOptions,
+    /// Whether the source is an iterable, whose items `writeTfRecord` calls rows.
+    has_rows: bool,
+}
+
+impl TfRecord {
+    fn push(&mut self, batch: &RecordBatch) -> RowResult<()> {
+        if self.copies {
+            return self.files.copy(batch);
+        }
+        let elements = batch.elements()?.view();
+        if let Some(edits) = &self.edits {
+            let (mut editor, stored) = (edits.editor(&elements, &self.features)?, batch.records()?);
+            return self.files.push(elements.len(), &mut |out, row| {
+                write_record(out, |out| editor.write(out, stored.values.get(stored.start(row)), row))
+            });
+        }
+        let records = Records::new(&elements, *self.kind.get_or_insert_with(|| Kind::of(&elements)), &self.features)?;
+        self.files.push(elements.len(), &mut |out, row| write_record(out, |out| records.write(out, row)))
+    }
+}
+
+impl Sink for TfRecord {
+    fn write<'a>(&'a mut self, batch: &'a RecordBatch) -> Writing<'a> {
+        Box::pin(async {
+            let outcome = self.push(batch).map_err(|RowError { row, error }| RowError {
+                row,
+                error: if self.has_rows { error.about_row() } else { error },
+            });
+            self.files.flush(batch.num_rows(), outcome).await
+        })
+    }
+
+    /// The names state the number of shards, so a shard without rows must exist too.
+    fn close(mut self: Box<Self>) -> Pending<'static, ()> {
+        Box::pin(async move { self.files.close(self.shards).await })
+    }
+}
