@@ -49,6 +49,7 @@ export { type TensorOptions, type TensorValues, tensor } from "../values/tensor.
 export type { FeatureKind } from "../write/record-rows.js";
 export { compressElement, specToProto, toTensorProto } from "../write/messages.js";
 export { type OutputFormat, outputFormats } from "../write/format-table.js";
+export { formatOf, repair } from "../write/repair.js";
 export { type WriteOptions, type Written, writeDataset } from "../write/write-dataset.js";
 export { type SaveOptions, saveDataset } from "../write/save.js";
 export type { FileTarget, FolderTarget, TargetOptions } from "../io/destinations/targets.js";

@@ -47,7 +47,16 @@ export async function writeDataset(
   source: Rows | Record<string, Rows>,
   options: WriteOptions,
 ): Promise<Written> {
-  const format = checkWriteOptions(options);
+  return writeChecked(target, source, checkWriteOptions(options), options);
+}
+
+/** The options must suit the format. */
+export async function writeChecked(
+  target: FileTarget | FolderTarget,
+  source: Rows | Record<string, Rows>,
+  format: OutputFormat,
+  options: WriteOptions,
+): Promise<Written> {
   const names = isIterable(source) || classOf(source) !== "Object" ? undefined : splitNames(source);
   const sources = names
     ? names.map((name) => checkSource((source as Record<string, Rows>)[name], `source.${name}`))

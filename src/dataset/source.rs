@@ -52,6 +52,8 @@ pub struct Pass {
     pub validates: bool,
     /// Every record is checked, and all damage is reported and skipped.
     pub verifies: bool,
+    /// Whether the stored records include those that are intact but do not decode, which skipping damage leaves out.
+    pub keeps_unreadable: bool,
     /// The number of checks that the latest batch has left open. While there are any, a reader does not stop early.
     pub open_checks: Rc<Cell<u32>>,
 }
@@ -66,7 +68,14 @@ pub enum Needs {
 
 impl Pass {
     pub fn new(host: Host) -> Self {
-        Self { host, needs: Needs::Everything, validates: false, verifies: false, open_checks: Rc::default() }
+        Self {
+            host,
+            needs: Needs::Everything,
+            validates: false,
+            verifies: false,
+            keeps_unreadable: false,
+            open_checks: Rc::default(),
+        }
     }
 
     pub fn needing(&self, needs: Needs) -> Self {

@@ -82,7 +82,7 @@ impl Source for Messages {
     }
 
     fn stored(self: Rc<Self>, pass: Pass) -> Batches {
-        if !pass.validates && !self.skips_damage(&pass) {
+        if pass.keeps_unreadable || !pass.validates && !self.skips_damage(&pass) {
             return self.records.clone().stored(pass);
         }
         let mut next_index = 0;

@@ -37,6 +37,8 @@ pub enum Purpose {
         validate: bool,
         verify: bool,
     },
+    /// Delivers every record whose checksums match, whether or not it can be decoded.
+    IntactRecords,
 }
 
 impl Purpose {
@@ -93,12 +95,14 @@ pub async fn run(
     let mut context = dataset.begin(host, verify || plan.options.skip_damage, buffering, gap.as_ref()).await?;
     // Verifying decodes features that are not selected, and so may lose elements that other passes keep.
     context.indexing &= !verify || select.is_none();
+    context.indexing &= purpose != Purpose::IntactRecords;
     let validator = || dataset.batch_builder(select.filter(|_| !verify));
     let mut pass = Pass {
         batch: match purpose {
             Purpose::Records { validate, .. } => {
                 dataset.stored_builder(0, (validate || context.skip_damage).then(validator))
             }
+            Purpose::IntactRecords => dataset.stored_builder(0, None),
             _ => dataset.batch_builder(decoding.select.as_deref()),
         },
         discarded: validator(),
@@ -213,7 +217,7 @@ impl Pass {
         if picked && self.delivers() {
             Some(&mut self.batch)
         } else {
-            self.context.skip_damage.then(|| self.discarded.scratch())
+            (self.context.skip_damage && self.purpose != Purpose::IntactRecords).then(|| self.discarded.scratch())
         }
     }
 

@@ -75,7 +75,11 @@ impl Source for RecordSource {
     }
 
     fn stored(self: Rc<Self>, pass: Pass) -> Batches {
-        let purpose = Purpose::Records { validate: pass.validates, verify: pass.verifies };
+        let purpose = if pass.keeps_unreadable {
+            Purpose::IntactRecords
+        } else {
+            Purpose::Records { validate: pass.validates, verify: pass.verifies }
+        };
         self.run(pass, purpose, Decoding::default())
     }
 

@@ -41,9 +41,11 @@ impl Conversion {
         let input = self.input(rows, is_inspected || parts[0].whole.is_some())?;
         let read = || match input {
             // A selection is written as it is. A whole dataset is checked, as it would be if it were decoded.
-            Input::Records => {
-                rows.stored(Pass { validates: !rows.is_selection() && !self.repairs_records(rows), ..pass.clone() })
+            Input::Records if rows.is_selection() => rows.stored(pass.clone()),
+            Input::Records if self.repairs_records(rows) => {
+                rows.stored(Pass { keeps_unreadable: true, ..pass.clone() })
             }
+            Input::Records => rows.stored(Pass { validates: true, ..pass.clone() }),
             _ if input == Input::ElementsAndRecords || numbered.is_some() => rows.read_with_stored(pass.clone()),
             _ => rows.read(pass.clone(), None),
         };

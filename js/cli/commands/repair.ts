@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { saveDataset, writeTfRecord } from "tfdata-wasm";
+import { formatOf, repair as repairDataset } from "tfdata-wasm";
 import { usageError, interruptible } from "../exit.js";
 import { pluralize } from "../display.js";
-import { type ReadingFlags, openForCopying, sourceOf, withWarnings, withReadingOptions } from "../input.js";
+import { type ReadingFlags, openDataset, sourceOf, withWarnings, withReadingOptions } from "../input.js";
 import { examples, splitOut, withOut } from "../options.js";
 import { checkOverlap, warnOfMisleadingExtension } from "../output-path.js";
 import { log } from "../terminal.js";
@@ -20,20 +20,19 @@ async function repair(args: string[], flags: ReadingFlags & { force?: boolean })
   const { paths, out } = splitOut(args);
   if (out === "-") throw usageError("OUT must be a path. For a pipe, use convert --skip-damage");
   await interruptible(async (signal) => {
-    const dataset = await openForCopying(sourceOf(paths), { ...flags, skipDamage: true }, { signal });
+    const dataset = await openDataset(sourceOf(paths), { ...flags, skipDamage: true }, { signal });
     // Other tools may still recover the damaged data, so it is never replaced.
     if (await checkOverlap(out, paths, dataset))
       throw usageError(`${out} would replace the input. Write the copy to a new place`);
-    const write = dataset.records ? writeTfRecord : saveDataset;
-    // ArrayRecord files become a TFRecord file, which has none of their compressions.
-    const compression =
-      /zstd|brotli/.test(dataset.compression) || dataset.kind === "array-record" ? "none" : dataset.compression;
-    const options = { compression, overwrite: flags.force, signal };
-    const { count } = await withWarnings(dataset, () => write(out, dataset, options));
+    const { format, compression } = formatOf(dataset);
+    const { count } = await withWarnings(dataset, () =>
+      repairDataset(out, dataset, { overwrite: flags.force, signal }),
+    );
     warnOfMisleadingExtension(out, compression, () => "A repair keeps the compression of its input");
     const { length } = dataset.problems;
     const found = length > 0 ? `skipped ${pluralize(length, "problem")}` : "found no damage";
-    if (dataset.records && dataset.kind !== "tfrecord") log("note", "the copy is one TFRecord file, with no metadata");
+    if (dataset.records && dataset.kind !== format.name)
+      log("note", `the copy is one ${format.title} file, with no metadata`);
     log("note", `${found}, and wrote ${pluralize(count, "element")} to ${out}`);
   });
 }

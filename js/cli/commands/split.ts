@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type Command, InvalidArgumentError } from "commander";
+import { formatOf } from "tfdata-wasm";
 import { pluralize } from "../display.js";
 import { interruptible, usageError } from "../exit.js";
 import { openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
@@ -46,14 +47,13 @@ async function split(args: string[], given: SplitFlags): Promise<void> {
   if (out === "-") throw usageError("the output is a folder, so it cannot go to standard output");
   await interruptible(async (signal) => {
     const input = await openDataset(sourceOf(paths), given, { signal });
-    const { kind, compression } = input;
     if (input.isStream) {
       throw usageError("a split reads its input several times. Save the input to a file first");
     }
-    const format = formatNamed(given.to ?? (input.records ? "tfrecord" : "saved-dataset"));
-    const ownCompression = given.to || kind === "array-record" ? undefined : compression;
-    const inherited = ownCompression === "zstd" || ownCompression === "brotli" ? undefined : ownCompression;
-    const flags = { ...given, outCompression: given.outCompression ?? inherited };
+    const { format, compression } = given.to
+      ? { format: formatNamed(given.to), compression: undefined }
+      : formatOf(input);
+    const flags = { ...given, outCompression: given.outCompression ?? compression };
     checkOutputFlags(format, flags, out);
     if (await checkOverlap(out, paths, input))
       throw usageError(`${out} would replace the input. Write the parts to a new place`);
