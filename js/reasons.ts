@@ -93,6 +93,10 @@ export type Reason =
   | "feature-kind-needed"
   /** An export of a stream or a shard cannot find the columns of `Example`s whose features are not declared. */
   | "features-needed"
+  /** A field has another type than in earlier elements, and the output has one type for it. */
+  | "changed-type"
+  /** A field first appears after the output's columns were chosen. */
+  | "late-field"
   /** The elements cannot be read or written without their spec. */
   | "spec-needed"
   /** `loaderCode` was given a dataset whose elements are not those of its files, such as a selection or a shard. */

@@ -47,4 +47,6 @@ pub enum Reason {
     LateField,
     FeatureKindNeeded,
     SpecNeeded,
+    FeaturesNeeded,
+    UnknownFieldsDropped,
 }

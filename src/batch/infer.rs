@@ -20,6 +20,10 @@ use crate::tensor::spec::{Shape, Spec};
 
 /// Data in which every element has names of its own would otherwise fill the memory.
 pub const MAX_FIELDS: usize = 10_000;
+/// A flat table has a cell for every field in every row. It may be wider than a spreadsheet only if some element fills
+/// a fair part of its row.
+const MAX_SPARSE_CELLS: usize = 16_384;
+const CELLS_PER_VALUE: usize = 100;
 const VARIES: &str = "?";
 
 /// The type of all the elements so far.
@@ -39,38 +43,79 @@ const VARIES: &str = "?";
 /// # Ok::<(), tfdata_wasm::error::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Inference(Field);
+pub struct Inference {
+    field: Field,
+    max_fields: usize,
+    is_flat: bool,
+}
 
 impl Default for Inference {
     fn default() -> Self {
-        Self(field::item(DataType::Null))
+        Self { field: field::item(DataType::Null), max_fields: MAX_FIELDS, is_flat: false }
     }
 }
 
 impl Inference {
+    /// For a sink that takes only the declared type, whose size the source has limited.
+    pub fn unlimited() -> Self {
+        Self { max_fields: usize::MAX, ..Self::default() }
+    }
+
+    /// For a sink that gives each leaf a cell. Every key of a map is a field, and lists and strings are not examined.
+    pub fn flat() -> Self {
+        Self { max_fields: MAX_SPARSE_CELLS, is_flat: true, ..Self::default() }
+    }
+
     pub fn add(&mut self, elements: &View) -> Result<()> {
-        self.add_type(&observe(elements))
+        let found = type_of(elements, !self.is_flat, self.is_flat);
+        if self.is_flat && leaf_count(&found) * CELLS_PER_VALUE > self.max_fields {
+            let mut filled = vec![0; elements.len()];
+            count_values(elements, &mut filled);
+            self.max_fields = self.max_fields.max(filled.into_iter().max().unwrap_or(0) * CELLS_PER_VALUE);
+        }
+        self.include(&found)
     }
 
     /// Adds a type that is in the normal form already.
     pub fn add_type(&mut self, found: &Field) -> Result<()> {
-        self.0 = merge(&self.0, found);
-        if leaf_count(&self.0) <= MAX_FIELDS {
-            return Ok(());
+        if self.is_flat {
+            self.max_fields = self.max_fields.max(leaf_count(found));
         }
-        let error = error!(Limit, "the elements have more than {MAX_FIELDS} different fields");
-        Err(error.with_advice("Use `select`, or the tagged JSON lines").with_option("select"))
+        self.include(found)
     }
 
     pub fn field(&self) -> &Field {
-        &self.0
+        &self.field
+    }
+
+    fn include(&mut self, found: &Field) -> Result<()> {
+        self.field = merge(&self.field, found);
+        let too_many = |limit| format!("the elements have more than {limit} different fields");
+        match self.is_flat {
+            _ if leaf_count(&self.field) <= self.max_fields => Ok(()),
+            true => {
+                Err(error!(Limit, "{}, and nearly all cells of the table would be empty", too_many(MAX_SPARSE_CELLS))
+                    .with_advice("Select some of the fields, or use JSON lines"))
+            }
+            false => Err(error!(Limit, "{}", too_many(MAX_FIELDS))
+                .with_advice("Use `select`, or the tagged JSON lines")
+                .with_option("select")),
+        }
+    }
+}
+
+/// Adds the number of leaves that each row has.
+fn count_values(view: &View, counts: &mut [usize]) {
+    match &view.form {
+        Form::Struct(children) => children.iter().for_each(|child| count_values(child, counts)),
+        _ => view.valid_rows().for_each(|row| counts[row] += 1),
     }
 }
 
 /// The normal form of what a source declares. Strings that are not declared as text count as binary, unless
 /// `will_be_read` says that the values are going to decide.
 pub fn declared(field: &FieldRef, will_be_read: bool) -> Field {
-    type_of(&Column::nulls(field.clone(), 0).view(), will_be_read)
+    type_of(&Column::nulls(field.clone(), 0).view(), will_be_read, false)
 }
 
 /// Whether reading the elements could tell a sink nothing that this declared type does not.
@@ -115,24 +160,25 @@ pub fn is_single_feature(parent: &Field, field: &Field) -> bool {
 
 /// The narrowest type that holds the values of one batch.
 pub fn observe(view: &View) -> Field {
-    type_of(view, true)
+    type_of(view, true, false)
 }
 
-fn type_of(view: &View, finds_text: bool) -> Field {
+fn type_of(view: &View, finds_text: bool, is_flat: bool) -> Field {
     let own = &*view.column.field;
     let finds_text = finds_text || own.entry(TEXT).is_some();
-    let observe = |inner: &View| type_of(inner, finds_text);
+    let observe = |inner: &View| type_of(inner, finds_text, is_flat);
     let found = match &view.form {
         Form::Null if let Some(spec) = own.declared_spec() => {
             of_spec(&spec, Leaf { is_text: finds_text, ..DType::STRING.into() })
         }
         Form::Null => field::item(DataType::Null),
         Form::Tensors(tensors) => of_tensors(view, tensors, finds_text),
+        Form::List(..) if is_flat => list_of(field::item(DataType::Null)).with_role(view.role),
         Form::List(offsets, items) => {
             with_length(list_of(observe(items)), view.valid_rows().map(|row| (offsets[row + 1] - offsets[row]) as u64))
                 .with_role(view.role)
         }
-        Form::Struct(children) if matches!(view.role, Some(Role::Choice | Role::Map)) => {
+        Form::Struct(children) if view.role == Some(Role::Choice) || view.role == Some(Role::Map) && !is_flat => {
             let merged = children.iter().fold(field::item(DataType::Null), |all, child| merge(&all, &observe(child)));
             // A map's keys are data, so it has one field, for all its values.
             if view.role == Some(Role::Map) { struct_of(view.role, [merged.with_name("value")]) } else { merged }

@@ -4,6 +4,7 @@ use arrow_array::RecordBatch;
 use futures_lite::{StreamExt, stream};
 
 use super::Batches;
+use crate::batch::{Form, View, columns_of};
 use crate::error::Result;
 
 /// The size of the batches that may be kept in memory.
@@ -20,9 +21,14 @@ pub async fn look_ahead(
 ) -> Result<Option<Batches>> {
     let (mut buffered, mut bytes) = (Some(Vec::new()), 0_usize);
     while let Some(item) = batches.next().await {
-        if let Ok(batch) = &item {
-            inspect(batch)?;
-            bytes = bytes.saturating_add(batch.get_array_memory_size());
+        match &item {
+            Ok(batch) => {
+                inspect(batch)?;
+                bytes = bytes.saturating_add(size_of(batch));
+            }
+            // With nothing inspected, the reader would fail for want of a schema, and hide the cause.
+            Err(error) if bytes == 0 => return Err(error.clone()),
+            Err(_) => {}
         }
         buffered.iter_mut().for_each(|buffered| buffered.push(item.clone()));
         if bytes > MAX_BUFFERED_BYTES && !can_read_again {
@@ -31,4 +37,17 @@ pub async fn look_ahead(
         buffered.take_if(|_| bytes > MAX_BUFFERED_BYTES);
     }
     Ok(buffered.map(|buffered| Box::pin(stream::iter(buffered)) as Batches))
+}
+
+/// Empty slots count for little, so that a stream of sparse elements is inspected about as far as one of dense ones.
+fn size_of(batch: &RecordBatch) -> usize {
+    fn value_bytes(view: &View) -> usize {
+        match &view.form {
+            Form::Tensors(tensors) => tensors.values.bytes.len(),
+            Form::List(_, items) => value_bytes(items),
+            _ => view.children().iter().map(value_bytes).sum(),
+        }
+    }
+    let values: usize = columns_of(batch).map(|column| value_bytes(&column.view())).sum();
+    values.max(batch.get_array_memory_size() / 8) + 1
 }

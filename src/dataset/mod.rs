@@ -77,6 +77,10 @@ impl Dataset {
         Self { whole, part_of: Some((numbered.clone(), number)), ..self }
     }
 
+    pub fn has_messages(&self) -> bool {
+        self.source.message_path("").is_some()
+    }
+
     pub fn is_selection(&self) -> bool {
         self.selection.is_some()
     }

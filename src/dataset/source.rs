@@ -191,6 +191,11 @@ pub trait Source: 'static {
         Box::pin(async { Ok(None) })
     }
 
+    /// Where a declared type contains itself, this declares it as deep as the inferred type `found` goes.
+    fn expand(&self, declared: &Field, _found: &Field) -> Field {
+        declared.clone()
+    }
+
     /// It is `None` unless the elements are messages.
     fn message_path(&self, _path: &str) -> Option<MessagePath> {
         None

@@ -7,6 +7,7 @@ pub mod json;
 mod reader;
 mod saved_dataset;
 mod sink;
+pub mod table;
 pub mod tfds;
 mod tfrecord;
 
@@ -17,7 +18,11 @@ pub use sink::{Input, Output, Setup, Sink, WriteOptions, Writer, Writing};
 use crate::error;
 use crate::error::{Result, quoted_list};
 
-pub const FORMATS: &[&Format] = &[&saved_dataset::SAVED_DATASET, &tfrecord::TFRECORD, &json::JSON_LINES];
+pub const FORMATS: &[&Format] = &[
+    &saved_dataset::SAVED_DATASET,
+    &tfrecord::TFRECORD,
+    &json::JSON_LINES,
+];
 
 #[derive(Serialize)]
 pub struct Format {

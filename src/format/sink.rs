@@ -39,6 +39,14 @@ pub struct Writer {
     /// Whether the output is a folder even without `shards`.
     pub is_folder: bool,
     pub is_text: bool,
+    /// Whether each leaf is a cell, so that the schema is inferred as [`Inference::flat`] does.
+    ///
+    /// [`Inference::flat`]: crate::batch::infer::Inference::flat
+    #[serde(skip)]
+    pub is_flat: bool,
+    /// Whether each shard has consecutive elements, so that they must be counted first.
+    #[serde(skip)]
+    pub has_consecutive_shards: bool,
     /// The optional WebAssembly module that the host passes each file's bytes through.
     pub module: Option<&'static str>,
     /// Whether this format writes such a path within a folder. Only a folder of such files may be replaced.
@@ -60,6 +68,8 @@ impl Writer {
             options: &[],
             is_folder: false,
             is_text: false,
+            is_flat: false,
+            has_consecutive_shards: false,
             module: None,
             owns: |_| false,
             input: |_, _| Ok(Input::Elements),

@@ -1,6 +1,6 @@
 //! The type of the elements that a message type gives.
 
-use arrow_schema::{DataType, Field};
+use arrow_schema::{DataType, Field, FieldRef};
 use serde::Deserialize;
 
 use crate::batch::field::{self, list_of, struct_of};
@@ -11,6 +11,8 @@ use crate::tensor::DType;
 
 /// The dtype of a map's keys, which are the names of its fields.
 pub const KEY_DTYPE: &str = "tfdata:key";
+/// Marks a field that was left null. It holds the positions of its message's type and of the field in that.
+const UNEXPANDED: &str = "tfdata:unexpanded";
 
 /// Types that contain each other expand to a number of fields that grows exponentially.
 const MAX_FIELDS: usize = 100_000;
@@ -41,11 +43,13 @@ pub fn element_type(types: &[Vec<MessageField>]) -> Field {
 }
 
 fn message(types: &[Vec<MessageField>], ancestors: &mut Vec<usize>, count: &mut usize) -> Field {
-    let fields = types[ancestors[ancestors.len() - 1]].iter().map(|declared| {
+    let own = ancestors[ancestors.len() - 1];
+    let fields = types[own].iter().enumerate().map(|(position, declared)| {
         *count += 1;
         let value = match declared.message {
             Some(inner) if ancestors.contains(&inner) || *count > MAX_FIELDS || ancestors.len() > MAX_DEPTH => {
-                return field::item(DataType::Null).with_name(&declared.name);
+                let unexpanded = field::item(DataType::Null).with_entry(UNEXPANDED, format!("{own}.{position}"));
+                return unexpanded.with_name(&declared.name);
             }
             Some(inner) => {
                 ancestors.push(inner);
@@ -55,14 +59,40 @@ fn message(types: &[Vec<MessageField>], ancestors: &mut Vec<usize>, count: &mut 
             }
             None => Leaf { dtype: declared.dtype, is_text: declared.is_text, is_plain: !declared.is_text }.field(),
         };
-        let field = match declared.key_dtype {
-            Some(key) => struct_of(Some(Role::Map), [value.with_name("value")]).with_entry(KEY_DTYPE, key.name()),
-            None if declared.repeated => list_of(value),
-            None => value,
-        };
-        field.with_name(&declared.name)
+        declared.holding(value)
     });
     struct_of(Some(Role::Object), fields)
+}
+
+/// See [`Source::expand`](crate::dataset::Source::expand).
+pub fn expand(types: &[Vec<MessageField>], declared: &Field, found: &Field) -> Field {
+    let one_level = |marker: &str| {
+        let (own, position) = marker.split_once('.')?;
+        let field = types.get(own.parse::<usize>().ok()?)?.get(position.parse::<usize>().ok()?)?;
+        Some(field.holding(message(types, &mut vec![field.message?], &mut MAX_FIELDS.clone())))
+    };
+    let expanded = declared.entry(UNEXPANDED).filter(|_| holds_message(found)).and_then(one_level);
+    let declared = expanded.map_or_else(|| declared.clone(), |field| field.with_name(declared.name()));
+    let inner = |declared: &FieldRef, found: Option<&FieldRef>| {
+        found.map_or_else(|| declared.clone(), |found| expand(types, declared, found).into())
+    };
+    let data_type = match declared.data_type() {
+        DataType::List(items) => DataType::List(inner(items, found.items())),
+        DataType::Struct(children) => {
+            DataType::Struct(children.iter().map(|child| inner(child, found.child(child.name()))).collect())
+        }
+        other => other.clone(),
+    };
+    declared.with_data_type(data_type)
+}
+
+/// Whether an inferred field is one whose type contains itself, and that no message has set.
+pub fn is_unused_recursion(field: &Field) -> bool {
+    field.entry(UNEXPANDED).is_some() && !holds_message(field)
+}
+
+fn holds_message(field: &Field) -> bool {
+    field.role() == Some(Role::Object) || field.children().iter().chain(field.items()).any(|inner| holds_message(inner))
 }
 
 pub fn look_up(types: &[Vec<MessageField>], path: &str) -> MessagePath {
@@ -96,6 +126,16 @@ pub fn look_up(types: &[Vec<MessageField>], path: &str) -> MessagePath {
 }
 
 impl MessageField {
+    /// The type of this field, given that of one of its values.
+    fn holding(&self, value: Field) -> Field {
+        let field = match self.key_dtype {
+            Some(key) => struct_of(Some(Role::Map), [value.with_name("value")]).with_entry(KEY_DTYPE, key.name()),
+            None if self.repeated => list_of(value),
+            None => value,
+        };
+        field.with_name(&self.name)
+    }
+
     fn default_bytes(&self) -> Option<Vec<u8>> {
         let text = self.default.as_deref()?;
         Some(match self.dtype {

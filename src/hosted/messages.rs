@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::FieldRef;
+use arrow_schema::{Field, FieldRef};
 use futures_lite::StreamExt;
 
-use super::descriptor::{MessageField, element_type, look_up};
+use super::descriptor::{MessageField, element_type, expand, look_up};
 use crate::batch::{self, BatchExt, ELEMENT, Location, Locations};
 use crate::container::Storage;
 use crate::dataset::{
@@ -75,6 +75,10 @@ impl Source for Messages {
 
     fn declared(&self, _select: Option<&[String]>) -> Result<FieldRef> {
         Ok(self.declared.get_or_init(|| element_type(&self.types).with_name(ELEMENT).into()).clone())
+    }
+
+    fn expand(&self, declared: &Field, found: &Field) -> Field {
+        expand(&self.types, declared, found)
     }
 
     fn message_path(&self, path: &str) -> Option<MessagePath> {

@@ -6,6 +6,6 @@ mod messages;
 mod rows;
 pub mod values;
 
-pub use descriptor::{KEY_DTYPE, MessageField};
+pub use descriptor::{KEY_DTYPE, MessageField, is_unused_recursion};
 pub use messages::Messages;
 pub use rows::Rows;

@@ -50,6 +50,12 @@ impl Conversion {
             _ => rows.read(pass.clone(), None),
         };
         let buffered = if is_inspected { None } else { self.infer(pass, rows, input, Some(&read)).await? };
+        if self.writer.has_consecutive_shards && self.options.shards > Some(1) {
+            // The datasets keep their counts, so the sinks need no pass while this one is open.
+            for part in parts {
+                part.count(pass).await?;
+            }
+        }
         let mut batches = buffered.unwrap_or_else(read);
 
         let (schema, is_inferred) = self.schema(rows);
@@ -114,9 +120,16 @@ impl Conversion {
             !properties.is_stream && !properties.is_shard || input == Input::SchemaOfStart && read.is_some();
         let reads = needs_schema && !is_known && has_first_pass;
 
-        let (mut inference, is_inferred) = self.inspected.take().unwrap_or((Inference::default(), true));
+        let empty = match self.writer.is_flat {
+            true => Inference::flat(),
+            false if needs_schema => Inference::default(),
+            false => Inference::unlimited(),
+        };
+        let (mut inference, is_inferred) = self.inspected.take().unwrap_or((empty, true));
         inference.add_type(&match settled {
             Some(settled) => Arc::unwrap_or_clone(dataset.project_type(settled.into())?),
+            // A flat table has columns only for the fields that some message sets.
+            None if self.writer.is_flat && dataset.has_messages() => Inference::default().field().clone(),
             None => infer::declared(&declared, reads),
         })?;
         let mut add = |batch: &RecordBatch| inference.add(&batch.elements()?.view());

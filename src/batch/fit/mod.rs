@@ -4,7 +4,8 @@
 //! names the field and the row whose value would be dropped or changed.
 
 mod cast;
-mod nest;
+mod map;
+pub mod nest;
 mod stack;
 
 use std::collections::HashMap;
@@ -23,17 +24,26 @@ use crate::error;
 use crate::error::Reason;
 use crate::tensor::DType;
 
+/// The key under which a message keeps the fields that its type lacks.
+pub const UNKNOWN_FIELDS: &str = "$unknown";
+
 /// The changes that the user or the source accepts.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rules {
     pub round_floats: bool,
     /// Whether a number may take any dtype that holds it. Otherwise an integer among floats is a change of type.
     pub converts_numbers: bool,
+    /// Whether the sink could store the values as they are. Then only a feature may become its one value, and numbers
+    /// are converted only among the 64-bit dtypes, which is what text gives.
+    pub keeps_types: bool,
+    /// In a message an empty list or map is no value, and [`UNKNOWN_FIELDS`] are left out if the target lacks them.
+    pub is_message: bool,
 }
 
 /// Converts a column to `target`, which is made of leaves, `List`s and structs.
 ///
 /// A missing field, an explicit null and an empty optional all become null. A list of one value may become that value.
+/// A map may become a list of structs with a `key` and a `value`, and an object with no fields whether it is there.
 /// Where the target is a choice, the column stays as it is.
 ///
 /// ```
@@ -56,10 +66,20 @@ pub fn fit(view: &View, target: &FieldRef, rules: Rules) -> RowResult<Column> {
         return Ok(view.column.clone().named(target.name()));
     }
     let Some(first_row) = view.valid_rows().next() else { return Ok(Column::nulls(target.clone(), view.len())) };
-    let mismatch = || mismatch(view, target, first_row);
+    let mismatch = || mismatch(view, target, first_row, rules);
     let column = match (&view.form, target.data_type()) {
         (Form::Struct(children), _) if matches!(view.role, Some(Role::Choice | Role::Optional)) => {
             return fit_alternatives(children, target, view.len(), rules);
+        }
+        (_, DataType::Null) => {
+            let nulls = || Ok(Column::nulls(target.clone(), view.len()));
+            return first_value(view, rules).map_or_else(nulls, |row| Err(late_field(row)));
+        }
+        (Form::Struct(_), DataType::List(entry)) if view.role == Some(Role::Map) => map::entries(view, entry, rules)?,
+        (Form::Struct(_), DataType::Boolean) if view.role == Some(Role::Object) => {
+            fit_struct(view, target, rules).map_err(|error| if rules.is_message { error } else { mismatch() })?;
+            let present = BooleanArray::new(BooleanBuffer::new_set(view.len()), view.nulls.clone());
+            Column { field: target.clone(), array: Arc::new(present) }
         }
         (Form::Struct(_), DataType::List(_)) if view.role == Some(Role::Ragged) => {
             return fit(&nest::ragged(view)?.ok_or_else(mismatch)?.view(), target, rules);
@@ -78,14 +98,26 @@ pub fn fit(view: &View, target: &FieldRef, rules: Rules) -> RowResult<Column> {
     Ok(column.described_as(target))
 }
 
+fn is_one_value(tensors: &Tensors, row: usize, rules: Rules) -> bool {
+    tensors.rank() == 0 || tensors.rank() == 1 && !rules.keeps_types && tensors.range(row).len() == 1
+}
+
 fn fit_scalars(view: &View, tensors: &Tensors, target: &Field, rules: Rules) -> RowResult<Column> {
+    let found = tensors.dtype();
+    let is_number = |dtype: DType| if rules.keeps_types { dtype.size() == 8 } else { dtype.size() > 0 };
     let is_convertible = |dtype: DType| {
-        dtype == tensors.dtype().standard() || rules.converts_numbers && dtype.size() > 0 && tensors.dtype().size() > 0
+        [found, found.standard()].contains(&dtype)
+            || dtype == DType::STRING && found.size() == 0
+            || rules.converts_numbers && is_number(dtype) && is_number(found)
     };
-    let leaf = target.leaf().filter(|leaf| leaf.dtype == tensors.dtype() || is_convertible(leaf.dtype));
-    let other_row =
-        view.valid_rows().find(|row| leaf.is_none() || tensors.rank() > 1 || tensors.range(*row).len() != 1);
-    let (Some(leaf), None) = (leaf, other_row) else { return Err(mismatch(view, target, other_row.unwrap_or(0))) };
+    let leaf = target.leaf().filter(|leaf| is_convertible(leaf.dtype));
+    let other_row = match leaf {
+        Some(_) if tensors.rank() == 0 => None,
+        _ => view.valid_rows().find(|row| leaf.is_none() || !is_one_value(tensors, *row, rules)),
+    };
+    let (Some(leaf), None) = (leaf, other_row) else {
+        return Err(mismatch(view, target, other_row.unwrap_or(0), rules));
+    };
     let values =
         cast(&tensors.values, leaf, rules).map_err(|error| error.map_row(|at| tensors.row_of(at, view.len())))?;
     let has_every_row = matches!(tensors.layout, Layout::Fixed { .. }) || values.len() == view.len();
@@ -120,6 +152,7 @@ fn fit_struct(view: &View, target: &Field, rules: Rules) -> RowResult<Column> {
         let step = view.column.field.step_to(name);
         move |error: RowError| error.in_field(&step)
     };
+    let rules = Rules { keeps_types: rules.keeps_types && view.role != Some(Role::Features), ..rules };
     let mut children: HashMap<_, _> = view.children().iter().map(|child| (child.name(), child)).collect();
     let mut fitted = Vec::new();
     for field in target.children() {
@@ -128,12 +161,25 @@ fn fit_struct(view: &View, target: &Field, rules: Rules) -> RowResult<Column> {
             None => Column::nulls(field.clone(), view.len()),
         });
     }
-    let first_value = |child: &View| (0..child.len()).find(|row| child.value(*row).is_some());
-    if let Some((row, name)) = children.values().filter_map(|child| Some((first_value(child)?, child.name()))).min() {
-        let error = error!(Unsupported, "this field was not known when the columns were chosen, and would be lost");
-        return Err(in_field(name)(RowError::new(row, error.with_reason(Reason::LateField))));
+    children.retain(|name, _| !(rules.is_message && *name == UNKNOWN_FIELDS));
+    let late = children.values().filter_map(|child| Some((first_value(child, rules)?, child.name())));
+    if let Some((row, name)) = late.min() {
+        return Err(in_field(name)(late_field(row)));
     }
     Ok(Column::structure(None, fitted, view.len(), view.nulls.clone())?)
+}
+
+/// The first row that has anything to lose. A dict or a tuple has only what its fields have.
+fn first_value(view: &View, rules: Rules) -> Option<usize> {
+    let mut rows = view.valid_rows();
+    match (&view.form, view.role) {
+        (Form::List(offsets, _), _) if rules.is_message => rows.find(|row| offsets[row + 1] > offsets[*row]),
+        (Form::Tensors(tensors), _) if rules.is_message => rows.find(|row| !tensors.range(*row).is_empty()),
+        (Form::Struct(children), role) if role != Some(Role::Object) => {
+            children.iter().filter_map(|child| first_value(child, rules)).min()
+        }
+        _ => rows.next(),
+    }
 }
 
 /// At most one of the alternatives has a value in each row.
@@ -176,16 +222,19 @@ fn interleave(columns: &[Column], picks: impl ExactSizeIterator<Item = Option<(u
 }
 
 #[cold]
-fn mismatch(view: &View, target: &Field, row: usize) -> RowError {
+fn late_field(row: usize) -> RowError {
+    let error = error!(Unsupported, "this field was not known when the columns were chosen, and would be lost");
+    RowError::new(row, error.with_reason(Reason::LateField))
+}
+
+#[cold]
+fn mismatch(view: &View, target: &Field, row: usize, rules: Rules) -> RowError {
     let describe = |field: &Field| match field.data_type() {
-        DataType::Null => "null".to_owned(),
         DataType::Struct(_) if !matches!(field.role(), Some(Role::Tensor | Role::Ragged)) => "a struct".to_owned(),
         _ => field.leaf().map_or("a list".to_owned(), |leaf| leaf.dtype.to_string()),
     };
     let found = match view.tensors() {
-        Some(tensors) if target.leaf().is_some() && tensors.rank() <= 1 && tensors.range(row).len() == 1 => {
-            tensors.dtype().to_string()
-        }
+        Some(tensors) if target.leaf().is_some() && is_one_value(tensors, row, rules) => tensors.dtype().to_string(),
         _ => describe(&view.column.field),
     };
     let error = error!(Unsupported, "it is {found} here, but {} earlier", describe(target));

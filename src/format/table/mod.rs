@@ -1,0 +1,128 @@
+//! What the formats with typed columns share.
+//!
+//! A [`Table`] derives its columns from the inferred type of the elements, and fits each batch to them. [`first_pass`]
+//! says what happens where the elements cannot be read twice.
+
+mod columns;
+pub mod first_pass;
+
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::{DataType, Field, FieldRef, Schema, SchemaRef};
+use first_pass::Features;
+
+use super::Setup;
+use crate::batch::fit::{Rules, UNKNOWN_FIELDS, fit};
+use crate::batch::infer::{alternatives, merge};
+use crate::batch::nodes::nodes;
+use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult};
+use crate::error::{Error, Reason, Result};
+use crate::source::Host;
+use crate::warning::Warning;
+use crate::{bail, error};
+
+/// The name of the only column, if the elements are not dicts.
+pub const VALUE: &str = "value";
+
+pub struct Table {
+    schema: SchemaRef,
+    /// The type that a whole element is fitted to.
+    element: FieldRef,
+    /// Whether the element's fields are the columns.
+    is_dict: bool,
+    rules: Rules,
+    features: Features,
+    has_first_pass: bool,
+    /// It is set until the user has been warned that unknown fields are left out.
+    watches_unknown_fields: bool,
+    host: Host,
+    /// The format's name in messages.
+    title: &'static str,
+}
+
+impl Table {
+    pub fn new(setup: &Setup, title: &'static str) -> Result<Self> {
+        let Setup { dataset, schema: inferred, .. } = setup;
+        let (features, has_first_pass) = (Features::new(setup)?, first_pass::is_possible(dataset));
+        let rules = Rules {
+            converts_numbers: !features.are_present,
+            keeps_types: true,
+            is_message: dataset.has_messages(),
+            ..setup.options.rules()
+        };
+        let expanded = merge(&dataset.source.expand(inferred, inferred), inferred);
+        let element = columns::type_of(&expanded, first_pass::has_settled_text(setup), rules)
+            .map_err(|error| refusal(error, title))?;
+        let Some(element) = element.filter(|element| *element.data_type() != DataType::Null) else {
+            bail!(Unsupported, "no element has any values, and {title} needs at least one column");
+        };
+        let is_dict = alternatives(inferred).first().is_some_and(|first| is_dict(first)) && is_dict(&element);
+        let element = Arc::new(element.with_name(VALUE));
+        let columns = if is_dict { element.children().to_vec() } else { vec![element.clone()] };
+        Ok(Self {
+            schema: Arc::new(Schema::new(columns)),
+            element,
+            is_dict,
+            rules,
+            features,
+            has_first_pass,
+            watches_unknown_fields: rules.is_message && !has_first_pass,
+            host: setup.output.host.clone(),
+            title,
+        })
+    }
+
+    pub fn schema(&self) -> &SchemaRef {
+        &self.schema
+    }
+
+    /// Converts one of the engine's batches to the table's schema.
+    pub async fn fit(&mut self, batch: &RecordBatch) -> RowResult<RecordBatch> {
+        let elements = batch.elements()?.view();
+        self.features.check(&elements)?;
+        if self.watches_unknown_fields && nodes(&elements).iter().any(|node| node.view.name() == UNKNOWN_FIELDS) {
+            self.watches_unknown_fields = false;
+            let message =
+                "Fields that the message type lacks are left out, because a stream or a shard has no first pass.";
+            self.host.warn(Warning::new(Reason::UnknownFieldsDropped, message)).await;
+        }
+        let fitted = fit(&elements, &self.element, self.rules)
+            .map_err(|RowError { row, error }| RowError { row, error: self.explain(error) })?;
+        let columns = if self.is_dict { fitted.children() } else { vec![fitted] };
+        Ok(RecordBatch::try_new(self.schema.clone(), columns.into_iter().map(|column| column.array).collect())?)
+    }
+
+    fn explain(&self, error: Error) -> Error {
+        if error.reason != Some(Reason::LateField) {
+            return refusal(error, self.title);
+        }
+        let late = match self.has_first_pass {
+            true => Error::file_changed(),
+            false => error!(
+                Unsupported,
+                "its type is not known before it is read, and a stream or a shard has no first pass"
+            )
+            .with_advice("Read the whole of a file, or leave the field out with `drop`")
+            .with_option("drop"),
+        };
+        late.in_field(error.field.as_deref().unwrap_or(VALUE))
+    }
+}
+
+/// Whether the fields of a struct have names of their own, unlike those of a tuple or a sparse tensor.
+pub fn is_dict(field: &Field) -> bool {
+    matches!(field.data_type(), DataType::Struct(_))
+        && !field.role().is_some_and(|role| role == Role::Tuple || role.is_wrapper())
+}
+
+/// Completes an error about a value that no column can hold.
+fn refusal(error: Error, title: &str) -> Error {
+    if error.code != error::Code::Unsupported {
+        return error;
+    }
+    error!(Unsupported, "{}, which {title} cannot hold", error.cause)
+        .in_field(error.field.as_deref().unwrap_or(VALUE))
+        .with_advice("Leave the field out with `drop`, or write JSON lines")
+        .with_option("drop")
+}
