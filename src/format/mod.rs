@@ -3,6 +3,7 @@
 //! A format is one module, with a [`Format`] that says how to open it and how to make its [`Sink`]. To add one, list
 //! it in [`FORMATS`]. The library, the command and the viewer all take their formats from there.
 
+pub mod arrow;
 pub mod json;
 mod reader;
 mod saved_dataset;
@@ -22,6 +23,7 @@ pub const FORMATS: &[&Format] = &[
     &saved_dataset::SAVED_DATASET,
     &tfrecord::TFRECORD,
     &json::JSON_LINES,
+    &arrow::ARROW,
 ];
 
 #[derive(Serialize)]
