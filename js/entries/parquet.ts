@@ -1,18 +1,32 @@
-// The entry point for Parquet. It has its own WebAssembly module, and works on the datasets of the main entry.
+// The entry point for Parquet. It has its own WebAssembly module, and uses the engine of the main entry.
 import { wholeNumber } from "../dataset/options.js";
+import { invalidArgument } from "../errors.js";
 import { exportAs } from "../export/stream.js";
 import type { Exportable } from "../export/types.js";
-import { type ParquetOptions, type ParquetPart, checkCompression, writeFiles } from "../parquet/write.js";
+import { parquet } from "../parquet/plug-in.js";
+import { engineFor } from "../shared-engine.js";
+import type { ConvertOptions } from "../write/convert.js";
 
-export type { ParquetOptions, ParquetPart };
+export { parquet };
+
+export interface ParquetOptions {
+  /** The default is `snappy`. */
+  compression?: "snappy" | "none";
+}
+
+/** The next bytes of one of the files. */
+export interface ParquetPart {
+  shard: number;
+  bytes: Uint8Array;
+}
 
 const MAX_SHARDS = 99_999;
 
 /** Converts a dataset to one Parquet file. It is read twice, unless its spec settles the type of every column. */
 export function toParquet(dataset: Exportable, options?: ParquetOptions): ReadableStream<Uint8Array> {
-  const compresses = checkCompression(options);
+  const checked = convertOptions(options);
   return exportAs(async function* (elements) {
-    for await (const { bytes } of writeFiles(elements, compresses, 1)) yield bytes;
+    for await (const { bytes } of engineFor(elements).convert(elements, checked)) yield bytes;
   }, dataset);
 }
 
@@ -21,5 +35,26 @@ export function toParquetShards(
   dataset: Exportable,
   options: ParquetOptions & { shards: number },
 ): AsyncGenerator<ParquetPart, number> {
-  return writeFiles(dataset, checkCompression(options), wholeNumber(options?.shards, "shards", 1, MAX_SHARDS));
+  const checked = convertOptions(options);
+  return numberedParts(dataset, { ...checked, shards: wholeNumber(options?.shards, "shards", 1, MAX_SHARDS) });
+}
+
+async function* numberedParts(dataset: Exportable, options: ConvertOptions): AsyncGenerator<ParquetPart, number> {
+  const parts = engineFor(dataset).convert(dataset, options);
+  try {
+    for (let shard = 0; ;) {
+      const next = await parts.next();
+      if (next.done) return next.value;
+      yield { shard, bytes: next.value.bytes };
+      if (next.value.isLast) shard++;
+    }
+  } finally {
+    await parts.return(0);
+  }
+}
+
+function convertOptions({ compression = "snappy" }: ParquetOptions = {}): ConvertOptions {
+  if (compression !== "snappy" && compression !== "none")
+    throw invalidArgument('must be "snappy" or "none"', "compression");
+  return { format: "parquet", formats: [parquet], compression };
 }

@@ -6,7 +6,8 @@
 import { concatenate } from "../arrays.js";
 import { TfDataError, namedOptions } from "../errors.js";
 import { type Json, parseJson } from "../import/json-parser.js";
-import { writeFiles } from "../parquet/write.js";
+import { parquet } from "../parquet/plug-in.js";
+import { engineFor } from "../shared-engine.js";
 import { fieldPath } from "../values/describe.js";
 
 const BLOCK_BYTES = 10 << 20;
@@ -73,7 +74,8 @@ export class Metadata {
           for await (const line of readLines()) yield toRow(line);
         },
       };
-      for await (const { bytes } of writeFiles(rows, true, 1)) yield { name: "metadata.parquet", bytes };
+      for await (const { bytes } of engineFor(rows).convert(rows, { format: "parquet", formats: [parquet] }))
+        yield { name: "metadata.parquet", bytes };
     }
   }
 

@@ -5,6 +5,8 @@ import type { FilePart } from "../dataset/run-job.js";
 import { CoreConversion } from "../generated/core.js";
 import type { Engine } from "../shared-engine.js";
 import { Handle } from "../wasm/runtime.js";
+import { outputFormats } from "./format-table.js";
+import { PlugInFiles, findPlugIn } from "./plug-in.js";
 import {
   type RecordOptions,
   type SpecOptions,
@@ -16,6 +18,8 @@ import {
 /** Rust's `WriteOptions`. */
 export interface ConvertOptions extends RecordOptions, SpecOptions {
   format: string;
+  /** The plug-ins that a format needs: `parquet` from `tfdata-wasm/parquet`. */
+  formats?: readonly { readonly name: string }[];
   compression?: string;
   shards?: number;
   roundFloats?: boolean;
@@ -50,6 +54,8 @@ export async function* convert(
 ): AsyncGenerator<FilePart, number[]> {
   const { roundFloats, flatten, plain } = options;
   const complete = { ...options, roundFloats: !!roundFloats, flatten: !!flatten, plain: !!plain };
+  const module = outputFormats().find(({ name }) => name === options.format)?.module;
+  const files = module ? new PlugInFiles(findPlugIn(module, options), options.compression) : undefined;
   const conversion = new Handle(() => new CoreConversion({ ...complete, ...coreRecordOptions(options) }));
   try {
     // The parts of one split are written in one pass.
@@ -64,7 +70,10 @@ export async function* convert(
       const parts = group[0].run<number[], FilePart>(start, pass);
       try {
         let next;
-        while (!(next = await parts.next()).done) yield { ...next.value, part: counts.length + next.value.part };
+        while (!(next = await parts.next()).done) {
+          const part = files?.encode(next.value) ?? next.value;
+          if (part.bytes.length > 0 || part.isLast) yield { ...part, part: counts.length + part.part };
+        }
         counts.push(...next.value);
       } finally {
         await parts.return([]);
@@ -72,6 +81,7 @@ export async function* convert(
     }
     return counts;
   } finally {
+    files?.free();
     conversion.free();
   }
 }

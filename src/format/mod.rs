@@ -5,6 +5,7 @@
 
 pub mod arrow;
 pub mod json;
+pub mod parquet;
 mod reader;
 mod saved_dataset;
 mod sink;
@@ -23,6 +24,7 @@ pub const FORMATS: &[&Format] = &[
     &saved_dataset::SAVED_DATASET,
     &tfrecord::TFRECORD,
     &json::JSON_LINES,
+    &parquet::PARQUET,
     &arrow::ARROW,
 ];
 

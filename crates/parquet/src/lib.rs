@@ -1,18 +1,19 @@
-//! Writes a Parquet file from columns whose values and levels `js/parquet` has computed.
+//! Converts an Arrow IPC stream, which the engine writes, to a Parquet file.
 //!
 //! It is built only for WebAssembly. Its tests read its files with pyarrow and DuckDB.
 #![cfg(target_arch = "wasm32")]
 
-mod column;
-mod schema;
+mod memory;
+mod properties;
 
-use std::sync::Arc;
-
-use parquet::file::properties::WriterPropertiesPtr;
-use parquet::file::writer::SerializedFileWriter;
+use arrow_buffer::Buffer;
+use arrow_ipc::reader::StreamDecoder;
+use arrow_schema::ArrowError;
+use parquet::arrow::ArrowWriter;
 use wasm_bindgen::prelude::*;
 
-use column::Column;
+/// A row group ends once it has this many bytes, either as Arrow or as Parquet.
+const ROW_GROUP_BYTES: usize = 32 << 20;
 
 #[wasm_bindgen(start)]
 fn report_panics_on_the_console() {
@@ -21,52 +22,57 @@ fn report_panics_on_the_console() {
 
 #[wasm_bindgen]
 pub struct ParquetFile {
-    file: SerializedFileWriter<Vec<u8>>,
-    properties: WriterPropertiesPtr,
-    /// The columns of the current row group, which are encoded as their values arrive.
-    columns: Vec<Column>,
+    compresses: bool,
+    decoder: StreamDecoder,
+    /// It is made once the schema has arrived.
+    writer: Option<ArrowWriter<Vec<u8>>>,
+    /// The bytes of the stream that belong to the current row group.
+    arrow_bytes: usize,
 }
 
 #[wasm_bindgen]
 impl ParquetFile {
     #[wasm_bindgen(constructor)]
-    pub fn new(fields: JsValue, compresses: bool) -> Result<ParquetFile, JsError> {
-        let root = schema::root(serde_wasm_bindgen::from_value(fields)?)?;
-        let properties = Arc::new(schema::properties(root.clone(), compresses));
-        let file = SerializedFileWriter::new(Vec::new(), root, properties.clone())?;
-        Ok(Self { file, properties, columns: Vec::new() })
+    pub fn new(compresses: bool) -> Self {
+        Self { compresses, decoder: StreamDecoder::new(), writer: None, arrow_bytes: 0 }
     }
 
-    /// Adds whole rows to a leaf column. `values` are little-endian, and `ends` says where each string ends in them.
-    pub fn write(
-        &mut self,
-        column: usize,
-        values: Vec<u8>,
-        ends: &[u32],
-        definitions: &[i16],
-        repetitions: &[i16],
-    ) -> Result<(), JsError> {
-        if self.columns.is_empty() {
-            let leaves = self.file.schema_descr().columns().iter();
-            self.columns = leaves.map(|leaf| Column::new(leaf.clone(), self.properties.clone())).collect();
+    /// Takes the next bytes of the stream, and returns the next bytes of the file. It returns nothing if there is not
+    /// enough memory, and the file is then unusable.
+    pub fn write(&mut self, bytes: Vec<u8>, is_last: bool) -> Result<Option<Vec<u8>>, JsError> {
+        match self.convert(Buffer::from_vec(bytes), is_last) {
+            Err(ArrowError::MemoryError(_)) => Ok(None),
+            converted => Ok(Some(converted?)),
         }
-        Ok(self.columns[column].write(values.into(), ends, definitions, repetitions)?)
     }
+}
 
-    /// Ends the row group, and the file if `is_last`. Returns the next bytes of the file.
-    pub fn flush(&mut self, is_last: bool) -> Result<Vec<u8>, JsError> {
-        if !self.columns.is_empty() {
-            let mut row_group = self.file.next_row_group()?;
-            for column in self.columns.drain(..) {
-                let (pages, closed) = column.close()?;
-                row_group.append_column(&pages, closed)?;
+impl ParquetFile {
+    fn convert(&mut self, mut bytes: Buffer, is_last: bool) -> Result<Vec<u8>, ArrowError> {
+        self.arrow_bytes += bytes.len();
+        loop {
+            let batch = self.decoder.decode(&mut bytes)?;
+            let Some(schema) = self.decoder.schema() else { return Ok(Vec::new()) };
+            let writer = match &mut self.writer {
+                Some(writer) => writer,
+                empty => {
+                    let options = properties::options(&schema, self.compresses)?;
+                    empty.insert(ArrowWriter::try_new_with_options(Vec::new(), schema, options)?)
+                }
+            };
+            let Some(batch) = batch else {
+                if is_last {
+                    writer.finish()?;
+                }
+                writer.sync()?;
+                return Ok(std::mem::take(writer.inner_mut()));
+            };
+            memory::check_room_for(&batch)?;
+            writer.write(&batch)?;
+            if self.arrow_bytes.max(writer.in_progress_size()) >= ROW_GROUP_BYTES {
+                writer.flush()?;
+                self.arrow_bytes = 0;
             }
-            row_group.close()?;
         }
-        if is_last {
-            self.file.finish()?;
-        }
-        self.file.flush()?;
-        Ok(std::mem::take(self.file.inner_mut()))
     }
 }

@@ -4,7 +4,6 @@ import * as library from "tfdata-wasm";
 import { writeFolderAtomically } from "../atomic-output.js";
 import { ownParts } from "../own-files.js";
 import { npy } from "./npy.js";
-import { parquet } from "./parquet.js";
 import { pictures } from "./pictures.js";
 import { csv, jsonLines } from "./text.js";
 import type { Elements, OutputFormat } from "./types.js";
@@ -13,12 +12,10 @@ const OWN: Record<string, OutputFormat> = {
   jsonl: jsonLines,
   csv,
   npy,
-  parquet,
   pictures,
 };
 const EXTENSIONS: Record<string, string[]> = {
   csv: ["csv"],
-  parquet: ["parquet", "pq"],
 };
 
 export function outputFormats(): library.OutputFormat[] {

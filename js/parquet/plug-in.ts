@@ -1,0 +1,31 @@
+// Runs `crates/parquet`, which converts the engine's Arrow streams to Parquet files.
+import { TfDataError } from "../errors.js";
+import { embeddedModule } from "../generated/parquet-bytes.js";
+import { ParquetFile, __wbg_reset_state, initSync } from "../generated/parquet.js";
+import { Instance } from "../wasm/instance.js";
+import type { OutputPlugIn } from "../write/plug-in.js";
+
+const instance = new Instance({ initSync, reset: __wbg_reset_state }, embeddedModule);
+
+/** Lets `writeDataset` write Parquet, as in `writeDataset(path, dataset, { format: "parquet", formats: [parquet] })`. */
+export const parquet: OutputPlugIn = {
+  name: "parquet",
+  createFile(compression) {
+    const file = instance.call(() => new ParquetFile(compression !== "none"));
+    const { generation } = instance;
+    // A trap ends all that lived in the memory, and to use such an object would corrupt the new instance.
+    const isAlive = () => generation === instance.generation;
+    return {
+      write(bytes, isLast) {
+        if (!isAlive()) throw new TfDataError("internal", "a fault in another call ended this one: try it again");
+        const encoded = instance.call(() => file.write(bytes, isLast));
+        if (encoded) return encoded as Uint8Array<ArrayBuffer>;
+        throw new TfDataError("limit", "an element is too large to be encoded as Parquet in WebAssembly's memory", {
+          reason: "out-of-memory",
+          advice: "Write Arrow instead",
+        });
+      },
+      free: () => void (isAlive() && instance.call(() => file.free())),
+    };
+  },
+};

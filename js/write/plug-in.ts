@@ -1,0 +1,49 @@
+// Passes the engine's output through the optional module that a format needs.
+import type { FilePart } from "../dataset/run-job.js";
+import { invalidArgument, namedOptions, TfDataError } from "../errors.js";
+import type { ConvertOptions } from "./convert.js";
+
+/** A value for the `formats` option of `writeDataset`. Its members are not part of the public interface. */
+export interface OutputPlugIn {
+  readonly name: "parquet";
+  createFile(compression: string | undefined): {
+    /** Takes the engine's next bytes, and returns the file's. */
+    write(bytes: Uint8Array, isLast: boolean): Uint8Array<ArrayBuffer>;
+    free(): void;
+  };
+}
+
+/** `name` is the `module` of the format. */
+export function findPlugIn(name: string, { formats }: ConvertOptions): OutputPlugIn {
+  if (formats != null && !Array.isArray(formats))
+    throw invalidArgument(`must be an array such as [${name}]`, "formats");
+  const found = formats?.find((each) => (each as { name?: string } | undefined)?.name === name);
+  if (found) return found as OutputPlugIn;
+  throw new TfDataError("invalid-argument", `the format needs the plug-in "${name}" in \`formats\``, {
+    advice: `Add import { ${name} } from "tfdata-wasm/${name}", and the option formats: [${name}]`,
+    options: namedOptions("formats"),
+  });
+}
+
+/** The files of one conversion that have not ended yet. */
+export class PlugInFiles {
+  readonly #files = new Map<string, ReturnType<OutputPlugIn["createFile"]>>();
+
+  constructor(
+    readonly plugIn: OutputPlugIn,
+    readonly compression: string | undefined,
+  ) {}
+
+  encode(part: FilePart): FilePart {
+    const key = `${part.part}/${part.path}`;
+    const file = this.#files.get(key) ?? this.plugIn.createFile(this.compression);
+    this.#files.set(key, file);
+    const bytes = file.write(part.bytes, part.isLast);
+    if (part.isLast && this.#files.delete(key)) file.free();
+    return { ...part, bytes };
+  }
+
+  free(): void {
+    for (const file of this.#files.values()) file.free();
+  }
+}
