@@ -25,8 +25,6 @@ export type RowWriter = (out: ValueWriter, item: unknown, index: number) => void
 
 const BATCH_ROWS = 1024;
 const BATCH_BYTES = 512 << 10;
-/** The first batch is small, so that the output starts soon. */
-const FIRST_BATCH_BYTES = 64 << 10;
 
 /** A writer that converts plain values to tensors gives its own `write`, and the spec of what that writes. */
 export function datasetOfRows(rows: Rows, write: RowWriter = usualWriter(rows), given = rows.spec): EngineDataset {
@@ -72,9 +70,10 @@ function nextRows(rows: Rows, write: RowWriter): HostFunction {
           failure = undefined;
           iterator = Symbol.asyncIterator in rows ? rows[Symbol.asyncIterator]() : rows[Symbol.iterator]();
         }
-        const maxBytes = position === 0 ? FIRST_BATCH_BYTES : BATCH_BYTES;
+        // The first batch has one row, so that the output starts at once.
+        const maxRows = position === 0 ? 1 : BATCH_ROWS;
         try {
-          while (iterator && !failure && out.count < BATCH_ROWS && out.byteLength < maxBytes) {
+          while (iterator && !failure && out.count < maxRows && out.byteLength < BATCH_BYTES) {
             const next = iterator.next();
             const { done, value } = ("then" in next ? await next : next) as IteratorResult<unknown, undefined>;
             if (done) iterator = undefined;

@@ -1,23 +1,12 @@
-// Converts a dataset to a stream of bytes in another format. Every format of `exportDataset` is registered here.
-import { invalidArgument } from "../errors.js";
-import { csv } from "./formats/csv.js";
+// Converts a dataset to a stream of bytes in another format.
 import { convert, inputOf } from "../write/convert.js";
-import { plainJson } from "./formats/plain-json.js";
+import { checkWriteOptions, outputFormats } from "../write/format-table.js";
 import { exportAs } from "./stream.js";
-import type { ExportFormat, Exportable } from "./types.js";
-
-const jsonLines: ExportFormat = async function* (dataset) {
-  for await (const { bytes } of convert([inputOf(dataset)], { format: "jsonl" })) if (bytes.length > 0) yield bytes;
-};
-
-const FORMATS = {
-  jsonl: jsonLines,
-  csv,
-} satisfies Record<string, ExportFormat>;
+import type { Exportable } from "./types.js";
 
 export interface ExportOptions {
   /** The default is `jsonl`. */
-  format?: keyof typeof FORMATS;
+  format?: "jsonl" | "csv" | "arrow";
   /** Writes JSON lines for other tools: with no tags, and with a feature that always has one value as that value. */
   plain?: boolean;
   /** With `false`, CSV has no apostrophe before text that a spreadsheet would run as a formula. */
@@ -25,13 +14,15 @@ export interface ExportOptions {
 }
 
 /**
- * Converts a dataset to JSON lines or CSV. The elements are read only as fast as the stream is read. If reading them
- * fails, the stream delivers all the earlier elements before the error.
+ * Converts a dataset to JSON lines, CSV or an Arrow stream. The elements are read only as fast as the stream is read.
+ * If reading them fails, the stream delivers all the earlier elements before the error.
  */
 export function exportDataset(dataset: Exportable, options?: ExportOptions): ReadableStream<Uint8Array> {
-  const name = options?.format ?? "jsonl";
-  if (options?.plain && name !== "jsonl") throw invalidArgument('applies only to the format "jsonl"', "plain");
-  const format: ExportFormat = options?.plain ? plainJson : FORMATS[name];
-  if (Object.hasOwn(FORMATS, name)) return exportAs((elements) => format(elements, options), dataset);
-  throw invalidArgument(`must be "${Object.keys(FORMATS).join('" or "')}"`, "format");
+  const chosen = { format: options?.format ?? "jsonl", plain: options?.plain };
+  const singleFiles = outputFormats().filter(({ isFolder, module }) => !isFolder && !module);
+  checkWriteOptions(chosen, singleFiles);
+  const complete = { ...chosen, escapeFormulas: !!(options?.escapeFormulas ?? true) };
+  return exportAs(async function* (elements) {
+    for await (const { bytes } of convert([inputOf(elements, complete)], complete)) if (bytes.length > 0) yield bytes;
+  }, dataset);
 }

@@ -1,5 +1,4 @@
-// The interface of an export format. To add a format, write a module in formats/ that exports an `ExportFormat`, and
-// add a line to `FORMATS` in export.ts. A format with an entry point of its own calls `exportAs` instead.
+// What `exportDataset` and the exports of the optional entry points have in common.
 import type { Dataset } from "../dataset/types.js";
 import type { AnyIterable } from "../look-ahead.js";
 
@@ -11,10 +10,7 @@ export type Exportable = AnyIterable<unknown> &
   Partial<Pick<Dataset<unknown>, "records" | "spec" | "files" | "isStream">>;
 
 /** Yields the bytes of one file. If reading fails, it yields the output so far and then throws. */
-export type ExportFormat = (
-  dataset: Exportable,
-  options?: { escapeFormulas?: boolean },
-) => AsyncGenerator<Uint8Array, void>;
+export type ExportFormat = (dataset: Exportable) => AsyncGenerator<Uint8Array, void>;
 
 /** True for `Example`s and `SequenceExample`s with no declarations. Their features are stored in no fixed order, so they are sorted. */
 export function hasFeatures({ records, spec }: Exportable): boolean {

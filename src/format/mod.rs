@@ -4,6 +4,7 @@
 //! it in [`FORMATS`]. The library, the command and the viewer all take their formats from there.
 
 pub mod arrow;
+pub mod csv;
 pub mod json;
 pub mod parquet;
 mod reader;
@@ -24,6 +25,7 @@ pub const FORMATS: &[&Format] = &[
     &saved_dataset::SAVED_DATASET,
     &tfrecord::TFRECORD,
     &json::JSON_LINES,
+    &csv::CSV,
     &parquet::PARQUET,
     &arrow::ARROW,
 ];

@@ -5,41 +5,34 @@ import { writeFolderAtomically } from "../atomic-output.js";
 import { ownParts } from "../own-files.js";
 import { npy } from "./npy.js";
 import { pictures } from "./pictures.js";
-import { csv, jsonLines } from "./text.js";
 import type { Elements, OutputFormat } from "./types.js";
 
 const OWN: Record<string, OutputFormat> = {
-  jsonl: jsonLines,
-  csv,
   npy,
   pictures,
-};
-const EXTENSIONS: Record<string, string[]> = {
-  csv: ["csv"],
 };
 
 export function outputFormats(): library.OutputFormat[] {
   const table = library.outputFormats();
   const own = Object.entries(OWN).filter(([name]) => !table.some((format) => format.name === name));
   return [
-    ...table.map((format) => (format.name === "jsonl" ? { ...format, options: ["plain"] } : format)),
+    ...table,
     ...own.map(([name, format]) => ({
       name,
       title: name,
-      extensions: EXTENSIONS[name] ?? [],
+      extensions: [],
       compressions: ["none" as const, ...(format.compressions ?? [])],
       maxShards: format.supportsShards ? 99_999 : 0,
       options: format.supportsFeatures ? ["features"] : [],
       isFolder: format.isFolder({}),
-      isText: name === "csv",
+      isText: false,
     })),
   ];
 }
 
 export const writeDataset: typeof library.writeDataset = async (target, source, options) => {
   const listed = library.outputFormats().find(({ name }) => name === options.format);
-  if (listed && (!options.plain || listed.options.includes("plain")))
-    return library.writeDataset(target, source, options);
+  if (listed) return library.writeDataset(target, source, options);
   const [format, flags] = [OWN[options.format], { ...options, outCompression: options.compression }];
   const path = typeof target === "string" ? target : "-";
   const output = { path, overwrite: !!options.overwrite, signal: options.signal! };

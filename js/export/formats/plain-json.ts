@@ -6,24 +6,12 @@ import { byCodePoint, getOwn } from "../../objects.js";
 import { fieldPath, isRecord, leafKind } from "../../values/describe.js";
 import { dtypeOfField, fieldNamed, toData } from "../../values/flatten-message.js";
 import type { Leaf, Tensor } from "../../values/types.js";
-import { JsonWriter, toBase64 } from "../json-writer.js";
-import { Survey, chunksOf, schemaSourceOf } from "../survey.js";
-import { type ExportFormat, type Exportable, hasFeatures } from "../types.js";
-import { Utf8Output } from "../utf8-output.js";
+import { toBase64 } from "../json-writer.js";
+import type { Survey } from "../survey.js";
+import { type Exportable, hasFeatures } from "../types.js";
 
 /** With more features than this, a missing one is left out and not written as null. */
 const MAX_NULL_FEATURES = 1000;
-
-export const plainJson: ExportFormat = async function* (dataset) {
-  const survey = new Survey(dataset);
-  if (survey.isNeeded) for await (const chunk of chunksOf(schemaSourceOf(dataset))) survey.add(chunk);
-  const output = new Utf8Output();
-  const [json, toRow] = [new JsonWriter(output, { isPlain: true }), plainRows(dataset, survey)];
-  yield* output.writeAll(dataset, (element) => {
-    json.value(toRow(element));
-    output.text("\n");
-  });
-};
 
 /**
  * Returns the function that gives an element the structure of its line. It is an object of tensors and objects. A

@@ -1,6 +1,7 @@
 //! JSON lines: one element on each line.
 
 mod mixed_kinds;
+pub mod plain;
 pub mod print;
 mod sink;
 
@@ -11,5 +12,5 @@ pub const JSON_LINES: Format = Format {
     title: "JSON lines",
     extensions: &["jsonl", "ndjson"],
     reader: None,
-    writer: Some(Writer { is_text: true, ..Writer::new(sink::create) }),
+    writer: Some(Writer { is_text: true, options: &["plain"], input: sink::input, ..Writer::new(sink::create) }),
 };

@@ -181,7 +181,7 @@ fn is_ambiguous_in_optional(view: &View, row: usize) -> bool {
     }
 }
 
-fn checked_shape(tensors: &Tensors, row: usize) -> Result<Vec<u64>> {
+pub(super) fn checked_shape(tensors: &Tensors, row: usize) -> Result<Vec<u64>> {
     let shape = tensors.shape(row);
     if shape.contains(&0)
         && shape.iter().copied().take_while(|size| *size > 0).fold(1, u64::saturating_mul) > MAX_EMPTY_LISTS
@@ -192,7 +192,7 @@ fn checked_shape(tensors: &Tensors, row: usize) -> Result<Vec<u64>> {
 }
 
 #[inline]
-fn print_list<T>(
+pub(super) fn print_list<T>(
     items: impl Iterator<Item = T>,
     out: &mut Buffer,
     mut print: impl FnMut(T, &mut Buffer) -> Result<()>,

@@ -1,0 +1,20 @@
+//! CSV: one element in each row, under a header that names the columns.
+
+mod print;
+mod sink;
+
+use super::{Format, Writer};
+
+pub const CSV: Format = Format {
+    name: "csv",
+    title: "CSV",
+    extensions: &["csv"],
+    reader: None,
+    writer: Some(Writer {
+        is_text: true,
+        is_flat: true,
+        options: &["escapeFormulas"],
+        input: sink::input,
+        ..Writer::new(sink::create)
+    }),
+};
