@@ -1,4 +1,4 @@
-"""Reads Parquet files with pyarrow and DuckDB, and lists where they differ from TensorFlow's elements.
+"""Reads Parquet files and Arrow streams with other tools, and lists where they differ from TensorFlow's elements.
 
 The request is a list of {"path", "elements", "hasFeatures"}, with elements as in tests/fixtures/README.md.
 """
@@ -10,6 +10,7 @@ from itertools import pairwise
 import duckdb
 import ml_dtypes
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 
@@ -66,6 +67,12 @@ def with_pyarrow(path):
     return pq.read_table(path).to_pylist()
 
 
+def as_arrow_stream(path):
+    table = pa.ipc.open_stream(path).read_all()
+    table.validate(full=True)
+    return table.to_pylist()
+
+
 def with_duckdb(path):
     # DuckDB renames columns that have no name, or whose names differ only in case.
     names = pq.read_schema(path).names
@@ -80,7 +87,7 @@ for case in json.load(sys.stdin):
         row if "dict" in (element or {}) else {"value": row}
         for element, row in zip(case["elements"], elements, strict=True)
     ]
-    for read in (with_pyarrow, with_duckdb):
+    for read in (as_arrow_stream,) if case["path"].endswith(".arrow") else (with_pyarrow, with_duckdb):
         rows = read(case["path"])
         wrong = [pair for pair in zip(expected, rows, strict=False) if not same(*pair, has_features)]
         if wrong or len(rows) != len(expected):
