@@ -44,8 +44,7 @@ export default {
     {
       name: "viewer-and-command-use-the-public-interface",
       severity: "error",
-      // The command's worker threads exchange the parts of a pass, which are not public.
-      from: { path: "^(www|js/cli)/", pathNot: "^js/cli/jobs/" },
+      from: { path: "^(www|js/cli)/" },
       // The command writes its own formats through the library's atomic files, and relays files on a server through
       // its sources. Neither is public.
       to: { path: "^js/", pathNot: ["^js/cli/", "^js/io/atomic-write\\.ts$", "^js/io/sources/"] },

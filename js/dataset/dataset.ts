@@ -3,7 +3,6 @@ import { CHUNKS, type Chunk, type Chunked } from "../chunk/chunk.js";
 import { readChunks } from "../chunk/read-chunk.js";
 import { type Problem, type Warning, invalidArgument } from "../errors.js";
 import type { PassOptions } from "../progress.js";
-import { summarize } from "../summary/summarize.js";
 import { columnsOf } from "../values/batch-columns.js";
 import type { EngineBatch } from "../values/columns.js";
 import { giveOwnBuffers } from "../values/owned.js";
@@ -18,7 +17,6 @@ import type { Predicate } from "./predicate.js";
 import { type SplitOptions, countBy, filter, shuffle, slice, split } from "./selections.js";
 import { type HasStorage, STORAGE, type StorageDetails, describeStorage } from "./storage.js";
 import { locationOf, recordsOf } from "./stored.js";
-import { THREADING, type Threading } from "./threading.js";
 import type * as Public from "./types.js";
 
 /** What the options `select`, `drop` and `rename` leave of a source's structure. */
@@ -125,7 +123,10 @@ export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
 
   async summary(options: { limit?: number } & PassOptions = {}): Promise<Public.Summary> {
     checkPassOptions(options, ["limit"]);
-    return summarize(this[CHUNKS](options), options.limit);
+    const { limit = Infinity } = options;
+    if (limit !== Infinity && !(Number.isSafeInteger(limit) && limit >= 0))
+      throw invalidArgument("must be a whole number of elements", "limit");
+    return this.#engine.compute((core) => core.summary(limit), options);
   }
 
   async countBy(field: string, options: PassOptions = {}): Promise<Public.ValueCount[]> {
@@ -173,16 +174,6 @@ export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
 
   get [STORAGE](): StorageDetails {
     return { ...describeStorage(this.#engine), whole: this.#whole };
-  }
-
-  get [THREADING](): Threading<Dataset> {
-    const { source, isSelection } = this.#engine;
-    const ofFile = (position: number): Dataset => {
-      const description = { ...source.description, files: [source.description.files[position]], warnings: [] };
-      const core = source.core.derive((all) => all.partition(position)!);
-      return new Dataset(EngineDataset.whole({ ...source, core, description }), this);
-    };
-    return { shards: isSelection ? undefined : source.description.shards, total: source.description.total, ofFile };
   }
 
   /** The engine decodes everything but messages. */

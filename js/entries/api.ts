@@ -33,7 +33,8 @@ export { type TfdsInfo, tfdsInfo } from "../tfds/metadata.js";
 export { fromTensorProto, specFromProto, uncompressElement } from "../values/from-messages.js";
 
 export * from "../summary/index.js";
-export { type DetailedSummary, type DetailedSummaryOptions, detailedSummary } from "../dataset/detailed-summary.js";
+export * from "../dataset/detailed-summary.js";
+export * from "../dataset/partitions.js";
 
 export { type ExportOptions, exportDataset } from "../export/export.js";
 export type { Exportable } from "../export/types.js";

@@ -56,20 +56,3 @@ function isText(bytes: Uint8Array, start: number, end: number): boolean {
   }
   return allBits < 0x80 || typeof textOrBytes(bytes.subarray(start, end)) === "string";
 }
-
-/** Combines a field's content so far with that of one more string. Empty strings are ignored. */
-export function mergeContent(
-  previous: string | undefined,
-  bytes: Uint8Array,
-  start: number,
-  end: number,
-): string | undefined {
-  if (start === end || previous === "mixed") return previous;
-  return commonContent(previous, detectInRange(bytes, start, end));
-}
-
-export function commonContent(a: string | undefined, b: string | undefined): string | undefined {
-  if (a === undefined || b === undefined || a === b) return a ?? b;
-  // Binary values are sometimes valid text by chance.
-  return [a, b].every((kind) => kind === "text" || kind === "binary") ? "binary" : "mixed";
-}

@@ -1,4 +1,3 @@
-// The public part of this folder.
+// The public part of this folder. The engine computes the statistics, in src/ops/summary.
 export { type StringContent, detectContent } from "./content.js";
-export type { FieldCollector } from "./field.js";
 export { formatMean, formatNumber } from "./format.js";

@@ -22,8 +22,13 @@ pub struct Node<'a> {
 /// Returns every node, each before those inside it. Choices and optionals are looked through, except that a feature's
 /// choice is a node, because a feature with no kind is still present.
 pub fn nodes(elements: &View) -> Vec<Node<'_>> {
+    nodes_at(String::new(), elements)
+}
+
+/// The same for one part of the elements, which has this path and is not inside a list.
+pub fn nodes_at(path: String, part: &View) -> Vec<Node<'_>> {
     let mut nodes = Vec::new();
-    collect(Node { path: String::new(), view: elements, parent: None, starts: None }, &mut nodes);
+    collect(Node::root(path, part), &mut nodes);
     nodes
 }
 
@@ -60,6 +65,10 @@ fn collect<'a>(node: Node<'a>, nodes: &mut Vec<Node<'a>>) {
 }
 
 impl<'a> Node<'a> {
+    pub fn root(path: String, view: &'a View) -> Self {
+        Self { path, view, parent: None, starts: None }
+    }
+
     pub fn is_inside_list(&self) -> bool {
         self.starts.is_some()
     }

@@ -81,6 +81,12 @@ impl Dataset {
         self.source.message_path("").is_some()
     }
 
+    /// The elements of one of the source's files. A selection has no partitions.
+    pub fn partition(&self, file: usize) -> Option<Self> {
+        let source = self.source.partition(file).filter(|_| !self.is_selection())?;
+        Some(Self::of(source, self.projection.clone()))
+    }
+
     pub fn is_selection(&self) -> bool {
         self.selection.is_some()
     }

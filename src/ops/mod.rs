@@ -10,3 +10,4 @@ mod random;
 pub mod shuffle;
 pub mod slice;
 pub mod split;
+pub mod summary;

@@ -34,8 +34,13 @@ pub struct Component {
 impl Spec {
     /// The leaves, in the order of an element's records.
     pub fn components(&self) -> Vec<Component> {
+        self.components_at("")
+    }
+
+    /// The same for the spec of a part that has this path.
+    pub fn components_at(&self, path: &str) -> Vec<Component> {
         let mut components = Vec::new();
-        self.collect_components("", &mut components);
+        self.collect_components(path, &mut components);
         components
     }
 

@@ -46,10 +46,6 @@ impl CoreSource {
         to_js(&self.0.describe())
     }
 
-    pub fn partition(&self, file: usize) -> Option<CoreSource> {
-        self.0.partition(file).map(Self)
-    }
-
     pub fn storage(&self) -> Result<JsValue> {
         to_js(&self.0.storage())
     }
@@ -127,6 +123,10 @@ impl CoreDataset {
             }
             Ok(JsValue::UNDEFINED)
         })
+    }
+
+    pub fn partition(&self, file: usize) -> Option<CoreDataset> {
+        self.0.partition(file).map(Self::from)
     }
 
     pub fn slice(&self, start: f64, end: f64) -> CoreDataset {

@@ -22,9 +22,7 @@ export function withJobsOption(command: Command): Command {
   );
 }
 
-export function threadCount({ files, compression, isStream }: Dataset, { jobs }: JobsFlags): number {
-  // Each thread opens the files again.
-  if (isStream) return 1;
+export function threadCount({ files, compression }: Dataset, { jobs }: JobsFlags): number {
   const bytes = files.reduce((sum, { size }) => sum + (size ?? 0), 0);
   const isLarge = bytes >= (compression === "none" ? MIN_UNCOMPRESSED_BYTES : MIN_COMPRESSED_BYTES);
   return Math.min(jobs ?? (isLarge ? availableParallelism() : 1), MAX_THREADS);

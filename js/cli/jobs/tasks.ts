@@ -1,7 +1,5 @@
 // What the main thread and the workers say to each other.
-import type { Dataset } from "tfdata-wasm";
-import { THREADING, type Threading } from "../../dataset/threading.js";
-import type { Totals } from "../../summary/totals.js";
+import type { Dataset, PartialSummary } from "tfdata-wasm";
 import type { Opening } from "../input.js";
 
 /** A worker opens the dataset as the main thread did, and checks that it finds the same files. */
@@ -11,9 +9,9 @@ export interface Input extends Opening {
 
 /** What a worker can compute for one file. */
 export interface FileResults {
-  count: { count: number };
-  verify: { count: number };
-  summary: Totals;
+  count: number;
+  verify: number;
+  summary: PartialSummary;
 }
 
 /** Each worker gets one such task, since `input` is as long as the list of files, and takes files until none is left. */
@@ -28,10 +26,6 @@ export interface FilesTask {
 
 /** The results by the position of their file, or `null` if a file has an error, damage or a warning to report. */
 export type FilesOutcome<Result> = Map<number, Result> | null;
-
-export function threadingOf(dataset: Dataset): Threading<Dataset> {
-  return (dataset as unknown as { [THREADING]: Threading<Dataset> })[THREADING];
-}
 
 export function describeFiles({ files }: Dataset): string {
   // The size of a file on a server may be unknown until it is read.

@@ -1,18 +1,9 @@
 // The program of each worker thread.
-import type { Dataset, PassOptions, Progress } from "tfdata-wasm";
+import { type Dataset, type Partition, type PassOptions, type Progress, partitionsOf } from "tfdata-wasm";
 import workerpool from "workerpool";
-import { CHUNKS, type Chunked } from "../../chunk/chunk.js";
-import { Summarizer } from "../../summary/summarizer.js";
 import { isTfDataError } from "../exit.js";
 import { openWholeDataset } from "../input.js";
-import {
-  type FileResults,
-  type FilesOutcome,
-  type FilesTask,
-  type Input,
-  describeFiles,
-  threadingOf,
-} from "./tasks.js";
+import { type FileResults, type FilesOutcome, type FilesTask, type Input, describeFiles } from "./tasks.js";
 
 /** All the tasks of one pool have the same input. */
 let opened: Promise<Dataset> | undefined;
@@ -25,32 +16,27 @@ function openOnce({ source, flags, files }: Input): Promise<Dataset> {
 }
 
 /** There is no result for a damaged file. */
-type FileWork<Result> = (file: Dataset, options: PassOptions) => Promise<Result | undefined>;
+type FileWork<Result> = (file: Partition, options: PassOptions) => Promise<Result | undefined>;
 
 const FILE_WORK: { [Work in keyof FileResults]: FileWork<FileResults[Work]> } = {
-  count: async (file, options) => ({ count: await file.count(options) }),
+  count: (file, options) => file.count(options),
   async verify(file, options) {
     const { ok, count } = await file.verify(options);
-    return ok ? { count } : undefined;
+    return ok ? count : undefined;
   },
-  async summary(file, options) {
-    const summarizer = new Summarizer();
-    for await (const chunk of (file as unknown as Chunked)[CHUNKS](options)) summarizer.addChunk(chunk);
-    return summarizer.totals();
-  },
+  summary: (file, options) => file.partialSummary(options),
 };
 
-async function readFiles({ input, work, next, progress }: FilesTask): Promise<FilesOutcome<object>> {
-  const dataset = await openOnce(input);
-  const threading = threadingOf(dataset);
-  const results = new Map<number, object>();
+async function readFiles({ input, work, next, progress }: FilesTask): Promise<FilesOutcome<unknown>> {
+  const partitions = partitionsOf(await openOnce(input))!;
+  const results = new Map<number, unknown>();
   for (;;) {
     const position = Atomics.add(next, 0, 1);
-    if (position >= dataset.files.length) return results;
-    const file = threading.ofFile(position);
+    if (position >= partitions.length) return results;
+    const file = partitions.get(position);
     const onProgress = ({ bytes, elements }: Progress) => progress.set([bytes, elements], 2 * position);
     const result = await FILE_WORK[work](file, { onProgress }).catch(rethrowFault);
-    if (!result || file.problems.length > 0 || file.warnings.length > 0) return null;
+    if (result === undefined || file.problems.length > 0 || file.warningDetails.length > 0) return null;
     results.set(position, result);
   }
 }

@@ -14,8 +14,8 @@ for (const path of paths) writeFileSync(join(cwd, path), shard);
 const totalBytes = paths.length * shard.length;
 const NODE_OPTIONS = `--require ${JSON.stringify(fileURLToPath(new URL("watch-threads.cjs", import.meta.url)))}`;
 
-for (const [command, ...rest] of [["count"], ["verify"], ["stats"], ["convert", "out.tfrecord"]]) {
-  const args = [command, ...paths, ...rest, "--jobs", "2"];
+for (const command of ["count", "verify", "stats"]) {
+  const args = [command, ...paths, "--jobs", "2"];
 
   test(`${command}: the workers read the files, and the main thread only their starts`, async () => {
     const READ_LOG = join(scratchFolder(), "reads");
@@ -28,9 +28,8 @@ for (const [command, ...rest] of [["count"], ["verify"], ["stats"], ["convert", 
   });
 
   test(`${command}: a worker that cannot start is an error`, async () => {
-    const force = command === "convert" ? ["--force"] : [];
     const env = { NODE_OPTIONS, WORKER_FAULT: "start" };
-    await assertFails([...args, ...force], 1, /worker thread failed: .*a planted fault.*--jobs 1/, { cwd, env });
+    await assertFails(args, 1, /worker thread failed: .*a planted fault.*--jobs 1/, { cwd, env });
   });
 }
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
+  TensorProto,
   detailedSummary,
   detectContent,
   formatMean,
@@ -183,4 +184,33 @@ test("detailedSummary passes every value to its field's collector", async () => 
     ["id", 2, "1,2,3"],
     ["word", null, "a,b,c"],
   ]);
+});
+
+test("a partial summary and its collectors have seen the same elements", async () => {
+  const dataset = await open(toTfRecord(range(3000).map((id) => ({ id: BigInt(id) }))));
+  let values = 0;
+  const createCollector = () => ({ add: (data) => (values += data.length), result: () => values });
+  const partials = [];
+  await detailedSummary(dataset, { createCollector, onProgress: (_, partial) => partials.push(partial()) });
+  for (const { count, fields } of partials) assert.equal(fields[0]?.details ?? 0, count);
+  assert.equal(partials.at(-1).count, 3000);
+});
+
+test("a message's field is one vector, and an empty repeated field has its declared dtype", async () => {
+  const sizes = [[2n, 3n], [], [7n]];
+  const records = sizes.map((each) => TensorProto.encode({ tensorShape: { dim: each.map((size) => ({ size })) } }));
+  const { fields } = await (
+    await open(toTfRecord(records), { records: TensorProto, rename: { intVal: "i" } })
+  ).summary();
+  const chosen = fields.filter(({ path }) => path === "i" || path === "tensorShape.dim.size");
+  assert.deepEqual(pick(chosen, "dtype", "shape", "present", "mean"), [
+    ["int32", [0], 3, null],
+    ["int64", [null], 2, 4],
+  ]);
+});
+
+test("the keys of a message that start with $ are not fields", async () => {
+  const records = { typeName: "Size", decode: ({ length }) => ({ $typeName: "Size", inner: { $cache: 1, length } }) };
+  const { fields } = await (await open(toTfRecord([new Uint8Array(3)]), { records })).summary();
+  assert.deepEqual(pick(fields, "path", "max"), [["inner.length", 3]]);
 });
