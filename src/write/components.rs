@@ -62,7 +62,7 @@ impl<'a> Components<'a> {
                 });
             }
             (_, Case::Fields(fields, others)) => {
-                if let Some(other) = others.iter().find(|other| other.is_valid(row)) {
+                if let Some(other) = others.iter().rfind(|other| other.is_valid(row)) {
                     let error = error!(InvalidArgument, "is not in the spec, and would be lost");
                     return Err(error.in_field(&step_to(view, other.name())));
                 }
