@@ -3,6 +3,7 @@ import type { Exportable, OutputFormat, WriteOptions, Written } from "tfdata-was
 import { writeDataset } from "./formats/index.js";
 import type { ConvertFlags } from "./output-flags.js";
 import { standardOutput } from "./stdout.js";
+import { log } from "./terminal.js";
 
 /** `out` is a path, or `-` for standard output. */
 export async function writeOutput(
@@ -26,7 +27,10 @@ export async function writeOutput(
     overwrite: force,
     signal,
   };
-  return writeDataset(out === "-" ? standardOutput(format.isText) : out, source, options as WriteOptions);
+  const target = out === "-" ? standardOutput(format.isText) : out;
+  const written = await writeDataset(target, source, options as WriteOptions);
+  for (const note of written.notes ?? []) log("note", note);
+  return written;
 }
 
 /** They are large, so they are loaded only for a format that needs one. */

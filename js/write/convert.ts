@@ -50,7 +50,7 @@ export const engine: Engine = {
 export async function* convert(
   inputs: EngineDataset[],
   options: ConvertOptions,
-  pass: RunOptions = {},
+  pass: RunOptions & { onNote?: (note: string) => void } = {},
 ): AsyncGenerator<FilePart, number[]> {
   const { roundFloats, flatten, plain } = options;
   const complete = { ...options, roundFloats: !!roundFloats, flatten: !!flatten, plain: !!plain };
@@ -79,6 +79,7 @@ export async function* convert(
         await parts.return([]);
       }
     }
+    for (const note of conversion.use((own) => own.notes())) pass.onNote?.(note);
     return counts;
   } finally {
     files?.free();

@@ -33,6 +33,8 @@ export interface Written {
   count: number;
   /** The number in each split, if the source is an object of splits. */
   splits?: Record<string, number>;
+  /** What else the format has to say about the output, if anything. */
+  notes?: string[];
 }
 
 /**
@@ -67,13 +69,15 @@ export async function writeChecked(
       ? await openFolder(target as FolderTarget, options, names ? ownsSplits(format, names) : ownsFiles(format))
       : await openOnlyFile(target as FileTarget, options);
 
+  const notes: string[] = [];
   const counts = await committing(sink, options.signal, async () => {
     for (const rows of sources) await checkInPlace(target, rows, options, lossyOptions(rows, options));
     const pathOf = ({ part, path }: FilePart) => (names ? names[part] + (path && `/${path}`) : path);
-    return writeParts(inputs, options, sink, pathOf);
+    return writeParts(inputs, options, sink, pathOf, (note) => notes.push(note));
   });
   const count = counts.reduce((sum, each) => sum + each);
-  return names ? { count, splits: Object.fromEntries(names.map((name, part) => [name, counts[part]])) } : { count };
+  const splits = names && { splits: Object.fromEntries(names.map((name, part) => [name, counts[part]])) };
+  return { count, ...splits, ...(notes.length > 0 && { notes }) };
 }
 
 function isIterable(value: unknown): value is Rows {
@@ -131,9 +135,10 @@ async function writeParts(
   options: WriteOptions,
   sink: FolderSink,
   pathOf: (part: FilePart) => string,
+  onNote: (note: string) => void,
 ): Promise<number[]> {
   const { signal, onProgress } = options;
-  const parts = convert(inputs, options, { signal, onProgress, copy: sink.borrows ? doubleBuffer() : undefined });
+  const parts = convert(inputs, options, { signal, onProgress, onNote, copy: sink.borrows ? doubleBuffer() : undefined });
   try {
     for (;;) {
       const next = await untilAborted(parts.next(), signal);

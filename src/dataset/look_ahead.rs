@@ -8,7 +8,7 @@ use crate::batch::{Form, View, columns_of};
 use crate::error::Result;
 
 /// The size of the batches that may be kept in memory.
-const MAX_BUFFERED_BYTES: usize = 16 << 20;
+pub const MAX_BUFFERED_BYTES: usize = 16 << 20;
 
 /// Passes the batches to `inspect`, and returns a stream of all of them again. If they do not fit the buffer, the
 /// result is `None`, and the caller reads them a second time. Unless `can_read_again`, only those that fit are inspected.

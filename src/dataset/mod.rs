@@ -7,6 +7,7 @@ mod index_cache;
 mod look_ahead;
 mod projection;
 mod source;
+mod spool;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -15,12 +16,13 @@ use arrow_array::RecordBatch;
 use arrow_schema::FieldRef;
 use futures_lite::StreamExt;
 pub use index_cache::IndexCache;
-pub use look_ahead::look_ahead;
+pub use look_ahead::{MAX_BUFFERED_BYTES, look_ahead};
 pub use projection::Projection;
 pub use source::{
     Batches, Decoding, DefaultValue, Description, Emitter, MessagePath, Needs, Pass, Properties, Source, count_rows,
     forward, generate, slice,
 };
+pub use spool::Spool;
 
 use crate::batch::{BatchExt, Column, RowError};
 use crate::error::{Error, Result};

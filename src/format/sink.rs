@@ -22,6 +22,25 @@ pub trait Sink {
 
     /// Writes what remains, and ends every file.
     fn close(self: Box<Self>) -> Pending<'static, ()>;
+
+    /// What the user may like to know about the output, once every batch has been written.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The number of elements that it has left out as damage.
+    fn skipped(&self) -> u64 {
+        0
+    }
+}
+
+/// What a format must learn about all the elements before it can write the first, such as their number. It sees them in
+/// the pass that infers their type, and then makes the sinks. A stream is kept in a temporary file meanwhile.
+pub trait Plan {
+    /// `parts` has the part of the output that each row goes to. A row that goes to none still counts for the schema.
+    fn add(&mut self, batch: &RecordBatch, parts: &[Option<usize>]) -> RowResult<()>;
+
+    fn sink(&self, part: usize, setup: Setup) -> Result<Box<dyn Sink>>;
 }
 
 pub type Writing<'a> = Pin<Box<dyn Future<Output = RowResult<()>> + 'a>>;
@@ -57,6 +76,9 @@ pub struct Writer {
     pub input: fn(&Dataset, &WriteOptions) -> Result<Input>,
     #[serde(skip)]
     pub create: fn(Setup) -> Result<Box<dyn Sink>>,
+    /// If it is set, the plan makes the sinks in place of `create`.
+    #[serde(skip)]
+    pub plan: Option<fn(&Dataset) -> Box<dyn Plan>>,
 }
 
 impl Writer {
@@ -74,7 +96,13 @@ impl Writer {
             owns: |_| false,
             input: |_, _| Ok(Input::Elements),
             create,
+            plan: None,
         }
+    }
+
+    /// The same, for a format that has a [`Plan`].
+    pub const fn planned(plan: fn(&Dataset) -> Box<dyn Plan>) -> Self {
+        Self { plan: Some(plan), ..Self::new(|_| unreachable!("the plan makes the sinks")) }
     }
 }
 

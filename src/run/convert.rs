@@ -1,6 +1,6 @@
 //! Writes datasets in a format: infers their schema if the format needs one, and then feeds its sinks.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -8,6 +8,7 @@ use arrow_array::RecordBatch;
 use arrow_schema::FieldRef;
 use futures_lite::StreamExt;
 
+use super::plan::{Planner, Reading};
 use crate::batch::infer::{self, Inference};
 use crate::batch::{self, BatchExt};
 use crate::dataset::{Batches, Dataset, Pass, look_ahead};
@@ -21,16 +22,20 @@ pub struct Conversion {
     options: WriteOptions,
     /// The type of the datasets that have been inspected, and whether their elements decided it.
     inspected: RefCell<Option<(Inference, bool)>>,
+    planner: OnceCell<Planner>,
+    /// The notes of the sinks so far, each once.
+    pub notes: RefCell<Vec<String>>,
 }
 
 impl Conversion {
     pub fn new(options: WriteOptions) -> Result<Self> {
-        Ok(Self { writer: format::writer_named(&options.format)?, options, inspected: RefCell::default() })
+        let writer = format::writer_named(&options.format)?;
+        Ok(Self { writer, options, inspected: RefCell::default(), planner: OnceCell::new(), notes: RefCell::default() })
     }
 
     /// Adds a dataset to the schema. If the output has several sources, each is inspected before any is written.
     pub async fn inspect(&self, pass: &Pass, dataset: &Rc<Dataset>) -> Result<()> {
-        self.infer(pass, dataset, self.input(dataset, true)?, None).await.map(drop)
+        self.infer(pass, dataset, std::slice::from_ref(dataset), self.input(dataset, true)?, None).await.map(drop)
     }
 
     /// Writes one dataset, or several parts of one split in a single pass. Returns the number of elements in each.
@@ -49,7 +54,7 @@ impl Conversion {
             _ if input == Input::ElementsAndRecords || numbered.is_some() => rows.read_with_stored(pass.clone()),
             _ => rows.read(pass.clone(), None),
         };
-        let buffered = if is_inspected { None } else { self.infer(pass, rows, input, Some(&read)).await? };
+        let buffered = if is_inspected { None } else { self.infer(pass, rows, parts, input, Some(&read)).await? };
         if self.writer.has_consecutive_shards && self.options.shards > Some(1) {
             // The datasets keep their counts, so the sinks need no pass while this one is open.
             for part in parts {
@@ -64,7 +69,10 @@ impl Conversion {
             let (options, output) = (self.options.clone(), Output { host: pass.host.clone(), part });
             let setup =
                 Setup { options, dataset, pass: pass.clone(), input, schema: schema.clone(), is_inferred, output };
-            sinks.push((self.writer.create)(setup)?);
+            sinks.push(match self.planner.get() {
+                Some(planner) => planner.next_sink(setup)?,
+                None => (self.writer.create)(setup)?,
+            });
         }
         let mut counts = vec![0; parts.len()];
         while let Some(batch) = batches.try_next().await? {
@@ -81,7 +89,13 @@ impl Conversion {
                 *count += batch.num_rows() as u64;
             }
         }
-        for sink in sinks {
+        for (sink, count) in sinks.into_iter().zip(&mut counts) {
+            *count -= sink.skipped();
+            for note in sink.notes() {
+                if !self.notes.borrow().contains(&note) {
+                    self.notes.borrow_mut().push(note);
+                }
+            }
             sink.close().await?;
         }
         Ok(counts)
@@ -108,6 +122,7 @@ impl Conversion {
         &self,
         pass: &Pass,
         dataset: &Rc<Dataset>,
+        parts: &[Rc<Dataset>],
         input: Input,
         read: Option<&dyn Fn() -> Batches>,
     ) -> Result<Option<Batches>> {
@@ -116,8 +131,8 @@ impl Conversion {
         let settled = if needs_schema { dataset.source.clone().schema(pass.clone()).await? } else { None };
         let is_known = settled.is_some() || infer::is_settled(&declared);
         // All the shards must get one schema, although each task sees only its own.
-        let has_first_pass =
-            !properties.is_stream && !properties.is_shard || input == Input::SchemaOfStart && read.is_some();
+        let is_kept = !properties.is_stream || self.writer.plan.is_some();
+        let has_first_pass = is_kept && !properties.is_shard || input == Input::SchemaOfStart && read.is_some();
         let reads = needs_schema && !is_known && has_first_pass;
 
         let empty = match self.writer.is_flat {
@@ -135,6 +150,11 @@ impl Conversion {
         let mut add = |batch: &RecordBatch| inference.add(&batch.elements()?.view());
         let mut buffered = None;
         match (read, &dataset.whole) {
+            _ if let Some(plan) = self.writer.plan => {
+                let planner = self.planner.get_or_init(|| Planner::new(plan(dataset)));
+                let reading = Reading { pass, input, rows: dataset, parts, read };
+                buffered = planner.read(reading, &mut |batch| if reads { add(batch) } else { Ok(()) }).await?;
+            }
             _ if !reads => {}
             (Some(read), None) => buffered = look_ahead(read(), !properties.is_stream, add).await?,
             (_, whole) => {

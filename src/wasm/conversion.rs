@@ -26,6 +26,10 @@ impl CoreConversion {
         Job::new(async move |pass| conversion.inspect(&pass, &dataset).await.map(|()| JsValue::UNDEFINED))
     }
 
+    pub fn notes(&self) -> Vec<String> {
+        self.0.notes.take()
+    }
+
     /// The job's result is the number of elements in each part.
     pub fn write(&self, parts: Vec<CoreDataset>) -> Job {
         let (conversion, parts): (_, Vec<_>) = (self.0.clone(), parts.into_iter().map(|part| part.0).collect());
