@@ -85,6 +85,8 @@ export type Reason =
   | "unknown-selection"
   /** An `Example` has the same feature name twice. */
   | "duplicate-feature"
+  /** A field has no values, and so no `.npy` file. */
+  | "no-values"
   /** Zeros follow the end of a compressed stream. */
   | "zero-padding"
   /** One feature name has two kinds in a batch. */

@@ -49,4 +49,6 @@ pub enum Reason {
     SpecNeeded,
     FeaturesNeeded,
     UnknownFieldsDropped,
+    NoValues,
+    BrokenPicture,
 }

@@ -19,7 +19,6 @@ export const OWN_FILES = {
   parquet: filesNamed(/^part-\d+-of-\d+\.parquet$/),
   "saved-dataset": (entry, path) =>
     entry.isDirectory() ? SAVED_DATASET_FOLDER.test(path) : entry.isFile() && SAVED_DATASET_FILE.test(path),
-  npy: filesNamed(/^[^/]+\.npy$/),
   // A camera names its pictures in the same way, as in 20240101.jpg, but writes no metadata beside them.
   pictures: (entry, path) =>
     entry.isFile() &&

@@ -53,6 +53,10 @@ export class MessageReader {
     this.#descriptor = descriptorOf(type);
   }
 
+  get typeName(): string {
+    return String(this.#type.typeName);
+  }
+
   get types(): object[][] {
     return listTypes(this.#descriptor);
   }

@@ -64,7 +64,7 @@ function withMessages(source: OpenedSource): OpenedSource {
   const messages = new MessageReader(source.files, records);
   const [decode, withDecode] = addFunction(source.functions, messages.decodeForEngine);
   const [validate, functions] = addFunction(withDecode, messages.validateForEngine);
-  const core = source.core.derive((bytes) => bytes.asMessages(messages.types, decode, validate));
+  const core = source.core.derive((bytes) => bytes.asMessages(messages.typeName, messages.types, decode, validate));
   return { ...source, core, functions, messages };
 }
 

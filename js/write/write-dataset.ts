@@ -138,7 +138,12 @@ async function writeParts(
   onNote: (note: string) => void,
 ): Promise<number[]> {
   const { signal, onProgress } = options;
-  const parts = convert(inputs, options, { signal, onProgress, onNote, copy: sink.borrows ? doubleBuffer() : undefined });
+  const parts = convert(inputs, options, {
+    signal,
+    onProgress,
+    onNote,
+    copy: sink.borrows ? doubleBuffer() : undefined,
+  });
   try {
     for (;;) {
       const next = await untilAborted(parts.next(), signal);

@@ -179,7 +179,13 @@ fn type_of(view: &View, finds_text: bool, is_flat: bool) -> Field {
                 .with_role(view.role)
         }
         Form::Struct(children) if view.role == Some(Role::Choice) || view.role == Some(Role::Map) && !is_flat => {
-            let merged = children.iter().fold(field::item(DataType::Null), |all, child| merge(&all, &observe(child)));
+            // The rows that were taken from a batch keep the types of those that were not.
+            let is_used =
+                |child: &&View| view.role == Some(Role::Map) || !finds_text || child.valid_rows().next().is_some();
+            let merged = children
+                .iter()
+                .filter(is_used)
+                .fold(field::item(DataType::Null), |all, child| merge(&all, &observe(child)));
             // A map's keys are data, so it has one field, for all its values.
             if view.role == Some(Role::Map) { struct_of(view.role, [merged.with_name("value")]) } else { merged }
         }

@@ -80,7 +80,7 @@ impl Dataset {
     }
 
     pub fn has_messages(&self) -> bool {
-        self.source.message_path("").is_some()
+        self.source.message_type().is_some()
     }
 
     /// The elements of one of the source's files. A selection has no partitions.

@@ -196,6 +196,11 @@ pub trait Source: 'static {
         declared.clone()
     }
 
+    /// The full name of the elements' type, if they are messages.
+    fn message_type(&self) -> Option<&str> {
+        None
+    }
+
     /// It is `None` unless the elements are messages.
     fn message_path(&self, _path: &str) -> Option<MessagePath> {
         None

@@ -6,6 +6,7 @@
 pub mod arrow;
 pub mod csv;
 pub mod json;
+pub mod npy;
 pub mod parquet;
 mod reader;
 mod saved_dataset;
@@ -26,6 +27,7 @@ pub const FORMATS: &[&Format] = &[
     &tfrecord::TFRECORD,
     &json::JSON_LINES,
     &csv::CSV,
+    &npy::NPY,
     &parquet::PARQUET,
     &arrow::ARROW,
 ];

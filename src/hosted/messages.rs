@@ -20,6 +20,7 @@ use crate::source::{Function, Pending};
 pub struct Messages {
     /// Gives each record as bytes.
     records: Rc<dyn Source>,
+    type_name: String,
     types: Rc<[Vec<MessageField>]>,
     /// Answers a batch with its messages. It stops before one that does not decode, and fails if that is the first.
     decode: Function,
@@ -32,8 +33,14 @@ pub struct Messages {
 }
 
 impl Messages {
-    pub fn new(records: Rc<dyn Source>, types: Rc<[Vec<MessageField>]>, decode: Function, validate: Function) -> Self {
-        Self { records, types, decode, validate, declared: OnceCell::new(), valid: IndexCache::default() }
+    pub fn new(
+        records: Rc<dyn Source>,
+        type_name: String,
+        types: Rc<[Vec<MessageField>]>,
+        decode: Function,
+        validate: Function,
+    ) -> Self {
+        Self { records, type_name, types, decode, validate, declared: OnceCell::new(), valid: IndexCache::default() }
     }
 
     fn skips_damage(&self, pass: &Pass) -> bool {
@@ -79,6 +86,10 @@ impl Source for Messages {
 
     fn expand(&self, declared: &Field, found: &Field) -> Field {
         expand(&self.types, declared, found)
+    }
+
+    fn message_type(&self) -> Option<&str> {
+        Some(&self.type_name)
     }
 
     fn message_path(&self, path: &str) -> Option<MessagePath> {
@@ -140,7 +151,13 @@ impl Source for Messages {
     }
 
     fn partition(&self, file: usize) -> Option<Rc<dyn Source>> {
-        Some(Rc::new(Self::new(self.records.partition(file)?, self.types.clone(), self.decode, self.validate)))
+        Some(Rc::new(Self::new(
+            self.records.partition(file)?,
+            self.type_name.clone(),
+            self.types.clone(),
+            self.decode,
+            self.validate,
+        )))
     }
 
     fn storage(&self) -> Vec<Storage> {

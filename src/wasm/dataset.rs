@@ -38,8 +38,8 @@ impl CoreSource {
 
     /// These records as messages, which the host's two functions decode and validate.
     #[wasm_bindgen(js_name = asMessages)]
-    pub fn as_messages(&self, types: JsValue, decode: u32, validate: u32) -> Result<CoreSource> {
-        Ok(Self(Rc::new(Messages::new(self.0.clone(), from_js::<Vec<_>>(types)?.into(), decode, validate))))
+    pub fn as_messages(&self, name: String, types: JsValue, decode: u32, validate: u32) -> Result<CoreSource> {
+        Ok(Self(Rc::new(Messages::new(self.0.clone(), name, from_js::<Vec<_>>(types)?.into(), decode, validate))))
     }
 
     pub fn describe(&self) -> Result<JsValue> {

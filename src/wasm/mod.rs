@@ -15,6 +15,8 @@ mod error;
 mod job;
 mod messages;
 #[cfg(feature = "datasets")]
+mod npy;
+#[cfg(feature = "datasets")]
 mod summary;
 #[cfg(feature = "datasets")]
 mod tensors;

@@ -3,7 +3,9 @@ import {
   type Compression,
   type CsvColumnInfo,
   type Dataset,
+  Example,
   type Exportable,
+  SequenceExample,
   type OutputFormat,
   type Source,
   type Spec,
@@ -13,7 +15,14 @@ import {
 } from "tfdata-wasm";
 import { pluralize } from "../display.js";
 import { interruptible, rethrowAsUsageError, usageError } from "../exit.js";
-import { RECORD_KINDS, openDataset, openForCopying, withReadingOptions, withWarnings } from "../input.js";
+import {
+  RECORD_KINDS,
+  openDataset,
+  openForCopying,
+  resolveRecords,
+  withReadingOptions,
+  withWarnings,
+} from "../input.js";
 import { withJobsOption } from "../jobs/flag.js";
 import { type TextFormat, detectText } from "../text-input.js";
 import { examples, splitOut, withOut } from "../options.js";
@@ -34,6 +43,11 @@ import { log } from "../terminal.js";
 
 /** The option of `fromJsonLines` and `fromCsv` that gives float64. It is not part of the public interface. */
 const KEEPS_FLOAT64 = Symbol.for("tfdata-wasm.keeps-float64");
+
+const KINDS_OF_TYPES = new Map<unknown, string>([
+  [Example, "example"],
+  [SequenceExample, "sequence-example"],
+]);
 
 export function addConvert(program: Command): void {
   const command = withOut(program.command("convert")).description(
@@ -91,6 +105,8 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
     if (flags.features && !format.options.includes("features")) {
       throw usageError(`--features applies only to JSON lines, CSV or --to ${formatsWith("features")}`);
     }
+    // An array is named after its feature, even if `--records` gives the type of the message.
+    if (format.name === "npy") flags.records = KINDS_OF_TYPES.get(await resolveRecords(flags)) ?? flags.records;
     const copies = format.name === "tfrecord" && !flags.features;
     const dataset = await (copies ? openForCopying : openDataset)(source, flags, { signal });
     if (await checkOverlap(out, paths, dataset)) checkNothingIsLost(out, flags);

@@ -3,12 +3,10 @@ import { join } from "node:path";
 import * as library from "tfdata-wasm";
 import { writeFolderAtomically } from "../atomic-output.js";
 import { ownParts } from "../own-files.js";
-import { npy } from "./npy.js";
 import { pictures } from "./pictures.js";
 import type { Elements, OutputFormat } from "./types.js";
 
 const OWN: Record<string, OutputFormat> = {
-  npy,
   pictures,
 };
 
