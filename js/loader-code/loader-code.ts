@@ -54,7 +54,7 @@ async function readFiles(
       return { summary: await dataset.summary(pass) };
     }
     // A stream is left for the caller to read.
-    if (!storageDetails(dataset).isStream) await dataset.count(pass);
+    if (!dataset.isStream) await dataset.count(pass);
     return {};
   } catch (error) {
     if (error instanceof TfDataError && DAMAGE.includes(error.code)) return { damage: error };
