@@ -32,7 +32,8 @@ pub fn input(dataset: &Dataset, _options: &WriteOptions) -> Result<Input> {
 
 pub fn create(Setup { output, schema, dataset, options, .. }: Setup) -> Result<Box<dyn Sink>> {
     let (mut root, mut paths) = (Node::default(), Vec::new());
-    if *schema.data_type() != DataType::Null {
+    let has_spec = dataset.source.describe().has_spec || schema.entry(SPEC).is_some();
+    if has_spec || *schema.data_type() != DataType::Null {
         root.add(&schema, None, dataset.has_messages(), &mut paths);
     }
     let (escapes_formulas, mut text, mut uses) =
@@ -42,7 +43,7 @@ pub fn create(Setup { output, schema, dataset, options, .. }: Setup) -> Result<B
         print_text(&if *uses == 1 { path.clone() } else { format!("{path} ({uses})") }, escapes_formulas, &mut text)?;
         text.raw(if column + 1 < paths.len() { b"," } else { b"\n" })?;
     }
-    Ok(Box::new(Csv { output, root, columns: paths.len(), escapes_formulas, text, written: 0 }))
+    Ok(Box::new(Csv { output, root, columns: paths.len(), escapes_formulas, has_spec, text, written: 0 }))
 }
 
 /// One part of the elements. It has both a column and children if it is a leaf in only some of them.
@@ -51,6 +52,8 @@ struct Node {
     column: Option<usize>,
     /// Whether it is a feature that always has one value, which is written without brackets.
     is_single: bool,
+    /// A component of a spec is one cell, whatever its values hold.
+    is_component: bool,
     children: HashMap<String, Node>,
 }
 
@@ -59,24 +62,22 @@ fn has_columns(field: &Field) -> bool {
     matches!(field.data_type(), DataType::Struct(_)) && !field.role().is_some_and(Role::is_wrapper)
 }
 
-/// A component of a spec is one cell, whatever its values hold.
-fn is_component(field: &Field) -> bool {
-    field.entry(SPEC).is_some() && !matches!(field.declared_spec(), Some(Spec::Tuple(_) | Spec::Dict(..)))
-}
-
 impl Node {
     /// Adds the path of each new column to `paths`. The whole element has no path.
     fn add(&mut self, field: &Field, path: Option<&str>, is_message: bool, paths: &mut Vec<String>) {
         let types = alternatives(field);
+        let is_component =
+            field.entry(SPEC).is_some() && !matches!(field.declared_spec(), Some(Spec::Tuple(_) | Spec::Dict(..)));
+        self.is_component = is_component;
         // A field that no message sets has no column.
         let is_null = types.is_empty() && !is_message;
-        if is_null || is_component(field) || !types.iter().all(|each| has_columns(each)) {
+        if is_null || is_component || !types.iter().all(|each| has_columns(each)) {
             self.column.get_or_insert_with(|| {
                 paths.push(path.unwrap_or(VALUE).to_owned());
                 paths.len() - 1
             });
         }
-        for parent in types.into_iter().filter(|each| has_columns(each) && !is_component(field)) {
+        for parent in types.into_iter().filter(|each| has_columns(each) && !is_component) {
             for child in parent.children() {
                 let node = self.children.entry(child.name().clone()).or_default();
                 node.is_single = is_single_feature(parent, child);
@@ -98,7 +99,7 @@ impl<'a> Cells<'a> {
         let column = node.and_then(|node| node.column);
         for each in view.alternatives() {
             let field = &each.column.field;
-            if has_columns(field) && !is_component(&view.column.field) {
+            if has_columns(field) && !node.is_some_and(|node| node.is_component) {
                 for child in each.children() {
                     self.add(
                         child,
@@ -122,6 +123,8 @@ struct Csv {
     root: Node,
     columns: usize,
     escapes_formulas: bool,
+    /// Without one, a file with no records has no header, since nothing shows what they would be.
+    has_spec: bool,
     text: Buffer,
     written: usize,
 }
@@ -169,6 +172,9 @@ impl Sink for Csv {
 
     fn close(mut self: Box<Self>) -> Pending<'static, ()> {
         Box::pin(async move {
+            if !self.has_spec && self.columns == 1 && self.root.column.is_some() {
+                self.text.0.clear();
+            }
             self.output.end("", &mut self.text.0).await;
             Ok(())
         })

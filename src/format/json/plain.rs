@@ -73,6 +73,7 @@ impl Plain {
 pub struct PlainPrinter {
     nulls: Option<NullBuffer>,
     kind: Kind,
+    is_optional: bool,
 }
 
 enum Kind {
@@ -128,7 +129,7 @@ impl PlainPrinter {
             }
             (Form::Struct(_), _) => object(view, same_role, style)?,
         };
-        Ok(Self { nulls: view.nulls.clone(), kind })
+        Ok(Self { nulls: view.nulls.clone(), kind, is_optional: view.role == Some(Role::Optional) })
     }
 
     #[inline]
@@ -148,7 +149,7 @@ impl PlainPrinter {
 
     fn is_dict(&self, row: usize) -> bool {
         match &self.kind {
-            Kind::AnyOf(alternatives) => alternatives.iter().any(|each| each.is_dict(row)),
+            Kind::AnyOf(alternatives) => !self.is_optional && alternatives.iter().any(|each| each.is_dict(row)),
             kind => self.has(row) && matches!(kind, Kind::Object { is_dict: true, .. }),
         }
     }

@@ -37,6 +37,14 @@ test("CSV takes its columns from the spec, even with no elements", async () => {
   assert.match(await csv("save-no-elements"), /^.+\n$/);
 });
 
+test("a variant is one cell of CSV, and an optional is never a line of plain JSON itself", async () => {
+  const exported = async (name, options) =>
+    new Response(exportDataset(await open(datasetCase(name).path), options)).text();
+  assert.match(await exported("save-compressed-elements", { format: "csv" }), /^value\n"\[0,""0"",0\.0,/);
+  assert.match(await exported("save-optional-narrow-dtypes", { plain: true }), /^{"value":{"float8":/);
+  assert.equal(await exported("tfrecord-empty", { format: "csv" }), "");
+});
+
 test("loaderCode asks for a path where the bytes have none", async () => {
   const code = await loaderCode(await open(inMemory(datasetCase("tfrecord-gzip").path)));
   assert.match(code, /^# Give the path.*\nfiles = \["data\.tfrecord"\]$/m);
