@@ -67,7 +67,7 @@ export async function* convert(
     for (const group of groups) {
       const cores = await Promise.all(group.map(({ core }) => core.get(pass.signal)));
       const start = () => conversion.use((own) => own.write(cores.map((core) => core.use((part) => part.share()))));
-      const parts = group[0].run<number[], FilePart>(start, pass);
+      const parts = group[0].run<number[], FilePart>(start, { ...pass, copy: files?.copy ?? pass.copy });
       try {
         let next;
         while (!(next = await parts.next()).done) {

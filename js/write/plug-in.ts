@@ -28,11 +28,19 @@ export function findPlugIn(name: string, { formats }: ConvertOptions): OutputPlu
 /** The files of one conversion that have not ended yet. */
 export class PlugInFiles {
   readonly #files = new Map<string, ReturnType<OutputPlugIn["createFile"]>>();
+  #input = new Uint8Array(0);
 
   constructor(
     readonly plugIn: OutputPlugIn,
     readonly compression: string | undefined,
   ) {}
+
+  /** Each part is encoded before the next is made, so one buffer serves them all. */
+  readonly copy = (bytes: Uint8Array): Uint8Array<ArrayBuffer> => {
+    if (this.#input.length < bytes.length) this.#input = new Uint8Array(2 * bytes.length);
+    this.#input.set(bytes);
+    return this.#input.subarray(0, bytes.length);
+  };
 
   encode(part: FilePart): FilePart {
     const key = `${part.part}/${part.path}`;

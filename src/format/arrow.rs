@@ -55,7 +55,7 @@ impl Stream {
 struct Arrow(Table, Stream);
 
 fn create(setup: Setup) -> Result<Box<dyn Sink>> {
-    let table = Table::new(&setup, "Arrow")?;
+    let table = Table::new(&setup, "Arrow", false)?;
     let stream = Stream::new(&table, setup.output, String::new())?;
     Ok(Box::new(Arrow(table, stream)))
 }

@@ -10,6 +10,7 @@ pub mod npy;
 pub mod parquet;
 mod reader;
 mod saved_dataset;
+mod shard_path;
 mod sink;
 pub mod table;
 pub mod tfds;

@@ -3,6 +3,7 @@
 use arrow_array::RecordBatch;
 
 use super::arrow::Stream;
+use super::shard_path::{is_shard_path, shard_path};
 use super::table::{Table, first_pass};
 use super::{Format, Input, Setup, Sink, WriteOptions, Writer, Writing};
 use crate::dataset::Dataset;
@@ -20,17 +21,11 @@ pub const PARQUET: Format = Format {
         max_shards: 99_999,
         has_consecutive_shards: true,
         module: Some("parquet"),
-        owns: is_shard_name,
+        owns: |path| is_shard_path(path, "parquet"),
         input,
         ..Writer::new(create)
     }),
 };
-
-fn is_shard_name(path: &str) -> bool {
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let numbers = path.strip_prefix("part-").and_then(|rest| rest.strip_suffix(".parquet")?.split_once("-of-"));
-    numbers.is_some_and(|(shard, shards)| is_number(shard) && is_number(shards))
-}
 
 fn input(dataset: &Dataset, options: &WriteOptions) -> Result<Input> {
     if options.shards > Some(1) && dataset.source.properties().is_stream {
@@ -41,14 +36,13 @@ fn input(dataset: &Dataset, options: &WriteOptions) -> Result<Input> {
 }
 
 fn create(setup: Setup) -> Result<Box<dyn Sink>> {
-    let table = Table::new(&setup, "Parquet")?;
+    let table = Table::new(&setup, "Parquet", true)?;
     let stream = open(&table, &setup, 0)?;
     Ok(Box::new(Shards { table, setup, stream, shard: 0, written: 0 }))
 }
 
 fn open(table: &Table, Setup { options, output, .. }: &Setup, shard: u32) -> Result<Stream> {
-    let path = options.shards.map_or(String::new(), |shards| format!("part-{shard:05}-of-{shards:05}.parquet"));
-    Stream::new(table, output.clone(), path)
+    Stream::new(table, output.clone(), shard_path(shard as usize, options.shards, "parquet"))
 }
 
 /// Gives each file an equal share of consecutive elements.

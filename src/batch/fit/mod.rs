@@ -11,7 +11,6 @@ mod stack;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow_array::cast::AsArray;
 use arrow_array::{Array, BooleanArray, make_array};
 use arrow_buffer::{BooleanBuffer, OffsetBuffer};
 use arrow_data::transform::MutableArrayData;
@@ -21,7 +20,7 @@ pub use stack::{Expected, stack, unstack};
 
 use super::{Column, FieldExt, Form, Layout, Role, RowError, RowResult, Tensors, View};
 use crate::error;
-use crate::error::Reason;
+use crate::error::{Error, Reason};
 use crate::tensor::DType;
 
 /// The key under which a message keeps the fields that its type lacks.
@@ -40,7 +39,8 @@ pub struct Rules {
     pub is_message: bool,
 }
 
-/// Converts a column to `target`, which is made of leaves, `List`s and structs.
+/// Converts a column to `target`, which is made of leaves, `List`s and structs. Only the last of several dimensions
+/// may be a `FixedSizeList`.
 ///
 /// A missing field, an explicit null and an empty optional all become null. A list of one value may become that value.
 /// A map may become a list of structs with a `key` and a `value`, and an object with no fields whether it is there.
@@ -89,8 +89,17 @@ pub fn fit(view: &View, target: &FieldRef, rules: Rules) -> RowResult<Column> {
         (Form::Tensors(tensors), DataType::List(field))
             if tensors.rank() > 0 || tensors.dtype().complex_part().is_some() =>
         {
-            let lists = nest::dense(view, tensors)?;
-            fit_lists(view, lists.array.as_list().offsets(), &nest::items_of(&lists).view(), field, rules)?
+            let (offsets, items) = nest::outermost(view, tensors)?;
+            fit_lists(view, &offsets, &items.view(), field, rules)?
+        }
+        (Form::Tensors(tensors), DataType::FixedSizeList(field, size)) if tensors.rank() == 1 => {
+            if let Some(row) = (0..view.len()).find(|row| tensors.range(*row).len() != *size as usize) {
+                return Err(RowError::new(row, Error::file_changed()));
+            }
+            let items = fit(&tensors.values.clone().into_column(None)?.view(), field, rules);
+            items
+                .map_err(|error| error.map_row(|item| item / *size as usize))?
+                .into_tensors(&[*size as u64], view.len())?
         }
         (Form::Tensors(tensors), _) if target.leaf().is_some() => fit_scalars(view, tensors, target, rules)?,
         _ => return Err(mismatch()),

@@ -1,13 +1,30 @@
 //! Rewrites dense and ragged tensors as nested lists, with one level for each dimension.
 
+use arrow_array::cast::as_list_array;
 use arrow_buffer::OffsetBuffer;
 
-use crate::batch::{Column, Tensors, View};
+use crate::batch::{Column, Layout, Tensors, View};
 use crate::error;
 use crate::error::Result;
 
 /// A few bytes can describe an empty tensor with any number of rows.
 const MAX_LISTS: u64 = 1 << 27;
+
+/// Takes off the first dimension, or that of a complex number's parts. Returns its offsets and its items.
+pub fn outermost(view: &View, tensors: &Tensors) -> Result<(OffsetBuffer<i32>, Column)> {
+    let (offsets, inner) = match &tensors.layout {
+        Layout::Fixed { shape, .. } if let [size, inner @ ..] = &shape[..] => {
+            (offsets_of_runs([(view.len() as u64, *size)].into_iter())?, inner)
+        }
+        Layout::Varying { offsets, inner, .. } => (offsets.clone(), &inner[..]),
+        _ => {
+            let lists = dense(view, tensors)?;
+            return Ok((as_list_array(&lists.array).offsets().clone(), items_of(&lists)));
+        }
+    };
+    let items = tensors.values.clone().into_column(None)?.into_tensors(inner, offsets[view.len()] as usize)?;
+    Ok((offsets, items))
+}
 
 /// A complex number becomes a list of its two parts.
 pub fn dense(view: &View, tensors: &Tensors) -> Result<Column> {
@@ -50,8 +67,8 @@ pub fn ragged(view: &View) -> Result<Option<Column>> {
 }
 
 /// The items of a `List` column.
-pub fn items_of(lists: &Column) -> Column {
-    let lists = arrow_array::cast::as_list_array(&lists.array);
+fn items_of(lists: &Column) -> Column {
+    let lists = as_list_array(&lists.array);
     let (field, _, array, _) = lists.clone().into_parts();
     Column { field, array }
 }

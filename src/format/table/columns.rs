@@ -13,7 +13,6 @@ use arrow_schema::{DataType, Field};
 
 use crate::bail;
 use crate::batch::field::{TEXT, item, list_of, struct_of};
-use crate::batch::fit::Rules;
 use crate::batch::infer::{alternatives, is_single_feature, merge};
 use crate::batch::{FieldExt, Leaf, Role};
 use crate::error::Result;
@@ -22,27 +21,39 @@ use crate::tensor::DType;
 
 /// pyarrow refuses a deeper schema.
 const MAX_DEPTH: usize = 48;
+const MAX_CHANNELS: u64 = 16;
 
-/// Returns `None` for a struct with nothing to store. Without `trusts_text`, only declared strings are text.
-pub fn type_of(inferred: &Field, trusts_text: bool, rules: Rules) -> Result<Option<Field>> {
-    let stored = Mapping { trusts_text, converts_numbers: rules.converts_numbers }.convert(inferred);
-    stored.iter().try_for_each(|stored| check_depth(stored, 0))?;
-    Ok(stored)
-}
-
-#[derive(Clone, Copy)]
-struct Mapping {
-    trusts_text: bool,
-    converts_numbers: bool,
+/// The choices that depend on the source and the format.
+#[derive(Clone, Copy, Default)]
+pub struct Mapping {
+    /// Otherwise only the strings that were declared as text are text.
+    pub trusts_text: bool,
+    pub converts_numbers: bool,
+    /// Makes the channels of a picture a `FixedSizeList`, since their offsets would take more memory than they do.
+    pub fixes_channels: bool,
 }
 
 impl Mapping {
+    /// Returns `None` for a struct with nothing to store.
+    pub fn stored_type(self, inferred: &Field) -> Result<Option<Field>> {
+        let stored = self.convert(inferred);
+        stored.iter().try_for_each(|stored| check_depth(stored, 0))?;
+        Ok(stored)
+    }
+
     fn convert(mut self, field: &Field) -> Option<Field> {
         self.trusts_text |= field.entry(TEXT).is_some();
         let part = |name| self.or_null(field.child(name).map(|part| &**part));
         Some(match (field.data_type(), field.role()) {
             _ if is_unused_recursion(field) => return None,
             _ if let Some(leaf) = field.leaf() => self.leaf(leaf),
+            (DataType::List(pixel), None)
+                if self.fixes_channels
+                    && let (None, Some(channels @ 1..=MAX_CHANNELS)) = (pixel.role(), pixel.common_length())
+                    && pixel.items().and_then(|items| items.leaf()) == Some(DType::UINT8.into()) =>
+            {
+                list_of(item(DataType::FixedSizeList(item(DataType::UInt8).into(), channels as i32)))
+            }
             (DataType::List(items), _) => list_of(self.or_null(Some(items))),
             (_, Some(Role::Choice)) => self.choose(field)?,
             (_, Some(Role::Optional)) => part("value"),
@@ -83,7 +94,8 @@ impl Mapping {
     }
 
     /// If the types differ even as they are stored, the first wins, and fitting refuses the first value of another.
-    fn choose(self, choice: &Field) -> Option<Field> {
+    fn choose(mut self, choice: &Field) -> Option<Field> {
+        self.fixes_channels = false;
         let stored = alternatives(choice).into_iter().filter_map(|each| self.convert(each));
         let merged = stored.reduce(|all, each| merge(&all, &each))?;
         let types = alternatives(&merged);
@@ -110,7 +122,7 @@ fn check_depth(field: &Field, depth: usize) -> Result<()> {
 mod tests {
     use super::*;
     use crate::batch::Builder;
-    use crate::batch::fit::fit;
+    use crate::batch::fit::{Rules, fit};
     use crate::batch::infer::observe;
 
     /// The stored type of two rows, or the row that it cannot hold.
@@ -119,7 +131,8 @@ mod tests {
         let mut builder = Builder::default();
         fill(&mut builder).unwrap();
         let view = builder.finish(2).unwrap().view();
-        let target = type_of(&observe(&view), true, rules).unwrap().unwrap().into();
+        let mapping = Mapping { trusts_text: true, converts_numbers: true, ..Mapping::default() };
+        let target = mapping.stored_type(&observe(&view)).unwrap().unwrap().into();
         fit(&view, &target, rules).map(|column| column.field.data_type().clone()).map_err(|error| error.row)
     }
 

@@ -10,9 +10,10 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, Field, FieldRef, Schema, SchemaRef};
+use columns::Mapping;
 use first_pass::Features;
 
-use super::Setup;
+use super::{Input, Setup};
 use crate::batch::fit::{Rules, UNKNOWN_FIELDS, fit};
 use crate::batch::infer::{alternatives, merge};
 use crate::batch::nodes::nodes;
@@ -42,7 +43,8 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(setup: &Setup, title: &'static str) -> Result<Self> {
+    /// `hides_fixed_lists` says that the format stores a `FixedSizeList` as any other list, so that no reader can tell.
+    pub fn new(setup: &Setup, title: &'static str, hides_fixed_lists: bool) -> Result<Self> {
         let Setup { dataset, schema: inferred, .. } = setup;
         let (features, has_first_pass) = (Features::new(setup)?, first_pass::is_possible(dataset));
         let rules = Rules {
@@ -52,8 +54,12 @@ impl Table {
             ..setup.options.rules()
         };
         let expanded = merge(&dataset.source.expand(inferred, inferred), inferred);
-        let element = columns::type_of(&expanded, first_pass::has_settled_text(setup), rules)
-            .map_err(|error| refusal(error, title))?;
+        let mapping = Mapping {
+            trusts_text: first_pass::has_settled_text(setup),
+            converts_numbers: rules.converts_numbers,
+            fixes_channels: hides_fixed_lists && setup.input != Input::SchemaOfStart,
+        };
+        let element = mapping.stored_type(&expanded).map_err(|error| refusal(error, title))?;
         let Some(element) = element.filter(|element| *element.data_type() != DataType::Null) else {
             bail!(Unsupported, "no element has any values, and {title} needs at least one column");
         };

@@ -3,6 +3,7 @@
 pub(super) mod files;
 mod sink;
 
+use super::shard_path::is_shard_path;
 use super::{Format, Writer};
 
 pub const TFRECORD: Format = Format {
@@ -15,14 +16,8 @@ pub const TFRECORD: Format = Format {
         // A shard's name has five digits for the number of shards.
         max_shards: 99_999,
         options: &["records", "features", "featureLists", "roundFloats", "flatten"],
-        owns: is_shard_name,
+        owns: |path| is_shard_path(path, "tfrecord"),
         input: sink::input,
         ..Writer::new(sink::create)
     }),
 };
-
-fn is_shard_name(path: &str) -> bool {
-    let numbers = path.strip_prefix("part-").and_then(|rest| rest.strip_suffix(".tfrecord")?.split_once("-of-"));
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    numbers.is_some_and(|(shard, count)| is_number(shard) && is_number(count))
-}

@@ -7,6 +7,7 @@ use super::files::{ShardFiles, has_records};
 use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult};
 use crate::dataset::Dataset;
 use crate::error::Result;
+use crate::format::shard_path::shard_path;
 use crate::format::{Input, Setup, Sink, WriteOptions, Writing};
 use crate::source::Pending;
 use crate::write::edit::{Edits, is_declared_by_user};
@@ -39,7 +40,7 @@ pub fn input(dataset: &Dataset, options: &WriteOptions) -> Result<Input> {
 pub fn create(setup: Setup) -> Result<Box<dyn Sink>> {
     let Setup { options, dataset, input, .. } = &setup;
     let (description, shards) = (dataset.source.describe(), options.shards);
-    let path = move |shard| shards.map(|count| format!("part-{shard:05}-of-{count:05}.tfrecord")).unwrap_or_default();
+    let path = move |shard| shard_path(shard, shards, "tfrecord");
     let own = description.records.filter(|_| has_records(description.format)).map(Kind::from_name);
     // Messages that have been projected are no longer bytes.
     let kind = options.records.or(own.filter(|own| *own != Kind::Bytes));
