@@ -16,6 +16,7 @@ const UNEXPANDED: &str = "tfdata:unexpanded";
 
 /// Types that contain each other expand to a number of fields that grows exponentially.
 const MAX_FIELDS: usize = 100_000;
+const FIELDS_PER_EXPANSION: usize = 1000;
 const MAX_DEPTH: usize = 100;
 
 /// One field of a message type. `js/dataset/messages.ts` lists the types, with the records' own first.
@@ -69,7 +70,7 @@ pub fn expand(types: &[Vec<MessageField>], declared: &Field, found: &Field) -> F
     let one_level = |marker: &str| {
         let (own, position) = marker.split_once('.')?;
         let field = types.get(own.parse::<usize>().ok()?)?.get(position.parse::<usize>().ok()?)?;
-        Some(field.holding(message(types, &mut vec![field.message?], &mut MAX_FIELDS.clone())))
+        Some(field.holding(message(types, &mut vec![field.message?], &mut (MAX_FIELDS - FIELDS_PER_EXPANSION))))
     };
     let expanded = declared.entry(UNEXPANDED).filter(|_| holds_message(found)).and_then(one_level);
     let declared = expanded.map_or_else(|| declared.clone(), |field| field.with_name(declared.name()));

@@ -15,7 +15,7 @@ use first_pass::Features;
 
 use super::{Input, Setup};
 use crate::batch::fit::{Rules, UNKNOWN_FIELDS, fit};
-use crate::batch::infer::{alternatives, merge};
+use crate::batch::infer::{Inference, alternatives};
 use crate::batch::nodes::nodes;
 use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult};
 use crate::error::{Error, Reason, Result};
@@ -53,13 +53,15 @@ impl Table {
             is_message: dataset.has_messages(),
             ..setup.options.rules()
         };
-        let expanded = merge(&dataset.source.expand(inferred, inferred), inferred);
+        let mut expanded = Inference::default();
+        expanded.add_type(&dataset.source.expand(inferred, inferred))?;
+        expanded.add_type(inferred)?;
         let mapping = Mapping {
             trusts_text: first_pass::has_settled_text(setup),
             converts_numbers: rules.converts_numbers,
             fixes_channels: hides_fixed_lists && setup.input != Input::SchemaOfStart,
         };
-        let element = mapping.stored_type(&expanded).map_err(|error| refusal(error, title))?;
+        let element = mapping.stored_type(expanded.field()).map_err(|error| refusal(error, title))?;
         let Some(element) = element.filter(|element| *element.data_type() != DataType::Null) else {
             bail!(Unsupported, "no element has any values, and {title} needs at least one column");
         };

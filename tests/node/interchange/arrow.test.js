@@ -83,7 +83,7 @@ test("a message that holds its own type has typed columns as deep as it goes", a
   const table = await tableOf(await open(join(cwd, "nodes"), { records: Node }));
   assert.match(typesOf(table).nodes, /^List<Struct<{names:List<Struct<{key:Int32, value:Utf8}>>, weight:Float32/);
   assert.deepEqual(rowsOf(table), [
-    { names: [], weight: null, mark: true, nodes: [{ names: [{ key: -7, value: "a" }], weight: null }] },
+    { names: [], weight: null, mark: true, nodes: [{ names: [{ key: -7, value: "a" }], weight: null, mark: null }] },
     { names: [], weight: null, mark: null, nodes: [] },
   ]);
 });
