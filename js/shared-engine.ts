@@ -1,8 +1,8 @@
-// Lets the optional entry points, which do not contain the core, run the conversions of the main one.
+// Lets the optional entry points, which do not contain the core, run the jobs of the main one.
 import type { Rows } from "./dataset/iterable.js";
 import type { FilePart } from "./dataset/run-job.js";
 import type { PassOptions } from "./progress.js";
-import { invalidArgument } from "./errors.js";
+import { type Problem, invalidArgument } from "./errors.js";
 import type { ConvertOptions } from "./write/convert.js";
 
 export interface Engine {
@@ -10,6 +10,7 @@ export interface Engine {
   owns(source: Rows): boolean;
   /** Yields the parts of the files in order, and returns the number of elements. */
   convert(source: Rows, options: ConvertOptions, pass?: PassOptions): AsyncGenerator<FilePart, number>;
+  verifyPictures(dataset: Rows, pass?: PassOptions): Promise<{ pictures: number; problems: Problem[] }>;
 }
 
 const engines: Engine[] = [];

@@ -1,8 +1,7 @@
 // The flags that say what `convert` and `split` write. The library's table of formats says which of them apply.
 import { type Command, Option } from "commander";
-import type { Compression, DType, OutputFormat } from "tfdata-wasm";
+import { type Compression, type DType, type OutputFormat, outputFormats } from "tfdata-wasm";
 import { usageError } from "./exit.js";
-import { outputFormats } from "./formats/index.js";
 import type { ReadingFlags } from "./input.js";
 import type { JobsFlags } from "./jobs/flag.js";
 import { compressionOption, isRemoteAddress, wholeNumber } from "./options.js";

@@ -1,6 +1,5 @@
 // Writes the output of `convert` and `split`.
-import type { Exportable, OutputFormat, WriteOptions, Written } from "tfdata-wasm";
-import { writeDataset } from "./formats/index.js";
+import { type Exportable, type OutputFormat, type WriteOptions, type Written, writeDataset } from "tfdata-wasm";
 import type { ConvertFlags } from "./output-flags.js";
 import { standardOutput } from "./stdout.js";
 import { log } from "./terminal.js";

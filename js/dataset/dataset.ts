@@ -1,6 +1,4 @@
 // The object that `open()` returns, and that `slice`, `filter`, `shuffle` and `split` return for a selection of it.
-import { CHUNKS, type Chunk, type Chunked } from "../chunk/chunk.js";
-import { readChunks } from "../chunk/read-chunk.js";
 import { type Problem, type Warning, invalidArgument } from "../errors.js";
 import type { PassOptions } from "../progress.js";
 import { columnsOf } from "../values/batch-columns.js";
@@ -25,7 +23,7 @@ export interface Structure {
   classNames: Public.ClassNames[];
 }
 
-export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
+export class Dataset implements Public.Dataset<unknown>, HasStorage {
   readonly kind: Public.Dataset["kind"];
   readonly compression: Public.Dataset["compression"];
   readonly records: Public.RecordKind | Public.RecordType<unknown> | null;
@@ -40,13 +38,11 @@ export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
   readonly problems: Problem[];
 
   readonly #engine: EngineDataset;
-  readonly #whole: Dataset | undefined;
   /** Known after one whole pass. */
   #count: number | undefined;
 
   constructor(engine: EngineDataset, structure: Structure) {
     const { spec, classNames } = structure;
-    this.#whole = structure instanceof Dataset ? (structure.#whole ?? (engine.split && structure)) : undefined;
     const { description, options, files } = engine.source;
     this.kind = description.kind;
     this.compression = description.compression;
@@ -168,12 +164,8 @@ export class Dataset implements Public.Dataset<unknown>, Chunked, HasStorage {
     return this.#engine;
   }
 
-  [CHUNKS](options: PassOptions & { withRecords?: boolean } = {}): AsyncIterable<Chunk> {
-    return readChunks(this.#engine, this.spec, options);
-  }
-
   get [STORAGE](): StorageDetails {
-    return { ...describeStorage(this.#engine), whole: this.#whole };
+    return describeStorage(this.#engine);
   }
 
   /** The engine decodes everything but messages. */

@@ -1,6 +1,5 @@
 // How a dataset was opened and how its files are stored, for the writers and the generated Python.
-import { type RecordChunk, describePlace, placeOf } from "../chunk/record-chunk.js";
-import type { Problem, Warning } from "../errors.js";
+import type { Warning } from "../errors.js";
 import { type Schema, createSchema, selectSchema } from "../features/schema.js";
 import type { SourceFile } from "../io/sources/types.js";
 import { getOwn } from "../objects.js";
@@ -25,12 +24,6 @@ export interface StorageDetails extends Pick<OpenOptions, "spec" | "select" | "s
   /** The name of the container format. */
   format: string;
   schema?: Schema;
-  /** For a part of a split, the dataset that was divided. An export takes its schema from that. */
-  whole?: Dataset<unknown>;
-  /** Adds to the dataset's problems. It is set only if damage is to be skipped. */
-  skip?: (problem: Problem) => void;
-  /** Returns the place of a row of a chunk's records. */
-  describePlace: (records: RecordChunk, row: number) => ReturnType<typeof describePlace>;
   /** Whether the elements are a selection, or have other names than the stored ones. */
   original: boolean;
   /** Adds to the dataset's warnings. */
@@ -68,8 +61,6 @@ export function describeStorage(dataset: EngineDataset): StorageDetails {
     order: options.order,
     format: description.format,
     schema: storedSchema(dataset),
-    skip: options.onDamage === "skip" ? dataset.diagnostics.onProblem : undefined,
-    describePlace: (records, row) => describePlace(records, row, files.file(placeOf(records, row).file).path),
     async files() {
       const stored = (await core.get()).use((source) => source.storage() as FileStorage[]);
       return description.files.map((id, index) => ({

@@ -1,4 +1,3 @@
-import type { RecordKind } from "../chunk/chunk.js";
 import type { Problem, Warning } from "../errors.js";
 import type { FeatureDeclarations } from "../features/types.js";
 import type { RemoteOptions } from "../io/sources/types.js";
@@ -9,7 +8,9 @@ import type { SplitOptions } from "./selections.js";
 import type { FieldSummary, Summary } from "../summary/types.js";
 import type { DType, Spec, Value } from "../values/types.js";
 
-export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, RecordKind, SplitOptions, Summary };
+export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, SplitOptions, Summary };
+
+export type RecordKind = "example" | "sequence-example" | "bytes";
 
 export type DatasetKind =
   | "saved-dataset"

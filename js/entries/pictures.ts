@@ -1,4 +1,4 @@
-// The entry point for the encoded pictures in a dataset. It works on the datasets of the main entry.
+// The entry point for the encoded pictures in a dataset. It uses the engine of the main entry.
 
 export { type PictureCounts, type PictureFile, toPictures } from "../pictures/export.js";
 export { type PictureVerification, verifyPictures } from "../pictures/verify.js";

@@ -11,13 +11,3 @@ export type Exportable = AnyIterable<unknown> &
 
 /** Yields the bytes of one file. If reading fails, it yields the output so far and then throws. */
 export type ExportFormat = (dataset: Exportable) => AsyncGenerator<Uint8Array, void>;
-
-/** True for `Example`s and `SequenceExample`s with no declarations. Their features are stored in no fixed order, so they are sorted. */
-export function hasFeatures({ records, spec }: Exportable): boolean {
-  return !spec && (records === "example" || records === "sequence-example");
-}
-
-/** Also true for a plain iterable, whose elements could be of any kind. */
-export function mayHaveFeatures(dataset: Exportable): boolean {
-  return hasFeatures(dataset) || dataset.records === undefined;
-}

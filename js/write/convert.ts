@@ -2,11 +2,12 @@
 import { EngineDataset, type RunOptions, engineOf } from "../dataset/engine-dataset.js";
 import { type Rows, datasetOfRows } from "../dataset/iterable.js";
 import type { FilePart } from "../dataset/run-job.js";
+import { invalidArgument } from "../errors.js";
 import { CoreConversion } from "../generated/core.js";
 import type { Engine } from "../shared-engine.js";
-import { Handle } from "../wasm/runtime.js";
+import { Handle, toProblem } from "../wasm/runtime.js";
 import { outputFormats } from "./format-table.js";
-import { PlugInFiles, findPlugIn } from "./plug-in.js";
+import { PlugInFiles } from "./plug-in.js";
 import {
   type RecordOptions,
   type SpecOptions,
@@ -44,6 +45,12 @@ export const engine: Engine = {
   async *convert(source, options, pass) {
     return (yield* convert([inputOf(source, options)], options, pass))[0];
   },
+  async verifyPictures(dataset, pass) {
+    const own = engineOf(dataset);
+    if (!own) throw invalidArgument("must be a dataset that open() returned", "dataset");
+    const [pictures, found] = await own.compute<[number, [unknown, string][]]>((core) => core.verifyPictures(), pass);
+    return { pictures, problems: found.map(([problem, field]) => ({ ...toProblem(problem), field })) };
+  },
 };
 
 /** Reads the inputs only as fast as the parts are taken. They all get one schema. Returns the count of each. */
@@ -54,8 +61,8 @@ export async function* convert(
 ): AsyncGenerator<FilePart, number[]> {
   const { roundFloats, flatten, plain } = options;
   const complete = { ...options, roundFloats: !!roundFloats, flatten: !!flatten, plain: !!plain };
-  const module = outputFormats().find(({ name }) => name === options.format)?.module;
-  const files = module ? new PlugInFiles(findPlugIn(module, options), options.compression) : undefined;
+  const format = outputFormats().find(({ name }) => name === options.format);
+  const files = format?.module ? new PlugInFiles(format.module, format.isFolder, options) : undefined;
   const conversion = new Handle(() => new CoreConversion({ ...complete, ...coreRecordOptions(options) }));
   try {
     // The parts of one split are written in one pass.
@@ -67,11 +74,14 @@ export async function* convert(
     for (const group of groups) {
       const cores = await Promise.all(group.map(({ core }) => core.get(pass.signal)));
       const start = () => conversion.use((own) => own.write(cores.map((core) => core.use((part) => part.share()))));
-      const parts = group[0].run<number[], FilePart>(start, { ...pass, copy: files?.copy ?? pass.copy });
+      const parts = group[0].run<number[], FilePart>(start, {
+        ...pass,
+        copy: files && !files.isFolder ? files.copy : pass.copy,
+      });
       try {
         let next;
         while (!(next = await parts.next()).done) {
-          const part = files?.encode(next.value) ?? next.value;
+          const part = files ? await files.encode(next.value) : next.value;
           if (part.bytes.length > 0 || part.isLast) yield { ...part, part: counts.length + part.part };
         }
         counts.push(...next.value);

@@ -25,6 +25,8 @@ export interface OutputFormat {
   isText: boolean;
   /** The name of the plug-in that the option `formats` must have, if the format needs one. */
   module?: string;
+  /** If there are any, a folder is known to be of this format only if it has one of these files. */
+  markers: string[];
 }
 
 type Description = Pick<OutputFormat, "name" | "title" | "extensions">;

@@ -13,8 +13,13 @@ export interface OutputPlugIn {
   };
 }
 
+/** Stands for a plug-in until a file needs it. */
+interface LazyPlugIn {
+  load(): Promise<OutputPlugIn>;
+}
+
 /** `name` is the `module` of the format. */
-export function findPlugIn(name: string, { formats }: ConvertOptions): OutputPlugIn {
+function findPlugIn(name: string, { formats }: ConvertOptions): OutputPlugIn | LazyPlugIn {
   if (formats != null && !Array.isArray(formats))
     throw invalidArgument(`must be an array such as [${name}]`, "formats");
   const found = formats?.find((each) => (each as { name?: string } | undefined)?.name === name);
@@ -31,9 +36,13 @@ export class PlugInFiles {
   #input = new Uint8Array(0);
 
   constructor(
-    readonly plugIn: OutputPlugIn,
-    readonly compression: string | undefined,
-  ) {}
+    readonly module: string,
+    readonly isFolder: boolean,
+    readonly options: ConvertOptions,
+  ) {
+    // A folder may turn out to have no such file.
+    if (!isFolder) findPlugIn(module, options);
+  }
 
   /** Each part is encoded before the next is made, so one buffer serves them all. */
   readonly copy = (bytes: Uint8Array): Uint8Array<ArrayBuffer> => {
@@ -42,9 +51,12 @@ export class PlugInFiles {
     return this.#input.subarray(0, bytes.length);
   };
 
-  encode(part: FilePart): FilePart {
+  async encode(part: FilePart): Promise<FilePart> {
+    if (this.isFolder && !part.path.endsWith(`.${this.module}`)) return part;
+    const found = findPlugIn(this.module, this.options);
+    const plugIn = "load" in found ? await found.load() : found;
     const key = `${part.part}/${part.path}`;
-    const file = this.#files.get(key) ?? this.plugIn.createFile(this.compression);
+    const file = this.#files.get(key) ?? plugIn.createFile(this.options.compression);
     this.#files.set(key, file);
     const bytes = file.write(part.bytes, part.isLast);
     if (part.isLast && this.#files.delete(key)) file.free();

@@ -104,16 +104,21 @@ function splitNames(splits: object): string[] {
 }
 
 /** A saved dataset also replaces a snapshot, so it has the rule of `checkReplaceable` itself. */
-function ownsFiles({ name }: OutputFormat): Owns | undefined {
-  return name === "saved-dataset" ? undefined : (path) => callWasm(() => formatOwns(name, path));
+function ownsFiles(format: OutputFormat): Owns | undefined {
+  return format.name === "saved-dataset" ? undefined : (path, siblings) => owns(format, path, siblings);
+}
+
+function owns({ name, markers }: OutputFormat, path: string, siblings: Set<string>): boolean {
+  const isMarked = markers.length === 0 || markers.some((marker) => siblings.has(marker));
+  return isMarked && callWasm(() => formatOwns(name, path));
 }
 
 /** The splits may have been written in another format, if its files are numbered shards, which nobody makes by hand. */
 function ownsSplits(format: OutputFormat, names: string[]): Owns {
   const owners = [format, ...outputFormats().filter(({ maxShards }) => maxShards > 0)];
-  return (path) => {
+  return (path, siblings) => {
     const [split, ...below] = path.split("/");
-    const isOwner = ({ name }: OutputFormat) => callWasm(() => formatOwns(name, below.join("/")));
+    const isOwner = (owner: OutputFormat) => owns(owner, below.join("/"), siblings);
     return names.includes(split) && (below.length === 0 || owners.some(isOwner));
   };
 }

@@ -1,6 +1,6 @@
 // From js/ to the JavaScript in dist/.
 import { chmodSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { ScriptError, root } from "../shell.js";
 import { commandEntries, entries, entriesByModule } from "./contents.js";
@@ -28,6 +28,19 @@ const sharedErrors = {
     const shared = ["js/errors.js", "js/shared-engine.js"].map((path) => join(root, path));
     bundler.onResolve({ filter: /\/(errors|shared-engine)\.js$/ }, ({ path, resolveDir }) =>
       shared.includes(join(resolveDir, path)) ? { path: "./errors.js", external: true } : undefined,
+    );
+  },
+};
+
+/**
+ * An entry that loads another with `import()` takes it from that entry's own file.
+ * @type {import("esbuild").Plugin}
+ */
+const lazyEntries = {
+  name: "lazy-entries",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/entries\/[\w-]+\.js$/ }, ({ path, kind }) =>
+      kind === "dynamic-import" ? { path: `./${basename(path)}`, external: true } : undefined,
     );
   },
 };
@@ -62,7 +75,7 @@ const replaceCore = (name) => ({
  * Each entry is one file, since every further one slows the start. None is minified: Node shows the line that threw.
  */
 export async function bundleLibrary() {
-  const plugins = [sharedErrors, lazyBuiltins];
+  const plugins = [sharedErrors, lazyEntries, lazyBuiltins];
   const bundles = await Promise.all([
     bundle({ entryPoints: { errors: "js/entries/shared.ts" } }),
     bundle({ entryPoints: entries, plugins }),

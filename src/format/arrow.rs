@@ -3,6 +3,7 @@
 use arrow_array::RecordBatch;
 use arrow_buffer::Buffer;
 use arrow_ipc::writer::StreamEncoder;
+use arrow_schema::Schema;
 
 use super::table::{Table, first_pass};
 use super::{Format, Output, Setup, Sink, Writer, Writing};
@@ -29,8 +30,8 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn new(table: &Table, output: Output, path: String) -> Result<Self> {
-        Ok(Self { encoder: StreamEncoder::try_new(table.schema())?, output, path, piece: Vec::new() })
+    pub fn new(schema: &Schema, output: Output, path: String) -> Result<Self> {
+        Ok(Self { encoder: StreamEncoder::try_new(schema)?, output, path, piece: Vec::new() })
     }
 
     pub async fn write(&mut self, batch: &RecordBatch) -> Result<()> {
@@ -56,7 +57,7 @@ struct Arrow(Table, Stream);
 
 fn create(setup: Setup) -> Result<Box<dyn Sink>> {
     let table = Table::new(&setup, "Arrow", false)?;
-    let stream = Stream::new(&table, setup.output, String::new())?;
+    let stream = Stream::new(table.schema(), setup.output, String::new())?;
     Ok(Box::new(Arrow(table, stream)))
 }
 

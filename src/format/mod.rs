@@ -8,6 +8,7 @@ pub mod csv;
 pub mod json;
 pub mod npy;
 pub mod parquet;
+pub mod pictures;
 mod reader;
 mod saved_dataset;
 mod shard_path;
@@ -30,6 +31,7 @@ pub const FORMATS: &[&Format] = &[
     &csv::CSV,
     &npy::NPY,
     &parquet::PARQUET,
+    &pictures::PICTURES,
     &arrow::ARROW,
 ];
 

@@ -42,7 +42,7 @@ fn create(setup: Setup) -> Result<Box<dyn Sink>> {
 }
 
 fn open(table: &Table, Setup { options, output, .. }: &Setup, shard: u32) -> Result<Stream> {
-    Stream::new(table, output.clone(), shard_path(shard as usize, options.shards, "parquet"))
+    Stream::new(table.schema(), output.clone(), shard_path(shard as usize, options.shards, "parquet"))
 }
 
 /// Gives each file an equal share of consecutive elements.

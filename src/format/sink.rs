@@ -66,11 +66,14 @@ pub struct Writer {
     /// Whether each shard has consecutive elements, so that they must be counted first.
     #[serde(skip)]
     pub has_consecutive_shards: bool,
-    /// The optional WebAssembly module that the host passes each file's bytes through.
+    /// The optional WebAssembly module that the host passes each file's bytes through. If the format is a folder, that
+    /// applies only to the files whose extension is the module's name.
     pub module: Option<&'static str>,
     /// Whether this format writes such a path within a folder. Only a folder of such files may be replaced.
     #[serde(skip)]
     pub owns: fn(path: &str) -> bool,
+    /// If there are any, a file is the format's own only beside one of these.
+    pub markers: &'static [&'static str],
     /// Says what the sink needs, or refuses the dataset before anything is read.
     #[serde(skip)]
     pub input: fn(&Dataset, &WriteOptions) -> Result<Input>,
@@ -94,6 +97,7 @@ impl Writer {
             has_consecutive_shards: false,
             module: None,
             owns: |_| false,
+            markers: &[],
             input: |_, _| Ok(Input::Elements),
             create,
             plan: None,

@@ -17,6 +17,8 @@ mod messages;
 #[cfg(feature = "datasets")]
 mod npy;
 #[cfg(feature = "datasets")]
+mod pictures;
+#[cfg(feature = "datasets")]
 mod summary;
 #[cfg(feature = "datasets")]
 mod tensors;

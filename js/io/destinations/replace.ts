@@ -12,8 +12,11 @@ const WORKING_FOLDERS = /^(streams|prefetched_splits)$/;
 /** No format nests its folders deeper, and a link may lead in a circle. */
 const MAX_DEPTH = 4;
 
-/** Tells whether a format writes such a file. `path` is relative to the output, with `/` between its parts. */
-export type Owns = (path: string) => boolean;
+/**
+ * Tells whether a format writes such a file. `path` is relative to the output, with `/` between its parts, and
+ * `siblings` are the names in the file's folder.
+ */
+export type Owns = (path: string, siblings: Set<string>) => boolean;
 
 /** Without `owns`, the folder may hold one saved dataset or snapshot. */
 export async function checkReplaceable(target: Source, overwrite: boolean, owns?: Owns): Promise<void> {
@@ -52,10 +55,11 @@ async function contents(folder: SourceFolder): Promise<SourceEntry[]> {
 }
 
 async function findNotOwned(entries: SourceEntry[], owns: Owns, parents: string[] = []): Promise<string | undefined> {
+  const siblings = new Set(entries.map(({ name }) => name));
   for (const entry of entries) {
     const names = [...parents, entry.name];
     const children = entry.kind === "folder" && names.length <= MAX_DEPTH ? await contents(entry) : [];
-    if (children.length === 0 && !(entry.kind === "file" && owns(names.join("/")))) return names.join("/");
+    if (children.length === 0 && !(entry.kind === "file" && owns(names.join("/"), siblings))) return names.join("/");
     const found = await findNotOwned(children, owns, names);
     if (found) return found;
   }

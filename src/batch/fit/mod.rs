@@ -33,7 +33,7 @@ pub struct Rules {
     /// Whether a number may take any dtype that holds it. Otherwise an integer among floats is a change of type.
     pub converts_numbers: bool,
     /// Whether the sink could store the values as they are. Then only a feature may become its one value, and numbers
-    /// are converted only among the 64-bit dtypes, which is what text gives.
+    /// are converted only among the dtypes that text and features have.
     pub keeps_types: bool,
     /// In a message an empty list or map is no value, and [`UNKNOWN_FIELDS`] are left out if the target lacks them.
     pub is_message: bool,
@@ -107,13 +107,18 @@ pub fn fit(view: &View, target: &FieldRef, rules: Rules) -> RowResult<Column> {
     Ok(column.described_as(target))
 }
 
+/// Whether text or a feature may have this dtype.
+pub fn is_wide_number(dtype: DType) -> bool {
+    dtype.size() == 8 || dtype == DType::FLOAT32
+}
+
 fn is_one_value(tensors: &Tensors, row: usize, rules: Rules) -> bool {
     tensors.rank() == 0 || tensors.rank() == 1 && !rules.keeps_types && tensors.range(row).len() == 1
 }
 
 fn fit_scalars(view: &View, tensors: &Tensors, target: &Field, rules: Rules) -> RowResult<Column> {
     let found = tensors.dtype();
-    let is_number = |dtype: DType| if rules.keeps_types { dtype.size() == 8 } else { dtype.size() > 0 };
+    let is_number = |dtype: DType| if rules.keeps_types { is_wide_number(dtype) } else { dtype.size() > 0 };
     let is_convertible = |dtype: DType| {
         [found, found.standard()].contains(&dtype)
             || dtype == DType::STRING && found.size() == 0
@@ -215,7 +220,10 @@ fn fit_alternatives(alternatives: &[View], target: &FieldRef, rows: usize, rules
 }
 
 /// Each pick is a column and a row of it, or else a null.
-fn interleave(columns: &[Column], picks: impl ExactSizeIterator<Item = Option<(usize, usize)>>) -> RowResult<Column> {
+pub fn interleave(
+    columns: &[Column],
+    picks: impl ExactSizeIterator<Item = Option<(usize, usize)>>,
+) -> RowResult<Column> {
     let sources: Vec<_> = columns.iter().map(|column| column.array.to_data()).collect();
     if sources.iter().any(|source| source.data_type() != sources[0].data_type()) {
         return Err(error!(Unsupported, "its values have types that cannot be combined").into());

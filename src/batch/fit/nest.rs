@@ -67,7 +67,7 @@ pub fn ragged(view: &View) -> Result<Option<Column>> {
 }
 
 /// The items of a `List` column.
-fn items_of(lists: &Column) -> Column {
+pub fn items_of(lists: &Column) -> Column {
     let lists = as_list_array(&lists.array);
     let (field, _, array, _) = lists.clone().into_parts();
     Column { field, array }

@@ -60,12 +60,7 @@ impl Plain {
     pub fn printer(&self, elements: &View) -> RowResult<PlainPrinter> {
         self.features.check(elements)?;
         let expanded = self.style.is_message.then(|| self.dataset.source.expand(&self.schema, &observe(elements)));
-        Ok(self.part_printer(elements, Some(expanded.as_ref().unwrap_or(&self.schema)), false)?)
-    }
-
-    /// Prints a part of the elements, whose inferred type is `field`. `is_single` is for [`is_single_feature`].
-    pub fn part_printer(&self, view: &View, field: Option<&Field>, is_single: bool) -> Result<PlainPrinter> {
-        PlainPrinter::new(view, field, is_single, self.style)
+        Ok(PlainPrinter::new(elements, Some(expanded.as_ref().unwrap_or(&self.schema)), false, self.style)?)
     }
 }
 
@@ -102,6 +97,16 @@ struct Member {
 }
 
 impl PlainPrinter {
+    /// Prints a struct of columns that have been fitted to a table.
+    pub fn of_table(rows: &View) -> Result<Self> {
+        Self::new(
+            rows,
+            Some(&rows.column.field),
+            false,
+            Style { is_message: false, has_descriptor: false, trusts_text: true },
+        )
+    }
+
     fn new(view: &View, field: Option<&Field>, is_single: bool, mut style: Style) -> Result<Self> {
         style.trusts_text |= field.is_some_and(|field| field.entry(TEXT).is_some());
         let types = field.map_or(Vec::new(), alternatives);

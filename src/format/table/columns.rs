@@ -13,6 +13,7 @@ use arrow_schema::{DataType, Field};
 
 use crate::bail;
 use crate::batch::field::{TEXT, item, list_of, struct_of};
+use crate::batch::fit::is_wide_number;
 use crate::batch::infer::{alternatives, is_single_feature, merge};
 use crate::batch::{FieldExt, Leaf, Role};
 use crate::error::Result;
@@ -100,9 +101,13 @@ impl Mapping {
         let merged = stored.reduce(|all, each| merge(&all, &each))?;
         let types = alternatives(&merged);
         let has = |wanted: DataType| types.iter().any(|each| *each.data_type() == wanted);
-        let is_wide_number = |each: &&Field| each.data_type().primitive_width() == Some(8);
-        if self.converts_numbers && types.len() > 1 && types.iter().all(is_wide_number) {
-            return Some(item(if has(DataType::Float64) { DataType::Float64 } else { DataType::UInt64 }));
+        let is_number = |each: &&Field| each.leaf().is_some_and(|leaf| is_wide_number(leaf.dtype));
+        if self.converts_numbers && types.len() > 1 && types.iter().all(is_number) {
+            return Some(item(if has(DataType::Float64) || has(DataType::Float32) {
+                DataType::Float64
+            } else {
+                DataType::UInt64
+            }));
         }
         Self { trusts_text: true, ..self }.convert(types.first()?)
     }

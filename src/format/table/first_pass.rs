@@ -41,10 +41,12 @@ pub struct Features {
 }
 
 impl Features {
-    pub fn new(Setup { dataset, schema, .. }: &Setup) -> Result<Self> {
+    pub fn new(Setup { dataset, schema, input, is_inferred, .. }: &Setup) -> Result<Self> {
         let groups = feature_groups(schema);
         let (are_present, mut features) = (!groups.is_empty(), groups.iter().flat_map(|group| group.children()));
-        let must_be_declared = are_present && !is_possible(dataset);
+        // A format with a plan keeps a stream, and so has seen all of it.
+        let has_first_pass = is_possible(dataset) || *is_inferred && *input == Input::Schema;
+        let must_be_declared = are_present && !has_first_pass;
         if must_be_declared && !features.any(|feature| feature.entry(DECLARATION).is_some()) {
             return Err(undeclared("the features"));
         }

@@ -18,10 +18,10 @@ use crate::batch::fit::{Rules, UNKNOWN_FIELDS, fit};
 use crate::batch::infer::{Inference, alternatives};
 use crate::batch::nodes::nodes;
 use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult};
+use crate::error;
 use crate::error::{Error, Reason, Result};
 use crate::source::Host;
 use crate::warning::Warning;
-use crate::{bail, error};
 
 /// The name of the only column, if the elements are not dicts.
 pub const VALUE: &str = "value";
@@ -45,10 +45,25 @@ pub struct Table {
 impl Table {
     /// `hides_fixed_lists` says that the format stores a `FixedSizeList` as any other list, so that no reader can tell.
     pub fn new(setup: &Setup, title: &'static str, hides_fixed_lists: bool) -> Result<Self> {
+        let table = Self::create(setup, title, hides_fixed_lists, false)?;
+        table.ok_or_else(|| error!(Unsupported, "no element has any values, and {title} needs at least one column"))
+    }
+
+    /// Here even a feature may hold both integers and floats, as float64. The result is `None` if there is no column.
+    pub fn joining_numbers(setup: &Setup, title: &'static str) -> Result<Option<Self>> {
+        Self::create(setup, title, false, true)
+    }
+
+    fn create(
+        setup: &Setup,
+        title: &'static str,
+        hides_fixed_lists: bool,
+        joins_numbers: bool,
+    ) -> Result<Option<Self>> {
         let Setup { dataset, schema: inferred, .. } = setup;
         let (features, has_first_pass) = (Features::new(setup)?, first_pass::is_possible(dataset));
         let rules = Rules {
-            converts_numbers: !features.are_present,
+            converts_numbers: joins_numbers || !features.are_present,
             keeps_types: true,
             is_message: dataset.has_messages(),
             ..setup.options.rules()
@@ -63,12 +78,12 @@ impl Table {
         };
         let element = mapping.stored_type(expanded.field()).map_err(|error| refusal(error, title))?;
         let Some(element) = element.filter(|element| *element.data_type() != DataType::Null) else {
-            bail!(Unsupported, "no element has any values, and {title} needs at least one column");
+            return Ok(None);
         };
         let is_dict = alternatives(inferred).first().is_some_and(|first| is_dict(first)) && is_dict(&element);
         let element = Arc::new(element.with_name(VALUE));
         let columns = if is_dict { element.children().to_vec() } else { vec![element.clone()] };
-        Ok(Self {
+        Ok(Some(Self {
             schema: Arc::new(Schema::new(columns)),
             element,
             is_dict,
@@ -78,7 +93,7 @@ impl Table {
             watches_unknown_fields: rules.is_message && !has_first_pass,
             host: setup.output.host.clone(),
             title,
-        })
+        }))
     }
 
     pub fn schema(&self) -> &SchemaRef {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { open, saveDataset, tensor, writeTfRecord } from "tfdata-wasm";
+import { open, saveDataset, tensor, writeDataset, writeTfRecord } from "tfdata-wasm";
 import { toPictures } from "tfdata-wasm/pictures";
 import { assertFails, fixture, jsonLines, output, scratchFolder, tfdata } from "../../support/command.js";
 import { collect } from "../../support/corpus.js";
@@ -147,4 +147,53 @@ test("--force replaces a folder whose metadata is Parquet", async () => {
   for (const flags of [[], ["--force"]])
     await output(["convert", "nan", "again", "--to", "pictures", ...flags], { cwd });
   assert.deepEqual(readdirSync(at("again")), ["00000000.png", "metadata.parquet"]);
+});
+
+test("a stream is converted, and its counts say what was skipped", async () => {
+  await writeTfRecord(at("piped"), [
+    { image: ["broken"], id: 0n },
+    { image: [PNG], id: 1n },
+  ]);
+  const args = ["convert", "-", "piped-out", "--to", "pictures", "--skip-damage"];
+  const { stderr } = await tfdata(args, { cwd, input: readFileSync(at("piped")) });
+  assert.match(stderr, /^note: found 1 picture\n(.*\n)*warning: skipped 1 element whose(.*\n)*note: wrote 1 element /m);
+  assert.equal(readFileSync(at("piped-out/metadata.jsonl"), "utf8"), '{"file_name":"00000001.png","id":1}\n');
+
+  const files = toPictures(await open(at("piped"), { onDamage: "skip" }));
+  let next;
+  while (!(next = await files.next()).done);
+  assert.deepEqual(next.value, { pictures: 1, elements: 2, elementsWithoutPictures: 1 });
+});
+
+test("the parts of a split have one schema", async () => {
+  await writeTfRecord(at("whole"), [
+    { image: pngs(2), boxes: [1n, 2n, 3n], rare: "x" },
+    { image: [PNG], boxes: [4n] },
+  ]);
+  await output(["split", "whole", "parts", "--parts", "a=1,b=1", "--to", "pictures"], { cwd });
+  const picture = { element: 0, field: "image", position: 0 };
+  assert.deepEqual(jsonLines(readFileSync(at("parts/b/metadata.jsonl"), "utf8")), [
+    { file_name: "00000000-0000.png", picture, boxes: [4], rare: null },
+  ]);
+});
+
+test("a list of objects gives each picture its own, and an element may be nothing but a picture", async () => {
+  const metadataOf = async (elements) => {
+    const files = await collect(toPictures(elements));
+    return jsonLines(Buffer.from(files.at(-1).bytes).toString());
+  };
+  const objects = ["cat", "dog"].map((label) => ({ crop: PNG, label, file_name: "a" }));
+  assert.deepEqual(
+    column(await metadataOf([{ objects }]), (line) => line.objects),
+    objects.map(({ label }) => ({ label, file_name_stored: "a" })),
+  );
+  assert.deepEqual(await metadataOf([PNG]), [{ file_name: "00000000.png" }]);
+});
+
+test("Parquet's module is needed only for metadata that JSON cannot hold", async () => {
+  const rows = (score) => [{ image: PNG, score }];
+  await writeDataset(at("finite"), rows(1), { format: "pictures" });
+  await assert.rejects(writeDataset(at("no"), rows(NaN), { format: "pictures" }), { message: /formats: \[parquet\]/ });
+  const parts = (await collect(toPictures(rows(NaN)))).filter(({ name }) => name === "metadata.parquet");
+  assert.match(Buffer.concat(parts.map(({ bytes }) => bytes)).toString("latin1"), /^PAR1.*PAR1$/s);
 });
