@@ -42,6 +42,9 @@ pub struct Detail {
     pub path: Option<String>,
     pub offset: Option<u64>,
     pub record: Option<u64>,
+    /// In a text file. Both count from 1.
+    pub line: Option<u64>,
+    pub column: Option<u64>,
     /// The position in the dataset of an element that could not be written.
     pub element: Option<u64>,
     pub field: Option<String>,
@@ -72,7 +75,12 @@ pub struct NamedOption {
 impl NamedOption {
     /// Proposes a value for an option, or for one `key` of it. The message must contain the result's `text`.
     pub fn set_to(name: &str, value: &str, key: Option<&str>) -> Self {
+        let is_identifier = |key: &str| {
+            key.starts_with(|first: char| !first.is_ascii_digit())
+                && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        };
         let text = match key {
+            Some(key) if is_identifier(key) => format!("{name}: {{ {key}: \"{value}\" }}"),
             Some(key) => format!("{name}: {{ \"{key}\": \"{value}\" }}"),
             None => format!("{name}: \"{value}\""),
         };
@@ -121,6 +129,8 @@ impl Error {
             path: None,
             offset: None,
             record: None,
+            line: None,
+            column: None,
             element: None,
             field: None,
             is_valid_record: false,
@@ -165,6 +175,16 @@ impl Error {
 
     pub fn at_record(mut self, record: u64) -> Self {
         self.0.record = Some(record);
+        self
+    }
+
+    pub fn at_line(mut self, line: u64) -> Self {
+        self.0.line = Some(line);
+        self
+    }
+
+    pub fn at_column(mut self, column: u64) -> Self {
+        self.0.column = Some(column);
         self
     }
 
@@ -236,6 +256,10 @@ impl fmt::Display for Error {
         let is_located =
             !matches!(self.reason, Some(Reason::InvalidCondition | Reason::UnknownField | Reason::UnevenSplit));
         match (self.record, self.offset.filter(|_| is_located)) {
+            _ if let (Some(line), Some(column)) = (self.line, self.column) => {
+                write!(f, "line {line}, column {column}: ")?
+            }
+            _ if let Some(line) = self.line => write!(f, "line {line}: ")?,
             (Some(record), _) if let Some(element) = self.element => {
                 write!(f, "record {record}, which is element {element}: ")?
             }

@@ -69,6 +69,8 @@ pub enum Request {
     Problem(Error),
     /// Report something that was noticed while reading.
     Warning(Box<Warning>),
+    /// Report the dtypes that the columns of a table were found to have, as JSON.
+    Columns(String),
     /// Lets the host report progress or cancel during long work that needs no other request.
     Pause,
 }

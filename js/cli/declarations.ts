@@ -1,4 +1,4 @@
-// The flag --parse, which declares what a feature means.
+// The flags --parse and --features, which declare what a feature means.
 import { InvalidArgumentError } from "commander";
 import { closest } from "fastest-levenshtein";
 import { type FeatureDeclaration, type OpenOptions, type Source, open } from "tfdata-wasm";
@@ -19,6 +19,13 @@ export function parseDeclaration(text: string, earlier: Declarations = {}): Decl
     .filter(Boolean)
     .map((size) => (size === "?" ? null : Number(size)));
   return { ...earlier, [name]: { dtype, shape, encoding } as FeatureDeclaration };
+}
+
+/** The flag --features, which gives only dtypes. */
+export function parseFeatures(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const pairs = text.split(",").map((pair) => /^(.*)[=:]\s*(\w+)$/s.exec(pair));
+  if (!pairs.every((pair) => pair !== null)) throw new InvalidArgumentError("Write it as label=int64,score=float32.");
+  return { ...earlier, ...Object.fromEntries(pairs.map(([, name, dtype]) => [name, dtype])) };
 }
 
 /** The flag does not say whether a name is a feature or a feature list, so the first records decide. They also show a misspelled name. */

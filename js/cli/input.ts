@@ -2,6 +2,7 @@
 import { type Command, InvalidArgumentError } from "commander";
 import {
   type Compression,
+  type DType,
   type Dataset,
   type OpenOptions,
   type Problem,
@@ -10,7 +11,7 @@ import {
   open,
 } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
-import { type Declarations, parseDeclaration, splitDeclarations } from "./declarations.js";
+import { type Declarations, parseDeclaration, parseFeatures, splitDeclarations } from "./declarations.js";
 import { pluralize } from "./display.js";
 import { CommandError, rethrowAsUsageError, usageError } from "./exit.js";
 import {
@@ -40,6 +41,7 @@ export interface ReadingFlags extends SelectionFlags, SchemaFlags {
   split?: string;
   header?: [string, string][];
   parse?: Declarations;
+  features?: Record<string, DType>;
   maxRecordBytes?: number;
   maxElementBytes?: number;
 }
@@ -58,6 +60,11 @@ export function withReadingOptions(command: Command): Command {
       "--parse <name=dtype[shape]>",
       "declare a feature, as in 'pixels=uint8[28,28]:raw'; may be repeated",
       parseDeclaration,
+    )
+    .option(
+      "--features <name=dtype,…>",
+      "the dtypes of keys in JSON lines or CSV, or the kinds of features",
+      parseFeatures,
     )
     .option("--shard <i/n>", "read only part i of n disjoint parts, counted from 0", parseShard)
     .option(...HEADER)
@@ -118,6 +125,7 @@ export async function openWholeDataset(
     kind: flags.kind,
     records: await resolveRecords(flags),
     compression: flags.compression,
+    dtypes: flags.features,
     select: flags.select,
     drop: flags.drop,
     rename: flags.rename,
@@ -179,7 +187,13 @@ export async function withDataset(
   overrides?: OpenOptions,
 ): Promise<void> {
   const dataset = await openDataset(sourceOf(paths), flags, overrides);
+  if (flags.features && !isText(dataset))
+    throw usageError("--features applies only to JSON lines and CSV. Use --parse");
   await withWarnings(dataset, () => work(dataset));
+}
+
+export function isText({ kind }: Dataset): boolean {
+  return kind === "jsonl" || kind === "csv";
 }
 
 function printSkipped(problems: readonly Problem[]): void {

@@ -1,6 +1,6 @@
 // The flags that say what `convert` and `split` write. The library's table of formats says which of them apply.
 import { type Command, Option } from "commander";
-import { type Compression, type DType, type OutputFormat, outputFormats } from "tfdata-wasm";
+import { type Compression, type OutputFormat, outputFormats } from "tfdata-wasm";
 import { usageError } from "./exit.js";
 import type { ReadingFlags } from "./input.js";
 import type { JobsFlags } from "./jobs/flag.js";
@@ -13,7 +13,6 @@ export interface ConvertFlags extends ReadingFlags, JobsFlags {
   plain?: boolean;
   outCompression?: Compression;
   shards?: number;
-  features?: Record<string, DType>;
   specFrom?: string;
   flatten?: boolean;
   roundFloats?: boolean;

@@ -19,6 +19,7 @@ const ADVICE: Partial<Record<Reason, string>> = {
 const FLAGS: Record<string, string | undefined> = {
   source: "train@N for N shards",
   headers: "--header",
+  dtypes: "--features",
   features: "--parse",
   featureLists: "--parse",
   filter: "--where",
@@ -30,7 +31,7 @@ const FLAGS: Record<string, string | undefined> = {
 };
 
 /** The options whose values the command leaves to the library to check. */
-const OPTIONS_TO_CHECK = ["kind", "split", "features", "featureLists", "headers", "index"];
+const OPTIONS_TO_CHECK = ["kind", "split", "dtypes", "features", "featureLists", "headers", "index"];
 
 /** Returns the flag that does what the option does, with its value. */
 function flagFor({ name, key, value }: Omit<NamedOption, "text">): string {

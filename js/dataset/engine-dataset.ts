@@ -81,6 +81,7 @@ export class EngineDataset {
       copy: options.copy,
       onProblem: options.onProblem ?? this.diagnostics.onProblem,
       onWarning: this.diagnostics.onWarning,
+      onColumns: defaults.onColumns,
       onProgress: onProgress && ((bytes, elements) => onProgress({ bytes, totalBytes: this.#totalBytes, elements })),
     });
   }

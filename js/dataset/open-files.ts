@@ -20,6 +20,8 @@ import { runJob, runToEnd, toWarning } from "./run-job.js";
 /** What a TFDS split or a declaration adds to the files. */
 export type Additions = Partial<Pick<Description, "schema" | "location" | "warnings" | "classNames">> & {
   missing?: MissingShard[];
+  /** Options of the engine that `open()` does not have. */
+  coreOptions?: object;
 };
 
 export async function openFiles(
@@ -27,11 +29,11 @@ export async function openFiles(
   options: AnyOpenOptions,
   additions: Additions,
 ): Promise<Dataset> {
-  const { schema, missing = [], warnings = [], ...overrides } = additions;
-  if (schema && !schema.keepsOthers) checkSelection(schema, options.select ?? []);
+  const { schema, missing = [], warnings = [], coreOptions, ...overrides } = additions;
   const files = new Files(source, options);
   const core = openSource(files, {
     ...toCoreOptions(options),
+    ...coreOptions,
     ...("slices" in source && { kind: "tfds", missing }),
     ...(schema && { declarations: toCoreDeclarations(schema) }),
     // With declarations, the other features of a SequenceExample are only those of its context.
@@ -39,7 +41,18 @@ export async function openFiles(
   });
   try {
     const found = (await core.get(options.signal)).use((opened) => opened.describe() as Description);
-    const description = { ...found, schema, ...overrides, warnings: [...found.warnings, ...warnings].map(toWarning) };
+    if (!found.records && isRecordType(options.records)) {
+      throw invalidArgument(`message types do not apply to the kind ${found.kind}`, "records");
+    }
+    // Only records are decoded by the declarations alone.
+    const declared = found.records ? schema : undefined;
+    if (declared && !declared.keepsOthers) checkSelection(declared, options.select ?? []);
+    const description = {
+      ...found,
+      schema: declared,
+      ...overrides,
+      warnings: [...found.warnings, ...warnings].map(toWarning),
+    };
     const opened = { core, files, options: { ...options }, description, functions: new Map() };
     const engine = EngineDataset.whole(withMessages(opened));
     return new Dataset(engine, await structureOf(engine));

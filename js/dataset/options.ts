@@ -1,5 +1,6 @@
 // Checks the options of `open()`, and gives them the form of Rust's `Options`.
 import { invalidArgument } from "../errors.js";
+import { declaredLeaves } from "../features/declarations.js";
 import { checkedHeaders } from "../io/sources/http/client.js";
 import { isRecord } from "../values/describe.js";
 import { toCoreSpec } from "../values/spec.js";
@@ -24,6 +25,8 @@ const OPEN_KEYS = [
   "features",
   "featureLists",
   "otherFeatures",
+  "dtypes",
+  "onColumns",
   "split",
   "formats",
   "headers",
@@ -70,6 +73,8 @@ export function toCoreOptions(options: AnyOpenOptions): object {
     select: isRecordType(records) ? undefined : select,
     declarations: undefined,
     missing: [],
+    declaredFields: declaredFields(options),
+    roundFloats: false,
     interleaved: order && order === "interleaved",
     shard: shard && [
       wholeNumber(shard.index, "shard.index", 0, wholeNumber(shard.count, "shard.count", 1) - 1),
@@ -79,6 +84,16 @@ export function toCoreOptions(options: AnyOpenOptions): object {
     recordBytes: limit("recordBytes"),
     elementBytes: limit("elementBytes"),
   };
+}
+
+/** Text has no types of its own, so there a declaration gives a key or a column its dtype, and the others stay. */
+function declaredFields({ features, dtypes }: AnyOpenOptions): unknown[] {
+  return Object.entries({ dtypes, features }).flatMap(([option, declarations]) =>
+    declaredLeaves(declarations ?? {}, option).map(({ key, dtype }) => {
+      const given = declarations![key];
+      return [key, dtype, typeof given === "string" ? null : (given.shape ?? null)];
+    }),
+  );
 }
 
 export function isRecordType(records: unknown): records is RecordType<unknown> {

@@ -10,6 +10,7 @@ import { FileReaders } from "./file-readers.js";
 import type { Files } from "./files.js";
 import { HostCalls, type HostFunctions } from "./host-functions.js";
 import { LargeColumns } from "./large-columns.js";
+import type { CsvColumnInfo } from "./types.js";
 
 export interface JobOptions {
   files: Files;
@@ -24,6 +25,7 @@ export interface JobOptions {
   copy?: (bytes: Uint8Array) => Uint8Array<ArrayBuffer>;
   onProblem?: (problem: Problem) => void;
   onWarning?: (warning: Warning) => void;
+  onColumns?: (columns: CsvColumnInfo[]) => void;
   onProgress?: (bytes: number, elements: number) => void;
 }
 
@@ -132,6 +134,8 @@ class Run {
     else if (stop === Stop.Warning) {
       const warning = toWarning(this.result() as Warning);
       if (!this.#missingPaths.has(warning.path)) this.#options.onWarning?.(warning);
+    } else if (stop === Stop.Columns) {
+      this.#options.onColumns?.(JSON.parse(this.result() as string) as CsvColumnInfo[]);
     } else if (stop === Stop.BeginPass) {
       this.#reached.clear();
       this.#bytesRead = 0;

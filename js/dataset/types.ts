@@ -45,8 +45,12 @@ export interface OpenOptions extends PassOptions, RemoteOptions {
   drop?: readonly string[];
   /** New names for top-level keys or features, by their stored names. */
   rename?: Readonly<Record<string, string>>;
-  /** Declares what the features of `Example`s mean, or the context of `SequenceExample`s. */
+  /** Declares what the features of `Example`s mean, the context of `SequenceExample`s, or keys and columns of text. */
   features?: FeatureDeclarations;
+  /** The dtypes of keys of JSON lines or of columns of CSV. Unlike `features`, it has no effect on any other kind. */
+  dtypes?: Readonly<Record<string, DType>>;
+  /** Is called with the dtypes that the columns of CSV get, before the first row is decoded. */
+  onColumns?: (columns: CsvColumnInfo[]) => void;
   /** Declares the feature lists of `SequenceExample`s. */
   featureLists?: FeatureDeclarations;
   /** With `keep`, the features that are not declared stay in the elements as they are stored. The default is `drop`. */
@@ -63,6 +67,15 @@ export interface OpenOptions extends PassOptions, RemoteOptions {
   onDamage?: "throw" | "skip";
   /** 1 GiB each by default. */
   limits?: { recordBytes?: number; elementBytes?: number };
+}
+
+export interface CsvColumnInfo {
+  name: string;
+  dtype: DType;
+  /** For a column that has both numbers and text, the first cell that is not a number. */
+  firstText?: { line: number; cell: string };
+  /** For a column that `fromCsv` makes float32, the first cell that this would round. */
+  firstRounded?: { line: number; cell: string };
 }
 
 export interface Batch<Columns = Value> {

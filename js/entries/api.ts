@@ -38,9 +38,7 @@ export * from "../dataset/partitions.js";
 
 export { type ExportOptions, exportDataset } from "../export/export.js";
 export type { Exportable } from "../export/types.js";
-export { type CsvOptions, fromCsv } from "../import/csv.js";
-export type { CsvColumnInfo } from "../import/csv-column.js";
-export { type JsonLinesOptions, fromJsonLines } from "../import/json-lines.js";
+export { type CsvOptions, type JsonLinesOptions, fromCsv, fromJsonLines } from "../import/rows.js";
 export { type LoaderOptions, loaderCode } from "../loader-code/loader-code.js";
 export { toNpy } from "../export/npy.js";
 

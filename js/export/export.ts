@@ -23,6 +23,7 @@ export function exportDataset(dataset: Exportable, options?: ExportOptions): Rea
   checkWriteOptions(chosen, singleFiles);
   const complete = { ...chosen, escapeFormulas: !!(options?.escapeFormulas ?? true) };
   return exportAs(async function* (elements) {
-    for await (const { bytes } of convert([inputOf(elements, complete)], complete)) if (bytes.length > 0) yield bytes;
+    for await (const { bytes } of convert([inputOf(elements, complete)], { ...complete, isShown: true }))
+      if (bytes.length > 0) yield bytes;
   }, dataset);
 }

@@ -32,8 +32,16 @@ export async function loaderCode(dataset: Dataset<unknown>, options: LoaderOptio
 }
 
 /** The Python reads the files, and so would not give the elements of a dataset that differs from them. */
-function refuseOtherElements({ kind, files }: Dataset<unknown>, { original, shard, order }: StorageDetails): void {
+function refuseOtherElements(
+  { kind, files, records, dtypes }: Dataset<unknown>,
+  { original, shard, order }: StorageDetails,
+): void {
   const usualOrder = kind === "saved-dataset" || kind === "snapshot" ? "interleaved" : "sequential";
+  const advice = "Write this dataset with writeTfRecord or saveDataset, then open the copy and pass that to loaderCode";
+  if (!records && !dtypes) {
+    const cause = `the Python loads TensorFlow's own formats, and not ${kind}`;
+    throw new TfDataError("unsupported", cause, { reason: "copy-needed", advice });
+  }
   let difference;
   if (original) difference = "a selection of their elements or fields, or rename a field";
   else if (shard && shard.count > 1) difference = "one shard of their elements";
@@ -41,7 +49,7 @@ function refuseOtherElements({ kind, files }: Dataset<unknown>, { original, shar
   else return;
   throw new TfDataError("unsupported", `the Python loads whole files, and cannot give ${difference}`, {
     reason: "copy-needed",
-    advice: "Write this dataset with writeTfRecord or saveDataset, then open the copy and pass that to loaderCode",
+    advice,
   });
 }
 

@@ -3,6 +3,7 @@ import { setOwn } from "../objects.js";
 import { type Column, type StructColumn, type TensorColumn, isValid } from "./columns.js";
 import { type TypedArrayConstructor, itemsPerValue } from "./dtypes.js";
 import { type Items, toTensorData } from "./items.js";
+import { sequencerOf } from "./sequences.js";
 import type { Dict, Tensor, Value } from "./types.js";
 
 /** A row that has no value is `null`. */
@@ -15,7 +16,12 @@ export function rowsOf(column: Column): Value[] {
     case "null":
       return new Array<Value>(column.size).fill(null);
     case "list": {
-      const [items, { splits }] = [rowsOf(column.items), column];
+      const { splits } = column;
+      if (column.role === "") {
+        const sequence = sequencerOf(column.items);
+        return eachValidRow(column, (row) => sequence(splits[row], splits[row + 1]));
+      }
+      const items = rowsOf(column.items);
       return eachValidRow(column, (row) => items.slice(splits[row], splits[row + 1]));
     }
   }

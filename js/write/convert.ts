@@ -56,7 +56,7 @@ export const engine: Engine = {
 /** Reads the inputs only as fast as the parts are taken. They all get one schema. Returns the count of each. */
 export async function* convert(
   inputs: EngineDataset[],
-  options: ConvertOptions,
+  options: ConvertOptions & { isShown?: boolean },
   pass: RunOptions & { onNote?: (note: string) => void } = {},
 ): AsyncGenerator<FilePart, number[]> {
   const { roundFloats, flatten, plain } = options;

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use arrow_array::NullArray;
 use arrow_buffer::{BooleanBufferBuilder, Buffer, NullBuffer};
-use arrow_schema::DataType;
+use arrow_schema::{DataType, Field};
 
 use super::column::{Column, offsets_of_rows};
 use super::field::{self, FieldExt, Leaf, Role};
-use super::{USUAL_EMPTY_SLOTS, check_empty_slots};
+use super::{USUAL_EMPTY_SLOTS, check_empty_slots, infer};
 use crate::error::Result;
 use crate::numbering::Numbering;
 use crate::short_slices;
@@ -53,6 +53,8 @@ enum Content {
     },
     List {
         role: Option<Role>,
+        /// The length that all the lists are expected to have. If they do, they become tensors of a fixed shape.
+        length: Option<u64>,
         ends: Vec<u32>,
         items: Builder,
     },
@@ -101,6 +103,41 @@ impl ListRow<'_> {
 }
 
 impl Builder {
+    /// A builder whose column has all of an inferred type, even if no row has a value for some of it.
+    pub fn of_type(field: &Field) -> Self {
+        Self::expecting(field, false)
+    }
+
+    fn expecting(field: &Field, is_in_list: bool) -> Self {
+        let alternative = |each: &Field| {
+            let role = each.role();
+            let content = match (each.leaf(), each.items()) {
+                (Some(leaf), _) => {
+                    Content::Tensors { leaf, rank: 0, items: Items::default(), ends: vec![], shapes: vec![] }
+                }
+                (_, Some(items)) => {
+                    let length = each.common_length().filter(|_| is_in_list);
+                    Content::List { role, length, ends: Vec::new(), items: Self::expecting(items, role.is_none()) }
+                }
+                _ => {
+                    let mut children = Children::default();
+                    each.children().iter().for_each(|child| *children.get(child.name()) = Self::of_type(child));
+                    Content::Struct { role, children }
+                }
+            };
+            Alternative { rows: Rows::default(), content }
+        };
+        Self { alternatives: infer::alternatives(field).into_iter().map(alternative).collect(), ..Self::default() }
+    }
+
+    /// Whether its first type is a list of these values and of no others.
+    pub fn is_list_of(&self, wanted: Leaf) -> bool {
+        let Some(Content::List { items, .. }) = self.alternatives.first().map(|first| &first.content) else {
+            return false;
+        };
+        matches!(items.alternatives[..], [Alternative { content: Content::Tensors { leaf, rank: 0, .. }, .. }] if leaf == wanted)
+    }
+
     pub fn null(&mut self, row: usize) {
         self.explicit_nulls.push(row);
     }
@@ -146,7 +183,7 @@ impl Builder {
         let content = self.alternative(
             row,
             |content| matches!(content, Content::List { role, .. } if *role == wanted),
-            || Content::List { role: wanted, ends: Vec::new(), items: Self::default() },
+            || Content::List { role: wanted, length: None, ends: Vec::new(), items: Self::default() },
         );
         let Content::List { ends, items, .. } = content else { unreachable!("the content was just matched") };
         let start = ends.last().copied().unwrap_or(0);
@@ -312,9 +349,19 @@ impl Alternative {
                     .into_tensors(&[rank as u64], rows)?;
                 Column::structure(Some(Role::Tensor), vec![shapes.named("shape"), data.named("data")], rows, nulls)
             }
-            Content::List { role, ends, items } => {
+            Content::List { role, length, ends, items } => {
                 let (offsets, nulls) = spread(&ends);
                 let items = items.into_column(ends.last().map_or(0, |end| *end as usize))?;
+                let is_dense = || {
+                    let is_fixed = items.field.leaf().is_some() || items.field.fixed_shape().is_some();
+                    is_fixed
+                        && items.array.null_count() == 0
+                        && nulls.is_none()
+                        && offsets.lengths().all(|each| Some(each as u64) == length)
+                };
+                if let Some(length) = length.filter(|_| is_dense()) {
+                    return items.into_tensors(&[length], rows);
+                }
                 Ok(items.into_lists(offsets, nulls)?.map_field(|field| field.with_role(role)))
             }
             Content::Struct { role, children } => Column::structure(role, children.into_columns(rows)?, rows, nulls()),

@@ -3,7 +3,7 @@
 use super::tfrecord::framing::Header;
 use crate::codec::snappy_framing;
 use crate::error;
-use crate::error::{Error, Reason};
+use crate::error::{Error, NamedOption, Reason};
 use crate::warning::Warning;
 
 const JSON_TEXT: &str = "JSON text";
@@ -12,6 +12,8 @@ const OTHER_TEXT: &str = "a text file";
 /// `Dataset.cache` stores its elements in the format of a checkpoint, and the two cannot be told apart by name.
 pub const CHECKPOINT_OR_CACHE: &str = "part of a TensorFlow checkpoint or of a `Dataset.cache`";
 pub const SAVE_THE_CACHE: &str = "To open a cache, build its pipeline in TensorFlow, call `dataset.cache(prefix).save(folder)`, and open that folder";
+const ONE_PER_LINE: &str =
+    "JSON lines have each element on a line of its own. Reformat it with jq -c, or with jq -c '.[]' if it is one array";
 const EXTRACT_FIRST: &str = "Unpack it first";
 const FETCH_AGAIN: &str = "The download probably failed or needed a login: fetch the file again";
 
@@ -61,6 +63,10 @@ pub fn identify(head: &[u8], name: &str, wrapper: &str) -> Option<Error> {
         _ => Reason::OtherFormat,
     };
     let error = error!(UnknownFormat, "this is {wrapper}{what}, not a tf.data file").with_reason(reason);
+    if reason == Reason::TextFile {
+        let option = NamedOption::set_to("kind", "csv", None);
+        return Some(error.with_advice(&format!("If it is CSV, pass {}", option.text)).with_option(option));
+    }
     Some(if advice.is_empty() { error } else { error.with_advice(advice) })
 }
 
@@ -105,7 +111,7 @@ fn by_name_or_appearance(head: &[u8], name: &str) -> Option<(&'static str, &'sta
         }
         (_, [b'<', ..]) if is_text && (mentions(b"html") || mentions(b"<body")) => ("an HTML page", FETCH_AGAIN),
         (_, [b'<', ..]) if is_text => ("an XML or HTML document", FETCH_AGAIN),
-        (_, [b'{' | b'[', ..]) if is_text => (JSON_TEXT, "JSON lines are read by `fromJsonLines` and `tfdata convert`"),
+        (_, [b'{' | b'[', ..]) if is_text => (JSON_TEXT, ONE_PER_LINE),
         _ if is_text => (OTHER_TEXT, ""),
         _ => return None,
     })

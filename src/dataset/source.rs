@@ -10,6 +10,7 @@ use async_fn_stream::{TryStreamEmitter, try_fn_stream};
 use futures_lite::{Stream, StreamExt};
 use serde::{Deserialize, Serialize};
 
+use super::Projection;
 use crate::batch::{self, Location};
 use crate::container::Storage;
 use crate::error::{Error, Result};
@@ -54,6 +55,9 @@ pub struct Pass {
     pub verifies: bool,
     /// Whether the stored records include those that are intact but do not decode, which skipping damage leaves out.
     pub keeps_unreadable: bool,
+    /// It is set if the elements go to an output that is kept, and says which of their fields do. A source then refuses
+    /// what it would otherwise only warn of.
+    pub written: Option<Rc<Projection>>,
     /// The number of checks that the latest batch has left open. While there are any, a reader does not stop early.
     pub open_checks: Rc<Cell<u32>>,
 }
@@ -74,6 +78,7 @@ impl Pass {
             validates: false,
             verifies: false,
             keeps_unreadable: false,
+            written: None,
             open_checks: Rc::default(),
         }
     }

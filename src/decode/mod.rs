@@ -20,7 +20,7 @@ pub use batch_builder::BatchBuilder;
 pub use bytes::Bytes;
 pub use declared::{Declarations, Declared, Encoding, float_image};
 pub use selection::closest_name;
-pub use structure::spec_of;
+pub use structure::{assemble, spec_of};
 pub use tensors::Tensors;
 
 use crate::batch::Column;

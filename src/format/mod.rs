@@ -14,6 +14,7 @@ mod saved_dataset;
 mod shard_path;
 mod sink;
 pub mod table;
+mod text;
 pub mod tfds;
 mod tfrecord;
 

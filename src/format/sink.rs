@@ -136,6 +136,8 @@ pub struct WriteOptions {
     pub compression: Option<String>,
     pub shards: Option<u32>,
     pub round_floats: bool,
+    /// Whether the output is only a view of the elements, as that of `exportDataset` is.
+    pub is_shown: Option<bool>,
     pub flatten: bool,
     pub plain: bool,
     pub escape_formulas: Option<bool>,

@@ -22,7 +22,7 @@ use serde::Deserialize;
 use folder::Folder;
 pub use folder::only_subfolder;
 pub use listing::{Listing, list};
-pub use plan::{DataFile, Kind, MissingShard, Options, Plan, RecordedCount};
+pub use plan::{DataFile, DeclaredField, Kind, MissingShard, Options, Plan, RecordedCount, RowsFor};
 pub use shard_names::ShardName;
 
 use crate::container::file_type;

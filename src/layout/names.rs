@@ -59,8 +59,8 @@ pub fn matches_in_order(mut files: Vec<Entry>) -> Vec<Entry> {
     files
 }
 
-/// Leaves out the files in which TF-Agents and Scio describe the shards beside them, and warns of those. Unlike other
-/// side files they could be taken for data: TF-Agents writes its spec as a TFRecord file.
+/// Leaves out the files in which TF-Agents and Scio describe the shards beside them, and any tables of text, and warns
+/// of those. Unlike other side files they could be taken for data: TF-Agents writes its spec as a TFRecord file.
 pub fn without_companions(files: Vec<Entry>) -> (Vec<Entry>, Option<Warning>) {
     let paths: BTreeSet<_> = files.iter().map(|file| file.path.clone()).collect();
     let is_data = |file: &Entry| {
@@ -68,7 +68,8 @@ pub fn without_companions(files: Vec<Entry>) -> (Vec<Entry>, Option<Warning>) {
         let describes_shard = |shard: &str| paths.contains(shard) || shard.ends_with(".tfrecord");
         let is_of_tf_agents = file.path.strip_suffix(".spec").is_some_and(describes_shard);
         let is_of_scio = file.name.starts_with('_') && file.name.ends_with(".pb");
-        !is_of_tf_agents && !is_of_scio
+        let is_text = [".csv", ".tsv", ".jsonl"].iter().any(|extension| file.name.ends_with(extension));
+        !is_of_tf_agents && !is_of_scio && !is_text
     };
     if !files.iter().any(is_data) {
         return (files, None);

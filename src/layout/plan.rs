@@ -15,7 +15,7 @@ use crate::short_slices::MAX_ALLOCATION;
 use crate::source::Entry;
 use crate::tensor::DType;
 use crate::tensor::budget::DEFAULT_LIMIT;
-use crate::tensor::spec::Spec;
+use crate::tensor::spec::{Shape, Spec};
 use crate::warning::Warning;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +74,21 @@ pub struct Options {
     pub skip_damage: bool,
     pub record_bytes: Option<u64>,
     pub element_bytes: Option<u64>,
+    /// These three concern text, which has no types of its own.
+    pub declared_fields: Vec<DeclaredField>,
+    pub rows_for: Option<RowsFor>,
+    pub round_floats: bool,
+}
+
+/// The path of a key or the name of a column, its dtype, and its shape if that was declared too.
+pub type DeclaredField = (String, DType, Shape);
+
+/// The format whose writer is going to take the rows, which then get the dtypes and the shapes that it stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RowsFor {
+    Tfrecord,
+    SavedDataset,
 }
 
 /// A file that the metadata or the other files' names call for, but that does not exist.

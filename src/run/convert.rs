@@ -35,6 +35,7 @@ impl Conversion {
 
     /// Adds a dataset to the schema. If the output has several sources, each is inspected before any is written.
     pub async fn inspect(&self, pass: &Pass, dataset: &Rc<Dataset>) -> Result<()> {
+        let pass = &self.pass_for(pass, dataset);
         self.infer(pass, dataset, std::slice::from_ref(dataset), self.input(dataset, true)?, None).await.map(drop)
     }
 
@@ -42,6 +43,7 @@ impl Conversion {
     pub async fn write(&self, pass: &Pass, parts: &[Rc<Dataset>]) -> Result<Vec<u64>> {
         let numbered = parts[0].part_of.as_ref().filter(|_| parts.len() > 1).map(|(numbered, _)| numbered);
         let rows = numbered.unwrap_or(&parts[0]);
+        let pass = &self.pass_for(pass, rows);
         let is_inspected = self.inspected.borrow().is_some();
         let input = self.input(rows, is_inspected || parts[0].whole.is_some())?;
         let read = || match input {
@@ -114,6 +116,10 @@ impl Conversion {
         self.options.repairs == Some(true)
             && dataset.projection.is_empty()
             && dataset.source.describe().records.is_some()
+    }
+
+    fn pass_for(&self, pass: &Pass, dataset: &Dataset) -> Pass {
+        Pass { written: (self.options.is_shown != Some(true)).then(|| dataset.projection.clone()), ..pass.clone() }
     }
 
     /// `read` makes the batches that are going to be written. If those are what is inspected, and they fit in memory or

@@ -10,7 +10,7 @@ use crate::error::{Code, Reason, Result, quoted_list};
 use crate::format::{Candidate, FORMATS, Format, Reader, has_extension};
 use crate::layout::{self, Kind, Listing, Options};
 use crate::read::RecordSource;
-use crate::source::Host;
+use crate::source::{Entry, Host};
 use crate::window::Window;
 
 /// How much of a file the formats are shown, and how much of that a slow stream is waited for.
@@ -26,9 +26,11 @@ pub async fn open(host: Host, input: layout::Source, mut options: Options) -> Re
     }
     let detects = options.kind.is_none();
     // TensorFlow's formats would also claim a file that is empty or cut short, or whose compression the user gave.
-    let is_named = |first| readers().any(|(format, _)| has_extension(first, format.extensions));
+    // And they would wait for much more of a stream before they gave up.
+    let is_asked_first =
+        |first: &Entry| first.once || readers().any(|(format, _)| has_extension(first, format.extensions));
     if detects
-        && input.entries.first().is_some_and(is_named)
+        && input.entries.first().is_some_and(is_asked_first)
         && let Some(source) = open_by_table(&host, &input, &options).await?
     {
         return Ok(source);
@@ -67,16 +69,28 @@ async fn open_by_table(host: &Host, input: &layout::Source, options: &Options) -
 
 async fn candidate(host: &Host, input: &layout::Source, options: &Options) -> Result<Candidate> {
     let Listing { location, is_folder, entries, missing, warnings } = layout::list(host, input).await;
-    let mut head = Window::default();
-    if let Some(file) = entries.iter().find(|entry| !entry.folder && entry.size != Some(0)) {
-        host.read(file, 0, HEAD_BYTES, &mut head).await?;
-        let is_enough = file.once && !head.starts_with(b"\x1f");
-        host.read_head(file, if is_enough { SIGNATURE_BYTES } else { HEAD_BYTES }, &mut head).await?;
-    }
-    let compression = options.compression.unwrap_or_else(|| Compression::by_signature(&head));
-    if matches!(compression, Compression::Gzip | Compression::Zlib) {
-        head = inflate(&head, compression, head.len() < HEAD_BYTES, HEAD_BYTES)?.0;
-    }
+    let (head, compression) = match entries.iter().find(|entry| !entry.folder && entry.size != Some(0)) {
+        Some(file) => read_head(host, file, options.compression).await?,
+        None => (Window::default(), options.compression.unwrap_or(Compression::None)),
+    };
     let (host, options, head) = (host.clone(), options.clone(), head.into_vec());
     Ok(Candidate { host, options, location, is_folder, entries, missing, warnings, head, compression })
+}
+
+async fn read_head(host: &Host, file: &Entry, given: Option<Compression>) -> Result<(Window, Compression)> {
+    let (wanted, mut stored) = (if file.once { SIGNATURE_BYTES } else { HEAD_BYTES }, Window::default());
+    loop {
+        let has_ended = host.read(file, stored.len() as u64, HEAD_BYTES, &mut stored).await? == 0;
+        let is_last = has_ended || stored.len() >= HEAD_BYTES;
+        match given.unwrap_or_else(|| Compression::by_signature(&stored)) {
+            compression @ (Compression::Gzip | Compression::Zlib) => {
+                let (head, _) = inflate(&stored, compression, has_ended, HEAD_BYTES)?;
+                if is_last || head.len() >= wanted {
+                    return Ok((head, compression));
+                }
+            }
+            compression if is_last || stored.len() >= wanted => return Ok((stored, compression)),
+            _ => {}
+        }
+    }
 }

@@ -50,6 +50,7 @@ pub enum Stop {
     BeginPass,
     Problem,
     Warning,
+    Columns,
     Pause,
     Done,
 }
@@ -168,6 +169,10 @@ impl Job {
             Request::Warning(warning) => {
                 self.value = to_js(&warning)?;
                 Stop::Warning
+            }
+            Request::Columns(columns) => {
+                self.value = columns.into();
+                Stop::Columns
             }
             Request::Pause => Stop::Pause,
         })

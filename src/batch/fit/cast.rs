@@ -37,7 +37,7 @@ pub fn cast(values: &Values, target: Leaf, rules: Rules) -> RowResult<Values> {
 
 /// The bits of `number` in the dtype `to`, unless that would change it.
 #[inline]
-fn encode(number: Number, from: DType, to: DType, rules: Rules) -> Option<u64> {
+pub fn encode(number: Number, from: DType, to: DType, rules: Rules) -> Option<u64> {
     let float = number.to_f64();
     let is_kept = |stored: f64| {
         Number::Float(stored) == number

@@ -15,7 +15,7 @@ use arrow_array::{Array, BooleanArray, make_array};
 use arrow_buffer::{BooleanBuffer, OffsetBuffer};
 use arrow_data::transform::MutableArrayData;
 use arrow_schema::{DataType, Field, FieldRef};
-pub use cast::cast;
+pub use cast::{cast, encode};
 pub use stack::{Expected, stack, unstack};
 
 use super::{Column, FieldExt, Form, Layout, Role, RowError, RowResult, Tensors, View};

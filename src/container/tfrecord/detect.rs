@@ -29,9 +29,6 @@ pub async fn detect(host: &Host, file: &Entry, head: &mut Window) -> Result<Dete
         if let Some(compression) = valid_compression(head, head.len() < length)? {
             return Ok(Detection::Valid(compression));
         }
-        if file.once && head.len() >= HEADER_BYTES && file_type::is_text(head) {
-            break;
-        }
     }
     Ok(match diagnose(head, &file.name)? {
         Detection::OtherFormat(error) => Detection::OtherFormat(error.in_file(&file.path)),

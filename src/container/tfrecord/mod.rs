@@ -12,8 +12,9 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use detect::{inflate, starts_with_record};
-use index::Index;
+pub use index::{Checkpoint, Index};
 use reader::Reader;
+pub use stream::Stream;
 
 use super::{Container, Context, Detection, ElementReader, Format, Settings, Storage};
 use crate::source::{Entry, Host, Pending};

@@ -1,7 +1,12 @@
 //! CSV: one element in each row, under a header that names the columns.
 
+mod cells;
+mod column;
+mod decode;
 mod print;
 mod sink;
+mod source;
+mod table;
 
 use super::{Format, Writer};
 
@@ -9,7 +14,7 @@ pub const CSV: Format = Format {
     name: "csv",
     title: "CSV",
     extensions: &["csv"],
-    reader: None,
+    reader: Some(source::READER),
     writer: Some(Writer {
         is_text: true,
         is_flat: true,

@@ -1,0 +1,415 @@
+//! Parses one line of JSON into a flat list of tokens, which a [`Json`] walks.
+//!
+//! Integers are exact, and are told from floats. A key that is given twice is an error, Python's `NaN` and `Infinity`
+//! are not, and the tags `$float`, `$base64` and `$empty` are replaced by their values.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+
+use crate::error;
+use crate::error::{Error, Result};
+use crate::format::text::{quoted, utf8};
+use crate::short_slices;
+use crate::tensor::{DType, Number};
+
+const MAX_DEPTH: usize = 100;
+const ONE_PER_LINE: &str =
+    "Each element must be on a single line. Reformat the file with jq -c, or with jq -c '.[]' if it is one array";
+
+/// The start and the end of something in a [`Document`]'s `strings` or `bytes`.
+type Span = (u32, u32);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Token {
+    Null,
+    Bool(bool),
+    Integer(i64),
+    /// An integer that needs all 64 bits.
+    Unsigned(u64),
+    /// The digits of an integer that 64 bits cannot hold.
+    Huge(Span),
+    Float(f64),
+    Text(Span),
+    Bytes(Span),
+    /// The text of an `$empty` tag.
+    Empty(Span),
+    /// The number of items, and the position behind the last. In an object, each item is a key and then its value.
+    List(u32, u32),
+    Object(u32, u32),
+}
+
+/// The latest line. Its buffers serve one line after another.
+#[derive(Clone, Default)]
+pub struct Document {
+    tokens: Vec<Token>,
+    strings: String,
+    bytes: Vec<u8>,
+    /// The keys of the objects that are still open.
+    keys: Vec<Span>,
+}
+
+/// One value of a document.
+#[derive(Clone, Copy)]
+pub struct Json<'a> {
+    document: &'a Document,
+    position: usize,
+}
+
+impl Document {
+    pub fn parse(&mut self, line: &[u8]) -> Result<Json<'_>> {
+        self.tokens.clear();
+        self.strings.clear();
+        self.bytes.clear();
+        self.keys.clear();
+        self.strings.try_reserve(line.len())?;
+        let mut parser = Parser { text: utf8(line)?, position: 0, document: self };
+        parser.value(0)?;
+        if parser.peek().is_some() {
+            return Err(parser.expected("the end of the line"));
+        }
+        Ok(self.root())
+    }
+
+    pub fn root(&self) -> Json<'_> {
+        Json { document: self, position: 0 }
+    }
+
+    fn text(&self, (start, end): Span) -> &str {
+        &self.strings[start as usize..end as usize]
+    }
+}
+
+impl<'a> Json<'a> {
+    #[inline]
+    pub fn token(self) -> Token {
+        self.document.tokens[self.position]
+    }
+
+    /// The content of a string, of a `$base64` tag, or of an integer beyond 64 bits.
+    #[inline]
+    pub fn bytes(self) -> &'a [u8] {
+        match self.token() {
+            Token::Text(span) | Token::Huge(span) => self.document.text(span).as_bytes(),
+            Token::Bytes((start, end)) => &self.document.bytes[start as usize..end as usize],
+            _ => &[],
+        }
+    }
+
+    /// True and false count as 1 and 0.
+    #[inline]
+    pub fn number(self) -> Option<Number> {
+        Some(match self.token() {
+            Token::Bool(truth) => Number::Integer(truth.into()),
+            Token::Integer(integer) => Number::Integer(integer.into()),
+            Token::Unsigned(integer) => Number::Integer(integer.into()),
+            Token::Float(float) => Number::Float(float),
+            Token::Huge(span) => match self.document.text(span).parse() {
+                Ok(integer) => Number::Integer(integer),
+                Err(_) => Number::Float(self.document.text(span).parse().ok()?),
+            },
+            _ => return None,
+        })
+    }
+
+    /// The dtype and the shape that an `$empty` tag gives.
+    pub fn empty_tensor(self) -> Option<(DType, Vec<u64>)> {
+        if let Token::Empty(span) = self.token() { parse_empty_tag(self.document.text(span)) } else { None }
+    }
+
+    pub fn is_list(self) -> bool {
+        matches!(self.token(), Token::List(..))
+    }
+
+    pub fn is_object(self) -> bool {
+        matches!(self.token(), Token::Object(..))
+    }
+
+    /// Anything but a list has none.
+    #[inline]
+    pub fn items(self) -> impl ExactSizeIterator<Item = Self> + use<'a> {
+        let (count, mut next) = (if let Token::List(count, _) = self.token() { count } else { 0 }, self.position + 1);
+        (0..count).map(move |_| self.step(&mut next))
+    }
+
+    /// Anything but an object has none.
+    #[inline]
+    pub fn entries(self) -> impl ExactSizeIterator<Item = (&'a str, Self)> + use<'a> {
+        let (count, mut next) = (if let Token::Object(count, _) = self.token() { count } else { 0 }, self.position + 1);
+        (0..count).map(move |_| {
+            let Token::Text(key) = self.step(&mut next).token() else { unreachable!("a key is always text") };
+            (self.document.text(key), self.step(&mut next))
+        })
+    }
+
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.entries().find(|(name, _)| *name == key).map(|(_, value)| value)
+    }
+
+    #[inline]
+    fn step(self, next: &mut usize) -> Self {
+        let item = Self { position: *next, ..self };
+        *next = if let Token::List(_, end) | Token::Object(_, end) = item.token() { end as usize } else { *next + 1 };
+        item
+    }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    position: usize,
+    document: &'a mut Document,
+}
+
+impl Parser<'_> {
+    #[inline]
+    fn rest(&self) -> &[u8] {
+        &self.text.as_bytes()[self.position..]
+    }
+
+    #[inline]
+    fn peek(&mut self) -> Option<u8> {
+        while let [b' ' | b'\t', ..] = self.rest() {
+            self.position += 1;
+        }
+        self.rest().first().copied()
+    }
+
+    #[inline]
+    fn accept(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == Some(byte);
+        self.position += usize::from(is_next);
+        is_next
+    }
+
+    #[inline]
+    fn push(&mut self, token: Token) -> Result<()> {
+        short_slices::reserve(&mut self.document.tokens, 1)?;
+        self.document.tokens.push(token);
+        Ok(())
+    }
+
+    fn value(&mut self, depth: usize) -> Result<()> {
+        let token = match self.peek() {
+            _ if depth > MAX_DEPTH => {
+                return Err(self.fail(&format!("the value is nested more than {MAX_DEPTH} levels deep")));
+            }
+            Some(b'{') => return self.object(depth + 1),
+            Some(b'[') => return self.list(depth + 1),
+            Some(b'"') => Token::Text(self.string()?),
+            _ if matches!(self.rest(), [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]) => self.number()?,
+            _ => {
+                let length = self.rest().iter().take_while(|byte| byte.is_ascii_alphabetic() || **byte == b'-').count();
+                let word = keyword(&self.rest()[..length]).ok_or_else(|| self.expected("a value"))?;
+                self.position += length;
+                word
+            }
+        };
+        self.push(token)
+    }
+
+    fn list(&mut self, depth: usize) -> Result<()> {
+        let (start, mut count) = (self.document.tokens.len(), 0);
+        self.position += 1;
+        self.push(Token::Null)?;
+        while !self.accept(b']') {
+            if count > 0 && !self.accept(b',') {
+                return Err(self.expected("a comma or ]"));
+            }
+            self.value(depth)?;
+            count += 1;
+        }
+        self.document.tokens[start] = Token::List(count, self.document.tokens.len() as u32);
+        Ok(())
+    }
+
+    fn object(&mut self, depth: usize) -> Result<()> {
+        let (start, first_key) = (self.document.tokens.len(), self.document.keys.len());
+        self.position += 1;
+        self.push(Token::Null)?;
+        while !self.accept(b'}') {
+            if self.document.keys.len() > first_key && !self.accept(b',') {
+                return Err(self.expected("a comma or }"));
+            }
+            if self.peek() != Some(b'"') {
+                return Err(self.expected("a key in double quotes"));
+            }
+            let key = self.string()?;
+            self.push(Token::Text(key))?;
+            self.document.keys.push(key);
+            if !self.accept(b':') {
+                return Err(self.expected("a colon"));
+            }
+            self.value(depth)?;
+        }
+        let Document { tokens, strings, keys, .. } = &mut *self.document;
+        let key = |(start, end): Span| (end - start, &strings.as_bytes()[start as usize..end as usize]);
+        let own = &mut keys[first_key..];
+        tokens[start] = Token::Object(own.len() as u32, tokens.len() as u32);
+        own.sort_unstable_by(|a, b| key(*a).cmp(&key(*b)));
+        if let Some(repeated) = own.windows(2).find(|pair| key(pair[0]) == key(pair[1])).map(|pair| pair[0]) {
+            return Err(self.fail(&format!("the key {} is given twice", quoted(self.document.text(repeated), 200))));
+        }
+        keys.truncate(first_key);
+        if let [_, Token::Text(tag), Token::Text(text)] = tokens[start..]
+            && let Some(value) = self.resolve_tag(tag, text)?
+        {
+            self.document.tokens.truncate(start);
+            self.push(value)?;
+        }
+        Ok(())
+    }
+
+    fn resolve_tag(&mut self, tag: Span, span: Span) -> Result<Option<Token>> {
+        let Document { strings, bytes, .. } = &mut *self.document;
+        let [tag, text] = [tag, span].map(|(start, end)| &strings[start as usize..end as usize]);
+        let (value, problem) = match tag {
+            "$float" => (
+                keyword(text.as_bytes()).filter(|word| matches!(word, Token::Float(_))),
+                "$float takes NaN or ±Infinity",
+            ),
+            "$empty" => (
+                parse_empty_tag(text).map(|_| Token::Empty(span)),
+                "$empty takes a dtype and an optional shape with a 0 in it, such as \"int64\" or \"float32[0,3]\"",
+            ),
+            "$base64" => {
+                let start = bytes.len() as u32;
+                bytes.try_reserve(text.len())?;
+                // Python's `encodebytes` breaks its lines.
+                let decoded =
+                    STANDARD_PAD_INDIFFERENT.decode_vec(text.split_ascii_whitespace().collect::<String>(), bytes);
+                (decoded.ok().map(|()| Token::Bytes((start, bytes.len() as u32))), "the text of $base64 is not base64")
+            }
+            _ => return Ok(None),
+        };
+        value.map(Some).ok_or_else(|| self.fail(problem))
+    }
+
+    fn string(&mut self) -> Result<Span> {
+        let (start, mut position) = (self.document.strings.len() as u32, self.position + 1);
+        let invalid = "a string contains an invalid escape or an unescaped control character";
+        loop {
+            let rest = &self.text.as_bytes()[position..];
+            let plain = rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | 0..b' '));
+            let plain = plain.ok_or_else(|| self.fail("a string is never closed"))?;
+            self.document.strings.push_str(&self.text[position..position + plain]);
+            position += plain;
+            let (character, length) = match &rest[plain..] {
+                [b'"', ..] => break,
+                [b'\\', b'u', ..] => match (unit_at(&rest[plain..], 0), unit_at(&rest[plain..], 6)) {
+                    (Some(first), second) => match char::decode_utf16([first, second.unwrap_or(0)]).next() {
+                        Some(Ok(character)) => (character, 6 * character.len_utf16()),
+                        _ => {
+                            return Err(
+                                self.fail("a string contains half of a surrogate pair, which UTF-8 cannot store")
+                            );
+                        }
+                    },
+                    _ => return Err(self.fail(invalid)),
+                },
+                [b'\\', letter, ..] if let Some(known) = b"\"\\/bfnrt".iter().position(|each| each == letter) => {
+                    (b"\"\\/\x08\x0c\n\r\t"[known].into(), 2)
+                }
+                _ => return Err(self.fail(invalid)),
+            };
+            self.document.strings.push(character);
+            position += length;
+        }
+        self.position = position + 1;
+        Ok((start, self.document.strings.len() as u32))
+    }
+
+    fn number(&mut self) -> Result<Token> {
+        let rest = self.rest();
+        let digits_from = |start: usize| start + rest[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let sign = usize::from(rest[0] == b'-');
+        let whole = if rest[sign] == b'0' { sign + 1 } else { digits_from(sign) };
+        let mut end = if let [b'.', b'0'..=b'9', ..] = rest[whole..] { digits_from(whole + 1) } else { whole };
+        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = rest[end..] {
+            end = digits_from(end + 2);
+        }
+        let (text, is_whole) = (&self.text[self.position..self.position + end], end == whole);
+        let token = if is_whole && let Ok(integer) = text.parse() {
+            Token::Integer(integer)
+        } else if is_whole && let Ok(integer) = text.parse() {
+            Token::Unsigned(integer)
+        } else {
+            let float = text.parse().ok().filter(|float: &f64| float.is_finite());
+            let float = float.ok_or_else(|| self.fail("a number is too large for any dtype"))?;
+            if is_whole {
+                let start = self.document.strings.len() as u32;
+                self.document.strings.push_str(text);
+                Token::Huge((start, start + end as u32))
+            } else {
+                Token::Float(float)
+            }
+        };
+        self.position += end;
+        Ok(token)
+    }
+
+    #[cold]
+    fn expected(&self, what: &str) -> Error {
+        match &self.text[self.position..] {
+            "" => self.fail(&format!("not JSON: expected {what}, but the line ends. {ONE_PER_LINE}")),
+            rest => self.fail(&format!("not JSON: expected {what}, but found {}", quoted(rest, 12))),
+        }
+    }
+
+    #[cold]
+    fn fail(&self, problem: &str) -> Error {
+        error!(Malformed, "{problem}").at_column(self.text[..self.position].chars().count() as u64 + 1)
+    }
+}
+
+/// The code unit of an escape such as `\u00e9`.
+fn unit_at(bytes: &[u8], at: usize) -> Option<u16> {
+    let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
+    digits.iter().try_fold(0, |unit, digit| Some(unit << 4 | char::from(*digit).to_digit(16)? as u16))
+}
+
+fn keyword(word: &[u8]) -> Option<Token> {
+    Some(match word {
+        b"null" => Token::Null,
+        b"true" => Token::Bool(true),
+        b"false" => Token::Bool(false),
+        b"NaN" => Token::Float(f64::NAN),
+        b"Infinity" => Token::Float(f64::INFINITY),
+        b"-Infinity" => Token::Float(f64::NEG_INFINITY),
+        _ => return None,
+    })
+}
+
+fn parse_empty_tag(text: &str) -> Option<(DType, Vec<u64>)> {
+    let (dtype, sizes) = text.split_once('[').unwrap_or((text, "0]"));
+    let size = |size: &str| size.parse().ok().filter(|size| *size < 1 << 53);
+    let shape: Vec<u64> = sizes.strip_suffix(']')?.split(',').map(size).collect::<Option<_>>()?;
+    let dtype = DType::try_from(dtype.to_owned()).ok().filter(|dtype| dtype.size() > 0 || *dtype == DType::STRING)?;
+    (shape.contains(&0) && shape.len() <= MAX_DEPTH).then_some((dtype, shape))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_are_exact_and_are_not_floats() {
+        let mut document = Document::default();
+        let list = document.parse(b"[9007199254740993, 18446744073709551615, 1.0, -1e2]").unwrap();
+        let expected =
+            [Token::Integer((1 << 53) + 1), Token::Unsigned(u64::MAX), Token::Float(1.0), Token::Float(-100.0)];
+        assert_eq!(list.items().map(Json::token).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn escapes_and_tags_are_resolved() {
+        let mut document = Document::default();
+        let object = document.parse(br#"{"a": "\ud83d\ude00\n\u00e9", "b": {"$base64": "/wA"}}"#).unwrap();
+        assert_eq!(["a", "b"].map(|key| object.get(key).unwrap().bytes()), ["😀\né".as_bytes(), b"\xff\0"]);
+    }
+
+    #[test]
+    fn every_prefix_of_a_line_is_an_error() {
+        let line = r#"{"é": [1.5e-3, true, {"$empty": "int8[0,3]"}], "b": "\u00e9\""}"#.as_bytes();
+        assert!((0..line.len()).all(|end| Document::default().parse(&line[..end]).is_err()));
+        assert!(Document::default().parse(line).is_ok());
+    }
+}

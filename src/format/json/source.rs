@@ -1,0 +1,136 @@
+//! Recognises JSON lines, and infers their type.
+
+use std::rc::Rc;
+
+use arrow_schema::{DataType, Field};
+
+use super::JSON_LINES;
+use super::elements::{Elements, Mode, with_sequence_roles};
+use super::for_writer::ForWriter;
+use super::guide::Guide;
+use super::parse::{Document, Json};
+use crate::batch::infer::Inference;
+use crate::batch::{Builder, DEFAULT_BYTES, DEFAULT_ROWS, FieldExt, Role};
+use crate::container::file_type::is_text;
+use crate::error::{Error, Result};
+use crate::format::text::{self, BYTE_ORDER_MARK, Decoder, Inspector, Row, Schema, Syntax, TextSource};
+use crate::format::{Candidate, Reader};
+use crate::layout::Options;
+
+pub const READER: Reader = Reader {
+    recognizes,
+    open: |input| {
+        let syntax = Rc::new(JsonLines(input.options.clone()));
+        let schema = input.options.spec.clone().map(|spec| Rc::new(spec) as Rc<dyn Schema>);
+        Box::pin(async { TextSource::open(JSON_LINES.name, input, syntax, schema) })
+    },
+};
+
+fn recognizes(input: &Candidate) -> bool {
+    let start = input.head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&input.head).trim_ascii_start();
+    let (line, rest) = start.split_at(memchr::memchr2(b'\n', b'\r', start).unwrap_or(start.len()));
+    let mut document = Document::default();
+    let first = document.parse(line).ok();
+    // One array of objects is a table in another form, and not one element.
+    let opens_table = line.strip_prefix(b"[").is_some_and(|items| items.trim_ascii_start().starts_with(b"{"));
+    if opens_table && rest.trim_ascii().is_empty() && input.options.spec.is_none() {
+        return false;
+    }
+    // A file of this name is parsed even if it starts badly, so that the error names the line.
+    if input.has_extension(JSON_LINES.extensions) {
+        return text::may_be_text(&input.head);
+    }
+    let is_metadata = input.entries.iter().any(|entry| ["dataset_info.json", "features.json"].contains(&&*entry.name));
+    // The first line may be longer than the head.
+    let may_go_on = rest.is_empty() && line.starts_with(b"{") || line.len() > 1024 && matches!(line[0], b'[' | b'"');
+    !input.is_folder && !is_metadata && is_text(start) && (first.map(Json::token).is_some() || may_go_on)
+}
+
+struct JsonLines(Options);
+
+impl Syntax for JsonLines {
+    fn inspector(self: Rc<Self>) -> Box<dyn Inspector> {
+        let inferred = Inferred { syntax: self, inference: Inference::default(), failure: None };
+        Box::new(Lines { decoder: Elements::inspecting(), rows: 0, bytes: 0, inferred })
+    }
+}
+
+/// The lines that have not been added to the inference yet.
+struct Lines {
+    decoder: Elements,
+    rows: usize,
+    bytes: usize,
+    inferred: Inferred,
+}
+
+struct Inferred {
+    syntax: Rc<JsonLines>,
+    inference: Inference,
+    /// Lines that have too many different keys for one type can still be read.
+    failure: Option<Error>,
+}
+
+impl Lines {
+    fn flush(&mut self) -> Result<()> {
+        let (column, Inferred { inference, failure, .. }) = (self.decoder.take(self.rows)?, &mut self.inferred);
+        (self.rows, self.bytes) = (0, 0);
+        if failure.is_none() {
+            *failure = inference.add(&column.view()).err();
+        }
+        Ok(())
+    }
+}
+
+impl Inspector for Lines {
+    fn add(&mut self, row: Row) -> Result<()> {
+        self.decoder.push(row, self.rows)?;
+        (self.rows, self.bytes) = (self.rows + 1, self.bytes + row.bytes.len());
+        let is_full = self.rows >= DEFAULT_ROWS || self.bytes >= DEFAULT_BYTES || self.decoder.is_wide(self.rows);
+        if is_full { self.flush() } else { Ok(()) }
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<Rc<dyn Schema>> {
+        self.flush()?;
+        Ok(Rc::new(self.inferred))
+    }
+}
+
+impl Inferred {
+    fn settle(&self) -> (Field, Guide) {
+        let mut guide = Guide::new(self.inference.field(), &self.syntax.0.declared_fields);
+        (with_sequence_roles(guide.settle(self.inference.field())), guide)
+    }
+}
+
+impl Schema for Inferred {
+    fn field(&self) -> Result<Option<Field>> {
+        self.failure.clone().map_or_else(|| Ok(Some(self.settle().0)), Err)
+    }
+
+    fn decoder(self: Rc<Self>, select: Option<&[String]>, is_written: bool) -> Result<Box<dyn Decoder>> {
+        let ((mut field, mut guide), Options { rows_for, round_floats, .. }) = (self.settle(), &self.syntax.0);
+        if let Some(target) = *rows_for {
+            let (document, builder) = (Document::default(), Builder::default());
+            return Ok(Box::new(ForWriter {
+                target,
+                round_floats: *round_floats,
+                guide,
+                document,
+                builder,
+                first: None,
+            }));
+        }
+        if self.failure.is_some() {
+            field = crate::batch::field::item(DataType::Null);
+        } else if field.role() == Some(Role::Object) {
+            let names: Vec<_> = field.children().iter().map(|child| child.name().as_str()).collect();
+            names
+                .iter()
+                .zip(text::unselected(&names, select))
+                .for_each(|(name, skips)| guide.field(name).is_skipped = skips);
+            let kept = field.children().iter().filter(|child| !guide.field(child.name()).is_skipped).cloned().collect();
+            field.set_data_type(DataType::Struct(kept));
+        }
+        Ok(Box::new(Elements::new(field, guide, if is_written { Mode::Writing } else { Mode::Reading })))
+    }
+}

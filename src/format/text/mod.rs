@@ -1,0 +1,113 @@
+//! What JSON lines and CSV have in common: files of UTF-8 rows, whose type is known only once they have been read.
+//!
+//! A [`TextSource`] splits its files into rows, as a format's [`Syntax`] says, and gives those as its stored records.
+//! Before it decodes any, it shows all of them to an [`Inspector`], or the first ones of a stream. The resulting
+//! [`Schema`] makes a [`Decoder`] for each pass.
+
+pub mod numbers;
+mod rows;
+mod scan;
+mod source;
+
+use std::rc::Rc;
+
+use arrow_schema::Field;
+pub use rows::count_line_breaks;
+pub use source::TextSource;
+
+use crate::batch::Column;
+use crate::error;
+use crate::error::{Error, Result};
+
+pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+/// One element as text, without its line ending.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    /// The host's number for the file.
+    pub file: u32,
+    /// The line on which it starts, counted from 1.
+    pub line: u64,
+    pub bytes: &'a [u8],
+}
+
+pub trait Syntax {
+    /// Returns the length of what stands above a file's first row, or `None` if it must see more lines to tell.
+    fn read_header(&self, _file: u32, _lines: &[u8], _is_all: bool) -> Result<Option<usize>> {
+        Ok(Some(0))
+    }
+
+    /// The length of the row at the start of `bytes` and the number of line breaks inside it, if its ending is there.
+    fn measure_row(&self, _file: u32, bytes: &[u8]) -> Option<(usize, u64)> {
+        Some((memchr::memchr2(b'\n', b'\r', bytes)?, 0))
+    }
+
+    /// Such a row is no element.
+    fn is_blank(&self, row: Row) -> bool {
+        row.bytes.trim_ascii_start().is_empty()
+    }
+
+    fn inspector(self: Rc<Self>) -> Box<dyn Inspector>;
+}
+
+pub trait Inspector {
+    /// A row that is not valid has no effect.
+    fn add(&mut self, row: Row) -> Result<()>;
+
+    fn finish(self: Box<Self>) -> Result<Rc<dyn Schema>>;
+}
+
+pub trait Schema {
+    /// The type of the elements, in the normal form of [`infer`](crate::batch::infer).
+    fn field(&self) -> Result<Option<Field>>;
+
+    /// `is_written` refuses a value that could only be kept by changing the type of its field.
+    fn decoder(self: Rc<Self>, select: Option<&[String]>, is_written: bool) -> Result<Box<dyn Decoder>>;
+
+    /// The fields whose type is probably not the intended one. Each is a warning, but stops a writer of that field.
+    fn doubts(&self) -> &[Error] {
+        &[]
+    }
+
+    /// What the option `onColumns` is told, as JSON.
+    fn columns(&self) -> Option<String> {
+        None
+    }
+}
+
+pub trait Decoder {
+    /// `position` is the number of rows since the last [`Decoder::take`]. A row that fails leaves nothing behind.
+    fn push(&mut self, row: Row, position: usize) -> Result<()>;
+
+    fn take(&mut self, rows: usize) -> Result<Column>;
+
+    /// See [`Builder::is_wide`](crate::batch::Builder::is_wide).
+    fn is_wide(&self, _rows: usize) -> bool {
+        false
+    }
+}
+
+pub fn utf8(bytes: &[u8]) -> Result<&str> {
+    let cause = "is not UTF-8 text. Save it as UTF-8, or decompress it if it has another compression than gzip";
+    str::from_utf8(bytes).map_err(|_| error!(Malformed, "{cause}"))
+}
+
+/// Whether a file that is named like text may be text. UTF-16 passes, so that its error can name the cause.
+pub fn may_be_text(head: &[u8]) -> bool {
+    !head.windows(2).take(64).any(|pair| pair == [0, 0])
+}
+
+/// The start of a text in quotes, for a message.
+pub fn quoted(text: &str, characters: usize) -> String {
+    serde_json::Value::from(text.chars().take(characters).collect::<String>()).to_string()
+}
+
+/// The top-level fields among `names` that need not be decoded. If a selected name is unknown, all are decoded, so
+/// that whoever reports it can suggest another.
+pub fn unselected(names: &[&str], select: Option<&[String]>) -> Vec<bool> {
+    let leads_into = |path: &str, name: &str| {
+        path.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    };
+    let select = select.filter(|paths| paths.iter().all(|path| names.iter().any(|name| leads_into(path, name))));
+    names.iter().map(|name| select.is_some_and(|paths| !paths.iter().any(|path| leads_into(path, name)))).collect()
+}
