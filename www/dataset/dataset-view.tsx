@@ -5,6 +5,7 @@ import type { Route } from "../navigation/route.js";
 import type { Router } from "../navigation/use-router.js";
 import { Failure, Notice } from "../ui/notice.js";
 import { Tabs } from "../ui/tabs.js";
+import { isDamage } from "../values/problem.js";
 import { About } from "./about.js";
 import type { Browsing, Place } from "./browsing.js";
 import { CodeView } from "./code.js";
@@ -50,7 +51,7 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
   const [leadingColumns, setLeadingColumns] = useState<Column[]>([]);
   const [pictureKey, setPictureKey] = useState("");
   const passes = usePasses(session, where, (fields) => store.addFeatures(fields, info.records === "sequence-example"));
-  const { counting, featureSearch, statistics, verifying, python, repair, matching, exports } = passes;
+  const { counting, featureSearch, statistics, verifying, python, repair, copyReadable, matching, exports } = passes;
   const navigate = (change: Route): void => router.push({ ...router.route, ...change });
   // Counting waits for the first rows, so that it does not delay them.
   const hasAnswered = store.seen > 0 || store.limit === 0;
@@ -142,7 +143,7 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
           {problems.length > 0 && (
             <SkippedNotice
               problems={problems}
-              repair={repair}
+              repair={problems.some(isDamage) ? repair : copyReadable}
               showAll={tab === "Verify" ? undefined : () => navigate({ tab: "Verify" })}
             />
           )}
@@ -181,13 +182,7 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
           )}
           {tab === "Verify" && <VerifyView pass={verifying} />}
           {tab === "Code" && <CodeView session={session} where={where} python={python} />}
-          {tab === "Export" && (
-            <ExportView
-              {...{ exports, where }}
-              hasPictures={!!picture && !lacksSchema}
-              hasRecords={info.records !== null}
-            />
-          )}
+          {tab === "Export" && <ExportView {...{ exports, where }} hasPictures={!!picture && !lacksSchema} />}
         </Tabs>
       </div>
     </main>

@@ -3,7 +3,7 @@ import type { FieldSummary, Verification } from "tfdata-wasm";
 import { download } from "../ui/download.js";
 import type { Count } from "../worker/browse.js";
 import { type Reader, startReader } from "../worker/connect.js";
-import type { Download, ExportFormat } from "../worker/exports.js";
+import type { Download, ExportChoice } from "../worker/exports.js";
 import type { Statistics } from "../worker/passes.js";
 import type { Report } from "../worker/report.js";
 import type { Session } from "./session.js";
@@ -17,13 +17,19 @@ function useOwnWorker<Result>(
 }
 
 export function usePasses(
-  { input, reader: tableReader }: Session,
+  { input, info, reader: tableReader }: Session,
   where: string | undefined,
   onFeatures: (fields: FieldSummary[]) => void,
 ) {
   const save = ({ name, blob }: Download): void => download(name, blob);
-  const useExport = (format: ExportFormat) =>
-    useOwnWorker<Download>((reader, report) => reader.exportAs({ ...input, where }, format, report), save);
+  const useExport = (choice: ExportChoice) => ({
+    ...choice,
+    pass: useOwnWorker<Download>((reader, report) => reader.exportAs({ ...input, where }, choice, report), save),
+  });
+  // The table of formats never changes, so every render calls the same hooks.
+  const choices = info.outputFormats.flatMap((format): ExportChoice[] =>
+    format.options.includes("plain") ? [{ format, plain: true }, { format }] : [{ format }],
+  );
   return {
     matching: usePass<number>((signal, report) => {
       signal.onabort = () => tableReader.stopMatching(where!);
@@ -38,13 +44,7 @@ export function usePasses(
     verifying: useOwnWorker<Verification>((reader, report) => reader.verify(input, report)),
     python: useOwnWorker<string>((reader, report) => reader.pythonCode(input, report)),
     repair: useOwnWorker<Download>((reader, report) => reader.repair(input, report), save),
-    exports: {
-      parquet: useExport("parquet"),
-      plain: useExport("plain"),
-      jsonl: useExport("jsonl"),
-      csv: useExport("csv"),
-      tfrecord: useExport("tfrecord"),
-      pictures: useExport("pictures"),
-    },
+    copyReadable: useOwnWorker<Download>((reader, report) => reader.copyReadable(input, report), save),
+    exports: choices.map(useExport),
   };
 }

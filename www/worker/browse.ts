@@ -3,12 +3,14 @@ import {
   type Dataset,
   CompressedElement,
   type MessageType,
+  type OutputFormat,
   type Problem,
   type TfdsInfo,
   type Value,
   type Warning,
   flattenMessage,
   isTensor,
+  outputFormats,
 } from "tfdata-wasm";
 import { describeProblem, toProblem } from "../values/problem.js";
 import { flattenWire, wireFields } from "../values/wire-fields.js";
@@ -29,6 +31,7 @@ export type DatasetInfo = Pick<Dataset, "kind" | "compression" | "location" | "s
   ownTypes: string[];
   warnings: readonly Warning[];
   canReadAsMessage: boolean;
+  outputFormats: OutputFormat[];
   tfds?: TfdsInfo;
   split?: string;
 };
@@ -117,6 +120,7 @@ async function openWithTypes(input: Input, onProgress: (bytesRead: number) => vo
       warnings,
       records,
       canReadAsMessage,
+      outputFormats: outputFormats(),
       ...types,
       ...found,
     },

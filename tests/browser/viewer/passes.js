@@ -45,6 +45,16 @@ viewerTest("leaves out of a repaired copy a record that is intact but is not an 
   assert.ok(bytes.equals(examples.buffer));
 });
 
+viewerTest("keeps in a repaired copy the intact records of another kind", async (viewer) => {
+  const plain = await tfRecordFile(Array.from({ length: 2000 }, (_, id) => ({ id: BigInt(id) })));
+  const lists = await tfRecordFile(Array(1000).fill({ context: { id: 1n }, featureLists: { steps: [[1n]] } }));
+  const buffer = Buffer.concat([plain.buffer, lists.buffer]);
+  buffer[12] ^= 1;
+  await viewer.open({ name: "data", buffer });
+  const { bytes } = await viewer.download(viewer.button("Download a repaired copy"));
+  assert.ok(bytes.equals(buffer.subarray(buffer.readUInt32LE(0) + 16)));
+});
+
 viewerTest("says so if a repair can save nothing", async (viewer) => {
   const file = await tfRecordFile([{ id: 1n }]);
   await viewer.open({ ...file, buffer: file.buffer.subarray(0, -5) });
