@@ -25,9 +25,7 @@ const MAX_SHARDS = 99_999;
 /** Converts a dataset to one Parquet file. It is read twice, unless its spec settles the type of every column. */
 export function toParquet(dataset: Exportable, options?: ParquetOptions): ReadableStream<Uint8Array> {
   const checked = convertOptions(options);
-  return exportAs(async function* (elements) {
-    for await (const { bytes } of engineFor(elements).convert(elements, checked)) yield bytes;
-  }, dataset);
+  return exportAs(dataset, () => engineFor(dataset).convert(dataset, checked));
 }
 
 /** Divides a dataset among several files with one schema, and yields their bytes in order. Returns the element count. */

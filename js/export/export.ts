@@ -1,29 +1,29 @@
-// Converts a dataset to a stream of bytes in another format.
+// Converts a dataset to a stream of bytes, in any format of the engine's table that is one file.
+import { invalidArgument } from "../errors.js";
 import { convert, inputOf } from "../write/convert.js";
 import { checkWriteOptions, outputFormats } from "../write/format-table.js";
+import type { WriteOptions } from "../write/write-dataset.js";
 import { exportAs } from "./stream.js";
 import type { Exportable } from "./types.js";
 
-export interface ExportOptions {
-  /** The default is `jsonl`. */
-  format?: "jsonl" | "csv" | "arrow";
-  /** Writes JSON lines for other tools: with no tags, and with a feature that always has one value as that value. */
-  plain?: boolean;
-  /** With `false`, CSV has no apostrophe before text that a spreadsheet would run as a formula. */
-  escapeFormulas?: boolean;
-}
+/** The default `format` is `jsonl`. */
+export type ExportOptions = Partial<Omit<WriteOptions, "shards" | "overwrite">>;
 
 /**
- * Converts a dataset to JSON lines, CSV or an Arrow stream. The elements are read only as fast as the stream is read.
- * If reading them fails, the stream delivers all the earlier elements before the error.
+ * Converts a dataset to the bytes of one file. The elements are read only as fast as the stream is read. If reading
+ * them fails, the stream delivers all the earlier elements before the error.
  */
-export function exportDataset(dataset: Exportable, options?: ExportOptions): ReadableStream<Uint8Array> {
-  const chosen = { format: options?.format ?? "jsonl", plain: options?.plain };
-  const singleFiles = outputFormats().filter(({ isFolder, module }) => !isFolder && !module);
-  checkWriteOptions(chosen, singleFiles);
-  const complete = { ...chosen, escapeFormulas: !!(options?.escapeFormulas ?? true) };
-  return exportAs(async function* (elements) {
-    for await (const { bytes } of convert([inputOf(elements, complete)], { ...complete, isShown: true }))
-      if (bytes.length > 0) yield bytes;
-  }, dataset);
+export function exportDataset(dataset: Exportable, options?: ExportOptions): ReadableStream<Uint8Array<ArrayBuffer>> {
+  const { escapeFormulas, ...chosen } = { ...options, format: options?.format ?? "jsonl" } as WriteOptions;
+  const singleFiles = outputFormats().filter(({ isFolder }) => !isFolder);
+  const format = checkWriteOptions(chosen, singleFiles);
+  if (chosen.shards != null) throw invalidArgument("does not apply to a stream, which is one file", "shards");
+  // Text is also how elements are shown, as by `head`. Any other format is a conversion, which a stray cell stops.
+  const complete = { ...chosen, escapeFormulas: !!(escapeFormulas ?? true), isShown: format.isText };
+  return exportAs(dataset, (cancelled) => {
+    const input = inputOf(dataset, complete);
+    const given = chosen.signal ?? input.source.options.signal;
+    const signal = given ? AbortSignal.any([given, cancelled]) : cancelled;
+    return convert([input], complete, { signal, onProgress: chosen.onProgress });
+  });
 }

@@ -8,6 +8,3 @@ import type { AnyIterable } from "../look-ahead.js";
  */
 export type Exportable = AnyIterable<unknown> &
   Partial<Pick<Dataset<unknown>, "records" | "spec" | "files" | "isStream">>;
-
-/** Yields the bytes of one file. If reading fails, it yields the output so far and then throws. */
-export type ExportFormat = (dataset: Exportable) => AsyncGenerator<Uint8Array, void>;

@@ -18,14 +18,19 @@ import {
 
 /** Rust's `WriteOptions`. */
 export interface ConvertOptions extends RecordOptions, SpecOptions {
+  /** The name of one of the `outputFormats()`. */
   format: string;
   /** The plug-ins that a format needs: `parquet` from `tfdata-wasm/parquet`. */
   formats?: readonly { readonly name: string }[];
   compression?: string;
+  /** The number of files to divide the elements among, in a folder. */
   shards?: number;
   roundFloats?: boolean;
+  /** Lets a tensor lose its shape where it becomes a feature. */
   flatten?: boolean;
+  /** Writes JSON lines for other tools: with no tags, and with a feature that always has one value as that value. */
   plain?: boolean;
+  /** With `false`, CSV has no apostrophe before text that a spreadsheet would run as a formula. */
   escapeFormulas?: boolean;
 }
 

@@ -1,10 +1,8 @@
 // `writeTfRecord` and `toTfRecord` are the short forms of `writeDataset` for TFRecord files.
 import { engineOf } from "../dataset/engine-dataset.js";
 import type { Compression } from "../dataset/types.js";
+import { exportDataset } from "../export/export.js";
 import type { FileTarget, FolderTarget, TargetOptions } from "../io/destinations/targets.js";
-import { ignore } from "../promises.js";
-import { convert, inputOf } from "./convert.js";
-import { checkWriteOptions } from "./format-table.js";
 import type { RecordOptions } from "./record-input.js";
 import type { Elements } from "./save.js";
 import { type WriteOptions, checkSource, writeDataset } from "./write-dataset.js";
@@ -37,30 +35,7 @@ export async function writeTfRecord(
 
 /** Returns the bytes of a TFRecord file, for a download or an upload. Rows are read only as fast as the stream is. */
 export function toTfRecord(rows: Elements, options?: TfRecordOptions): ReadableStream<Uint8Array<ArrayBuffer>> {
-  const cancelled = new AbortController();
-  const [source, own] = [checkSource(rows, "rows"), writeOptions(rows, options)];
-  checkWriteOptions(own);
-  const parts = convert([inputOf(source, own)], own, { signal: cancelled.signal });
-  let isPulling = false;
-  return new ReadableStream(
-    {
-      async pull(controller) {
-        isPulling = true;
-        let next = await parts.next();
-        while (!next.done && next.value.bytes.length === 0) next = await parts.next();
-        isPulling = false;
-        if (next.done) controller.close();
-        else controller.enqueue(next.value.bytes);
-      },
-      async cancel(reason) {
-        cancelled.abort(reason);
-        const closed = parts.return([]).catch(ignore);
-        // A source that is waiting for its next row cannot be closed until that row arrives.
-        if (!isPulling) await closed;
-      },
-    },
-    { highWaterMark: 0 },
-  );
+  return exportDataset(checkSource(rows, "rows"), writeOptions(rows, options));
 }
 
 function writeOptions(rows: Elements, options: TfRecordOptions | undefined): WriteOptions {

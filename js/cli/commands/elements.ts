@@ -66,7 +66,7 @@ async function printHead(dataset: Dataset, flags: HeadFlags): Promise<void> {
 }
 
 function exported(dataset: Dataset, { format, plain }: Flags): ReadableStream<Uint8Array> {
-  return exportDataset(dataset, { format: format as "jsonl" | "csv", plain });
+  return exportDataset(dataset, { format, plain });
 }
 
 function printAll(dataset: Dataset, flags: Flags): Promise<void> {

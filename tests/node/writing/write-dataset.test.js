@@ -1,9 +1,10 @@
-// `writeDataset`, with the one format whose bytes are easy to state.
+// What `writeDataset` does for every format. Most tests use JSON lines, whose bytes are easy to state.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { open, outputFormats, writeDataset } from "tfdata-wasm";
+import { exportDataset, open, outputFormats, writeDataset } from "tfdata-wasm";
+import { parquet } from "tfdata-wasm/parquet";
 import { filesBelow, folderWith } from "../../support/numbered.js";
 import { idFile } from "../reading/files.js";
 
@@ -63,4 +64,34 @@ test("names the argument that is wrong", async () => {
 test("the table says how a format is written", () => {
   const { extensions, isFolder, isText, maxShards } = outputFormats().find(({ name }) => name === format);
   assert.deepEqual([extensions, isFolder, isText, maxShards], [["jsonl", "ndjson"], false, true, 0]);
+});
+
+for (const { name, compressions } of outputFormats().filter(({ isFolder }) => !isFolder)) {
+  test(`exportDataset gives the bytes that are written as ${name}`, async (t) => {
+    const [path, dataset] = [join(folderWith(t), "out"), await open(idFile(0, 5000))];
+    const options = { format: name, formats: [parquet], compression: compressions.at(-1) };
+    await writeDataset(path, dataset, options);
+    const exported = await new Response(exportDataset(dataset, options)).arrayBuffer();
+    assert.ok(readFileSync(path).equals(new Uint8Array(exported)));
+  });
+}
+
+test("more parts of a split take no more reading", async () => {
+  const file = idFile(0, 5000);
+  const bytesRead = async (parts) => {
+    let total = 0;
+    const counting = new (class extends Blob {
+      slice(start, end) {
+        const slice = super.slice(start, end);
+        total += slice.size;
+        return slice;
+      }
+    })([file]);
+    const weights = Object.fromEntries(Array.from({ length: parts }, (_, part) => [`part${part}`, 1]));
+    await writeDataset(new Map(), (await open(counting)).split(weights, { seed: 1 }), { format: "tfrecord" });
+    return total;
+  };
+  const forTwo = await bytesRead(2);
+  assert.ok(forTwo >= file.length);
+  assert.equal(await bytesRead(20), forTwo);
 });
