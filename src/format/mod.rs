@@ -40,7 +40,7 @@ pub const FORMATS: &[&Format] = &[
 pub struct Format {
     /// The value of the options `format` and `kind`.
     pub name: &'static str,
-    /// What people call it.
+    /// What people call it, as it is written inside a sentence.
     pub title: &'static str,
     /// The endings of its files' names, without the dot. The first is the usual one.
     pub extensions: &'static [&'static str],

@@ -40,6 +40,7 @@ export function ExportView({ exports, where, hasPictures }: ExportViewProps) {
           about={ABOUT[plain ? "plain" : name]}
         />
       ))}
+      <p class="hint">To leave out a field, compress, or allow rounding, use tfdata convert.</p>
       <p class="hint">For one tensor as .npy, or one picture as its file, open an element.</p>
     </div>
   );

@@ -9,7 +9,8 @@ export function toProblem(error: unknown): Problem {
 }
 
 const OPEN_WHOLE_FOLDER = "Use Open folder, and choose the whole folder that TensorFlow wrote.";
-const WHAT_OPENS = "The viewer opens TFRecord files, saved datasets, snapshots and binary protobuf messages.";
+const WHAT_OPENS =
+  "The viewer opens TFRecord files, saved datasets, snapshots, JSON lines, CSV and binary protobuf messages.";
 const TOO_LARGE = "The viewer cannot show data of this size. Use the tfdata command instead.";
 
 /** What a person can do on this page. These replace the library's advice, which is written for programmers. */

@@ -19,7 +19,7 @@ use crate::content::Content;
 
 pub const PICTURES: Format = Format {
     name: "pictures",
-    title: "Pictures",
+    title: "pictures",
     extensions: &[],
     reader: None,
     writer: Some(Writer {
