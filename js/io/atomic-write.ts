@@ -25,8 +25,6 @@ export interface StagedFile extends Staged {
 }
 
 export interface StagedFolder extends Staged {
-  /** Where the folder is until `commit`. Files put directly in it by other means are synced too. */
-  readonly temporaryPath: string;
   /** `path` is relative, with `/` between its parts. */
   append(path: string, bytes: Uint8Array): Promise<void>;
 }
@@ -126,10 +124,6 @@ export async function stageFolder(
     await (latest ? latest.append(bytes) : fs.appendFile(file, bytes));
   };
   const commit = async () => {
-    for (const entry of await fs.readdir(partial, { withFileTypes: true })) {
-      const path = join(partial, entry.name);
-      if (entry.isFile() && !files.has(path)) files.set(path, null);
-    }
     await inParallel(files, async ([file, open]) => (open ?? new GrowingFile(await fs.open(file, "r+"))).finish());
     await inParallel(folders, syncFolder);
     const isReplacing = await fs.stat(real).catch(orMissing);
@@ -151,7 +145,6 @@ export async function stageFolder(
         .catch(ignore);
   };
   return {
-    temporaryPath: partial,
     append: (file, bytes) => (appending = guard(() => append(join(partial, file), bytes))),
     commit: () => guard(commit),
     async abort() {

@@ -1,8 +1,8 @@
 // The index command, which writes the file that NVIDIA DALI and PyTorch loaders use to seek in a TFRecord file.
 import type { Command } from "commander";
 import type { Dataset } from "tfdata-wasm";
-import { writeFileAtomically } from "../atomic-output.js";
-import { BAD_INPUT, CommandError, interruptible, usageError } from "../exit.js";
+import { type Failures, stageFile } from "../../io/atomic-write.js";
+import { BAD_INPUT, CommandError, fromSystemError, interruptible, usageError } from "../exit.js";
 import { type ReadingFlags, openForCopying, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { examples, splitOut, withOut } from "../options.js";
 import { checkOverlap } from "../output-path.js";
@@ -11,6 +11,11 @@ import { printChunks } from "../stdout.js";
 /** The length of a record and its two checksums. */
 const FRAMING_BYTES = 16;
 const WRITE_CHARACTERS = 1 << 16;
+
+const FAILURES: Failures = {
+  exists: (path, cause = "already exists. Pass --force to replace it") => usageError(`${path}: ${cause}`),
+  io: fromSystemError,
+};
 
 export function addIndex(program: Command): void {
   withReadingOptions(withOut(program.command("index").description("write the offset and the length of each record")))
@@ -33,11 +38,23 @@ async function writeIndex(args: string[], flags: ReadingFlags & { force?: boolea
       );
     }
     if (await checkOverlap(out, paths, dataset)) throw usageError(`${out} would replace the input`);
-    const output = { path: out, overwrite: flags.force ?? false, signal };
     await withWarnings(dataset, () =>
-      out === "-" ? printChunks(lines(dataset)) : writeFileAtomically(output, lines(dataset)),
+      out === "-" ? printChunks(lines(dataset)) : writeLines(dataset, out, flags.force ?? false, signal),
     );
   });
+}
+
+/** An index is no format of a dataset, so `writeDataset` does not write it. */
+async function writeLines(dataset: Dataset, out: string, overwrite: boolean, signal: AbortSignal): Promise<void> {
+  const file = await stageFile(out, overwrite, FAILURES);
+  try {
+    for await (const bytes of lines(dataset)) await file.append(bytes);
+    signal.throwIfAborted();
+    await file.commit();
+  } catch (error) {
+    await file.abort();
+    throw error;
+  }
 }
 
 async function* lines(dataset: Dataset): AsyncGenerator<Uint8Array> {
