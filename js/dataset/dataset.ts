@@ -13,7 +13,6 @@ import { decodeMessages, messageDecoder } from "./message-elements.js";
 import { checkKeys, checkPassOptions, isRecordType, wholeNumber } from "./options.js";
 import type { Predicate } from "./predicate.js";
 import { type SplitOptions, countBy, filter, shuffle, slice, split } from "./selections.js";
-import { type HasStorage, STORAGE, type StorageDetails, describeStorage } from "./storage.js";
 import { locationOf, recordsOf } from "./stored.js";
 import type * as Public from "./types.js";
 
@@ -23,7 +22,7 @@ export interface Structure {
   classNames: Public.ClassNames[];
 }
 
-export class Dataset implements Public.Dataset<unknown>, HasStorage {
+export class Dataset implements Public.Dataset<unknown> {
   readonly kind: Public.Dataset["kind"];
   readonly compression: Public.Dataset["compression"];
   readonly records: Public.RecordKind | Public.RecordType<unknown> | null;
@@ -162,10 +161,6 @@ export class Dataset implements Public.Dataset<unknown>, HasStorage {
 
   get [ENGINE](): EngineDataset {
     return this.#engine;
-  }
-
-  get [STORAGE](): StorageDetails {
-    return describeStorage(this.#engine);
   }
 
   /** The engine decodes everything but messages. */

@@ -1,15 +1,8 @@
 // Finds the reasons why TensorFlow cannot read a dataset's files, and the command that makes a copy that it can read.
-import type { FileStorage, StorageDetails } from "../dataset/storage.js";
 import type { Compression, Dataset } from "../dataset/types.js";
-import type { Problem } from "../errors.js";
 import { localPaths } from "./paths.js";
 import { escapeText } from "./python.js";
-
-/** What reading the dataset has shown. */
-export interface Findings extends Omit<StorageDetails, "files"> {
-  files: FileStorage[];
-  damage: readonly Problem[];
-}
+import type { FileStorage, Storage } from "./storage.js";
 
 export interface Copy {
   comment: string[];
@@ -21,7 +14,7 @@ export interface Copy {
 const MAX_LISTED_FILES = 3;
 
 /** Returns `undefined` if TensorFlow can read the files as they are. */
-export function neededCopy(dataset: Dataset<unknown>, { files, damage, format, split }: Findings): Copy | undefined {
+export function neededCopy(dataset: Dataset<unknown>, { files, damage, format, split }: Storage): Copy | undefined {
   const unreadable =
     format === "array-record"
       ? "it is in the ArrayRecord format"

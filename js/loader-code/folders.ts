@@ -1,9 +1,10 @@
 // Generates the Python that loads saved datasets, snapshots and a single CompressedElement.
 import type { Compression, Dataset } from "../dataset/types.js";
 import { type DType, type Spec, type Value, isLeaf } from "../values/types.js";
-import { type Findings, neededCopy } from "./copy.js";
+import { neededCopy } from "./copy.js";
 import { localPaths } from "./paths.js";
 import { block, pythonCompression, pythonPaths, pythonSpec, pythonString } from "./python.js";
+import type { Storage } from "./storage.js";
 
 const UNCOMPRESS = `# TensorFlow 2.9 gave each size in a field that is now unknown, and serialized string tensors whole.
 serialized = set()
@@ -19,11 +20,11 @@ parts = uncompress(tf.io.parse_tensor(variant.SerializeToString(), tf.variant), 
 parts = [tf.io.parse_tensor(p, tf.string) if i in serialized else p for i, p in enumerate(tf.nest.flatten(parts))]
 dataset = tf.data.Dataset.from_tensors(tf.nest.pack_sequence_as(spec, parts))`;
 
-export async function folderLoader(dataset: Dataset, findings: Findings): Promise<string[]> {
+export async function folderLoader(dataset: Dataset, storage: Storage): Promise<string[]> {
   // This is empty if TensorFlow can take the spec from the files.
-  const spec = findings.spec || !dataset.spec ? await specLines(dataset, findings) : [];
-  const copy = neededCopy(dataset, findings);
-  const obstacle = whyLoadFails(dataset, findings);
+  const spec = storage.spec || !dataset.spec ? await specLines(dataset, storage) : [];
+  const copy = neededCopy(dataset, storage);
+  const obstacle = whyLoadFails(dataset, storage);
   let lines: string[];
   if (copy) lines = ["", ...copy.comment, ...spec, loadCall(copy.path, spec, copy.compression)];
   else if (obstacle) lines = readFileByFile(dataset, spec, obstacle);
@@ -33,7 +34,7 @@ export async function folderLoader(dataset: Dataset, findings: Findings): Promis
     const compression = isDistributed ? "none" : dataset.compression;
     lines = ["", ...spec, loadCall(dataset.location || ".", spec, compression, dataset.files.length > 1 && join)];
   }
-  return [...imports(lines), ...lines, ...selectionLines(dataset, findings)];
+  return [...imports(lines), ...lines, ...selectionLines(dataset, storage)];
 }
 
 function loadCall(path: string, spec: string[], compression: Compression, joinShards?: string | false): string {
@@ -70,16 +71,16 @@ function imports(lines: string[]): string[] {
   return lines.some((line) => line.includes('namedtuple("')) ? ["from collections import namedtuple"] : [];
 }
 
-function selectionLines({ spec }: Dataset, { select }: Findings): string[] {
+function selectionLines({ spec }: Dataset, { select }: Storage): string[] {
   if (!select || spec?.kind !== "dict") return [];
   const keys = Object.keys(spec.fields).map(pythonString).join(", ");
   const value = spec.name === undefined ? "element[key]" : "getattr(element, key)";
   return [`dataset = dataset.map(lambda element: {key: ${value} for key in [${keys}]})`];
 }
 
-export async function elementLoader(dataset: Dataset, findings: Findings): Promise<string[]> {
+export async function elementLoader(dataset: Dataset, storage: Storage): Promise<string[]> {
   const { paths, remark } = localPaths(dataset.files, "element.bin");
-  const spec = await specLines(dataset, findings);
+  const spec = await specLines(dataset, storage);
   return [
     ...imports(spec),
     "from google.protobuf.unknown_fields import UnknownFieldSet",
@@ -90,15 +91,15 @@ export async function elementLoader(dataset: Dataset, findings: Findings): Promi
     `message = dataset_pb2.CompressedElement.FromString(tf.io.read_file(${pythonString(paths[0])}).numpy())`,
     ...spec,
     UNCOMPRESS,
-    ...selectionLines(dataset, findings),
+    ...selectionLines(dataset, storage),
   ];
 }
 
 /** Defines `spec` as the user gave it, or else as a flat tuple. The first element shows what each variant holds. */
-async function specLines(dataset: Dataset, { spec, isStream }: Findings): Promise<string[]> {
+async function specLines(dataset: Dataset, { spec }: Storage): Promise<string[]> {
   if (spec) return [`spec = ${pythonSpec(spec)}`];
   const dtypes = dataset.dtypes ?? [];
-  const first = dtypes.includes("variant") && !isStream ? await dataset.get(0).catch(() => []) : [];
+  const first = dtypes.includes("variant") && !dataset.isStream ? await dataset.get(0).catch(() => []) : [];
   const specs = dtypes.map((dtype, index) => pythonSpec(componentSpec(dtype, (first as Value[])[index] ?? null)));
   return [block("spec = (", specs, ")")];
 }
@@ -113,7 +114,7 @@ function componentSpec(dtype: DType, value: Value): Spec {
   return { kind: "tensor", dtype, shape: null };
 }
 
-function whyLoadFails(dataset: Dataset, { spec, files }: Findings): string | undefined {
+function whyLoadFails(dataset: Dataset, { spec, files }: Storage): string | undefined {
   const reasons = dataset.warningDetails.map(({ reason }) => reason);
   if (dataset.kind === "distributed-snapshot") {
     if (reasons.includes("unfinished-write") || reasons.includes("snapshot-failed")) return "needs a finished snapshot";

@@ -1,9 +1,10 @@
 // Generates the Python that loads a dataset in TensorFlow.
-import { type StorageDetails, storageDetails } from "../dataset/storage.js";
+import { type EngineDataset, engineOf } from "../dataset/engine-dataset.js";
 import type { Dataset, PassOptions, Summary } from "../dataset/types.js";
 import { type Problem, TfDataError, invalidArgument } from "../errors.js";
 import { elementLoader, folderLoader } from "./folders.js";
 import { recordLoader } from "./records.js";
+import { describeStorage } from "./storage.js";
 
 export interface LoaderOptions extends PassOptions {
   /** Saves reading the files. The code then suits the elements that the summary covers. */
@@ -18,24 +19,26 @@ const DAMAGE = ["truncated", "checksum", "malformed", "incomplete"];
  * A selection, a shard, or a dataset with dropped or renamed fields is refused, since its files hold other elements.
  */
 export async function loaderCode(dataset: Dataset<unknown>, options: LoaderOptions = {}): Promise<string> {
-  if (typeof dataset?.summary !== "function") throw invalidArgument("must be what open() gave, awaited", "dataset");
+  const engine = engineOf(dataset);
+  if (!engine) throw invalidArgument("must be what open() gave, awaited", "dataset");
   const { summary: givenSummary, ...pass } = options ?? {};
-  const details = storageDetails(dataset);
-  refuseOtherElements(dataset, details);
+  refuseOtherElements(dataset, engine);
   const { summary, damage } = givenSummary ? { summary: givenSummary } : await readFiles(dataset, pass);
-  const findings = { ...details, files: await details.files(), damage: damage ? [damage] : dataset.problems };
+  const storage = await describeStorage(engine, damage ? [damage] : dataset.problems);
   let lines;
-  if (dataset.records) lines = recordLoader(dataset, findings, summary);
-  else if (dataset.kind === "compressed-element") lines = await elementLoader(dataset as Dataset, findings);
-  else lines = await folderLoader(dataset as Dataset, findings);
+  if (dataset.records) lines = recordLoader(dataset, storage, summary);
+  else if (dataset.kind === "compressed-element") lines = await elementLoader(dataset as Dataset, storage);
+  else lines = await folderLoader(dataset as Dataset, storage);
   return `import tensorflow as tf\n${lines.join("\n")}\n`;
 }
 
 /** The Python reads the files, and so would not give the elements of a dataset that differs from them. */
 function refuseOtherElements(
   { kind, files, records, dtypes }: Dataset<unknown>,
-  { original, shard, order }: StorageDetails,
+  { source, isSelection }: EngineDataset,
 ): void {
+  const { select, drop, rename, shard, order } = source.options;
+  const isProjected = !!(drop ?? rename ?? (source.messages && select));
   const usualOrder = kind === "saved-dataset" || kind === "snapshot" ? "interleaved" : "sequential";
   const advice = "Write this dataset with writeTfRecord or saveDataset, then open the copy and pass that to loaderCode";
   if (!records && !dtypes) {
@@ -43,7 +46,7 @@ function refuseOtherElements(
     throw new TfDataError("unsupported", cause, { reason: "copy-needed", advice });
   }
   let difference;
-  if (original) difference = "a selection of their elements or fields, or rename a field";
+  if (isSelection || isProjected) difference = "a selection of their elements or fields, or rename a field";
   else if (shard && shard.count > 1) difference = "one shard of their elements";
   else if (order && order !== usualOrder && files.length > 1) difference = "their elements in another order";
   else return;

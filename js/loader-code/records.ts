@@ -2,16 +2,17 @@
 import type { Compression, Dataset, FieldSummary, Summary } from "../dataset/types.js";
 import type { Leaf } from "../features/declarations.js";
 import { type Schema, createSchema } from "../features/schema.js";
-import { type Findings, neededCopy } from "./copy.js";
+import { neededCopy } from "./copy.js";
 import { declaredParser } from "./declared.js";
 import { localPaths } from "./paths.js";
 import { block, pythonCompression, pythonDtype, pythonPaths, pythonString } from "./python.js";
+import type { Storage } from "./storage.js";
 
-export function recordLoader(dataset: Dataset<unknown>, findings: Findings, summary?: Summary): string[] {
-  const { schema } = findings;
-  if (schema) return ["", ...readingLines(dataset, findings), ...declaredParser(withOthers(schema, summary))];
+export function recordLoader(dataset: Dataset<unknown>, storage: Storage, summary?: Summary): string[] {
+  const { schema } = storage;
+  if (schema) return ["", ...readingLines(dataset, storage), ...declaredParser(withOthers(schema, summary))];
   const hasFeatures = dataset.records === "example" || dataset.records === "sequence-example";
-  return ["", ...readingLines(dataset, findings), ...(hasFeatures && summary ? parsingLines(dataset, summary) : [])];
+  return ["", ...readingLines(dataset, storage), ...(hasFeatures && summary ? parsingLines(dataset, summary) : [])];
 }
 
 /** Adds the features that are kept although they are not declared, as flat lists. */
@@ -28,13 +29,13 @@ function withOthers(schema: Schema, summary?: Summary): Schema {
   return createSchema([...schema.leaves, ...others], schema);
 }
 
-function readingLines(dataset: Dataset<unknown>, findings: Findings): string[] {
-  const copy = neededCopy(dataset, findings);
+function readingLines(dataset: Dataset<unknown>, storage: Storage): string[] {
+  const copy = neededCopy(dataset, storage);
   const { paths, remark } = copy
     ? { paths: [copy.path], remark: copy.comment }
     : localPaths(dataset.files, "data.tfrecord");
   const lines = [...remark, `files = ${pythonPaths(paths)}`];
-  const compressions = (copy ? [copy] : findings.files).map(
+  const compressions = (copy ? [copy] : storage.files).map(
     ({ compression }) => compression ?? (dataset.compression as Compression),
   );
   if (new Set(compressions).size > 1) {
@@ -46,7 +47,7 @@ function readingLines(dataset: Dataset<unknown>, findings: Findings): string[] {
   }
   const [compression = "none"] = compressions;
   const argument = compression === "none" ? "" : `, compression_type=${pythonCompression(compression)}`;
-  const ranges = copy ? [] : findings.files.map(({ elements = [0, 0, 0] }) => elements);
+  const ranges = copy ? [] : storage.files.map(({ elements = [0, 0, 0] }) => elements);
   if (dataset.kind === "tfds" && ranges.some(([count, start, end]) => end - start < count)) {
     return [
       ...lines,
