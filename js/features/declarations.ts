@@ -106,7 +106,7 @@ export function defaultTensor(value: unknown, { dtype, shape }: Pick<Leaf, "dtyp
 }
 
 /** Returns the tensor in a declared shape. Only a flat list of values is rearranged to fit it. */
-export function fitShape(tensor: Tensor, shape: Leaf["shape"], field: string): Tensor {
+function fitShape(tensor: Tensor, shape: Leaf["shape"], field: string): Tensor {
   const fits =
     tensor.shape.length === shape.length &&
     shape.every((size, axis) => (size ?? tensor.shape[axis]) === tensor.shape[axis]);

@@ -1,29 +1,9 @@
-// Checks a tensor against its spec. Plain values, such as nested arrays, are first converted to a tensor.
+// Converts plain values, such as nested arrays, to the tensors that a spec asks for.
 import { invalidArgument } from "../errors.js";
-import { checkRagged, checkSparse, checkTensor } from "../values/check.js";
-import { describe, describeShape, fieldPath, isRecord, leafKind } from "../values/describe.js";
+import { describe, fieldPath, isRecord, leafKind } from "../values/describe.js";
 import type { CoreShape } from "../values/spec.js";
 import { isTypedArray, reshaped, tensorOf } from "../values/tensor.js";
-import type { DType, Ragged, Sparse, Tensor, TypedArray } from "../values/types.js";
-
-export function checkShape(shape: readonly (number | null)[], expected: CoreShape, path: string): void {
-  if (!expected) return;
-  if (shape.length === expected.length && expected.every((size, axis) => (size ?? shape[axis]) === shape[axis])) return;
-  const [actual, wanted] = [shape, expected.map((size) => size ?? null)].map(describeShape);
-  throw invalidArgument(`has the shape ${actual}, but the spec says ${wanted}`, path);
-}
-
-export function checkDType(dtype: DType, expected: DType, path: string): void {
-  if (dtype !== expected)
-    throw invalidArgument(`is ${dtype}, but the spec says ${expected}. Convert it with cast()`, path);
-}
-
-export function toCheckedDense(value: unknown, dtype: DType, shape: CoreShape, path: string): Tensor {
-  const tensor = isRecord(value) ? checkTensor(value, path) : denseFromPlain(value, dtype, shape, path);
-  checkDType(tensor.dtype, dtype, path);
-  checkShape(tensor.shape, shape, path);
-  return tensor;
-}
+import type { DType, Ragged, Sparse, Tensor } from "../values/types.js";
 
 export function denseFromPlain(value: unknown, dtype: DType, shape: CoreShape, path: string): Tensor {
   const tensor = tensorOf(value, dtype, path);
@@ -38,28 +18,6 @@ export function denseFromPlain(value: unknown, dtype: DType, shape: CoreShape, p
   // An empty array has no inner dimensions, so they are taken from the spec.
   const inner = tensor.shape.at(-1) === 0 ? shape.slice(tensor.shape.length).map((size) => size ?? 0) : [];
   return { ...tensor, shape: [...tensor.shape, ...inner] };
-}
-
-export function toCheckedRagged(value: unknown, spec: [DType, CoreShape, number, DType], path: string): Ragged {
-  const [dtype, shape, raggedRank, splitsDType] = spec;
-  if (raggedRank === 0 && leafKind(value) !== "ragged") {
-    return { kind: "ragged", values: toCheckedDense(value, dtype, shape, path), rowSplits: [] };
-  }
-  const ragged = leafKind(value) === "ragged" ? (value as Ragged) : raggedFromPlain(value, spec, path);
-  const sizes = checkRagged(ragged, path);
-  const { values, rowSplits } = ragged;
-  if (rowSplits.length !== raggedRank) {
-    throw invalidArgument(`has a ragged rank of ${rowSplits.length}, but the spec says ${raggedRank}`, path);
-  }
-  checkDType(values.dtype, dtype, path);
-  rowSplits.forEach((splits, level) => {
-    checkDType(splits.dtype, splitsDType, fieldPath(path, `rowSplits[${level}]`));
-    const length = shape?.[level + 1] ?? null;
-    const isUniform = () => (splits.data as TypedArray).every((split, row) => Number(split) === row * (length ?? 0));
-    if (length !== null && isUniform()) sizes[level + 1] = length;
-  });
-  checkShape(sizes, shape, path);
-  return ragged;
 }
 
 export function raggedFromPlain(value: unknown, spec: [DType, CoreShape, number, DType], path: string): Ragged {
@@ -99,11 +57,4 @@ export function sparseFromPlain(value: unknown, dtype: DType, path: string): Spa
   const denseShape = part("denseShape", "int64", [null]);
   const indices = part("indices", "int64", [null, denseShape.data?.length]);
   return { kind: "sparse", indices, values: part("values", dtype, [null]), denseShape };
-}
-
-export function toCheckedSparse(value: unknown, [dtype, shape]: [DType, CoreShape], path: string): Sparse {
-  const sparse = sparseFromPlain(value, dtype, path);
-  checkShape(checkSparse(sparse, path), shape, path);
-  checkDType(sparse.values.dtype, dtype, path);
-  return sparse;
 }

@@ -1,5 +1,7 @@
 //! Converts the values of one field to the three kinds of list that a `Feature` can hold.
 
+use std::cell::Cell;
+
 use arrow_buffer::NullBuffer;
 use serde::Deserialize;
 
@@ -37,6 +39,8 @@ pub struct Storage<'a> {
     pub encoding: Option<Encoding>,
     pub rules: Rules,
     pub flatten: bool,
+    /// It is set if the feature must keep one kind. It holds that kind, once a value has been seen.
+    pub kind: Option<&'a Cell<Option<DType>>>,
 }
 
 /// A column of `Feature` messages: for each type of value, its rows and their lists. Any other row has no kind.
@@ -56,7 +60,16 @@ impl Features {
             let expected =
                 Expected { name: storage.name, dtype: storage.declared.map(|given| given.dtype), shape: &[] };
             let rows = Rows { tensors: &fit::stack(each, expected)?, count: each.len(), nulls: each.nulls.as_ref() };
-            lists.push((each.nulls.clone(), rows.stored(storage)?));
+            let stored = rows.stored(storage)?;
+            let earlier = storage.kind.and_then(|kind| kind.replace(Some(stored.dtype())));
+            if let Some(earlier) = earlier.filter(|earlier| *earlier != stored.dtype()) {
+                let error = error!(InvalidArgument, "is {} here, but {earlier} earlier", stored.dtype());
+                return Err(RowError::new(
+                    first_row,
+                    error.with_reason(Reason::ChangedType).with_advice("Make them agree"),
+                ));
+            }
+            lists.push((each.nulls.clone(), stored));
         }
         Ok(Self(lists))
     }
@@ -123,7 +136,7 @@ impl Rows<'_> {
         (0..self.count).filter(move |row| self.nulls.is_none_or(|nulls| nulls.is_valid(*row)))
     }
 
-    fn stored(self, Storage { name, declared, encoding, rules, flatten }: Storage) -> RowResult<Tensors> {
+    fn stored(self, Storage { name, declared, encoding, rules, flatten, .. }: Storage) -> RowResult<Tensors> {
         let Some(first_row) = self.valid().next() else { return Ok(self.tensors.clone()) };
         if self.tensors.rank() > 1 && !flatten && encoding.is_none() {
             let shape = format_shape(self.tensors.dimensions(first_row), "");

@@ -1,5 +1,8 @@
 //! The two maps of a record, its features and its feature lists, made from the fields of a batch's elements.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 
 use super::feature::{DeclaredFeature, Features, Storage, has_row, write_feature};
@@ -10,7 +13,9 @@ use crate::batch::{Cell, FieldExt, Form, Role, RowError, RowResult, View};
 use crate::decode::Encoding;
 use crate::error;
 use crate::error::{Reason, Result};
+use crate::numbering::Numbering;
 use crate::protobuf::writer::Buffer;
+use crate::tensor::DType;
 
 pub(super) const PARTS: [&str; 2] = ["context", "featureLists"];
 
@@ -23,7 +28,11 @@ pub struct FeatureOptions {
     pub flatten: bool,
     /// Whether the elements have a spec, in which a `None` is a feature with no kind.
     pub has_spec: bool,
+    /// It is set if a feature may not change its kind, which in text is a mistake. It has the kinds so far, by path.
+    pub kinds: Option<RefCell<(Numbering, Vec<KnownKind>)>>,
 }
+
+type KnownKind = Rc<std::cell::Cell<Option<DType>>>;
 
 impl FeatureOptions {
     fn storage<'a>(&'a self, name: &'a str, view: &View, is_list: bool) -> Storage<'a> {
@@ -35,7 +44,7 @@ impl FeatureOptions {
             Some(declared) => declared.shape.as_ref().map(|_| declared.encoding.unwrap_or(Encoding::Converted)),
             None => view.column.field.entry(DECLARATION).and_then(Encoding::from_name),
         };
-        Storage { name, declared, encoding, rules: self.rules, flatten: self.flatten }
+        Storage { name, declared, encoding, rules: self.rules, flatten: self.flatten, kind: None }
     }
 }
 
@@ -106,7 +115,11 @@ impl Collector<'_> {
     fn add_fields(&mut self, dict: &View, prefix: &str, path: &str) {
         for field in dict.children() {
             let (name, path) = ([prefix, field.name()].concat(), || dict.column.field.path_to(path, field.name()));
-            let storage = self.options.storage(&name, field, self.is_list);
+            let kind = self.options.kinds.as_ref().map(|known| {
+                let (paths, kinds) = &mut *known.borrow_mut();
+                paths.item(path().as_bytes(), kinds, Rc::default).clone()
+            });
+            let storage = Storage { kind: kind.as_deref(), ..self.options.storage(&name, field, self.is_list) };
             let is_wanted = (self.wanted)(field, storage);
             let null_rows = match field.form {
                 Form::Null if self.options.has_spec && dict.role.is_none() => Some(dict.nulls.clone()),

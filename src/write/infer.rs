@@ -36,7 +36,7 @@ impl SpecInference {
         let before = self.types.field().clone();
         self.types.add(elements)?;
         if self.spec.is_none() {
-            self.first = Some(keys_of_first(elements));
+            self.first = Some(keys_of_first(elements, self.lifts_scalars));
         }
         if self.spec.is_none() || before != *self.types.field() {
             self.update();
@@ -56,21 +56,25 @@ impl SpecInference {
 }
 
 /// A struct of the keys that the first row has. An explicit null has the null type, and a list has its length.
-fn keys_of_first(view: &View) -> Field {
+///
+/// In JSON, a null among values is the mistake, even if it comes first.
+fn keys_of_first(view: &View, is_json: bool) -> Field {
     let found = match view.value(0).map(|value| &value.form) {
-        None => field::item(DataType::Null),
-        Some(Form::Struct(children)) => {
-            struct_of(None, children.iter().filter(|child| child.is_valid(0)).map(keys_of_first))
-        }
+        None if !is_json || view.children().is_empty() => field::item(DataType::Null),
+        Some(Form::Struct(children)) => struct_of(
+            None,
+            children.iter().filter(|child| child.is_valid(0)).map(|child| keys_of_first(child, is_json)),
+        ),
         Some(Form::List(offsets, _)) => field::item(DataType::Boolean).with_entry(LENGTH, offsets[1].to_string()),
-        Some(_) => field::item(DataType::Boolean),
+        _ => field::item(DataType::Boolean),
     };
     found.with_name(view.name())
 }
 
 fn with_lifted_scalars(field: &Field, is_in_object: bool) -> Field {
     let lifted = |each: &Field| match each.data_type() {
-        DataType::Struct(keys) => struct_of(each.role(), keys.iter().map(|key| with_lifted_scalars(key, true))),
+        // A list of steps is then a tensor like any other list.
+        DataType::Struct(keys) => struct_of(None, keys.iter().map(|key| with_lifted_scalars(key, true))),
         _ if is_in_object && each.leaf().is_some() && field.entry(DECLARATION).is_none() => {
             list_of(each.clone()).with_entry(LENGTH, "1")
         }

@@ -64,6 +64,7 @@ pub fn create(setup: Setup) -> Result<Box<dyn Sink>> {
             rules: options.rules(),
             flatten: options.flatten,
             has_spec: description.has_spec,
+            kinds: (description.kind == "jsonl").then(Default::default),
         },
         has_rows: description.kind.is_empty(),
     }))

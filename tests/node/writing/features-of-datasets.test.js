@@ -54,7 +54,10 @@ for (const [name, x] of Object.entries({
 test("the error is about the first element that does not fit, whichever field that is in", async () => {
   const wide = (number) => tensor(number, { dtype: "float64" });
   const elements = [0, 1, 2].map((at) => ({ a: wide(at === 2 ? 1 / 3 : 0), b: wide(at === 1 ? 1 / 3 : 0) }));
-  await assert.rejects(written(await savedDataset(elements)), invalidArgument(/roundFloats/, { field: "b", record: 1 }));
+  await assert.rejects(
+    written(await savedDataset(elements)),
+    invalidArgument(/roundFloats/, { field: "b", record: 1 }),
+  );
 });
 
 test("a None of a saved dataset is a feature with no kind", async () => {
@@ -93,4 +96,24 @@ test("the splits of one output get one spec, with the dense shape that their spa
     assert.deepEqual([dataset.spec.fields.x.shape, dataset.spec.fields.y.shape], [[null], [4, null]]);
     assert.deepEqual(await collect(dataset), [element(length)]);
   }
+});
+
+const jsonLines = (...rows) => open(new Blob(rows.map((row) => `${JSON.stringify(row)}\n`)), { kind: "jsonl" });
+
+test("a key of JSON lines may not change its kind, however late", async () => {
+  const dataset = await jsonLines(...new Array(3000).fill({ a: 1 }), { a: "x" });
+  await assert.rejects(written(dataset), { message: /line 3001: a: is string here, but int64 earlier/ });
+});
+
+test("the feature lists of JSON lines become tensors in a saved dataset", async () => {
+  const rows = [[[1], [2]], [[3]]].map((steps) => ({ context: { id: 7 }, featureLists: { steps } }));
+  const { spec } = await savedDataset(await jsonLines(...rows));
+  assert.deepEqual(
+    [spec.fields.context.fields.id.shape, spec.fields.featureLists.fields.steps.shape],
+    [[1], [null, 1]],
+  );
+});
+
+test("a null in JSON lines stops a saved dataset at its own line", async () => {
+  await assert.rejects(savedDataset(await jsonLines({ a: null }, { a: 1 })), { message: /line 1: a: is null/ });
 });
