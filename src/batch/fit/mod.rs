@@ -7,6 +7,7 @@ mod cast;
 mod map;
 pub mod nest;
 mod stack;
+mod transpose;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,6 +18,7 @@ use arrow_data::transform::MutableArrayData;
 use arrow_schema::{DataType, Field, FieldRef};
 pub use cast::{cast, encode};
 pub use stack::{Expected, stack, unstack};
+pub use transpose::transpose;
 
 use super::{Column, FieldExt, Form, Layout, Role, RowError, RowResult, Tensors, View};
 use crate::error;

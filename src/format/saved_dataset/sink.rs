@@ -3,6 +3,7 @@
 use arrow_array::RecordBatch;
 
 use crate::batch::field::SPEC;
+use crate::batch::fit::transpose;
 use crate::batch::{BatchExt, FieldExt, Layout, RowResult};
 use crate::dataset::Dataset;
 use crate::decode::spec_of;
@@ -91,7 +92,7 @@ impl SavedDataset {
         if self.has_records {
             return self.files.copy(batch);
         }
-        let (elements, is_inferred) = (batch.elements()?.view(), self.spec.is_none());
+        let (elements, is_inferred) = (transpose(&batch.elements()?.view())?.view(), self.spec.is_none());
         let lifts_scalars = is_inferred && self.inference.lifts_scalars;
         let spec = match &self.spec {
             Some(spec) => spec,

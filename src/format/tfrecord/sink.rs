@@ -4,6 +4,7 @@ use arrow_array::RecordBatch;
 use arrow_schema::Field;
 
 use super::files::{ShardFiles, has_records};
+use crate::batch::fit::transpose;
 use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult};
 use crate::dataset::Dataset;
 use crate::error::Result;
@@ -87,7 +88,7 @@ impl TfRecord {
         if self.copies {
             return self.files.copy(batch);
         }
-        let elements = batch.elements()?.view();
+        let elements = transpose(&batch.elements()?.view())?.view();
         if let Some(edits) = &self.edits {
             let (mut editor, stored) = (edits.editor(&elements, &self.features)?, batch.records()?);
             return self.files.push(elements.len(), &mut |out, row| {
