@@ -13,7 +13,7 @@ export type Reason =
   | "message-limit"
   /** The file or folder is in a known format that is not a tf.data format, such as a SavedModel. */
   | "other-format"
-  /** The file is JSON text. */
+  /** The file is JSON text, but not JSON lines. */
   | "json-text"
   /** The file is some other text. */
   | "text-file"

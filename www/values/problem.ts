@@ -18,7 +18,7 @@ const REMEDIES: Partial<Record<Reason, string>> = {
   "out-of-memory": TOO_LARGE,
   "record-limit": TOO_LARGE,
   "element-limit": TOO_LARGE,
-  "json-text": "To turn JSON lines into a TFRecord file, run tfdata convert.",
+  "json-text": "JSON lines need each element on a line of its own, as jq -c writes them.",
   "text-file": WHAT_OPENS,
   "unrecognized-file": WHAT_OPENS,
   "empty-file": "Check that the program that wrote it finished and closed it, or copy or download it again.",
