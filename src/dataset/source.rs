@@ -55,9 +55,9 @@ pub struct Pass {
     pub verifies: bool,
     /// Whether the stored records include those that are intact but do not decode, which skipping damage leaves out.
     pub keeps_unreadable: bool,
-    /// It is set if the elements go to an output that is kept, and says which of their fields do. A source then refuses
-    /// what it would otherwise only warn of.
-    pub written: Option<Rc<Projection>>,
+    /// It is set if the elements go to an output that is kept, and has the name of its format and the fields that it
+    /// gets. A source then refuses what it would otherwise only warn of.
+    pub written: Option<(&'static str, Rc<Projection>)>,
     /// The number of checks that the latest batch has left open. While there are any, a reader does not stop early.
     pub open_checks: Rc<Cell<u32>>,
 }

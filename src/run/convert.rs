@@ -119,7 +119,10 @@ impl Conversion {
     }
 
     fn pass_for(&self, pass: &Pass, dataset: &Dataset) -> Pass {
-        Pass { written: (self.options.is_shown != Some(true)).then(|| dataset.projection.clone()), ..pass.clone() }
+        let format = format::FORMATS.iter().map(|format| format.name).find(|name| *name == self.options.format);
+        let written =
+            format.filter(|_| self.options.is_shown != Some(true)).map(|name| (name, dataset.projection.clone()));
+        Pass { written, ..pass.clone() }
     }
 
     /// `read` makes the batches that are going to be written. If those are what is inspected, and they fit in memory or

@@ -10,6 +10,7 @@ use super::column::{Example, Look, parse_float};
 use super::source::Csv;
 use crate::batch::field::{LENGTH, list_of, struct_of};
 use crate::batch::{Builder, Column, FieldExt, Leaf, Role};
+use crate::dataset::Projection;
 use crate::error::{Error, Result};
 use crate::format::text::numbers::{self, dtype_needed};
 use crate::format::text::{Decoder, Row, Schema, quoted, unselected};
@@ -50,7 +51,7 @@ impl Schema for Columns {
         Ok(Some(struct_of(None, self.columns.iter().map(Settled::field))))
     }
 
-    fn decoder(self: Rc<Self>, select: Option<&[String]>, _is_written: bool) -> Result<Box<dyn Decoder>> {
+    fn decoder(self: Rc<Self>, select: Option<&[String]>, _written: Option<&Projection>) -> Result<Box<dyn Decoder>> {
         let names: Vec<_> = self.columns.iter().map(|column| column.name.as_str()).collect();
         let builder = |(column, is_skipped): (&Settled, bool)| match &column.failure {
             _ if is_skipped => Ok(None),

@@ -4,6 +4,7 @@ use arrow_schema::{DataType, Field};
 
 use super::guide::{Guide, describe, describe_dtype, is_number, own_dtype};
 use super::parse::{Document, Json, Token};
+use super::print::EMPTY_TAGS;
 use super::tensors::{Cast, dense_in_shape};
 use crate::batch::{Builder, Column, FieldExt, Leaf, Role, field};
 use crate::error;
@@ -14,7 +15,7 @@ use crate::tensor::{Class, DType};
 
 pub const SEQUENCE_KEYS: [&str; 2] = ["context", "featureLists"];
 
-/// What becomes of a number that the dtype of its field cannot hold.
+/// What becomes of a value that the dtype of its field cannot hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// The dtypes are not known yet.
@@ -42,6 +43,10 @@ impl Elements {
     pub fn inspecting() -> Self {
         Self::new(field::item(DataType::Null), Guide::default(), Mode::Inspecting)
     }
+
+    pub fn has_met_empty_tag(&self) -> bool {
+        self.document.has_met_empty_tag
+    }
 }
 
 impl Decoder for Elements {
@@ -59,7 +64,12 @@ impl Decoder for Elements {
         if self.mode == Mode::Inspecting {
             self.guide = Guide::default();
         }
-        std::mem::replace(&mut self.builder, Builder::of_type(&self.field)).finish(rows)
+        let column = std::mem::replace(&mut self.builder, Builder::of_type(&self.field)).finish(rows)?;
+        Ok(self
+            .field
+            .entry(EMPTY_TAGS)
+            .into_iter()
+            .fold(column, |column, mark| column.map_field(|field| field.with_entry(EMPTY_TAGS, mark))))
     }
 
     fn is_wide(&self, rows: usize) -> bool {
@@ -69,6 +79,9 @@ impl Decoder for Elements {
 
 impl Mode {
     fn push(self, json: Json, guide: &mut Guide, builder: &mut Builder, row: usize) -> Result<()> {
+        if self == Self::Writing && guide.declared.is_none() {
+            check_sort(json, guide)?;
+        }
         match (json.token(), guide.declared, &guide.declared_shape) {
             (Token::Null, ..) => builder.null(row),
             (_, Some(dtype), Some(shape)) => {
@@ -81,7 +94,8 @@ impl Mode {
                 for (key, value) in json.entries() {
                     let guide = guide.field(key);
                     if !guide.is_skipped {
-                        self.push(value, guide, fields.get(key), row).map_err(|error| error.in_field(key))?;
+                        let mode = if guide.is_dropped { Self::Reading } else { self };
+                        mode.push(value, guide, fields.get(key), row).map_err(|error| error.in_field(key))?;
                     }
                 }
             }
@@ -166,6 +180,22 @@ impl Mode {
         }
         Ok(())
     }
+}
+
+/// Numbers, text and truth values do not mix under one key.
+#[inline]
+fn check_sort(json: Json, guide: &mut Guide) -> Result<()> {
+    let Some(own) = own_dtype(json) else { return Ok(()) };
+    let earlier = *guide.first_decoded.get_or_insert(own);
+    if own == earlier || is_number(own) && is_number(earlier) {
+        return Ok(());
+    }
+    Err(error!(
+        Malformed,
+        "is {} here, but {} on an earlier line. Make them agree",
+        describe(json),
+        describe_dtype(earlier)
+    ))
 }
 
 /// The tag keeps its dtype, unless the field's other values are of the same sort and have settled one.

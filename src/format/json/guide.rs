@@ -27,8 +27,11 @@ pub struct Guide {
     pub numbers: Option<DType>,
     /// Whether some strings are not UTF-8.
     pub has_binary: bool,
+    /// Whether the key is not selected, and whether it is selected but not written.
     pub is_skipped: bool,
-    /// The first line that a decoder has found a value on.
+    pub is_dropped: bool,
+    /// The dtype and the line of the first value that a decoder has met.
+    pub first_decoded: Option<DType>,
     pub first_line: Option<u64>,
     pub fields: Vec<Guide>,
     by_name: Numbering,

@@ -46,6 +46,8 @@ pub struct Document {
     bytes: Vec<u8>,
     /// The keys of the objects that are still open.
     keys: Vec<Span>,
+    /// Whether this line or an earlier one has had an `$empty` tag.
+    pub has_met_empty_tag: bool,
 }
 
 /// One value of a document.
@@ -252,6 +254,7 @@ impl Parser<'_> {
         if let [_, Token::Text(tag), Token::Text(text)] = tokens[start..]
             && let Some(value) = self.resolve_tag(tag, text)?
         {
+            self.document.has_met_empty_tag |= matches!(value, Token::Empty(_));
             self.document.tokens.truncate(start);
             self.push(value)?;
         }

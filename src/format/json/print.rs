@@ -16,6 +16,9 @@ use crate::{bail, short_slices};
 /// A few bytes can describe an empty tensor with any number of rows.
 const MAX_EMPTY_LISTS: u64 = 1 << 24;
 
+/// Marks elements that were read from lines with `$empty` tags, so that they are printed with those again.
+pub const EMPTY_TAGS: &str = "tfdata:empty-tags";
+
 #[derive(Clone, Copy, Default)]
 pub struct Style {
     /// Adds the tags that only serve to read the text back as the same values.
@@ -31,7 +34,8 @@ impl Style {
         let has_features = |view: &View| {
             is_features(view) || view.role == Some(Role::SequenceExample) && view.children().iter().any(is_features)
         };
-        Self { is_exact: true, tags_empty_features: elements.alternatives().iter().any(has_features) }
+        let had_tags = elements.column.field.entry(EMPTY_TAGS).is_some();
+        Self { is_exact: true, tags_empty_features: had_tags || elements.alternatives().iter().any(has_features) }
     }
 }
 
@@ -132,7 +136,7 @@ impl<'a> Printer<'a> {
             0 => print_value(&tensors.values, range.start, out),
             1 if range.is_empty()
                 && self.style.tags_empty_features
-                && [DType::INT64, DType::FLOAT32, DType::STRING].contains(&dtype) =>
+                && [DType::INT64, DType::FLOAT32, DType::FLOAT64, DType::STRING].contains(&dtype) =>
             {
                 out.raw(format!("{{\"$empty\":\"{dtype}\"}}").as_bytes())
             }

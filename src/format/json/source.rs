@@ -8,10 +8,12 @@ use super::JSON_LINES;
 use super::elements::{Elements, Mode, with_sequence_roles};
 use super::for_writer::ForWriter;
 use super::guide::Guide;
-use super::parse::{Document, Json};
+use super::parse::Document;
+use super::print::EMPTY_TAGS;
 use crate::batch::infer::Inference;
 use crate::batch::{Builder, DEFAULT_BYTES, DEFAULT_ROWS, FieldExt, Role};
 use crate::container::file_type::is_text;
+use crate::dataset::Projection;
 use crate::error::{Error, Result};
 use crate::format::text::{self, BYTE_ORDER_MARK, Decoder, Inspector, Row, Schema, Syntax, TextSource};
 use crate::format::{Candidate, Reader};
@@ -29,8 +31,7 @@ pub const READER: Reader = Reader {
 fn recognizes(input: &Candidate) -> bool {
     let start = input.head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&input.head).trim_ascii_start();
     let (line, rest) = start.split_at(memchr::memchr2(b'\n', b'\r', start).unwrap_or(start.len()));
-    let mut document = Document::default();
-    let first = document.parse(line).ok();
+    let is_json = Document::default().parse(line).is_ok();
     // One array of objects is a table in another form, and not one element.
     let opens_table = line.strip_prefix(b"[").is_some_and(|items| items.trim_ascii_start().starts_with(b"{"));
     if opens_table && rest.trim_ascii().is_empty() && input.options.spec.is_none() {
@@ -43,14 +44,14 @@ fn recognizes(input: &Candidate) -> bool {
     let is_metadata = input.entries.iter().any(|entry| ["dataset_info.json", "features.json"].contains(&&*entry.name));
     // The first line may be longer than the head.
     let may_go_on = rest.is_empty() && line.starts_with(b"{") || line.len() > 1024 && matches!(line[0], b'[' | b'"');
-    !input.is_folder && !is_metadata && is_text(start) && (first.map(Json::token).is_some() || may_go_on)
+    !input.is_folder && !is_metadata && is_text(start) && (is_json || may_go_on)
 }
 
 struct JsonLines(Options);
 
 impl Syntax for JsonLines {
     fn inspector(self: Rc<Self>) -> Box<dyn Inspector> {
-        let inferred = Inferred { syntax: self, inference: Inference::default(), failure: None };
+        let inferred = Inferred { syntax: self, inference: Inference::default(), failure: None, has_empty_tags: false };
         Box::new(Lines { decoder: Elements::inspecting(), rows: 0, bytes: 0, inferred })
     }
 }
@@ -68,16 +69,16 @@ struct Inferred {
     inference: Inference,
     /// Lines that have too many different keys for one type can still be read.
     failure: Option<Error>,
+    has_empty_tags: bool,
 }
 
 impl Lines {
-    fn flush(&mut self) -> Result<()> {
-        let (column, Inferred { inference, failure, .. }) = (self.decoder.take(self.rows)?, &mut self.inferred);
+    fn flush(&mut self) {
+        let (column, Inferred { inference, failure, .. }) = (self.decoder.take(self.rows), &mut self.inferred);
         (self.rows, self.bytes) = (0, 0);
         if failure.is_none() {
-            *failure = inference.add(&column.view()).err();
+            *failure = column.and_then(|column| inference.add(&column.view())).err();
         }
-        Ok(())
     }
 }
 
@@ -86,11 +87,15 @@ impl Inspector for Lines {
         self.decoder.push(row, self.rows)?;
         (self.rows, self.bytes) = (self.rows + 1, self.bytes + row.bytes.len());
         let is_full = self.rows >= DEFAULT_ROWS || self.bytes >= DEFAULT_BYTES || self.decoder.is_wide(self.rows);
-        if is_full { self.flush() } else { Ok(()) }
+        if is_full {
+            self.flush();
+        }
+        Ok(())
     }
 
     fn finish(mut self: Box<Self>) -> Result<Rc<dyn Schema>> {
-        self.flush()?;
+        self.flush();
+        self.inferred.has_empty_tags = self.decoder.has_met_empty_tag();
         Ok(Rc::new(self.inferred))
     }
 }
@@ -107,7 +112,7 @@ impl Schema for Inferred {
         self.failure.clone().map_or_else(|| Ok(Some(self.settle().0)), Err)
     }
 
-    fn decoder(self: Rc<Self>, select: Option<&[String]>, is_written: bool) -> Result<Box<dyn Decoder>> {
+    fn decoder(self: Rc<Self>, select: Option<&[String]>, written: Option<&Projection>) -> Result<Box<dyn Decoder>> {
         let ((mut field, mut guide), Options { rows_for, round_floats, .. }) = (self.settle(), &self.syntax.0);
         if let Some(target) = *rows_for {
             let (document, builder) = (Document::default(), Builder::default());
@@ -128,9 +133,15 @@ impl Schema for Inferred {
                 .iter()
                 .zip(text::unselected(&names, select))
                 .for_each(|(name, skips)| guide.field(name).is_skipped = skips);
+            for name in &names {
+                guide.field(name).is_dropped = written.is_some_and(|projection| projection.name_for(name).is_none());
+            }
             let kept = field.children().iter().filter(|child| !guide.field(child.name()).is_skipped).cloned().collect();
             field.set_data_type(DataType::Struct(kept));
         }
-        Ok(Box::new(Elements::new(field, guide, if is_written { Mode::Writing } else { Mode::Reading })))
+        if self.has_empty_tags {
+            field = field.with_entry(EMPTY_TAGS, "");
+        }
+        Ok(Box::new(Elements::new(field, guide, if written.is_some() { Mode::Writing } else { Mode::Reading })))
     }
 }

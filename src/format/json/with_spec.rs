@@ -8,6 +8,7 @@ use super::parse::{Document, Json, Token};
 use super::tensors::{Cast, dense, describe_shape, has_shape, stack};
 use crate::batch::field::SPEC;
 use crate::batch::{Builder, Column, FieldExt};
+use crate::dataset::Projection;
 use crate::decode::assemble;
 use crate::error::{Error, Result};
 use crate::format::text::{Decoder, Row, Schema};
@@ -20,7 +21,7 @@ impl Schema for Spec {
         Ok(None)
     }
 
-    fn decoder(self: Rc<Self>, _select: Option<&[String]>, _is_written: bool) -> Result<Box<dyn Decoder>> {
+    fn decoder(self: Rc<Self>, _select: Option<&[String]>, _written: Option<&Projection>) -> Result<Box<dyn Decoder>> {
         let components = self.components().iter().map(|each| (Builder::default(), each.spec.to_json())).collect();
         Ok(Box::new(WithSpec { spec: self, document: Document::default(), components }))
     }

@@ -16,6 +16,7 @@ pub use rows::count_line_breaks;
 pub use source::TextSource;
 
 use crate::batch::Column;
+use crate::dataset::Projection;
 use crate::error;
 use crate::error::{Error, Result};
 
@@ -61,8 +62,8 @@ pub trait Schema {
     /// The type of the elements, in the normal form of [`infer`](crate::batch::infer).
     fn field(&self) -> Result<Option<Field>>;
 
-    /// `is_written` refuses a value that could only be kept by changing the type of its field.
-    fn decoder(self: Rc<Self>, select: Option<&[String]>, is_written: bool) -> Result<Box<dyn Decoder>>;
+    /// In the fields that are `written`, a value of another type than that of its field is refused.
+    fn decoder(self: Rc<Self>, select: Option<&[String]>, written: Option<&Projection>) -> Result<Box<dyn Decoder>>;
 
     /// The fields whose type is probably not the intended one. Each is a warning, but stops a writer of that field.
     fn doubts(&self) -> &[Error] {

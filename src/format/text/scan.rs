@@ -46,7 +46,7 @@ async fn check_for(source: &TextSource, pass: &Pass, skips_damage: bool) -> Resu
     if skips_damage {
         // A row that cannot be decoded has no index, so every row is decoded on the way.
         let select = source.options.select.as_deref().filter(|_| !pass.verifies);
-        let (mut decoder, mut rows) = (source.settle(pass).await?.decoder(select, false)?, 0);
+        let (mut decoder, mut rows) = (source.settle(pass).await?.decoder(select, None)?, 0);
         return Ok(Some(Box::new(move |row| {
             decoder.push(row, rows)?;
             rows = (rows + 1) % 64;

@@ -119,13 +119,15 @@ impl TextSource {
         let schema = self.settle(pass).await?;
         for doubt in schema.doubts() {
             let name = doubt.field.as_deref().unwrap_or_default();
-            if pass.written.as_ref().is_some_and(|projection| projection.name_for(name).is_some()) {
+            if pass.written.as_ref().is_some_and(|(_, projection)| projection.name_for(name).is_some()) {
                 return Err(doubt.clone());
             } else if select.is_none_or(|names| names.iter().any(|selected| selected == name)) {
                 pass.host.warn(doubt.clone().into()).await;
             }
         }
-        schema.decoder(select, pass.written.is_some())
+        // A format holds whatever it was read with.
+        let written = pass.written.as_ref().filter(|(format, _)| *format != self.kind);
+        schema.decoder(select, written.map(|(_, projection)| &**projection))
     }
 }
 
@@ -154,7 +156,7 @@ impl Source for TextSource {
 
     fn declared(&self, _select: Option<&[String]>) -> Result<FieldRef> {
         match self.schema.borrow().clone().filter(|_| self.options.spec.is_some()) {
-            Some(schema) => Ok(schema.decoder(None, false)?.take(0)?.named(ELEMENT).field),
+            Some(schema) => Ok(schema.decoder(None, None)?.take(0)?.named(ELEMENT).field),
             None => Ok(field::item(DataType::Null).with_name(ELEMENT).into()),
         }
     }

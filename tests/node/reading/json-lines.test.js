@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { exportDataset, open, tensor, toPlain } from "tfdata-wasm";
-import { assertFails, fixture, output } from "../../support/command.js";
+import { assertFails, fixture, output, tfdata } from "../../support/command.js";
 import { collect } from "../../support/corpus.js";
 import { serveFiles } from "../../support/file-server.js";
 import { folderWith, range } from "../../support/numbered.js";
@@ -141,4 +141,38 @@ test("the reading commands take JSON lines", async (t) => {
     assert.deepEqual([kind, count], ["jsonl", 3]);
   }
   await assertFails(["count", "rows.jsonl", "--kind", "json"], 2, /kind.*"jsonl", "csv"/, { cwd });
+});
+
+describe("converting", () => {
+  const convert = (input, to, ...flags) => tfdata(["convert", "-", "-", "--to", to, ...flags], { input });
+
+  test("a list of objects becomes one feature or one component for each key", async (t) => {
+    const cwd = folderWith(t);
+    const converted = async (to) => {
+      await output(["convert", fixture("../conversions/chat.jsonl"), to, "--to", to], { cwd });
+      return toPlain(await (await open(join(cwd, to))).get(0));
+    };
+    assert.deepEqual(await converted("tfrecord"), {
+      "messages/content": ["hi"],
+      "messages/role": ["user"],
+      "meta/a": [1n],
+    });
+    assert.deepEqual((await converted("saved-dataset")).messages, { content: ["hi"], role: ["user"] });
+  });
+
+  test("JSON lines keep their tags, and values of any mixture of types", async () => {
+    const input = '{"e":{"$empty":"string"},"k":null,"x":0.5}\n{"x":9007199254740993}\n{"x":"n/a"}\n';
+    assert.equal((await convert(input, "jsonl")).stdout, input);
+  });
+
+  test("an Example refuses numbers and text under one key, unless the key is left out", async () => {
+    const input = '{"id":1,"a":1}\n{"id":2,"a":"n/a"}\n';
+    assert.match((await convert(input, "tfrecord")).stderr, /^error: .*line 2: a: is text here, but an integer/);
+    assert.equal((await convert(input, "tfrecord", "--drop", "a")).status, 0);
+  });
+
+  test("a float after the start of a stream of integers is refused, with the flag that declares it", async () => {
+    const input = `${`{"x":1,"pad":"${"-".repeat(10_000)}"}\n`.repeat(300)}{"x":1.5}\n`;
+    assert.match((await convert(input, "tfrecord")).stderr, /^error: .*line 301: x: .*--features x=float64/);
+  });
 });
