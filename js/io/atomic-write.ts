@@ -116,7 +116,7 @@ export async function stageFolder(
     // One write at a time, since a later file may say that the earlier ones are whole.
     await latest?.written();
     if (!files.has(file)) {
-      await fs.mkdir(dirname(file), { recursive: true });
+      if (!folders.has(dirname(file))) await fs.mkdir(dirname(file), { recursive: true });
       for (let folder = dirname(file); !folders.has(folder); folder = dirname(folder)) folders.add(folder);
       files.set(file, files.size < MAX_OPEN_FILES ? new GrowingFile(await fs.open(file, "wx")) : null);
     }
