@@ -17,6 +17,7 @@ export interface PictureCounts {
 }
 
 /** The module is large, and few folders need it. */
+// eslint-disable-next-line no-restricted-syntax -- docs/packaging.md says which bundler needs set-up for this
 const parquet = { name: "parquet", load: async () => (await import("../entries/parquet.js")).parquet };
 
 /**
