@@ -52,7 +52,7 @@ struct Node {
     column: Option<usize>,
     /// Whether it is a feature that always has one value, which is written without brackets.
     is_single: bool,
-    /// A component of a spec is one cell, whatever its values hold.
+    /// A component of a spec is one cell, whatever its values hold. So is an object that never has a key.
     is_component: bool,
     children: HashMap<String, Node>,
 }
@@ -66,8 +66,9 @@ impl Node {
     /// Adds the path of each new column to `paths`. The whole element has no path.
     fn add(&mut self, field: &Field, path: Option<&str>, is_message: bool, paths: &mut Vec<String>) {
         let types = alternatives(field);
-        let is_component =
-            field.entry(SPEC).is_some() && !matches!(field.declared_spec(), Some(Spec::Tuple(_) | Spec::Dict(..)));
+        let is_empty_object = field.role() == Some(Role::Object) && field.children().is_empty();
+        let is_component = is_empty_object && path.is_some() && !is_message
+            || field.entry(SPEC).is_some() && !matches!(field.declared_spec(), Some(Spec::Tuple(_) | Spec::Dict(..)));
         self.is_component = is_component;
         // A field that no message sets has no column.
         let is_null = types.is_empty() && !is_message;

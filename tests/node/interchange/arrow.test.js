@@ -69,6 +69,17 @@ test("a list of objects stays a list of structs", async () => {
   ]);
 });
 
+test("JSON lines keep their types and their nesting in every table", async () => {
+  const lines = '{"id":5,"one":[5],"ok":true,"m":{"x":0.1},"empty":{},"steps":[{"r":1}]}\n';
+  const dataset = await open(new Blob([lines]));
+  const text = (options) => new Response(exportDataset(dataset, options)).text();
+  assert.deepEqual(rowsOf(await tableOf(dataset)), [
+    { id: 5n, one: [5n], ok: true, m: { x: 0.1 }, empty: true, steps: [{ r: 1n }] },
+  ]);
+  assert.equal(await text({ plain: true }), lines);
+  assert.equal(await text({ format: "csv" }), 'id,one,ok,m.x,empty,steps\n5,"[5]",true,0.1,"{}","[{""r"":1}]"\n');
+});
+
 test("an element that is not a dict is the column value, and dtypes are widened", async () => {
   const table = await tableOf([[tensor([[1.5]], { dtype: "bfloat16" }), tensor(true)]]);
   assert.deepEqual(typesOf(table), { value: "Struct<{0:List<List<Float32>>, 1:Bool}>" });
