@@ -122,6 +122,9 @@ pub struct Properties {
     pub has_sorted_keys: bool,
     /// It leaves out the fields that the `select` option does not name, and reports a name that it lacks.
     pub applies_select: bool,
+    /// It has [`Source::schema`] even as a stream or a shard, so nothing needs to be declared.
+    #[serde(default)]
+    pub finds_schema: bool,
 }
 
 /// What JavaScript shows of a source.

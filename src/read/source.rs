@@ -67,6 +67,7 @@ impl Source for RecordSource {
             skips_damage: plan.options.skip_damage,
             has_sorted_keys: true,
             applies_select: true,
+            finds_schema: false,
         }
     }
 

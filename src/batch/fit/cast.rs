@@ -20,7 +20,7 @@ pub fn cast(values: &Values, target: Leaf, rules: Rules) -> RowResult<Values> {
         };
     }
     let is_number = |dtype: DType| !matches!(dtype.class(), Class::Bytes | Class::Complex);
-    if !values.is_empty() && !(is_number(from) && is_number(to)) {
+    if !(values.is_empty() || is_number(from) && is_number(to)) {
         return Err(RowError::new(0, error!(Mismatch, "{from} values cannot become {to}")));
     }
     let mut bytes = Vec::new();

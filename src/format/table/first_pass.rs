@@ -24,7 +24,7 @@ pub fn input(dataset: &Dataset, _options: &WriteOptions) -> Result<Input> {
     let declared = infer::declared(&dataset.declared()?, false);
     let is_unknown = declared.role() == Some(Role::Object) && declared.children().is_empty();
     let needs_start = !is_possible(dataset) && (is_unknown || has_gap(&declared) && !dataset.has_messages());
-    Ok(if needs_start { Input::SchemaOfStart } else { Input::Schema })
+    Ok(if needs_start && !dataset.source.properties().finds_schema { Input::SchemaOfStart } else { Input::Schema })
 }
 
 /// Whether the strings that the schema has as text will all be text. Some elements cannot show that of TensorFlow's.
@@ -44,7 +44,7 @@ impl Features {
     pub fn new(Setup { dataset, schema, input, is_inferred, .. }: &Setup) -> Result<Self> {
         let groups = feature_groups(schema);
         let (are_present, mut features) = (!groups.is_empty(), groups.iter().flat_map(|group| group.children()));
-        // A format with a plan keeps a stream, and so has seen all of it.
+        // A format with a plan keeps a stream, and so has seen all of it. A text file finds its schema itself.
         let has_first_pass = is_possible(dataset) || *is_inferred && *input == Input::Schema;
         let must_be_declared = are_present && !has_first_pass;
         if must_be_declared && !features.any(|feature| feature.entry(DECLARATION).is_some()) {

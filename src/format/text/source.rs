@@ -150,6 +150,7 @@ impl Source for TextSource {
             is_stream: self.is_stream(),
             is_shard: self.options.shard.is_some(),
             skips_damage: self.options.skip_damage,
+            finds_schema: true,
             ..Properties::default()
         }
     }

@@ -104,6 +104,12 @@ test("a change of rank is refused, even to a list of one value", async () => {
   await assert.rejects(bytesOf([[tensor(1n)], [tensor([1n])]]), error);
 });
 
+test("a stream of our own JSON lines needs no declarations", async () => {
+  const line = '{"context":{"name":["a"]},"featureLists":{"steps":[[1],[2]]}}\n';
+  const [{ featureLists }] = rowsOf(await tableOf(await open(new Blob([line]).stream())));
+  assert.deepEqual(featureLists, { steps: [[1n], [2n]] });
+});
+
 test("a stream needs declared features", async () => {
   const stream = (options) => open(new Blob([readFileSync(join(cwd, "rows"))]).stream(), options);
   const features = { id: { dtype: "int64", shape: [] } };
