@@ -28,7 +28,11 @@ async function repair(args: string[], flags: ReadingFlags & { force?: boolean })
     const { count } = await withWarnings(dataset, () =>
       repairDataset(out, dataset, { overwrite: flags.force, signal }),
     );
-    warnOfMisleadingExtension(out, compression, () => "A repair keeps the compression of its input");
+    warnOfMisleadingExtension(
+      out,
+      compression,
+      () => "A repair keeps the compression of its input, if the format is written with it",
+    );
     const { length } = dataset.problems;
     const found = length > 0 ? `skipped ${pluralize(length, "problem")}` : "found no damage";
     if (dataset.records && dataset.kind !== format.name)

@@ -101,3 +101,16 @@ viewerTest("gives Python to copy, and JavaScript that runs", async (viewer, cont
   const printed = execFileSync(process.execPath, ["--input-type=module", "-e", code], { cwd: dirname(folder) });
   assert.match(String(printed), /41n/);
 });
+
+viewerTest("opens JSON lines, and exports them in the library's other formats", async (viewer) => {
+  await viewer.open({ name: "rows.jsonl", buffer: Buffer.from('{"id":1,"x":0.5}\n{"id":2,"x":1.5}\n') });
+  assert.deepEqual(await viewer.cells(1), ["2", "1.5"]);
+  await viewer.tab("Export");
+  const download = (title) => viewer.download(viewer.button(`Download ${title}`));
+  const records = await download("TFRecord");
+  assert.deepEqual([records.name, (await plainElements(records.bytes))[1]], ["rows.tfrecord", { id: [2n], x: [1.5] }]);
+  const saved = new Map(Object.entries(unzipSync((await download("saved dataset")).bytes)));
+  assert.deepEqual((await plainElements(saved))[0], { id: [1n], x: [0.5] });
+  assert.deepEqual(Object.keys(unzipSync((await download("NumPy")).bytes)), ["id.npy", "x.npy"]);
+  assert.equal((await download("Arrow")).name, "rows.arrow");
+});
