@@ -2,8 +2,8 @@
 
 use arrow_schema::{DataType, Field};
 
+use super::document::{Document, Json, Token};
 use super::guide::{Guide, describe, describe_dtype, is_number, own_dtype};
-use super::parse::{Document, Json, Token};
 use super::print::EMPTY_TAGS;
 use super::tensors::{Cast, dense_in_shape};
 use crate::batch::{Builder, Column, FieldExt, Leaf, Role, field};

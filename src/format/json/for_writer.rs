@@ -1,9 +1,9 @@
 //! Decodes each line as a row for one of TensorFlow's formats, which is what `fromJsonLines` gives. Every value of a
 //! key has one dtype, floats are float32, and a bare scalar is a list of one value.
 
+use super::document::{Document, Json, Token};
 use super::elements::{SEQUENCE_KEYS, is_sequence};
 use super::guide::{Guide, describe_dtype, is_number, own_dtype};
-use super::parse::{Document, Json, Token};
 use super::tensors::{Cast, dense, dense_in_shape, stack};
 use crate::batch::{Builder, Column, Role};
 use crate::error::{Error, Reason, Result};

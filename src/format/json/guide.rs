@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use arrow_schema::{DataType, Field};
 
-use super::parse::{Json, Token};
+use super::document::{Json, Token};
 use crate::batch::field::{LENGTH, item, list_of};
 use crate::batch::infer::{alternatives, merge};
 use crate::batch::{FieldExt, Leaf};

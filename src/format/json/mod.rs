@@ -1,5 +1,6 @@
 //! JSON lines: one element on each line.
 
+mod document;
 mod elements;
 mod for_writer;
 mod guide;

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use arrow_schema::{DataType, Field};
 
 use super::JSON_LINES;
+use super::document::Document;
 use super::elements::{Elements, Mode, with_sequence_roles};
 use super::for_writer::ForWriter;
 use super::guide::Guide;
-use super::parse::Document;
 use super::print::EMPTY_TAGS;
 use crate::batch::infer::Inference;
 use crate::batch::{Builder, DEFAULT_BYTES, DEFAULT_ROWS, FieldExt, Role};

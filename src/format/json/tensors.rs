@@ -1,7 +1,7 @@
 //! Converts nested lists to a tensor of a given dtype.
 
+use super::document::{Json, Token};
 use super::guide::describe;
-use super::parse::{Json, Token};
 use crate::error::{Error, Result};
 use crate::format::text::numbers;
 use crate::tensor::proto::count_of;

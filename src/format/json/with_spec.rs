@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use arrow_schema::Field;
 
-use super::parse::{Document, Json, Token};
+use super::document::{Document, Json, Token};
 use super::tensors::{Cast, dense, describe_shape, has_shape, stack};
 use crate::batch::field::SPEC;
 use crate::batch::{Builder, Column, FieldExt};
