@@ -2,7 +2,7 @@
 import { closest } from "fastest-levenshtein";
 import type { Dataset } from "tfdata-wasm";
 import { pluralize } from "./display.js";
-import { type ReadingFlags, openDataset, sourceOf, unknownSelections } from "./input.js";
+import { type ReadingFlags, isText, openDataset, sourceOf, unknownSelections } from "./input.js";
 import { log } from "./terminal.js";
 
 const SAMPLE_SIZE = 100;
@@ -19,7 +19,7 @@ const NO_SELECTION = {
 export async function checkSelectionOnSample(dataset: Dataset, paths: string[], flags: ReadingFlags): Promise<void> {
   if (
     !flags.select ||
-    typeof dataset.records !== "string" ||
+    !(typeof dataset.records === "string" || isText(dataset)) ||
     dataset.spec ||
     dataset.isStream ||
     unknownSelections(dataset).length > 0
@@ -33,7 +33,9 @@ export async function checkSelectionOnSample(dataset: Dataset, paths: string[], 
   const names = summary.fields.map(({ path }) =>
     dataset.records === "example" ? path : path.replace(/^(context|featureLists)\./, ""),
   );
-  for (const name of flags.select.filter((selected) => !names.includes(selected))) {
+  // The keys of JSON lines may nest.
+  const isWithin = (path: string, key: string) => path === key || (isText(dataset) && path.startsWith(`${key}.`));
+  for (const name of flags.select.filter((selected) => !names.some((path) => isWithin(path, selected)))) {
     const suggestion = names.length > 0 ? `. Did you mean "${closest(name, names)}"?` : "";
     log("warning", `there is no feature "${name}" in the first ${pluralize(summary.count, "element")}${suggestion}`);
   }

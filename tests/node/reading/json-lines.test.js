@@ -140,6 +140,8 @@ test("the reading commands take JSON lines", async (t) => {
     const { kind, count } = JSON.parse(await run("info", "--json", path));
     assert.deepEqual([kind, count], ["jsonl", 3]);
   }
+  const { stderr } = await tfdata(["head", "rows.jsonl", "--select", "m,nope"], { cwd });
+  assert.match(stderr, /^warning: .*"nope".*\n$/);
   await assertFails(["count", "rows.jsonl", "--kind", "json"], 2, /kind.*"jsonl", "csv"/, { cwd });
 });
 
