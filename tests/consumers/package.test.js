@@ -74,7 +74,7 @@ test("an entry of the library loads only itself and the errors", async () => {
 
 test("the tarball holds only what users need, and depends on nothing", () => {
   const wanted =
-    /^(package\.json|README\.md|LICENSE|dist\/([\w-]+\.js|tfdata\.wasm|NOTICES\.txt|types\/.+\.d\.ts|viewer\/.+))$/;
+    /^(package\.json|README\.md|CHANGELOG\.md|LICENSE|dist\/([\w-]+\.js|tfdata\.wasm|NOTICES\.txt|types\/.+\.d\.ts|viewer\/.+))$/;
   assert.deepEqual(
     packed.paths.filter((path) => !wanted.test(path) || path.endsWith(".map")),
     [],
