@@ -12,7 +12,7 @@ import { flatten } from "./flatten.js";
 import { decodeMessages, messageDecoder } from "./message-elements.js";
 import { checkKeys, checkPassOptions, isRecordType, wholeNumber } from "./options.js";
 import type { Predicate } from "./predicate.js";
-import { type SplitOptions, countBy, filter, shuffle, slice, split } from "./selections.js";
+import { countBy, filter, shuffle, slice, split } from "./selections.js";
 import { locationOf, recordsOf } from "./stored.js";
 import type * as Public from "./types.js";
 
@@ -153,7 +153,7 @@ export class Dataset implements Public.Dataset<unknown> {
     return new Dataset(shuffle(this.#engine, options.seed ?? crypto.getRandomValues(new BigInt64Array(1))[0]), this);
   }
 
-  split<Name extends string>(weights: Record<Name, number>, options: SplitOptions = {}): Record<Name, Dataset> {
+  split<Name extends string>(weights: Record<Name, number>, options: Public.SplitOptions = {}): Record<Name, Dataset> {
     checkKeys(options, ["seed", "by"], "options");
     const parts = split(this.#engine, weights, options).map(([name, part]) => [name, new Dataset(part, this)]);
     return Object.fromEntries(parts) as Record<Name, Dataset>;

@@ -6,19 +6,9 @@ import { isRecord } from "../values/describe.js";
 import { callWasm } from "../wasm/runtime.js";
 import type { EngineDataset } from "./engine-dataset.js";
 import { type Predicate, filterByFunction } from "./predicate.js";
-import type { ValueCount } from "./types.js";
+import type { SplitOptions, ValueCount } from "./types.js";
 
-export type Seed = number | bigint;
-
-export interface SplitOptions {
-  /** With a seed the parts are a random draw. Without one they are consecutive. */
-  seed?: Seed;
-  /**
-   * Elements with the same value in this field stay together, so the sizes are approximate. If a part would be empty,
-   * or have under half its share, reading any part fails.
-   */
-  by?: string;
-}
+type Seed = number | bigint;
 
 export function slice(parent: EngineDataset, start = 0, end = Infinity): EngineDataset {
   for (const [name, bound] of Object.entries({ start, end })) {

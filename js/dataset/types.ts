@@ -4,11 +4,10 @@ import type { RemoteOptions } from "../io/sources/types.js";
 import type { ClassNames } from "../tfds/metadata.js";
 import type { ContainerFormat } from "./formats.js";
 import type { PassOptions, Progress } from "../progress.js";
-import type { SplitOptions } from "./selections.js";
 import type { FieldSummary, Summary } from "../summary/types.js";
 import type { DType, Spec, Value } from "../values/types.js";
 
-export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, SplitOptions, Summary };
+export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, Summary };
 
 export type RecordKind = "example" | "sequence-example" | "bytes";
 
@@ -82,6 +81,16 @@ export interface Batch<Columns = Value> {
   size: number;
   /** An element's structure, with a column at each leaf. */
   columns: Columns;
+}
+
+export interface SplitOptions {
+  /** With a seed the parts are a random draw. Without one they are consecutive. */
+  seed?: number | bigint;
+  /**
+   * Elements with the same value in this field stay together, so the sizes are approximate. If a part would be empty,
+   * or have under half its share, reading any part fails.
+   */
+  by?: string;
 }
 
 export interface ValueCount {

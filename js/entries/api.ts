@@ -1,7 +1,7 @@
 // The public interface, which every entry point shares.
 
 import { Summary as SummaryMessageType } from "../generated/messages.js";
-import { addEngine } from "../shared-engine.js";
+import { addEngine } from "../write/shared-engine.js";
 import type { Summary as DatasetSummary } from "../summary/types.js";
 import { engine } from "../write/convert.js";
 
@@ -49,7 +49,9 @@ export type { FeatureKind } from "../write/record-rows.js";
 export { compressElement, specToProto, toTensorProto } from "../write/messages.js";
 export { type OutputFormat, outputFormats } from "../write/format-table.js";
 export { formatOf, repair } from "../write/repair.js";
-export { type WriteOptions, type Written, writeDataset } from "../write/write-dataset.js";
+export type { WriteOptions } from "../write/options.js";
+export { type Written, writeDataset } from "../write/write-dataset.js";
 export { type SaveOptions, saveDataset } from "../write/save.js";
 export type { FileTarget, FolderTarget, TargetOptions } from "../io/destinations/targets.js";
-export { type TfRecordOptions, toTfRecord, writeTfRecord } from "../write/tfrecord.js";
+export { toTfRecord } from "../export/tfrecord.js";
+export { type TfRecordOptions, writeTfRecord } from "../write/tfrecord.js";

@@ -4,8 +4,8 @@ import { invalidArgument } from "../errors.js";
 import { exportAs } from "../export/stream.js";
 import type { Exportable } from "../export/types.js";
 import { parquet } from "../parquet/plug-in.js";
-import { engineFor } from "../shared-engine.js";
-import type { ConvertOptions } from "../write/convert.js";
+import type { ConvertOptions } from "../write/options.js";
+import { engineFor } from "../write/shared-engine.js";
 
 export { parquet };
 

@@ -1,3 +1,3 @@
 // What all the entry points must have in common. It becomes dist/errors.js, the only file that they import.
 export * from "../errors.js";
-export * from "../shared-engine.js";
+export * from "../write/shared-engine.js";

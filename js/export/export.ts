@@ -2,7 +2,7 @@
 import { invalidArgument } from "../errors.js";
 import { convert, inputOf } from "../write/convert.js";
 import { checkWriteOptions, outputFormats } from "../write/format-table.js";
-import type { WriteOptions } from "../write/write-dataset.js";
+import type { WriteOptions } from "../write/options.js";
 import { exportAs } from "./stream.js";
 import type { Exportable } from "./types.js";
 

@@ -1,7 +1,7 @@
 // Lists a dataset's encoded pictures as files, with the metadata that Hugging Face's `imagefolder` loader reads.
 import type { Dataset } from "../dataset/types.js";
 import type { Exportable } from "../export/types.js";
-import { engineFor } from "../shared-engine.js";
+import { engineFor } from "../write/shared-engine.js";
 
 /** A whole picture, or the next bytes of `metadata.jsonl` or `metadata.parquet`. */
 export interface PictureFile {

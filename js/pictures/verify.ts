@@ -1,7 +1,7 @@
 // Finds the records whose pictures are broken.
 import type { Dataset, PassOptions } from "../dataset/types.js";
 import type { Problem } from "../errors.js";
-import { engineFor } from "../shared-engine.js";
+import { engineFor } from "../write/shared-engine.js";
 
 export interface PictureVerification {
   ok: boolean;

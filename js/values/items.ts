@@ -1,4 +1,5 @@
 // The values of a column, in the form in which they come from WebAssembly.
+import type { TypedArrayConstructor } from "./dtypes.js";
 import type { Tensor, TypedArray } from "./types.js";
 
 /** Concatenated strings, so that none needs an object of its own until a user asks for it. */
@@ -20,4 +21,16 @@ export function toTensorData(items: Items): Tensor["data"] {
     strings[index] = new Uint8Array(buffer, byteOffset + start, ends[index] - start);
   }
   return strings;
+}
+
+/** Returns the `length` items that begin at `start`. */
+type Slicer = (start: number, length: number) => Tensor["data"];
+
+export function slicerOf(items: Items): Slicer {
+  const data = toTensorData(items);
+  if (Array.isArray(data)) return (start, length) => (length === 1 ? [data[start]] : data.slice(start, start + length));
+  // The constructor is several times as fast as `subarray`.
+  const { buffer, byteOffset, BYTES_PER_ELEMENT } = data;
+  const type = data.constructor as TypedArrayConstructor;
+  return (start, length) => new type(buffer, byteOffset + start * BYTES_PER_ELEMENT, length);
 }

@@ -1,10 +1,10 @@
 // Converts a column to its elements, whose tensors are views of the column's arrays.
 import { setOwn } from "../objects.js";
 import { type Column, type StructColumn, type TensorColumn, isValid } from "./columns.js";
-import { type TypedArrayConstructor, itemsPerValue } from "./dtypes.js";
-import { type Items, toTensorData } from "./items.js";
+import { itemsPerValue } from "./dtypes.js";
+import { slicerOf } from "./items.js";
 import { sequencerOf } from "./sequences.js";
-import type { Dict, Tensor, Value } from "./types.js";
+import type { Dict, Value } from "./types.js";
 
 /** A row that has no value is `null`. */
 export function rowsOf(column: Column): Value[] {
@@ -18,25 +18,13 @@ export function rowsOf(column: Column): Value[] {
     case "list": {
       const { splits } = column;
       if (column.role === "") {
-        const sequence = sequencerOf(column.items);
+        const sequence = sequencerOf(column.items, rowsOf);
         return eachValidRow(column, (row) => sequence(splits[row], splits[row + 1]));
       }
       const items = rowsOf(column.items);
       return eachValidRow(column, (row) => items.slice(splits[row], splits[row + 1]));
     }
   }
-}
-
-/** Returns the `length` items that begin at `start`. */
-type Slicer = (start: number, length: number) => Tensor["data"];
-
-export function slicerOf(items: Items): Slicer {
-  const data = toTensorData(items);
-  if (Array.isArray(data)) return (start, length) => (length === 1 ? [data[start]] : data.slice(start, start + length));
-  // The constructor is several times as fast as `subarray`.
-  const { buffer, byteOffset, BYTES_PER_ELEMENT } = data;
-  const type = data.constructor as TypedArrayConstructor;
-  return (start, length) => new type(buffer, byteOffset + start * BYTES_PER_ELEMENT, length);
 }
 
 function eachValidRow(column: Column, valueAt: (row: number) => Value): Value[] {

@@ -4,35 +4,12 @@ import { type Rows, datasetOfRows } from "../dataset/iterable.js";
 import type { FilePart } from "../dataset/run-job.js";
 import { invalidArgument } from "../errors.js";
 import { CoreConversion } from "../generated/core.js";
-import type { Engine } from "../shared-engine.js";
 import { Handle, toProblem } from "../wasm/runtime.js";
 import { outputFormats } from "./format-table.js";
+import type { ConvertOptions } from "./options.js";
 import { PlugInFiles } from "./plug-in.js";
-import {
-  type RecordOptions,
-  type SpecOptions,
-  coreRecordOptions,
-  savedDatasetInput,
-  tfRecordInput,
-} from "./record-input.js";
-
-/** Rust's `WriteOptions`. */
-export interface ConvertOptions extends RecordOptions, SpecOptions {
-  /** The name of one of the `outputFormats()`. */
-  format: string;
-  /** The plug-ins that a format needs: `parquet` from `tfdata-wasm/parquet`. */
-  formats?: readonly { readonly name: string }[];
-  compression?: string;
-  /** The number of files to divide the elements among, in a folder. */
-  shards?: number;
-  roundFloats?: boolean;
-  /** Lets a tensor lose its shape where it becomes a feature. */
-  flatten?: boolean;
-  /** Writes JSON lines for other tools: with no tags, and with a feature that always has one value as that value. */
-  plain?: boolean;
-  /** With `false`, CSV has no apostrophe before text that a spreadsheet would run as a formula. */
-  escapeFormulas?: boolean;
-}
+import { coreRecordOptions, savedDatasetInput, tfRecordInput } from "./record-input.js";
+import type { Engine } from "./shared-engine.js";
 
 /** The formats that take an iterable's items in their own way, as when they make tensors of plain values. */
 const INPUTS: Record<string, ((rows: Rows, options: ConvertOptions) => EngineDataset) | undefined> = {

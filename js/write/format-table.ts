@@ -4,7 +4,7 @@ import type { Compression } from "../dataset/types.js";
 import { invalidArgument } from "../errors.js";
 import { listFormats } from "../generated/core.js";
 import { callWasm } from "../wasm/runtime.js";
-import type { WriteOptions } from "./write-dataset.js";
+import type { WriteOptions } from "./options.js";
 
 /** A format that `writeDataset` writes. */
 export interface OutputFormat {

@@ -1,7 +1,7 @@
 // Passes the engine's output through the optional module that a format needs.
 import type { FilePart } from "../dataset/run-job.js";
 import { invalidArgument, namedOptions, TfDataError } from "../errors.js";
-import type { ConvertOptions } from "./convert.js";
+import type { ConvertOptions } from "./options.js";
 
 /** A value for the `formats` option of `writeDataset`. Its members are not part of the public interface. */
 export interface OutputPlugIn {

@@ -1,11 +1,11 @@
-// `writeTfRecord` and `toTfRecord` are the short forms of `writeDataset` for TFRecord files.
+// `writeTfRecord` is the short form of `writeDataset` for TFRecord files.
 import { engineOf } from "../dataset/engine-dataset.js";
 import type { Compression } from "../dataset/types.js";
-import { exportDataset } from "../export/export.js";
 import type { FileTarget, FolderTarget, TargetOptions } from "../io/destinations/targets.js";
+import type { WriteOptions } from "./options.js";
 import type { RecordOptions } from "./record-input.js";
 import type { Elements } from "./save.js";
-import { type WriteOptions, checkSource, writeDataset } from "./write-dataset.js";
+import { checkSource, writeDataset } from "./write-dataset.js";
 
 export interface TfRecordOptions extends RecordOptions {
   /** `none` by default. */
@@ -33,14 +33,10 @@ export async function writeTfRecord(
   return writeDataset(target, checkSource(rows, "rows"), { ...writeOptions(rows, options), shards, overwrite, signal });
 }
 
-/** Returns the bytes of a TFRecord file, for a download or an upload. Rows are read only as fast as the stream is. */
-export function toTfRecord(rows: Elements, options?: TfRecordOptions): ReadableStream<Uint8Array<ArrayBuffer>> {
-  return exportDataset(checkSource(rows, "rows"), writeOptions(rows, options));
-}
-
-function writeOptions(rows: Elements, options: TfRecordOptions | undefined): WriteOptions {
+export function writeOptions(rows: Elements, options: TfRecordOptions | undefined): WriteOptions {
   const { records, features, featureLists, roundFloats, compression } = options ?? {};
-  // These two leave a tensor's shape to the reader. Records that are only copied lose none, and may replace their files.
+  // `writeTfRecord` and `toTfRecord` leave a tensor's shape to the reader.
+  // Records that are only copied lose none, and may replace their files.
   const flatten = !engineOf(rows)?.source.description.records || !!(features ?? featureLists);
   return { format: "tfrecord", records, features, featureLists, roundFloats, compression, flatten };
 }

@@ -2,7 +2,6 @@
 import type { EngineDataset } from "../dataset/engine-dataset.js";
 import type { Rows } from "../dataset/iterable.js";
 import type { FilePart } from "../dataset/run-job.js";
-import type { Compression, PassOptions } from "../dataset/types.js";
 import { invalidArgument } from "../errors.js";
 import { formatOwns } from "../generated/core.js";
 import type { Owns } from "../io/destinations/replace.js";
@@ -19,14 +18,10 @@ import { ignore, untilAborted } from "../promises.js";
 import { classOf } from "../type-checks.js";
 import { describe } from "../values/describe.js";
 import { callWasm } from "../wasm/runtime.js";
-import { type ConvertOptions, convert, inputOf } from "./convert.js";
+import { convert, inputOf } from "./convert.js";
 import { type OutputFormat, checkWriteOptions, outputFormats } from "./format-table.js";
 import { checkInPlace } from "./in-place.js";
-
-export interface WriteOptions extends ConvertOptions, TargetOptions, PassOptions {
-  /** The default depends on the format. */
-  compression?: Compression;
-}
+import type { WriteOptions } from "./options.js";
 
 export interface Written {
   /** The number of elements. */

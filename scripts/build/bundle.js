@@ -25,7 +25,7 @@ async function bundle(options) {
 const sharedErrors = {
   name: "shared-errors",
   setup(bundler) {
-    const shared = ["js/errors.js", "js/shared-engine.js"].map((path) => join(root, path));
+    const shared = ["js/errors.js", "js/write/shared-engine.js"].map((path) => join(root, path));
     bundler.onResolve({ filter: /\/(errors|shared-engine)\.js$/ }, ({ path, resolveDir }) =>
       shared.includes(join(resolveDir, path)) ? { path: "./errors.js", external: true } : undefined,
     );

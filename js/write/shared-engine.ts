@@ -1,9 +1,9 @@
 // Lets the optional entry points, which do not contain the core, run the jobs of the main one.
-import type { Rows } from "./dataset/iterable.js";
-import type { FilePart } from "./dataset/run-job.js";
-import type { PassOptions } from "./progress.js";
-import { type Problem, invalidArgument } from "./errors.js";
-import type { ConvertOptions } from "./write/convert.js";
+import type { Rows } from "../dataset/iterable.js";
+import type { FilePart } from "../dataset/run-job.js";
+import type { PassOptions } from "../progress.js";
+import { type Problem, invalidArgument } from "../errors.js";
+import type { ConvertOptions } from "./options.js";
 
 export interface Engine {
   /** Whether this engine opened the dataset. A program may have loaded several, such as the slim entry's too. */
