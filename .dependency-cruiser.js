@@ -11,9 +11,6 @@ const LAYERS = [
   "io/destinations",
   "features",
   "tfds",
-  "chunk",
-  "condition",
-  "select",
   "summary",
   "dataset",
   "write",
@@ -26,6 +23,12 @@ const LAYERS = [
   "cli",
 ];
 
+/** The files that lie directly in js/ and js/io/ are below every layer. */
+const SHARED_HELPERS = "^js/(io/|)[^/]+\\.ts$";
+
+/** The one import of a higher layer: the picture export loads this entry with `import()`, to keep it out of its bundle. */
+const PARQUET_ENTRY = "^js/entries/parquet\\.ts$";
+
 export default {
   forbidden: [
     { name: "no-cycles", severity: "error", from: { pathNot: "^js/generated/" }, to: { circular: true } },
@@ -33,20 +36,35 @@ export default {
       name: `${layer}-imports-only-lower-layers`,
       severity: "error",
       from: { path: `^js/${layer}/` },
-      to: { path: `^js/(${LAYERS.slice(index + 1).join("|")})/` },
+      to: {
+        path: `^js/(${LAYERS.slice(index + 1).join("|")})/`,
+        ...(layer === "pictures" && { pathNot: PARQUET_ENTRY }),
+      },
     })),
+    {
+      name: "pictures-load-parquet-only-on-demand",
+      severity: "error",
+      from: { path: "^js/pictures/" },
+      to: { path: PARQUET_ENTRY, dynamic: false },
+    },
+    {
+      name: "every-folder-is-a-layer",
+      severity: "error",
+      from: {},
+      to: { path: "^js/", pathNot: [`^js/(${LAYERS.join("|")}|generated)/`, SHARED_HELPERS] },
+    },
     {
       name: "shared-helpers-import-no-layer",
       severity: "error",
-      from: { path: "^js/[^/]+\\.ts$" },
+      from: { path: SHARED_HELPERS },
       to: { path: `^js/(${LAYERS.join("|")})/` },
     },
     {
       name: "viewer-and-command-use-the-public-interface",
       severity: "error",
       from: { path: "^(www|js/cli)/" },
-      // The command writes its own formats through the library's atomic files, and relays files on a server through
-      // its sources. Neither is public.
+      // The command writes a record index through the library's atomic files, and it finds paths and relays remote
+      // files through the library's sources. Neither is public.
       to: { path: "^js/", pathNot: ["^js/cli/", "^js/io/atomic-write\\.ts$", "^js/io/sources/"] },
     },
     { name: "nothing-imports-the-viewer", severity: "error", from: { path: "^js/" }, to: { path: "^www/" } },

@@ -5,9 +5,10 @@ import { ScriptError, root } from "./shell.js";
 
 /** From the lowest layer to the highest. A module may use only those before it. */
 const LAYERS = [
-  ...["tables", "reason", "error", "warning", "numbering", "simd", "short_slices", "window"],
-  ...["protobuf", "codec", "message", "tensor"],
-  ...["source", "container", "decode", "chunk", "layout", "format", "read", "write", "wasm", "lib"],
+  ...["tables", "reason", "error", "warning", "numbering", "simd", "short_slices", "window", "content"],
+  ...["protobuf", "codec", "message", "tensor", "batch"],
+  ...["source", "container", "decode", "dataset", "layout", "read", "write"],
+  ...["hosted", "ops", "format", "run", "wasm", "lib"],
 ];
 
 export function checkRustLayers() {
