@@ -1,14 +1,23 @@
 //! Reads and writes TensorFlow's data files and messages, without TensorFlow.
 //!
-//! A dataset is read in stages, and each stage is one module:
+//! Every dataset is read into Arrow record batches, and every output is written from them. These are the main modules,
+//! and none of them uses one that is listed after it:
 //!
-//! 1. [`source`] gets bytes and folder listings from the host, since this crate does no I/O.
-//! 2. [`layout`] finds the files that make up the dataset, and describes them in a [`layout::Plan`].
-//! 3. [`container`] splits one file into records and verifies their checksums.
-//! 4. [`decode`] turns records into columns of values.
-//! 5. [`chunk`] collects the columns of many elements, so that JavaScript can take them in one call.
+//! - [`tensor`] has the dtypes, tensors and specs.
+//! - [`batch`] is the model of data, with schema inference and the rule that a conversion loses nothing.
+//! - [`source`] asks the host for bytes and folder listings, since this crate does no I/O.
+//! - [`container`] splits one file into records and verifies their checksums.
+//! - [`decode`] turns records into columns.
+//! - [`dataset`] joins a source of batches, a selection of its rows and a projection of its fields.
+//! - [`layout`] finds the files that make up a dataset of records, and [`read`] makes a source of them.
+//! - [`mod@write`] encodes the rows of a batch as records.
+//! - [`hosted`] has the sources whose values come from the host.
+//! - [`ops`] has the operations: conditions, slices, shuffles, splits and statistics.
+//! - [`mod@format`] has the table of formats, with their sources and sinks.
+//! - [`run`] opens a dataset and runs a conversion.
 //!
-//! [`read`] runs these stages, for a whole pass or for one element. Only the `wasm` module knows about JavaScript.
+//! Only the `wasm` module calls JavaScript or is called by it. `docs/architecture.md` follows one conversion through
+//! these modules.
 #![cfg_attr(not(feature = "datasets"), allow(dead_code, reason = "some shared items serve only datasets"))]
 
 #[cfg(feature = "datasets")]
