@@ -34,6 +34,8 @@ pub trait Sink {
     }
 }
 
+pub type StartPlan = fn(&Dataset) -> Box<dyn Plan>;
+
 /// What a format must learn about all the elements before it can write the first, such as their number. It sees them in
 /// the pass that infers their type, and then makes the sinks. A stream is kept in a temporary file meanwhile.
 pub trait Plan {
@@ -81,7 +83,7 @@ pub struct Writer {
     pub create: fn(Setup) -> Result<Box<dyn Sink>>,
     /// If it is set, the plan makes the sinks in place of `create`.
     #[serde(skip)]
-    pub plan: Option<fn(&Dataset) -> Box<dyn Plan>>,
+    pub plan: Option<StartPlan>,
 }
 
 impl Writer {

@@ -18,7 +18,7 @@ use tfdata_wasm::tensor::budget::Budget;
 use tfdata_wasm::tensor::interpret;
 use tfdata_wasm::tensor::spec::Spec;
 use tfdata_wasm::tensor::stored::Stored;
-use tfdata_wasm::tensor::{DType, Items, Tensor, Value, compressed};
+use tfdata_wasm::tensor::{DType, Items, Value, compressed};
 use tfdata_wasm::window::Window;
 
 use super::memory::{Memory, compress, framed};

@@ -11,7 +11,7 @@ use crate::tensor::{Class, DType, Number};
 /// The `row` of an error is the position of the value.
 pub fn cast(values: &Values, target: Leaf, rules: Rules) -> RowResult<Values> {
     let (from, to) = (values.leaf.dtype, target.dtype);
-    if from == to || from.size() == 0 && to == DType::STRING {
+    if from == to || (from.size() == 0 && to == DType::STRING) {
         return match target.is_text.then(|| values.first_binary()).flatten() {
             Some(position) => {
                 Err(RowError::new(position, error!(Unsupported, "a string in a column of text is not valid UTF-8")))
