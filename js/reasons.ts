@@ -127,7 +127,7 @@ export type Reason =
   | "credentials"
   /** The credentials are valid, but may not list the bucket or read the object. */
   | "access-denied"
-  /** The bucket is in another region than `AWS_REGION` says. */
+  /** The bucket is in another region, and the request could not be sent there. */
   | "wrong-region"
   /** There is no bucket of that name. */
   | "bucket-not-found"
