@@ -38,7 +38,8 @@ async function oddCases() {
     cpSync(datasetCase(original).path, join(scratch, name), { recursive: true });
   }
   rmSync(join(scratch, "unfinished/DONE"));
-  await writeTfRecord(join(scratch, "repacked"), await open(datasetCase("tfrecord-unpacked").path));
+  const unpacked = await open(datasetCase("tfrecord-unpacked").path);
+  await writeTfRecord(join(scratch, "repacked"), unpacked, { features: { ints: "int64", floats: "float32" } });
   return [
     { name: "tfrecord-unpacked, written again", path: join(scratch, "repacked"), count: 3 },
     { ...datasetCase("save-range"), name: "a path that looks like a pattern", path: join(scratch, "run[1]") },
