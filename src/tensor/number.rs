@@ -202,7 +202,9 @@ mod tests {
     #[test]
     fn an_integer_is_not_rounded_to_be_compared_with_a_float() {
         let (odd, even) = (Number::Integer((1 << 53) + 1), Number::Float(9_007_199_254_740_992.0));
-        assert!(odd > even && even < odd && Number::Integer(1 << 53) == even);
+        assert!(odd > even);
+        assert!(even < odd);
+        assert!(Number::Integer(1 << 53) == even);
         assert_eq!(odd.partial_cmp(&Number::Float(f64::NAN)), None);
     }
 }
