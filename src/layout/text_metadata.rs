@@ -1,4 +1,4 @@
-//! Reads a `DistributedSnapshotMetadata` in text format. A parser for every message would double the module's size.
+//! Reads a `DistributedSnapshotMetadata` in text format. A parser for every message would make the module much larger.
 
 use crate::error;
 use crate::error::{Error, Result};

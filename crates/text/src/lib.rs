@@ -1,6 +1,6 @@
 //! Converts protobuf's binary format to its text format and to ProtoJSON, and back.
 //!
-//! This is a separate WebAssembly module, because prost-reflect would double the size of the main one.
+//! This is a separate WebAssembly module, because prost-reflect would make the main one much larger.
 
 mod json;
 mod limits;
