@@ -63,8 +63,6 @@ export type Reason =
   | "event-log"
   /** Most of a record's bytes are in fields that the chosen message type lacks. */
   | "unlikely-type"
-  /** A Parquet file has no columns for the unknown fields of its messages. */
-  | "unknown-fields-dropped"
   /** A `.proto` file imports one that was not found. `path` is the imported name. */
   | "missing-import"
   /** A short name fits several message types, which `choices` lists. */

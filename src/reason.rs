@@ -48,7 +48,6 @@ pub enum Reason {
     FeatureKindNeeded,
     SpecNeeded,
     FeaturesNeeded,
-    UnknownFieldsDropped,
     NoValues,
     BrokenPicture,
 }

@@ -63,7 +63,7 @@ fn create(setup: Setup) -> Result<Box<dyn Sink>> {
 
 impl Sink for Arrow {
     fn write<'a>(&'a mut self, batch: &'a RecordBatch) -> Writing<'a> {
-        Box::pin(async { Ok(self.1.write(&self.0.fit(batch).await?).await?) })
+        Box::pin(async { Ok(self.1.write(&self.0.fit(batch)?).await?) })
     }
 
     fn close(self: Box<Self>) -> Pending<'static, ()> {

@@ -73,7 +73,7 @@ impl Shards {
 impl Sink for Shards {
     fn write<'a>(&'a mut self, batch: &'a RecordBatch) -> Writing<'a> {
         Box::pin(async {
-            let (batch, mut start) = (self.table.fit(batch).await?, 0);
+            let (batch, mut start) = (self.table.fit(batch)?, 0);
             while start < batch.num_rows() {
                 match self.room().await?.min((batch.num_rows() - start) as u64) as usize {
                     0 => self.next_file().await?,

@@ -25,9 +25,6 @@ use crate::error;
 use crate::error::{Error, Reason};
 use crate::tensor::DType;
 
-/// The key under which a message keeps the fields that its type lacks.
-pub const UNKNOWN_FIELDS: &str = "$unknown";
-
 /// The changes that the user or the source accepts.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rules {
@@ -37,7 +34,7 @@ pub struct Rules {
     /// Whether the sink could store the values as they are. Then only a feature may become its one value, and numbers
     /// are converted only among the dtypes that text and features have.
     pub keeps_types: bool,
-    /// In a message an empty list or map is no value, and [`UNKNOWN_FIELDS`] are left out if the target lacks them.
+    /// In a message an empty list or map is no value.
     pub is_message: bool,
 }
 
@@ -177,7 +174,6 @@ fn fit_struct(view: &View, target: &Field, rules: Rules) -> RowResult<Column> {
             None => Column::nulls(field.clone(), view.len()),
         });
     }
-    children.retain(|name, _| !(rules.is_message && *name == UNKNOWN_FIELDS));
     let late = children.values().filter_map(|child| Some((first_value(child, rules)?, child.name())));
     if let Some((row, name)) = late.min() {
         return Err(in_field(name)(late_field(row)));

@@ -178,10 +178,7 @@ impl FlatMessage {
                 for child in children.iter().filter(|child| child.is_valid(row)) {
                     let key = if view.role == Some(Role::Map) { "value" } else { child.name() };
                     let declared = declared.and_then(|message| Some(&**message.child(key)?));
-                    // Such a key holds what the type does not describe, as `$unknown` does.
-                    if !key.starts_with('$') {
-                        self.add(child, row, &view.column.field.path_to(path, child.name()), is_in_list, declared)?;
-                    }
+                    self.add(child, row, &view.column.field.path_to(path, child.name()), is_in_list, declared)?;
                 }
             }
             Form::Null => {}

@@ -166,7 +166,7 @@ impl Sink for Pictures {
             let is_kept = |path: &str| self.omitted.iter().all(|omitted| omitted != path);
             let others = rewrite(elements.column.clone(), "", &mut |column, path| Ok(is_kept(path).then_some(column)))?;
             let table = match self.table.as_mut().zip(others) {
-                Some((table, others)) => Some(table.fit(&batch.with(others)?).await?),
+                Some((table, others)) => Some(table.fit(&batch.with(others)?)?),
                 None => None,
             };
             let table_bytes = table.as_ref().map_or(0, RecordBatch::get_array_memory_size);

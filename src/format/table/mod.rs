@@ -14,14 +14,11 @@ use columns::Mapping;
 use first_pass::Features;
 
 use super::{Input, Setup};
-use crate::batch::fit::{Rules, UNKNOWN_FIELDS, fit};
+use crate::batch::fit::{Rules, fit};
 use crate::batch::infer::{Inference, alternatives};
-use crate::batch::nodes::nodes;
 use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult};
 use crate::error;
 use crate::error::{Error, Reason, Result};
-use crate::source::Host;
-use crate::warning::Warning;
 
 /// The name of the only column, if the elements are not dicts.
 pub const VALUE: &str = "value";
@@ -35,9 +32,6 @@ pub struct Table {
     rules: Rules,
     features: Features,
     has_first_pass: bool,
-    /// It is set until the user has been warned that unknown fields are left out.
-    watches_unknown_fields: bool,
-    host: Host,
     /// The format's name in messages.
     title: &'static str,
 }
@@ -90,8 +84,6 @@ impl Table {
             rules,
             features,
             has_first_pass,
-            watches_unknown_fields: rules.is_message && !has_first_pass,
-            host: setup.output.host.clone(),
             title,
         }))
     }
@@ -101,15 +93,9 @@ impl Table {
     }
 
     /// Converts one of the engine's batches to the table's schema.
-    pub async fn fit(&mut self, batch: &RecordBatch) -> RowResult<RecordBatch> {
+    pub fn fit(&mut self, batch: &RecordBatch) -> RowResult<RecordBatch> {
         let elements = batch.elements()?.view();
         self.features.check(&elements)?;
-        if self.watches_unknown_fields && nodes(&elements).iter().any(|node| node.view.name() == UNKNOWN_FIELDS) {
-            self.watches_unknown_fields = false;
-            let message =
-                "Fields that the message type lacks are left out, because a stream or a shard has no first pass.";
-            self.host.warn(Warning::new(Reason::UnknownFieldsDropped, message)).await;
-        }
         let fitted = fit(&elements, &self.element, self.rules)
             .map_err(|RowError { row, error }| RowError { row, error: self.explain(error) })?;
         let columns = if self.is_dict { fitted.children() } else { vec![fitted] };

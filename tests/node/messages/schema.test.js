@@ -1,6 +1,6 @@
 // tests/tools compares loaded types with Google's protobuf, on its conformance suite and on random messages.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import protobuf from "protobufjs";
@@ -87,8 +87,15 @@ test("the Parquet columns of a shard follow from the type alone", async () => {
   const shardOf = (record) => open(framed([record]), { records: Frame, shard: { index: 0, count: 2 } });
   await assert.rejects(collect(toParquet(await shardOf(nested(4, nested(3))))), { field: "cameras.attached" });
   const withUnknown = await shardOf(bytesOf(frames[0], number(99, 1)));
-  assert.deepEqual(await collect(toParquet(withUnknown)), await collect(toParquet(await shardOf(frames[0]))));
-  assert.equal(withUnknown.warningDetails[0].reason, "unknown-fields-dropped");
+  await assert.rejects(collect(toParquet(withUnknown)), { field: "$unknown", message: /no first pass/ });
+});
+
+test("NumPy's arrays keep the unknown fields of messages", async () => {
+  const dataset = await open(framed([bytesOf(frames[0], number(99, 1)), frames[1]]), { records: Frame });
+  const folder = join(scratchFolder(), "arrays");
+  await main.writeDataset(folder, dataset, { format: "npy" });
+  const array = readFileSync(join(folder, readdirSync(folder).find((name) => /unknown\.npy$/.test(name))));
+  assert.deepEqual([...array.subarray(-3)], [...number(99, 1)]);
 });
 
 test("Parquet refuses types that expand without bound", async () => {
