@@ -59,6 +59,13 @@ impl Look {
         }
     }
 
+    /// Whether text that looks like this would be changed by reading it as a number, a boolean or a missing value.
+    /// An integer keeps its digits.
+    #[inline]
+    pub fn needs_quotes_as_text(self) -> bool {
+        !matches!(self, Self::Empty | Self::Integer(_) | Self::Code | Self::Text)
+    }
+
     fn of_other(cell: &str) -> Self {
         let is = |words: &[&str], text: &str| words.iter().any(|word| word.eq_ignore_ascii_case(text));
         match cell.as_bytes() {
@@ -112,6 +119,10 @@ pub enum Sort {
     Grouped,
     Code,
     Text,
+    /// A float, a boolean or `NA` in quotes that mark it as text.
+    Marked,
+    /// The same without such quotes.
+    Unmarked,
     AnyPoint,
     AnyComma,
     /// With a mark that can only be a decimal one.
@@ -132,9 +143,10 @@ impl Tally {
         self.first[sort as usize].as_ref()
     }
 
-    /// In a file of commas, a cell such as `"3,4"` is text.
+    /// In a file of commas, a cell such as `"3,4"` is text. `is_marked` says that the cell has quotes, in a file where
+    /// those mark text.
     #[inline]
-    pub fn add(&mut self, cell: &str, row: Row, delimiter: u8, finds_rounding: bool) {
+    pub fn add(&mut self, cell: &str, is_marked: bool, row: Row, delimiter: u8, finds_rounding: bool) {
         let look = Look::of(cell);
         let is_rounded =
             || parse_float(cell).is_some_and(|float| convert(Number::Float(float), DType::FLOAT32, false).is_none());
@@ -144,6 +156,10 @@ impl Tally {
             }
         };
         note(Sort::Any, look != Look::Empty);
+        // A comma needs the quotes, so they say nothing about such a cell.
+        if look.needs_quotes_as_text() && !(is_marked && cell.contains(',')) {
+            note(if is_marked { Sort::Marked } else { Sort::Unmarked }, true);
+        }
         match look {
             Look::Empty | Look::NotAvailable => return,
             Look::Truth(_) => return note(Sort::Truth, true),
@@ -169,10 +185,15 @@ impl Tally {
         self.numbers += 1;
     }
 
+    /// Whether the column was certainly meant as text, however many of its cells look like numbers.
+    fn is_meant_as_text(&self) -> bool {
+        self.first(Sort::Code).is_some() || self.first(Sort::Marked).is_some() && self.first(Sort::Unmarked).is_none()
+    }
+
     pub fn dtype(&self) -> DType {
         let has = |sort| self.first(sort).is_some();
         match self.numbers {
-            _ if has(Sort::Code) || self.obstacle().is_some() => DType::STRING,
+            _ if self.is_meant_as_text() || self.obstacle().is_some() => DType::STRING,
             0 if has(Sort::Truth) => DType::BOOL,
             0 => DType::STRING,
             _ if has(Sort::Float) => DType::FLOAT64,
@@ -195,8 +216,7 @@ impl Tally {
 
     /// The cell that makes text of a column that mostly holds numbers.
     pub fn stray(&self, name: &str) -> Option<(&Example, Error)> {
-        let stray =
-            self.obstacle().filter(|_| self.numbers >= self.texts.max(1) && self.first(Sort::Code).is_none())?;
+        let stray = self.obstacle().filter(|_| self.numbers >= self.texts.max(1) && !self.is_meant_as_text())?;
         let error = error!(
             Malformed,
             "{} does not fit the numbers in this column, and makes all of it text",

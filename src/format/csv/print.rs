@@ -1,5 +1,6 @@
 //! Prints the cells of a CSV file.
 
+use super::column::Look;
 use crate::batch::{Role, Tensors, View};
 use crate::error::Result;
 use crate::format::json::print::{Printer, Style, print_number};
@@ -41,7 +42,7 @@ impl<'a> CellPrinter<'a> {
                     if !leaf.is_plain
                         && let Ok(text) = str::from_utf8(bytes) =>
                 {
-                    return print_text(text, escapes_formulas, out);
+                    return print_text(text, Look::of(text).needs_quotes_as_text(), escapes_formulas, out);
                 }
                 Class::Bytes | Class::Complex => {}
                 _ => return print_number(leaf.dtype.read(bytes), leaf, out),
@@ -54,12 +55,13 @@ impl<'a> CellPrinter<'a> {
     }
 }
 
-pub fn print_text(text: &str, escapes_formulas: bool, out: &mut Buffer) -> Result<()> {
+/// `is_mistakable` says that a reader needs quotes to know it for text.
+pub fn print_text(text: &str, is_mistakable: bool, escapes_formulas: bool, out: &mut Buffer) -> Result<()> {
     let (start, is_escaped) = (out.0.len(), escapes_formulas && is_formula(text));
     let needs_quotes = text.is_empty()
-        || !is_escaped && text.starts_with(is_space)
+        || !is_escaped && (is_mistakable || text.starts_with(is_space))
         || text.ends_with(is_space)
-        || text.bytes().any(|byte| matches!(byte, b'"' | b',' | b';' | b'\t' | b'\r' | b'\n'));
+        || text.bytes().any(|byte| matches!(byte, b'"' | b',' | b';' | b'|' | b'\t' | b'\r' | b'\n'));
     out.raw(&b"\"'"[usize::from(!needs_quotes)..=usize::from(is_escaped)])?;
     out.raw(text.as_bytes())?;
     if needs_quotes { close_quotes(start, out) } else { Ok(()) }
@@ -104,7 +106,7 @@ mod tests {
     fn text_is_quoted_and_escaped_only_where_it_must_be() {
         let printed = |text| {
             let mut out = Buffer::default();
-            print_text(text, true, &mut out).unwrap();
+            print_text(text, Look::of(text).needs_quotes_as_text(), true, &mut out).unwrap();
             String::from_utf8(out.0).unwrap()
         };
         assert_eq!(

@@ -7,7 +7,7 @@ use arrow_schema::{DataType, Field};
 
 use super::print::{CellPrinter, print_text};
 use crate::batch::field::SPEC;
-use crate::batch::infer::{alternatives, is_single_feature};
+use crate::batch::infer::{alternatives, innermost, is_single_feature};
 use crate::batch::{BatchExt, FieldExt, Role, RowError, View};
 use crate::dataset::Dataset;
 use crate::error;
@@ -40,10 +40,21 @@ pub fn create(Setup { output, schema, dataset, options, .. }: Setup) -> Result<B
         (options.escape_formulas != Some(false), Buffer::default(), HashMap::new());
     for (column, path) in paths.iter().enumerate() {
         let uses = uses.entry(path).and_modify(|uses| *uses += 1).or_insert(1);
-        print_text(&if *uses == 1 { path.clone() } else { format!("{path} ({uses})") }, escapes_formulas, &mut text)?;
+        let name = if *uses == 1 { path.clone() } else { format!("{path} ({uses})") };
+        print_text(&name, false, escapes_formulas, &mut text)?;
         text.raw(if column + 1 < paths.len() { b"," } else { b"\n" })?;
     }
-    Ok(Box::new(Csv { output, root, columns: paths.len(), escapes_formulas, has_spec, text, written: 0 }))
+    let filler_column = root.first_number_column().unwrap_or(0);
+    Ok(Box::new(Csv {
+        output,
+        root,
+        columns: paths.len(),
+        filler_column,
+        escapes_formulas,
+        has_spec,
+        text,
+        written: 0,
+    }))
 }
 
 /// One part of the elements. It has both a column and children if it is a leaf in only some of them.
@@ -54,6 +65,8 @@ struct Node {
     is_single: bool,
     /// A component of a spec is one cell, whatever its values hold. So is an object that never has a key.
     is_component: bool,
+    /// Whether its cells are numbers or booleans.
+    is_number: bool,
     children: HashMap<String, Node>,
 }
 
@@ -63,6 +76,10 @@ fn has_columns(field: &Field) -> bool {
 }
 
 impl Node {
+    fn first_number_column(&self) -> Option<usize> {
+        self.children.values().filter_map(Self::first_number_column).chain(self.column.filter(|_| self.is_number)).min()
+    }
+
     /// Adds the path of each new column to `paths`. The whole element has no path.
     fn add(&mut self, field: &Field, path: Option<&str>, is_message: bool, paths: &mut Vec<String>) {
         let types = alternatives(field);
@@ -70,6 +87,8 @@ impl Node {
         let is_component = is_empty_object && path.is_some() && !is_message
             || field.entry(SPEC).is_some() && !matches!(field.declared_spec(), Some(Spec::Tuple(_) | Spec::Dict(..)));
         self.is_component = is_component;
+        let value = if self.is_single { innermost(field) } else { field }.data_type();
+        self.is_number = value.is_numeric() || *value == DataType::Boolean;
         // A field that no message sets has no column.
         let is_null = types.is_empty() && !is_message;
         if is_null || is_component || !types.iter().all(|each| has_columns(each)) {
@@ -123,6 +142,8 @@ struct Csv {
     output: Output,
     root: Node,
     columns: usize,
+    /// Where a row with no values gets `""`. Among numbers, that is still a missing value.
+    filler_column: usize,
     escapes_formulas: bool,
     /// Without one, a file with no records has no header, since nothing shows what they would be.
     has_spec: bool,
@@ -141,8 +162,13 @@ impl Csv {
                 cell.print(row, self.escapes_formulas, &mut self.text)?;
             }
         }
-        // CSV readers skip a blank line, so a row with no content is written as an empty string.
-        self.text.raw(if self.text.0.len() == start { b"\"\"\n" } else { b"\n" })
+        // CSV readers skip a line that is blank or has only commas, so such a row gets an empty string.
+        if self.text.0.len() - start == self.columns.saturating_sub(1) {
+            self.text.0.truncate(start + self.filler_column);
+            self.text.raw(b"\"\"")?;
+            (self.filler_column + 1..self.columns).try_for_each(|_| self.text.raw(b","))?;
+        }
+        self.text.raw(b"\n")
     }
 }
 

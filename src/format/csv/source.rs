@@ -138,9 +138,10 @@ impl Inspector for Tallies {
         }
         let positions = self.current.as_ref().map_or(&[][..], |(_, positions)| positions);
         let (mut table, finds_rounding) = (self.csv.table(row.file), self.csv.options.rows_for.is_some());
-        let delimiter = table.splitter().delimiter;
+        let (delimiter, quotes_mark_text) = (table.splitter().delimiter, table.quotes_mark_text);
         table.each_cell(row.bytes, |column, cell| {
-            self.columns[positions[column]].2.add(cell.text.trim(), row, delimiter, finds_rounding);
+            let is_marked = cell.is_quoted && quotes_mark_text;
+            self.columns[positions[column]].2.add(cell.text.trim(), is_marked, row, delimiter, finds_rounding);
             Ok(())
         })
     }

@@ -25,6 +25,9 @@ pub struct Table {
     is_spaced: bool,
     /// A program that ends its rows with CRLF may do the same inside a cell.
     has_crlf: bool,
+    /// Whether quotes say that a cell is text, as in our export. They say nothing where the program that saved the
+    /// file puts them around every name or every value.
+    pub quotes_mark_text: bool,
 }
 
 /// One of the first rows.
@@ -32,6 +35,8 @@ struct SampleRow {
     line: u64,
     end: usize,
     cells: Vec<String>,
+    /// Whether a cell that is not empty has no quotes.
+    has_bare_cell: bool,
 }
 
 impl SampleRow {
@@ -69,11 +74,13 @@ impl Table {
         if let (None, Some(error)) = (position, failure) {
             return Err(error);
         }
-        let nothing = SampleRow { line: 1, end: start, cells: Vec::new() };
+        let nothing = SampleRow { line: 1, end: start, cells: Vec::new(), has_bare_cell: false };
         let (above, rest) = rows.split_at(position.unwrap_or(0));
         let (header, below) = rest.split_first().unwrap_or((&nothing, &[]));
         check_header(above, header, below, splitter.delimiter)?;
         Ok(Self {
+            quotes_mark_text: header.has_bare_cell
+                && (header.cells.len() == 1 || below.iter().any(|row| row.has_bare_cell)),
             splitter,
             names: header.cells.iter().map(|name| name.trim().to_owned()).collect(),
             header_bytes: header.end,
@@ -129,7 +136,11 @@ fn sample(lines: &[u8], mut start: usize, splitter: &mut Splitter) -> (Vec<Sampl
         if !splitter.is_blank(&lines[start..end]) {
             match splitter.split(&lines[start..end]) {
                 Ok(cells) => {
-                    rows.push(SampleRow { line, end, cells: cells.map(|cell| cell.text.to_owned()).collect() })
+                    let has_bare_cell = cells
+                        .clone()
+                        .any(|cell| !cell.is_quoted && !cell.text.is_empty() && !cell.text.starts_with(" \""));
+                    let cells = cells.map(|cell| cell.text.to_owned()).collect();
+                    rows.push(SampleRow { line, end, cells, has_bare_cell });
                 }
                 // The lines may end inside a quoted cell, and any other fault is met again when the rows are read.
                 Err(_) if end == lines.len() && !rows.is_empty() => break,

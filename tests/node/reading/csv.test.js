@@ -45,6 +45,35 @@ test("our own export reads back as the text that went in", async () => {
   assert.deepEqual(await read(csv), toPlain(rows));
 });
 
+const exported = (rows) => new Response(exportDataset(rows, { format: "csv" })).text();
+
+test("exported text that looks like something else is still text", async () => {
+  for (const text of ["NA", "#N/A", "True", "007", "1.50", "1e3", "nan", "1 234", " 1.5", "", "a|b"]) {
+    const alone = [{ text: tensor(text) }, { text: tensor(text) }];
+    for (const rows of [alone, alone.map((row) => ({ id: tensor(1n), ...row }))])
+      assert.deepEqual(await read(await exported(rows)), toPlain(rows));
+  }
+  const csv = await exported(["5", "NA", "x"].map((text) => ({ text: tensor(text) })));
+  assert.equal(await exported(await opened(csv)), 'text\n5\n"NA"\nx\n');
+});
+
+test("quotes make no text of a number where every name or value has them, or where others lack them", async () => {
+  for (const text of ['"a","b"\n"1","2.5"\n"3","4.5"\n', 'a,b\n"1","2.5"\n"3","4.5"\n', 'a,b\n"1","2.5"\n3,4.5\n']) {
+    assert.deepEqual(await read(text), [
+      { a: 1n, b: 2.5 },
+      { a: 3n, b: 4.5 },
+    ]);
+  }
+});
+
+test("an exported row with no values is still a row", async () => {
+  const rows = [{ a: tensor(["x"]), b: tensor([1n]) }, {}];
+  assert.deepEqual(await read(await exported(rows)), [
+    { a: "x", b: 1n },
+    { a: null, b: null },
+  ]);
+});
+
 test("files with different delimiters and columns are one table", async (t) => {
   const folder = folderWith(t, { "1.csv": "a,b\n1,x\n", "2.tsv.gz": gzipSync("c\ta\ntrue\t0.5\n") });
   assert.deepEqual(toPlain(await collect(await open(folder))), [
