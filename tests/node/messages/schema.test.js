@@ -94,7 +94,12 @@ test("NumPy's arrays keep the unknown fields of messages", async () => {
   const dataset = await open(framed([bytesOf(frames[0], number(99, 1)), frames[1]]), { records: Frame });
   const folder = join(scratchFolder(), "arrays");
   await main.writeDataset(folder, dataset, { format: "npy" });
-  const array = readFileSync(join(folder, readdirSync(folder).find((name) => /unknown\.npy$/.test(name))));
+  const array = readFileSync(
+    join(
+      folder,
+      readdirSync(folder).find((name) => /unknown\.npy$/.test(name)),
+    ),
+  );
   assert.deepEqual([...array.subarray(-3)], [...number(99, 1)]);
 });
 
