@@ -91,9 +91,11 @@ test("the Parquet columns of a shard follow from the type alone", async () => {
 });
 
 test("NumPy's arrays keep the unknown fields of messages", async () => {
-  const dataset = await open(framed([bytesOf(frames[0], number(99, 1)), frames[1]]), { records: Frame });
-  const folder = join(scratchFolder(), "arrays");
-  await main.writeDataset(folder, dataset, { format: "npy" });
+  const [folder, extended] = [join(scratchFolder(), "arrays"), bytesOf(frames[0], number(99, 1))];
+  const write = async (records) =>
+    main.writeDataset(folder, await open(framed(records), { records: Frame }), { format: "npy" });
+  await assert.rejects(write([extended, frames[1]]), { field: "$unknown", record: 1 });
+  await write([extended]);
   const array = readFileSync(
     join(
       folder,
