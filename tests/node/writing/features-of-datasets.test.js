@@ -102,7 +102,7 @@ const jsonLines = (...rows) => open(new Blob(rows.map((row) => `${JSON.stringify
 
 test("a key of JSON lines may not change its kind, however late", async () => {
   const dataset = await jsonLines(...new Array(3000).fill({ a: 1 }), { a: "x" });
-  await assert.rejects(written(dataset), { message: /line 3001: a: is string here, but int64 earlier/ });
+  await assert.rejects(written(dataset), { message: /line 3001: a: is text here, but an integer on an earlier line/ });
 });
 
 test("the feature lists of JSON lines become tensors in a saved dataset", async () => {
