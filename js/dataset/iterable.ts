@@ -13,12 +13,7 @@ import { descriptorOf } from "./messages.js";
 import type { Description } from "./opened-source.js";
 import { isRecordType } from "./options.js";
 import { Restorable } from "./restorable.js";
-import type { Dataset } from "./types.js";
-
-export type AnyIterable<T> = Iterable<T> | AsyncIterable<T>;
-
-/** An iterable that has a dataset's `records` and `spec` is written in the same way as that dataset. */
-export type Rows = AnyIterable<unknown> & Partial<Pick<Dataset<unknown>, "records" | "spec" | "files" | "isStream">>;
+import type { Rows } from "./rows.js";
 
 /** Serializes the item at `index`. */
 export type RowWriter = (out: ValueWriter, item: unknown, index: number) => void;

@@ -3,7 +3,7 @@ import { TfDataError } from "../errors.js";
 import { embeddedModule } from "../generated/parquet-bytes.js";
 import { ParquetFile, __wbg_reset_state, initSync } from "../generated/parquet.js";
 import { Instance } from "../wasm/instance.js";
-import type { OutputPlugIn } from "../write/plug-in.js";
+import type { OutputPlugIn } from "../write/options.js";
 
 const instance = new Instance({ initSync, reset: __wbg_reset_state }, embeddedModule);
 

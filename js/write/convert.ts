@@ -1,6 +1,7 @@
 // Runs the engine's conversion of one or more datasets. Every writer and export is built on this.
 import { EngineDataset, type RunOptions, engineOf } from "../dataset/engine-dataset.js";
-import { type Rows, datasetOfRows } from "../dataset/iterable.js";
+import { datasetOfRows } from "../dataset/iterable.js";
+import type { Rows } from "../dataset/rows.js";
 import type { FilePart } from "../dataset/run-job.js";
 import { invalidArgument } from "../errors.js";
 import { CoreConversion } from "../generated/core.js";

@@ -1,7 +1,44 @@
 // The options of a conversion, and those of `writeDataset`, which also has a target.
-import type { Compression, PassOptions } from "../dataset/types.js";
+import type { Compression, PassOptions, RecordKind } from "../dataset/types.js";
+import type { FeatureDeclarations } from "../features/types.js";
 import type { TargetOptions } from "../io/destinations/targets.js";
-import type { RecordOptions, SpecOptions } from "./record-input.js";
+import type { Spec } from "../values/types.js";
+
+/** The three kinds of list that a feature can be. */
+export type FeatureKind = "int64" | "float32" | "string";
+
+/** The part of a message type that writing its records needs. */
+export interface EncodingType {
+  encode(message: never): Uint8Array;
+}
+
+export interface RecordOptions {
+  /** The kind of the rows. Defaults to the dataset's, or else is inferred from the first row. */
+  records?: RecordKind | EncodingType | null;
+  /**
+   * A bare dtype gives the kind of a feature whose values are plain numbers, or may be an empty array. A full
+   * declaration also checks the shape, and stores the values in its encoding.
+   */
+  features?: FeatureDeclarations;
+  featureLists?: FeatureDeclarations;
+  /** Rounds a float64 that a feature's float32 cannot keep, which is otherwise refused. */
+  roundFloats?: boolean;
+}
+
+export interface SpecOptions {
+  /** Defaults to the dataset's spec, or else is inferred from the tensors. With a spec, a leaf may be a plain value. */
+  spec?: Spec | null;
+}
+
+/** A value for the `formats` option of `writeDataset`. Its members are not part of the public interface. */
+export interface OutputPlugIn {
+  readonly name: "parquet";
+  createFile(compression: string | undefined): {
+    /** Takes the engine's next bytes, and returns the file's. */
+    write(bytes: Uint8Array, isLast: boolean): Uint8Array<ArrayBuffer>;
+    free(): void;
+  };
+}
 
 /** Rust's `WriteOptions`. */
 export interface ConvertOptions extends RecordOptions, SpecOptions {

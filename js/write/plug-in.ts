@@ -1,17 +1,7 @@
 // Passes the engine's output through the optional module that a format needs.
 import type { FilePart } from "../dataset/run-job.js";
 import { invalidArgument, namedOptions, TfDataError } from "../errors.js";
-import type { ConvertOptions } from "./options.js";
-
-/** A value for the `formats` option of `writeDataset`. Its members are not part of the public interface. */
-export interface OutputPlugIn {
-  readonly name: "parquet";
-  createFile(compression: string | undefined): {
-    /** Takes the engine's next bytes, and returns the file's. */
-    write(bytes: Uint8Array, isLast: boolean): Uint8Array<ArrayBuffer>;
-    free(): void;
-  };
-}
+import type { ConvertOptions, OutputPlugIn } from "./options.js";
 
 /** Stands for a plug-in until a file needs it. */
 interface LazyPlugIn {

@@ -1,33 +1,15 @@
 // The options that only the formats `tfrecord` and `saved-dataset` have, and the way in which those take their source.
 import { type EngineDataset, engineOf } from "../dataset/engine-dataset.js";
-import { type RowWriter, type Rows, datasetOfRows } from "../dataset/iterable.js";
+import { type RowWriter, datasetOfRows } from "../dataset/iterable.js";
+import type { Rows } from "../dataset/rows.js";
 import type { RecordKind } from "../dataset/types.js";
 import { TfDataError, definedDetails, invalidArgument } from "../errors.js";
 import { declaredLeaves } from "../features/declarations.js";
-import type { FeatureDeclarations } from "../features/types.js";
 import { ROUNDED } from "../values/float-options.js";
 import { toCoreSpec } from "../values/spec.js";
-import type { Spec } from "../values/types.js";
 import { elementWriter } from "./element-rows.js";
-import { type DeclaredFeature, type EncodingType, recordWriter } from "./record-rows.js";
-
-export interface RecordOptions {
-  /** The kind of the rows. Defaults to the dataset's, or else is inferred from the first row. */
-  records?: RecordKind | EncodingType | null;
-  /**
-   * A bare dtype gives the kind of a feature whose values are plain numbers, or may be an empty array. A full
-   * declaration also checks the shape, and stores the values in its encoding.
-   */
-  features?: FeatureDeclarations;
-  featureLists?: FeatureDeclarations;
-  /** Rounds a float64 that a feature's float32 cannot keep, which is otherwise refused. */
-  roundFloats?: boolean;
-}
-
-export interface SpecOptions {
-  /** Defaults to the dataset's spec, or else is inferred from the tensors. With a spec, a leaf may be a plain value. */
-  spec?: Spec | null;
-}
+import type { EncodingType, RecordOptions, SpecOptions } from "./options.js";
+import { type DeclaredFeature, recordWriter } from "./record-rows.js";
 
 /** Returns these options as Rust's `WriteOptions` has them. */
 export function coreRecordOptions(options: RecordOptions): object {

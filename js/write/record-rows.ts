@@ -11,14 +11,7 @@ import { bytesOf, defaultDType, firstScalar, isTypedArray, tensorOf } from "../v
 import type { DType, Leaf as LeafValue } from "../values/types.js";
 import type { ValueWriter } from "../values/value-writer.js";
 import { writeLeaf } from "../values/write-value.js";
-
-/** The three kinds of list that a feature can be. */
-export type FeatureKind = "int64" | "float32" | "string";
-
-/** The part of a message type that writing its records needs. */
-export interface EncodingType {
-  encode(message: never): Uint8Array;
-}
+import type { EncodingType, FeatureKind } from "./options.js";
 
 /** Rust's `DeclaredFeature`. A bare dtype has no shape. */
 export type DeclaredFeature = Pick<Leaf, "dtype" | "encoding"> & {

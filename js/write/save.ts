@@ -1,8 +1,8 @@
 // `saveDataset` is the short form of `writeDataset` for a folder that `tf.data.Dataset.load` reads.
-import type { AnyIterable } from "../dataset/iterable.js";
+import type { AnyIterable } from "../dataset/rows.js";
 import type { Compression } from "../dataset/types.js";
 import type { FolderTarget, TargetOptions } from "../io/destinations/targets.js";
-import type { SpecOptions } from "./record-input.js";
+import type { SpecOptions } from "./options.js";
 import { checkSource, writeDataset } from "./write-dataset.js";
 
 export type Elements<T = unknown> = AnyIterable<T>;

@@ -1,5 +1,5 @@
 // Lets the optional entry points, which do not contain the core, run the jobs of the main one.
-import type { Rows } from "../dataset/iterable.js";
+import type { Rows } from "../dataset/rows.js";
 import type { FilePart } from "../dataset/run-job.js";
 import type { PassOptions } from "../progress.js";
 import { type Problem, invalidArgument } from "../errors.js";

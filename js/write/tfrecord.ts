@@ -2,8 +2,7 @@
 import { engineOf } from "../dataset/engine-dataset.js";
 import type { Compression } from "../dataset/types.js";
 import type { FileTarget, FolderTarget, TargetOptions } from "../io/destinations/targets.js";
-import type { WriteOptions } from "./options.js";
-import type { RecordOptions } from "./record-input.js";
+import type { RecordOptions, WriteOptions } from "./options.js";
 import type { Elements } from "./save.js";
 import { checkSource, writeDataset } from "./write-dataset.js";
 

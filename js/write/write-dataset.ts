@@ -1,6 +1,6 @@
 // `writeDataset` writes any format of the engine's table to a file or a folder, all or nothing.
 import type { EngineDataset } from "../dataset/engine-dataset.js";
-import type { Rows } from "../dataset/iterable.js";
+import type { Rows } from "../dataset/rows.js";
 import type { FilePart } from "../dataset/run-job.js";
 import { invalidArgument } from "../errors.js";
 import { formatOwns } from "../generated/core.js";
