@@ -4,6 +4,6 @@ import "./node-host.js";
 import { decompressInNode } from "../wasm/decompress-in-node.js";
 import { provideModule } from "../wasm/runtime.js";
 
-provideModule(() => decompressInNode(brotliModule));
+provideModule(() => decompressInNode(brotliModule()));
 
 export * from "./api.js";

@@ -6,7 +6,7 @@ import { filesAtPaths } from "../schema/node-files.js";
 import { decompressInNode } from "../wasm/decompress-in-node.js";
 import { provideModule } from "../wasm/runtime.js";
 
-provideModule(() => decompressInNode(brotliModule), restoreTypes);
+provideModule(() => decompressInNode(brotliModule()), restoreTypes);
 provideSchemaFiles(filesAtPaths);
 
 export { loadSchema } from "../schema/load.js";
