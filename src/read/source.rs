@@ -10,6 +10,7 @@ use futures_lite::StreamExt;
 use super::pass::{self, Purpose};
 use super::{RecordFiles, seek};
 use crate::batch::{self, BatchExt, Location};
+use crate::container::tfrecord::framing::FRAME_BYTES;
 use crate::container::{Place, Records, Storage};
 use crate::dataset::{Batches, Decoding, Description, Emitter, Pass, Properties, Source, generate};
 use crate::decode::BatchBuilder;
@@ -19,8 +20,6 @@ use crate::source::Pending;
 
 /// Small records can decode to large elements, so a batch whose size the user did not choose ends at this size.
 const MAX_DECODED_BYTES: u64 = 16 << 20;
-/// The header and the checksums of a record in a TFRecord file.
-const FRAMING_BYTES: u64 = 16;
 
 pub struct RecordSource {
     files: Rc<RecordFiles>,
@@ -198,7 +197,7 @@ impl StoredDecoder<'_> {
 
     /// `earlier` are the element's records before the one that has the error.
     fn locate(&self, first: Location, earlier: &[Range<usize>], error: Error) -> Error {
-        let bytes: u64 = earlier.iter().map(|record| FRAMING_BYTES + record.len() as u64).sum();
+        let bytes: u64 = earlier.iter().map(|record| FRAME_BYTES as u64 + record.len() as u64).sum();
         let (record, offset) =
             (first.record.map(|record| record + earlier.len() as u64), first.offset.map(|offset| offset + bytes));
         self.source.locate(Location { record, offset, ..first }, error)
