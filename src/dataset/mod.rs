@@ -3,6 +3,7 @@
 //! Reading one is a [`Pass`], which gives [`Batches`]. The operations in `ops` make a dataset from another one by
 //! wrapping its stored batches, so only what remains at the end is decoded.
 
+mod annotations;
 mod index_cache;
 mod look_ahead;
 mod projection;
@@ -12,6 +13,7 @@ mod spool;
 use std::cell::Cell;
 use std::rc::Rc;
 
+pub use annotations::{Annotations, FieldAnnotation, FieldPath, Media};
 use arrow_array::RecordBatch;
 use arrow_schema::FieldRef;
 use futures_lite::StreamExt;
@@ -101,6 +103,11 @@ impl Dataset {
     /// The type that elements of the source's type have in this dataset.
     pub fn project_type(&self, stored: FieldRef) -> Result<FieldRef> {
         Ok(self.projection.apply(Column::nulls(stored, 0), &*self.source)?.field)
+    }
+
+    /// The annotations of the fields that this dataset keeps, under their new names.
+    pub fn annotations(&self) -> Annotations {
+        self.source.annotations().moved(|path| self.projection.path_for(path))
     }
 
     pub fn stored(&self, pass: Pass) -> Batches {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use super::Source;
+use super::{FieldPath, Source};
 use crate::batch::field::NAME;
 use crate::batch::{Column, FieldExt, Role};
 use crate::decode::closest_name;
@@ -37,6 +37,12 @@ impl Projection {
         let is_among = |names: &[String]| names.iter().any(|name| name == stored);
         let renamed = self.rename.iter().find(|(from, _)| from == stored).map_or(stored, |(_, to)| to);
         (!is_among(&self.drop) && self.select.as_deref().is_none_or(is_among)).then_some(renamed)
+    }
+
+    /// The path that a stored field gets, or `None` if it is left out.
+    pub fn path_for(&self, stored: &[String]) -> Option<FieldPath> {
+        let Some((first, rest)) = stored.split_first() else { return Some(Vec::new()) };
+        Some([&[self.name_for(first)?.to_owned()], rest].concat())
     }
 
     /// Like [`Projection::name_for`], for a key that an element has. It fails if another key has taken that name.

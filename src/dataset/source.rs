@@ -10,7 +10,7 @@ use async_fn_stream::{TryStreamEmitter, try_fn_stream};
 use futures_lite::{Stream, StreamExt};
 use serde::{Deserialize, Serialize};
 
-use super::Projection;
+use super::{Annotations, Projection};
 use crate::batch::{self, Location};
 use crate::container::Storage;
 use crate::error::{Error, Result};
@@ -197,6 +197,10 @@ pub trait Source: 'static {
     /// The inferred type of all the elements, if the source has to find it for itself, as a text file does.
     fn schema(self: Rc<Self>, _pass: Pass) -> Pending<'static, Option<Field>> {
         Box::pin(async { Ok(None) })
+    }
+
+    fn annotations(&self) -> Annotations {
+        Annotations::default()
     }
 
     /// Where a declared type contains itself, this declares it as deep as the inferred type `found` goes.
