@@ -18,7 +18,7 @@ import { Restorable } from "./restorable.js";
 import { runJob, runToEnd, toWarning } from "./run-job.js";
 
 /** What a TFDS split or a declaration adds to the files. */
-export type Additions = Partial<Pick<Description, "schema" | "location" | "warnings" | "classNames">> & {
+export type Additions = Partial<Pick<Description, "schema" | "location" | "warnings">> & {
   missing?: MissingShard[];
   /** Options of the engine that `open()` does not have. */
   coreOptions?: object;
@@ -84,10 +84,7 @@ function withMessages(source: OpenedSource): OpenedSource {
 async function structureOf({ core, source: { description } }: EngineDataset): Promise<Structure> {
   return (await core.get()).use((dataset) => {
     const spec = description.hasSpec ? (dataset.spec() as CoreSpec | undefined) : undefined;
-    const classNames = (description.classNames ?? []).flatMap((each) => {
-      const name = each.path.length > 0 ? dataset.nameFor(each.path[0]) : "";
-      return name === undefined ? [] : { ...each, path: each.path.map((key, depth) => (depth === 0 ? name : key)) };
-    });
+    const classNames = (dataset.classNames() as [string[], string[]][]).map(([path, names]) => ({ path, names }));
     return { spec: spec ? fromCoreSpec(spec) : null, classNames };
   });
 }

@@ -20,11 +20,12 @@ export async function openSplit(folder: TfdsFolder, options: AnyOpenOptions): Pr
   const { signal, records, spec } = options;
   if (spec != null) throw invalidArgument("cannot be given with `split`, whose features.json is its spec", "spec");
   const declared = declaredSchema(options);
-  const { features, classNames, warnings } = await readMetadata(folder, signal);
+  const { features, annotations, warnings } = await readMetadata(folder, signal);
   const readsArrayRecord = !!options.formats?.some(({ name }) => name === "array-record");
   const { files, slices, missing } = await findShards(folder, options.split, readsArrayRecord);
   const shards: SplitSource = { kind: "shards", files, slices };
-  const additions = { location: folder.location, missing, classNames };
+  const coreOptions = { annotations: annotations(!!features && !declared && records == null) };
+  const additions = { location: folder.location, missing, coreOptions };
   if (declared || records != null) return openFiles(shards, options, { ...additions, schema: declared });
   if (!features) return openFiles(shards, { ...options, records: "example" }, { ...additions, warnings });
 

@@ -8,7 +8,7 @@ import type { HostFunctions } from "./host-functions.js";
 import type { MessageReader } from "./messages.js";
 import type { AnyOpenOptions } from "./options.js";
 import type { Restorable } from "./restorable.js";
-import type { ClassNames, Dataset, RecordKind } from "./types.js";
+import type { Dataset, RecordKind } from "./types.js";
 
 /** Rust's `Description`, and what the declarations and the TFDS metadata add to it. */
 export interface Description {
@@ -23,7 +23,6 @@ export interface Description {
   shards?: number[];
   total?: number;
   warnings: Warning[];
-  classNames?: ClassNames[];
   /** It is set if features are declared. */
   schema?: Schema;
 }

@@ -1,7 +1,7 @@
 // Reads all the metadata of a TFDS folder: its splits, its features and their class names.
 import { type Warning, definedDetails } from "../errors.js";
 import { createSchema } from "../features/schema.js";
-import { tfdsClassNames } from "../generated/core.js";
+import { tfdsAnnotations, tfdsClassNames } from "../generated/core.js";
 import type { RemoteOptions, Source } from "../io/sources/types.js";
 import { mapConcurrently } from "../promises.js";
 import type { Spec } from "../values/types.js";
@@ -34,6 +34,8 @@ export interface Metadata {
   features: FeatureTree | undefined;
   classNames: ClassNames[];
   warnings: Warning[];
+  /** Returns Rust's `Annotations` as JSON text. The features count only if the records are decoded by them. */
+  annotations(withFeatures: boolean): string;
 }
 
 /** Describes a folder that TensorFlow Datasets prepared. It reads only the metadata. */
@@ -46,7 +48,8 @@ export async function tfdsInfo(folder: Source, options?: RemoteOptions): Promise
 }
 
 export async function readMetadata(folder: TfdsFolder, signal: AbortSignal | undefined): Promise<Metadata> {
-  const { features, warnings } = parseFeatures(await folder.optionalText("features.json"));
+  const featuresText = await folder.optionalText("features.json");
+  const { features, warnings } = parseFeatures(featuresText);
   const labels = features?.labels ?? [];
   const texts = await mapConcurrently(labels, ({ fileName }) => folder.optionalText(fileName), signal);
   const classNames = labels.flatMap((file, index) => {
@@ -56,5 +59,8 @@ export async function readMetadata(folder: TfdsFolder, signal: AbortSignal | und
   });
   const withoutUnsetDetails = (warning: Warning) =>
     ({ ...definedDetails(warning), message: warning.message }) as Warning;
-  return { features, classNames, warnings: warnings.map(withoutUnsetDetails) };
+  const pairs = classNames.map(({ path, names }) => [path, names]);
+  const annotations = (withFeatures: boolean) =>
+    callWasm(() => tfdsAnnotations(folder.info, withFeatures ? featuresText : undefined, pairs) as string);
+  return { features, classNames, annotations, warnings: warnings.map(withoutUnsetDetails) };
 }

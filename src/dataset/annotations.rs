@@ -30,7 +30,8 @@ pub struct FieldAnnotation {
     pub class_names: Option<Rc<[String]>>,
     /// What kind of file each value is.
     pub media: Option<Media>,
-    /// The field's entry in TFDS's `features.json`, without the features inside it, which have their own paths.
+    /// The field's entry in TFDS's `features.json`, with the sequences around it. A dict in it is empty, because
+    /// the dict's features have their own paths. A sink uses the entry only as far as it suits the field's type.
     pub tfds_feature: Option<Value>,
 }
 
@@ -58,6 +59,38 @@ impl Annotations {
     /// Moves each annotation to the path that `new_path` gives, and leaves out those that get none.
     pub fn moved(mut self, new_path: impl Fn(&[String]) -> Option<FieldPath>) -> Self {
         self.fields.retain_mut(|field| new_path(&field.path).map(|path| field.path = path).is_some());
+        // The keys name the parts of one tuple, which would mean something else without one of them.
+        let new_key = |key: &str| new_path(&[key.to_owned()]).filter(|path| path.len() == 1)?.pop();
+        self.supervised_keys.take_if(|keys| move_keys(keys, &new_key).is_none());
         self
+    }
+
+    /// The annotations after the field at `path` has lost its first dimension.
+    pub fn exploded(mut self, path: &[String]) -> Self {
+        let mut done: Vec<FieldPath> = Vec::new();
+        self.fields.sort_by_key(|field| field.path.len());
+        for field in self.fields.iter_mut().filter(|field| field.path.starts_with(path)) {
+            let Some(entry) = field.tfds_feature.take() else { continue };
+            field.tfds_feature = if done.iter().any(|outer| field.path.starts_with(outer)) {
+                Some(entry)
+            } else if let Some(item) = entry.pointer("/sequence/feature") {
+                done.push(field.path.clone());
+                Some(item.clone())
+            } else {
+                entry.get("featuresDict").is_some().then_some(entry)
+            };
+        }
+        self
+    }
+}
+
+/// Renames the features that supervised keys name. Returns `None` if one of them is gone.
+fn move_keys(keys: &mut Value, new_key: &dyn Fn(&str) -> Option<String>) -> Option<()> {
+    match keys {
+        // Old releases wrote an empty string for no key.
+        Value::String(key) if !key.is_empty() => new_key(key).map(|new| *key = new),
+        Value::Array(items) => items.iter_mut().try_for_each(|item| move_keys(item, new_key)),
+        Value::Object(entries) => entries.values_mut().try_for_each(|entry| move_keys(entry, new_key)),
+        _ => Some(()),
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::codec::Compression;
 use crate::container::tfrecord::TfRecord;
 use crate::container::{Format, Settings};
+use crate::dataset::Annotations;
 use crate::decode::{Content, Declarations, Tensors};
 use crate::error;
 use crate::error::{Error, Reason, Result};
@@ -67,6 +68,9 @@ pub struct Options {
     #[serde(deserialize_with = "shared")]
     pub declarations: Option<Rc<Declarations>>,
     pub missing: Vec<MissingShard>,
+    /// What the metadata of a TFDS folder says of the fields. JavaScript passes it on as JSON text.
+    #[serde(default, deserialize_with = "from_json_text")]
+    pub annotations: Rc<Annotations>,
     pub select: Option<Vec<String>>,
     pub interleaved: Option<bool>,
     /// The index and the count.
@@ -101,6 +105,10 @@ pub struct MissingShard {
 
 fn shared<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<Rc<Declarations>>, D::Error> {
     Ok(Option::deserialize(deserializer)?.map(Rc::new))
+}
+
+fn from_json_text<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Rc<Annotations>, D::Error> {
+    serde_json::from_str(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }
 
 impl Options {

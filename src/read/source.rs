@@ -12,7 +12,7 @@ use super::{RecordFiles, seek};
 use crate::batch::{self, BatchExt, Location};
 use crate::container::tfrecord::framing::FRAME_BYTES;
 use crate::container::{Place, Records, Storage};
-use crate::dataset::{Batches, Decoding, Description, Emitter, Pass, Properties, Source, generate};
+use crate::dataset::{Annotations, Batches, Decoding, Description, Emitter, Pass, Properties, Source, generate};
 use crate::decode::BatchBuilder;
 use crate::error::{Error, Result};
 use crate::layout::{Kind, Plan};
@@ -72,6 +72,10 @@ impl Source for RecordSource {
 
     fn declared(&self, select: Option<&[String]>) -> Result<FieldRef> {
         Ok(self.files.batch_builder(select).take()?.elements()?.field)
+    }
+
+    fn annotations(&self) -> Annotations {
+        Annotations::clone(&self.files.plan.options.annotations)
     }
 
     fn stored(self: Rc<Self>, pass: Pass) -> Batches {

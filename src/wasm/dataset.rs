@@ -80,13 +80,14 @@ impl CoreDataset {
         to_js(&spec_of(&*self.0.declared()?))
     }
 
-    /// The name that a stored key has in this dataset, unless it is left out.
-    #[wasm_bindgen(js_name = nameFor)]
-    pub fn name_for(&self, stored: &str) -> Option<String> {
-        self.0.projection.name_for(stored).map(str::to_owned)
+    /// Pairs of a field's path and the names of its classes.
+    #[wasm_bindgen(js_name = classNames)]
+    pub fn class_names(&self) -> Result<JsValue> {
+        let fields = self.0.annotations().fields.into_iter();
+        to_js(&fields.filter_map(|field| Some((field.path, field.class_names?))).collect::<Vec<_>>())
     }
 
-    /// The same for a key of a message that JavaScript has decoded, which is checked and remembered.
+    /// The name that a key of a message that JavaScript has decoded has in this dataset, unless it is left out.
     #[wasm_bindgen(js_name = meetKey)]
     pub fn meet_key(&self, stored: &str) -> Result<Option<String>> {
         Ok(self.0.projection.meet(stored)?.map(str::to_owned))

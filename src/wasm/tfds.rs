@@ -8,7 +8,7 @@ use crate::decode::float_image;
 use crate::error;
 use crate::error::Result;
 use crate::format::tfds::labels::LabelsFile;
-use crate::format::tfds::{DatasetInfo, Feature, StoredFeatures, shards};
+use crate::format::tfds::{DatasetInfo, Feature, StoredFeatures, annotations, shards};
 use crate::layout;
 use crate::source::Entry;
 
@@ -97,6 +97,16 @@ pub fn features(text: Option<String>) -> Result<JsValue> {
 pub fn class_names(file: JsValue, text: &str) -> Result<JsValue> {
     let names = from_js::<LabelsFile>(file)?.parse(text);
     to_js(&(names.as_deref().unwrap_or_default(), names.as_ref().err()))
+}
+
+/// Returns the JSON text of the `Annotations`. `features` is `None` if the records are not decoded by that file.
+#[wasm_bindgen(js_name = tfdsAnnotations)]
+pub fn folder_annotations(file: JsValue, features: Option<String>, class_names: JsValue) -> Result<JsValue> {
+    let root = features.as_deref().map(Feature::parse).transpose()?;
+    with_info(file, &|info| {
+        let annotations = annotations::of_folder(info.clone(), root.as_ref(), from_js(class_names.clone())?);
+        Ok(serde_json::to_string(&annotations).map_err(|cause| error!(Limit, "{cause}"))?.into())
+    })
 }
 
 #[wasm_bindgen(js_name = encodeFloatImage)]

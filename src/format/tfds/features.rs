@@ -1,6 +1,6 @@
 //! `features.json`, the tree of a dataset's features.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::json;
 use crate::error::Result;
@@ -41,9 +41,8 @@ pub struct Feature {
     pub python_class: String,
     pub description: Option<String>,
     pub kind: FeatureKind,
-    /// The node as it was written, with the settings that reading does not need. It is `None` for a dict, a sequence
-    /// and a dataset, which have no such settings.
-    pub json: Option<Value>,
+    /// The node in the present form of the file, with all its settings, but without the features of any dict in it.
+    pub entry: Value,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -89,7 +88,7 @@ pub enum FeatureKind {
         languages: Vec<String>,
     },
     TranslationVariableLanguages,
-    /// A class, a dtype or an encoding that this package does not know. [`Feature::json`] has all of it.
+    /// A class, a dtype or an encoding that this package does not know. [`Feature::entry`] has all of it.
     Unknown,
 }
 
@@ -116,6 +115,18 @@ impl Feature {
         Self::from_json(&json::parse(text)?, 0)
     }
 
+    pub fn from_entry(entry: &Value) -> Result<Self> {
+        Self::from_json(entry, 0)
+    }
+
+    /// The feature inside all the sequences and datasets that this one starts with.
+    pub fn innermost(&self) -> &Self {
+        match &self.kind {
+            FeatureKind::Sequence { item, .. } | FeatureKind::Dataset { item, .. } => item.innermost(),
+            _ => self,
+        }
+    }
+
     /// The name of the Python class, without its module.
     pub fn class_name(&self) -> &str {
         without_module(&self.python_class)
@@ -133,10 +144,22 @@ impl Feature {
         let content = parsed.as_ref().unwrap_or(written);
         let is_proto = proto_content.is_some() || node["proto_cls"].is_string();
         let kind = FeatureKind::from_json(without_module(&python_class), content, is_proto, depth)?;
-        let holds_others =
-            matches!(kind, FeatureKind::Dict(_) | FeatureKind::Sequence { .. } | FeatureKind::Dataset { .. });
-        let json = (!holds_others).then(|| node.clone());
-        Ok(Self { python_class, description: json::text(&node["description"]), kind, json })
+        let (key, content) = match &kind {
+            FeatureKind::Dict(_) => ("featuresDict", json!({"features": {}})),
+            FeatureKind::Sequence { item, length } | FeatureKind::Dataset { item, length } => {
+                let length = length.map_or("-1".to_owned(), |length| length.to_string());
+                ("sequence", json!({"feature": item.entry, "length": length}))
+            }
+            _ => match content_key(node) {
+                Some(key) => (key, content.clone()),
+                None => ("jsonFeature", json!({"json": content.to_string()})),
+            },
+        };
+        let mut entry = json!({"pythonClassName": python_class, key: content});
+        for key in ["description", "valueRange"].into_iter().filter(|key| node[key].is_string()) {
+            entry[key] = node[key].clone();
+        }
+        Ok(Self { python_class, description: json::text(&node["description"]), kind, entry })
     }
 }
 
@@ -194,6 +217,13 @@ impl TensorFeature {
     }
 }
 
+/// The key that the node's content has, or would have in the present form. Plain JSON content has none.
+fn content_key(node: &Value) -> Option<&'static str> {
+    let message = without_module(node["proto_cls"].as_str().unwrap_or_default());
+    let is_own = |key: &&str| node.get(key).is_some() || key.eq_ignore_ascii_case(message.trim_end_matches("Feature"));
+    CONTENT_KEYS.into_iter().find(is_own)
+}
+
 fn without_module(python_class: &str) -> &str {
     python_class.rsplit_once('.').map_or(python_class, |(_, name)| name)
 }
@@ -224,8 +254,6 @@ fn shape(shape: &Value) -> Result<Shape> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     fn parse(json: &Value) -> Result<Feature> {
@@ -255,7 +283,7 @@ mod tests {
         let FeatureKind::Dict(fields) = parse(&dict).unwrap().kind else { panic!() };
         let (name, mesh) = &fields[0];
         assert_eq!((name.as_str(), mesh.class_name(), &mesh.kind), ("z", "Mesh", &FeatureKind::Unknown));
-        assert_eq!((mesh.description.as_deref(), &mesh.json), (Some("A mesh."), &Some(own)));
+        assert_eq!((mesh.description.as_deref(), &mesh.entry["jsonFeature"]), (Some("A mesh."), &json!({"json": "{\"a\":1}"})));
     }
 
     #[test]

@@ -5,8 +5,9 @@
 //! - [`DatasetInfo`] is `dataset_info.json`, which lists the splits and the number of elements in each shard.
 //! - [`slice`](mod@slice) turns a text such as `train[:10%]+test` into ranges of elements, and [`shards`] turns those into files.
 //! - [`Feature`] is the tree in `features.json`, and [`StoredFeatures`] says how its tensors are stored in an `Example`.
-//! - [`labels`] reads the files of class names.
+//! - [`labels`] reads the files of class names, and [`annotations`] hands all of it to the engine.
 
+pub mod annotations;
 pub mod features;
 pub mod info;
 mod json;
