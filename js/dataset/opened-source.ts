@@ -15,6 +15,8 @@ export interface Description {
   kind: Dataset["kind"];
   format: string;
   location: string;
+  /** The name of the split that was opened, if the elements are all from one. */
+  split?: string;
   compression: Dataset["compression"];
   records?: RecordKind;
   hasSpec: boolean;

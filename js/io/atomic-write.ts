@@ -100,8 +100,8 @@ export async function stageFolder(
   const { path, guard } = guarding(target, failures);
   const { real, partial, replaced, existing } = await guard(() => placeOf(path));
   if (existing) await mayReplace(path);
+  const firstCreated = await guard(() => fs.mkdir(dirname(real), { recursive: true }));
   await guard(async () => {
-    await fs.mkdir(dirname(real), { recursive: true });
     if (existing && existing.dev !== (await fs.stat(dirname(real))).dev) {
       throw failures.exists(path, "is a mount point, which cannot be replaced. Write to a folder inside it");
     }
@@ -151,17 +151,21 @@ export async function stageFolder(
       await appending.catch(ignore);
       for (const file of files.values()) await file?.close();
       await removeFolder(partial).catch(ignore);
+      if (firstCreated) await removeEmptyFolders(dirname(real), firstCreated).catch(ignore);
     },
   };
 }
 
-function guarding(target: string | URL, failures: Failures) {
-  let path = String(target);
+export function localPath(target: string | URL, failures: Failures): string {
   try {
-    if (typeof target !== "string" || target.startsWith("file://")) path = url.fileURLToPath(target);
+    return typeof target !== "string" || target.startsWith("file://") ? url.fileURLToPath(target) : target;
   } catch (thrown) {
-    throw failures.io(thrown, path);
+    throw failures.io(thrown, String(target));
   }
+}
+
+function guarding(target: string | URL, failures: Failures) {
+  const path = localPath(target, failures);
   const guard = <T>(work: () => Promise<T>) =>
     work().catch((thrown: unknown) => Promise.reject(failures.io(thrown, path)));
   return { path, guard };
@@ -205,6 +209,11 @@ async function removeFolder(path: string): Promise<void> {
     if (!entry.isDirectory()) await fs.rm(join(path, entry.name));
   }
   await fs.rm(path, { recursive: true });
+}
+
+/** Removes `path` and the folders above it up to `last`, and stops at one that another writer has put something in. */
+async function removeEmptyFolders(path: string, last: string): Promise<void> {
+  for (let folder = path; folder.length >= last.length; folder = dirname(folder)) await fs.rmdir(folder);
 }
 
 async function inParallel<T>(items: Iterable<T>, work: (item: T) => Promise<void>): Promise<void> {

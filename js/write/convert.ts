@@ -36,46 +36,108 @@ export const engine: Engine = {
   },
 };
 
-/** Reads the inputs only as fast as the parts are taken. They all get one schema. Returns the count of each. */
+export type ConversionPass = RunOptions & { onNote?: (note: string) => void };
+
+/** What a format that has splits may need to know of its output. */
+export interface OutputNames {
+  /** One for each input. By default an input keeps the name of the split that it was opened as. */
+  splits?: string[];
+  /** The last part of the target's path. */
+  folder?: string;
+}
+
+/** The name of a split that has no other. */
+const DEFAULT_SPLIT = "train";
+
+/** One output, whose inputs all get one schema. It must be freed. */
+export class Conversion {
+  readonly #inputs: EngineDataset[];
+  readonly #options: ConvertOptions;
+  readonly #core: Handle<CoreConversion>;
+
+  private constructor(inputs: EngineDataset[], options: ConvertOptions, core: Handle<CoreConversion>) {
+    this.#inputs = inputs;
+    this.#options = options;
+    this.#core = core;
+  }
+
+  /** Rejects if the format refuses a name. It reads no element. */
+  static async start(
+    inputs: EngineDataset[],
+    options: ConvertOptions & { isShown?: boolean },
+    { splits, folder }: OutputNames,
+    signal: AbortSignal | undefined,
+  ): Promise<Conversion> {
+    const { roundFloats, flatten, plain } = options;
+    const complete = { ...options, roundFloats: !!roundFloats, flatten: !!flatten, plain: !!plain };
+    const coreOptions = { ...complete, ...coreRecordOptions(options) };
+    const names = splits ?? inputs.map(({ source }) => source.description.split ?? DEFAULT_SPLIT);
+    const cores = await Promise.all(inputs.map(({ core }) => core.get(signal)));
+    const datasets = cores.map((core) => core.use((dataset) => dataset.share()));
+    return new Conversion(inputs, options, new Handle(() => new CoreConversion(coreOptions, datasets, names, folder)));
+  }
+
+  /** The folder inside the target that is written, if the rest of the target stays as it is. */
+  get subfolder(): string | undefined {
+    return this.#core.use((core) => core.subfolder());
+  }
+
+  /** Whether an existing file of the format is one that this output may replace. */
+  owns(path: string): boolean {
+    return this.#core.use((core) => core.owns(path));
+  }
+
+  /** Reads the inputs only as fast as the parts are taken. Returns the count of each. */
+  async *run(pass: ConversionPass): AsyncGenerator<FilePart, number[]> {
+    const [inputs, options, conversion] = [this.#inputs, this.#options, this.#core];
+    const format = outputFormats().find(({ name }) => name === options.format);
+    const files = format?.module ? new PlugInFiles(format.module, format.isFolder, options) : undefined;
+    try {
+      // The parts of one split are written in one pass.
+      const isOneSplit = inputs.every(({ split }) => split && split === inputs[0].split);
+      const groupSize = isOneSplit ? inputs.length : 1;
+      for (const [part, input] of groupSize < inputs.length ? inputs.entries() : [])
+        await input.compute(() => conversion.use((core) => core.inspect(part)), pass);
+      const counts: number[] = [];
+      for (let first = 0; first < inputs.length; first += groupSize) {
+        const start = () => conversion.use((core) => core.write(first, first + groupSize));
+        const parts = inputs[first].run<number[], FilePart>(start, {
+          ...pass,
+          copy: files && !files.isFolder ? files.copy : pass.copy,
+        });
+        try {
+          let next;
+          while (!(next = await parts.next()).done) {
+            const part = files ? await files.encode(next.value) : next.value;
+            if (part.bytes.length > 0 || part.isLast) yield part;
+          }
+          counts.push(...next.value);
+        } finally {
+          await parts.return([]);
+        }
+      }
+      for (const note of conversion.use((core) => core.notes())) pass.onNote?.(note);
+      return counts;
+    } finally {
+      files?.free();
+    }
+  }
+
+  free(): void {
+    this.#core.free();
+  }
+}
+
+/** Runs a conversion that has no target. Returns the count of each input. */
 export async function* convert(
   inputs: EngineDataset[],
   options: ConvertOptions & { isShown?: boolean },
-  pass: RunOptions & { onNote?: (note: string) => void } = {},
+  pass: ConversionPass = {},
 ): AsyncGenerator<FilePart, number[]> {
-  const { roundFloats, flatten, plain } = options;
-  const complete = { ...options, roundFloats: !!roundFloats, flatten: !!flatten, plain: !!plain };
-  const format = outputFormats().find(({ name }) => name === options.format);
-  const files = format?.module ? new PlugInFiles(format.module, format.isFolder, options) : undefined;
-  const conversion = new Handle(() => new CoreConversion({ ...complete, ...coreRecordOptions(options) }));
+  const conversion = await Conversion.start(inputs, options, {}, pass.signal);
   try {
-    // The parts of one split are written in one pass.
-    const isOneSplit = inputs.every(({ split }) => split && split === inputs[0].split);
-    const groups = isOneSplit ? [inputs] : inputs.map((input) => [input]);
-    for (const [input] of groups.length > 1 ? groups : [])
-      await input.compute((core) => conversion.use((own) => own.inspect(core)), pass);
-    const counts: number[] = [];
-    for (const group of groups) {
-      const cores = await Promise.all(group.map(({ core }) => core.get(pass.signal)));
-      const start = () => conversion.use((own) => own.write(cores.map((core) => core.use((part) => part.share()))));
-      const parts = group[0].run<number[], FilePart>(start, {
-        ...pass,
-        copy: files && !files.isFolder ? files.copy : pass.copy,
-      });
-      try {
-        let next;
-        while (!(next = await parts.next()).done) {
-          const part = files ? await files.encode(next.value) : next.value;
-          if (part.bytes.length > 0 || part.isLast) yield { ...part, part: counts.length + part.part };
-        }
-        counts.push(...next.value);
-      } finally {
-        await parts.return([]);
-      }
-    }
-    for (const note of conversion.use((own) => own.notes())) pass.onNote?.(note);
-    return counts;
+    return yield* conversion.run(pass);
   } finally {
-    files?.free();
     conversion.free();
   }
 }

@@ -22,6 +22,8 @@ export interface OutputFormat {
   options: string[];
   /** Whether the output is a folder even without `shards`. */
   isFolder: boolean;
+  /** Whether one folder of this format holds several splits. */
+  hasSplits: boolean;
   isText: boolean;
   /** The name of the plug-in that the option `formats` must have, if the format needs one. */
   module?: string;

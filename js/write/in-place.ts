@@ -6,11 +6,12 @@ import { filesAt } from "../io/destinations/replace.js";
 import type { FileTarget, FolderTarget, TargetOptions } from "../io/destinations/targets.js";
 
 /**
- * Rejects if the target holds files of the dataset `source`, and replacing them could lose something.
+ * Rejects if the target, or the `subfolder` of it that is written, holds files of the dataset `source`, and replacing them could lose something.
  * `writerOptions` are the options of the writer that can change a value.
  */
 export async function checkInPlace(
   target: FileTarget | FolderTarget,
+  subfolder: string | undefined,
   source: unknown,
   { overwrite }: TargetOptions,
   writerOptions: Record<string, unknown> = {},
@@ -20,7 +21,7 @@ export async function checkInPlace(
   const { files, options, description } = dataset.source;
   const inputs = files.all;
   const identities = new Set(inputs.map(({ identity }) => identity));
-  const replaced = await filesAt(target);
+  const replaced = await filesAt(target, subfolder);
   const isInput = ({ identity }: (typeof inputs)[number]) => identity !== undefined && identities.has(identity);
   const shared = replaced.files.find(isInput);
   if (!shared) return;

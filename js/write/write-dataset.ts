@@ -1,5 +1,4 @@
 // `writeDataset` writes any format of the engine's table to a file or a folder, all or nothing.
-import type { EngineDataset } from "../dataset/engine-dataset.js";
 import type { Rows } from "../dataset/rows.js";
 import type { FilePart } from "../dataset/run-job.js";
 import { invalidArgument } from "../errors.js";
@@ -11,6 +10,7 @@ import {
   type FolderTarget,
   type TargetOptions,
   committing,
+  nameOf,
   openFile,
   openFolder,
 } from "../io/destinations/targets.js";
@@ -18,7 +18,7 @@ import { ignore, untilAborted } from "../promises.js";
 import { classOf } from "../type-checks.js";
 import { describe } from "../values/describe.js";
 import { callWasm } from "../wasm/runtime.js";
-import { convert, inputOf } from "./convert.js";
+import { Conversion, inputOf } from "./convert.js";
 import { type OutputFormat, checkWriteOptions, outputFormats } from "./format-table.js";
 import { checkInPlace } from "./in-place.js";
 import type { WriteOptions } from "./options.js";
@@ -59,20 +59,28 @@ export async function writeChecked(
     ? names.map((name) => checkSource((source as Record<string, Rows>)[name], `source.${name}`))
     : [checkSource(source, "source")];
   const inputs = sources.map((rows) => inputOf(rows, options));
-  const sink =
-    names || format.isFolder || options.shards != null
-      ? await openFolder(target as FolderTarget, options, names ? ownsSplits(format, names) : ownsFiles(format))
-      : await openOnlyFile(target as FileTarget, options);
-
+  const conversion = await Conversion.start(inputs, options, { splits: names, folder: nameOf(target) }, options.signal);
+  // A format that has no splits gets a file or a folder for each.
+  const subfolders = format.hasSplits ? undefined : names;
   const notes: string[] = [];
-  const counts = await committing(sink, options.signal, async () => {
-    for (const rows of sources) await checkInPlace(target, rows, options, lossyOptions(rows, options));
-    const pathOf = ({ part, path }: FilePart) => (names ? names[part] + (path && `/${path}`) : path);
-    return writeParts(inputs, options, sink, pathOf, (note) => notes.push(note));
-  });
-  const count = counts.reduce((sum, each) => sum + each);
-  const splits = names && { splits: Object.fromEntries(names.map((name, part) => [name, counts[part]])) };
-  return { count, ...splits, ...(notes.length > 0 && { notes }) };
+  try {
+    const { subfolder } = conversion;
+    const owns = subfolders ? ownsSplits(format, subfolders) : ownsFiles(format, conversion);
+    const sink =
+      names || format.isFolder || options.shards != null
+        ? await openFolder(target as FolderTarget, options, owns, subfolder)
+        : await openOnlyFile(target as FileTarget, options);
+    const counts = await committing(sink, options.signal, async () => {
+      for (const rows of sources) await checkInPlace(target, subfolder, rows, options, lossyOptions(rows, options));
+      const pathOf = ({ part, path }: FilePart) => (subfolders ? subfolders[part] + (path && `/${path}`) : path);
+      return writeParts(conversion, options, sink, pathOf, (note) => notes.push(note));
+    });
+    const count = counts.reduce((sum, each) => sum + each);
+    const splits = names && { splits: Object.fromEntries(names.map((name, part) => [name, counts[part]])) };
+    return { count, ...splits, ...(notes.length > 0 && { notes }) };
+  } finally {
+    conversion.free();
+  }
 }
 
 function isIterable(value: unknown): value is Rows {
@@ -99,8 +107,9 @@ function splitNames(splits: object): string[] {
 }
 
 /** A saved dataset also replaces a snapshot, so it has the rule of `checkReplaceable` itself. */
-function ownsFiles(format: OutputFormat): Owns | undefined {
-  return format.name === "saved-dataset" ? undefined : (path, siblings) => owns(format, path, siblings);
+function ownsFiles(format: OutputFormat, conversion: Conversion): Owns | undefined {
+  if (format.name === "saved-dataset") return undefined;
+  return (path, siblings) => owns(format, path, siblings) && conversion.owns(path);
 }
 
 function owns({ name, markers }: OutputFormat, path: string, siblings: Set<string>): boolean {
@@ -110,7 +119,7 @@ function owns({ name, markers }: OutputFormat, path: string, siblings: Set<strin
 
 /** The splits may have been written in another format, if its files are numbered shards, which nobody makes by hand. */
 function ownsSplits(format: OutputFormat, names: string[]): Owns {
-  const owners = [format, ...outputFormats().filter(({ maxShards }) => maxShards > 0)];
+  const owners = [format, ...outputFormats().filter(({ maxShards, hasSplits }) => maxShards > 0 && !hasSplits)];
   return (path, siblings) => {
     const [split, ...below] = path.split("/");
     const isOwner = (owner: OutputFormat) => owns(owner, below.join("/"), siblings);
@@ -131,14 +140,14 @@ function lossyOptions(rows: Rows, options: WriteOptions): Record<string, unknown
 
 /** An abort takes effect even if the source or the target hangs. */
 async function writeParts(
-  inputs: EngineDataset[],
+  conversion: Conversion,
   options: WriteOptions,
   sink: FolderSink,
   pathOf: (part: FilePart) => string,
   onNote: (note: string) => void,
 ): Promise<number[]> {
   const { signal, onProgress } = options;
-  const parts = convert(inputs, options, {
+  const parts = conversion.run({
     signal,
     onProgress,
     onNote,

@@ -20,7 +20,7 @@ mod tfrecord;
 
 pub use reader::{Candidate, Reader, has_extension};
 use serde::Serialize;
-pub use sink::{Input, Output, Plan, Setup, Sink, WriteOptions, Writer, Writing};
+pub use sink::{Input, Outline, Output, Plan, Setup, Sink, WriteOptions, Writer, Writing};
 
 use crate::error;
 use crate::error::{Result, quoted_list};

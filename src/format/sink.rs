@@ -34,15 +34,50 @@ pub trait Sink {
     }
 }
 
-pub type StartPlan = fn(&Dataset) -> Box<dyn Plan>;
+/// What is known of an output before anything is read.
+pub struct Outline<'a> {
+    pub options: &'a WriteOptions,
+    /// The dataset of each part of the output, in the order in which they are written. There is at least one.
+    pub datasets: &'a [Rc<Dataset>],
+    /// The name of each dataset's split. Each suits a file, and no two differ only in case.
+    pub splits: &'a [String],
+    /// The last part of the output's path. A `Map` has none.
+    pub folder: Option<&'a str>,
+}
 
-/// What a format must learn about all the elements before it can write the first, such as their number. It sees them in
-/// the pass that infers their type, and then makes the sinks. A stream is kept in a temporary file meanwhile.
+/// It may refuse a name or an option, and nothing has then been read or written.
+pub type StartPlan = fn(&Outline) -> Result<Box<dyn Plan>>;
+
+/// What a format keeps for a whole conversion. It makes the sinks of all the parts, and writes what describes them all.
+///
+/// It may have to learn something about all the elements before it can write the first, such as their number. It sees
+/// them in the pass that infers their type. A stream is kept in a temporary file meanwhile.
 pub trait Plan {
+    /// Whether [`Plan::add`] must see every element before the first sink is made.
+    fn has_first_pass(&self) -> bool {
+        true
+    }
+
     /// `parts` has the part of the output that each row goes to. A row that goes to none still counts for the schema.
     fn add(&mut self, batch: &RecordBatch, parts: &[Option<usize>]) -> RowResult<()>;
 
+    /// `part` is the dataset's position in the [`Outline`].
     fn sink(&self, part: usize, setup: Setup) -> Result<Box<dyn Sink>>;
+
+    /// The one folder inside the target that is written or replaced. Every path is then relative to it.
+    fn subfolder(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether an existing file that [`Writer::owns`] accepts belongs to this very dataset, and so may be replaced.
+    fn owns(&self, _path: &str) -> bool {
+        true
+    }
+
+    /// Writes the metadata of a format that has splits, after every sink has closed.
+    fn finish(&self, _output: Output) -> Pending<'static, ()> {
+        Box::pin(async { Ok(()) })
+    }
 }
 
 pub type Writing<'a> = Pin<Box<dyn Future<Output = RowResult<()>> + 'a>>;
@@ -59,6 +94,9 @@ pub struct Writer {
     pub options: &'static [&'static str],
     /// Whether the output is a folder even without `shards`.
     pub is_folder: bool,
+    /// Whether one folder holds several splits. The sinks then choose their whole paths, which otherwise start with the
+    /// split's name.
+    pub has_splits: bool,
     pub is_text: bool,
     /// Whether each leaf is a cell, so that the schema is inferred as [`Inference::flat`] does.
     ///
@@ -94,6 +132,7 @@ impl Writer {
             max_shards: 0,
             options: &[],
             is_folder: false,
+            has_splits: false,
             is_text: false,
             is_flat: false,
             has_consecutive_shards: false,
@@ -107,7 +146,7 @@ impl Writer {
     }
 
     /// The same, for a format that has a [`Plan`].
-    pub const fn planned(plan: fn(&Dataset) -> Box<dyn Plan>) -> Self {
+    pub const fn planned(plan: StartPlan) -> Self {
         Self { plan: Some(plan), ..Self::new(|_| unreachable!("the plan makes the sinks")) }
     }
 }
@@ -166,6 +205,8 @@ impl WriteOptions {
 pub struct Setup {
     pub options: WriteOptions,
     pub dataset: Rc<Dataset>,
+    /// The name of the dataset's split, which is `train` if it has none.
+    pub split: String,
     pub pass: Pass,
     pub input: Input,
     /// The type of the elements, in the normal form of [`infer`](crate::batch::infer).

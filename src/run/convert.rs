@@ -1,6 +1,7 @@
 //! Writes datasets in a format: infers their schema if the format needs one, and then feeds its sinks.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -13,34 +14,65 @@ use crate::batch::infer::{self, Inference};
 use crate::batch::{self, BatchExt};
 use crate::dataset::{Batches, Dataset, Pass, look_ahead};
 use crate::error::Result;
-use crate::format::{self, Input, Output, Setup, WriteOptions, Writer};
+use crate::format::{self, Input, Outline, Output, Setup, WriteOptions, Writer};
 use crate::ops::split::rows_of_part;
 
 /// One output, whose datasets all get the same schema.
 pub struct Conversion {
     writer: &'static Writer,
     options: WriteOptions,
+    datasets: Vec<Rc<Dataset>>,
+    splits: Vec<String>,
     /// The type of the datasets that have been inspected, and whether their elements decided it.
     inspected: RefCell<Option<(Inference, bool)>>,
-    planner: OnceCell<Planner>,
+    planner: Option<Planner>,
     /// The notes of the sinks so far, each once.
     pub notes: RefCell<Vec<String>>,
 }
 
 impl Conversion {
-    pub fn new(options: WriteOptions) -> Result<Self> {
+    /// `splits` has a name for each of the datasets, and `folder` is the last part of the output's path.
+    pub fn new(
+        options: WriteOptions,
+        datasets: Vec<Rc<Dataset>>,
+        splits: Vec<String>,
+        folder: Option<&str>,
+    ) -> Result<Self> {
         let writer = format::writer_named(&options.format)?;
-        Ok(Self { writer, options, inspected: RefCell::default(), planner: OnceCell::new(), notes: RefCell::default() })
+        let outline = Outline { options: &options, datasets: &datasets, splits: &splits, folder };
+        let planner = writer.plan.map(|start| start(&outline)).transpose()?.map(Planner::new);
+        Ok(Self {
+            writer,
+            options,
+            datasets,
+            splits,
+            inspected: RefCell::default(),
+            planner,
+            notes: RefCell::default(),
+        })
+    }
+
+    /// The folder inside the target that is written, if the rest of the target stays as it is.
+    pub fn subfolder(&self) -> Option<String> {
+        self.planner.as_ref()?.plan().subfolder()
+    }
+
+    /// Whether an existing file of the format is one that this output may replace.
+    pub fn owns(&self, path: &str) -> bool {
+        self.planner.as_ref().is_none_or(|planner| planner.plan().owns(path))
     }
 
     /// Adds a dataset to the schema. If the output has several sources, each is inspected before any is written.
-    pub async fn inspect(&self, pass: &Pass, dataset: &Rc<Dataset>) -> Result<()> {
+    pub async fn inspect(&self, pass: &Pass, part: usize) -> Result<()> {
+        let dataset = &self.datasets[part];
         let pass = &self.pass_for(pass, dataset);
         self.infer(pass, dataset, std::slice::from_ref(dataset), self.input(dataset, true)?, None).await.map(drop)
     }
 
     /// Writes one dataset, or several parts of one split in a single pass. Returns the number of elements in each.
-    pub async fn write(&self, pass: &Pass, parts: &[Rc<Dataset>]) -> Result<Vec<u64>> {
+    /// After the last dataset, it writes the metadata.
+    pub async fn write(&self, pass: &Pass, positions: Range<usize>) -> Result<Vec<u64>> {
+        let parts = &self.datasets[positions.clone()];
         let numbered = parts[0].part_of.as_ref().filter(|_| parts.len() > 1).map(|(numbered, _)| numbered);
         let rows = numbered.unwrap_or(&parts[0]);
         let pass = &self.pass_for(pass, rows);
@@ -67,12 +99,12 @@ impl Conversion {
 
         let (schema, is_inferred) = self.schema(rows);
         let mut sinks = Vec::new();
-        for (part, dataset) in (0..).zip(parts.iter().cloned()) {
-            let (options, output) = (self.options.clone(), Output { host: pass.host.clone(), part });
-            let setup =
-                Setup { options, dataset, pass: pass.clone(), input, schema: schema.clone(), is_inferred, output };
-            sinks.push(match self.planner.get() {
-                Some(planner) => planner.next_sink(setup)?,
+        for (part, dataset) in positions.clone().zip(parts.iter().cloned()) {
+            let (options, split, schema) = (self.options.clone(), self.splits[part].clone(), schema.clone());
+            let output = Output { host: pass.host.clone(), part: part as u32 };
+            let setup = Setup { options, dataset, split, pass: pass.clone(), input, schema, is_inferred, output };
+            sinks.push(match &self.planner {
+                Some(planner) => planner.plan().sink(part, setup)?,
                 None => (self.writer.create)(setup)?,
             });
         }
@@ -99,6 +131,10 @@ impl Conversion {
                 }
             }
             sink.close().await?;
+        }
+        if let Some(planner) = self.planner.as_ref().filter(|_| positions.end == self.datasets.len()) {
+            let finishing = planner.plan().finish(Output { host: pass.host.clone(), part: 0 });
+            finishing.await?;
         }
         Ok(counts)
     }
@@ -139,8 +175,9 @@ impl Conversion {
         let needs_schema = matches!(input, Input::Schema | Input::SchemaOfStart);
         let settled = if needs_schema { dataset.source.clone().schema(pass.clone()).await? } else { None };
         let is_known = settled.is_some() || infer::is_settled(&declared);
+        let planner = self.planner.as_ref().filter(|planner| planner.plan().has_first_pass());
         // All the shards must get one schema, although each task sees only its own.
-        let is_kept = !properties.is_stream || self.writer.plan.is_some();
+        let is_kept = !properties.is_stream || planner.is_some();
         let has_first_pass = is_kept && !properties.is_shard || input == Input::SchemaOfStart && read.is_some();
         let reads = needs_schema && !is_known && has_first_pass;
 
@@ -159,8 +196,7 @@ impl Conversion {
         let mut add = |batch: &RecordBatch| inference.add(&batch.elements()?.view());
         let mut buffered = None;
         match (read, &dataset.whole) {
-            _ if let Some(plan) = self.writer.plan => {
-                let planner = self.planner.get_or_init(|| Planner::new(plan(dataset)));
+            _ if let Some(planner) = planner => {
                 let reading = Reading { pass, input, rows: dataset, parts, read };
                 buffered = planner.read(reading, &mut |batch| if reads { add(batch) } else { Ok(()) }).await?;
             }

@@ -1,6 +1,6 @@
 //! The first pass for a format that has a [`Plan`].
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
 use arrow_array::RecordBatch;
@@ -12,13 +12,12 @@ use crate::batch::RowResult;
 use crate::dataset::{Batches, Dataset, MAX_BUFFERED_BYTES, PART, Pass, Spool};
 use crate::error;
 use crate::error::Result;
-use crate::format::{Input, Plan, Setup, Sink};
+use crate::format::{Input, Plan};
 
 /// Numbers the parts of the output for a plan. They are read in the order in which they are then written.
 pub struct Planner {
     plan: RefCell<Box<dyn Plan>>,
     parts_read: Cell<usize>,
-    parts_written: Cell<usize>,
 }
 
 /// What one first pass reads.
@@ -34,7 +33,7 @@ pub struct Reading<'a> {
 
 impl Planner {
     pub fn new(plan: Box<dyn Plan>) -> Self {
-        Self { plan: RefCell::new(plan), parts_read: Cell::new(0), parts_written: Cell::new(0) }
+        Self { plan: RefCell::new(plan), parts_read: Cell::new(0) }
     }
 
     /// Shows every batch to `infer` and to the plan. Returns the batches if they fit in memory or cannot be read again.
@@ -74,8 +73,8 @@ impl Planner {
         read_all(pass, rows, batches, is_stream.then(|| Spool::new(&pass.host)), &mut |batch| show(batch, true)).await
     }
 
-    pub fn next_sink(&self, setup: Setup) -> Result<Box<dyn Sink>> {
-        self.plan.borrow().sink(self.parts_written.replace(self.parts_written.get() + 1), setup)
+    pub fn plan(&self) -> Ref<'_, Box<dyn Plan>> {
+        self.plan.borrow()
     }
 }
 

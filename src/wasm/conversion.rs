@@ -17,23 +17,37 @@ pub struct CoreConversion(Rc<Conversion>);
 #[wasm_bindgen]
 impl CoreConversion {
     #[wasm_bindgen(constructor)]
-    pub fn new(options: JsValue) -> Result<CoreConversion> {
-        Ok(Self(Rc::new(Conversion::new(from_js(options)?)?)))
+    pub fn new(
+        options: JsValue,
+        datasets: Vec<CoreDataset>,
+        splits: Vec<String>,
+        folder: Option<String>,
+    ) -> Result<CoreConversion> {
+        let datasets = datasets.into_iter().map(|dataset| dataset.0).collect();
+        Ok(Self(Rc::new(Conversion::new(from_js(options)?, datasets, splits, folder.as_deref())?)))
     }
 
-    pub fn inspect(&self, dataset: &CoreDataset) -> Job {
-        let (conversion, dataset) = (self.0.clone(), dataset.0.clone());
-        Job::new(async move |pass| conversion.inspect(&pass, &dataset).await.map(|()| JsValue::UNDEFINED))
+    pub fn subfolder(&self) -> Option<String> {
+        self.0.subfolder()
+    }
+
+    pub fn owns(&self, path: &str) -> bool {
+        self.0.owns(path)
+    }
+
+    pub fn inspect(&self, part: usize) -> Job {
+        let conversion = self.0.clone();
+        Job::new(async move |pass| conversion.inspect(&pass, part).await.map(|()| JsValue::UNDEFINED))
     }
 
     pub fn notes(&self) -> Vec<String> {
         self.0.notes.take()
     }
 
-    /// The job's result is the number of elements in each part.
-    pub fn write(&self, parts: Vec<CoreDataset>) -> Job {
-        let (conversion, parts): (_, Vec<_>) = (self.0.clone(), parts.into_iter().map(|part| part.0).collect());
-        Job::new(async move |pass| to_js(&conversion.write(&pass, &parts).await?))
+    /// The job's result is the number of elements in each of these parts.
+    pub fn write(&self, start: usize, end: usize) -> Job {
+        let conversion = self.0.clone();
+        Job::new(async move |pass| to_js(&conversion.write(&pass, start..end).await?))
     }
 }
 

@@ -35,12 +35,17 @@ export async function checkReplaceable(target: Source, overwrite: boolean, owns?
 }
 
 /** Lists the files that writing to the target would replace. A folder must have passed `checkReplaceable`. */
-export async function filesAt(target: unknown): Promise<{ path: string; isFolder: boolean; files: SourceFile[] }> {
+export async function filesAt(
+  target: unknown,
+  subfolder?: string,
+): Promise<{ path: string; isFolder: boolean; files: SourceFile[] }> {
   const nothing = { path: "", isFolder: false, files: [] };
   if ("getWriter" in Object(target)) return nothing;
-  const entry = await resolveSource(target as Source).catch((error: TfDataError) => {
+  const root = await resolveSource(target as Source).catch((error: TfDataError) => {
     if (error.reason !== "file-not-found" && error.reason !== "unfinished-write") throw error;
   });
+  const inner = subfolder !== undefined && root?.kind === "folder" ? await root.list() : [];
+  const entry = subfolder === undefined ? root : inner.find(({ name }) => name === subfolder);
   // A path that does not exist may be taken for a pattern.
   if (!entry || entry.kind === "shards") return nothing;
   return { path: entry.path, isFolder: entry.kind === "folder", files: await filesBelow(entry) };

@@ -38,7 +38,12 @@ export interface FolderSink extends Sink {
 
 export interface PathTargets {
   file(path: string | URL, overwrite: boolean): Promise<FileSink>;
-  folder(path: string | URL, mayReplace: (path: string) => Promise<void>): Promise<FolderSink>;
+  folder(
+    path: string | URL,
+    subfolder: string | undefined,
+    mayReplace: (path: string) => Promise<void>,
+  ): Promise<FolderSink>;
+  name(path: string | URL): string;
 }
 
 let pathTargets: PathTargets | undefined;
@@ -85,19 +90,37 @@ export async function openFile(target: FileTarget, { overwrite = false, signal }
   throw invalidArgument(cause, "target");
 }
 
-/** An existing folder is replaced only if it holds a saved dataset or snapshot, or else only files that `owns` accepts. */
-export async function openFolder(target: FolderTarget, options: TargetOptions, owns?: Owns): Promise<FolderSink> {
+/**
+ * An existing folder is replaced only if it holds a saved dataset or snapshot, or else only files that `owns` accepts.
+ * With `subfolder`, only that folder inside the target is written or replaced.
+ */
+export async function openFolder(
+  target: FolderTarget,
+  options: TargetOptions,
+  owns?: Owns,
+  subfolder?: string,
+): Promise<FolderSink> {
   const { overwrite = false, signal } = options;
   checkOptions(overwrite, signal);
-  if (isPath(target)) return paths(target).folder(target, (path) => checkReplaceable(path, overwrite, owns));
-  const isMap = classOf(target) === "Map";
-  if (!isMap && !(isHandle(target) && target.kind === "directory")) {
+  const mayReplace = (folder: FolderTarget) => checkReplaceable(folder, overwrite, owns);
+  if (isPath(target)) return paths(target).folder(target, subfolder, mayReplace);
+  if (classOf(target) === "Map") return mapSink(target as Map<string, Uint8Array>, subfolder, mayReplace);
+  if (!(isHandle(target) && target.kind === "directory")) {
     throw invalidArgument(`must be a path, a FileSystemDirectoryHandle or a Map, but is ${describe(target)}`, "target");
   }
-  await checkReplaceable(target, overwrite, owns);
-  return isMap
-    ? mapSink(target as Map<string, Uint8Array>, overwrite, owns)
-    : directorySink(target as FileSystemDirectoryHandle);
+  const root = target as FileSystemDirectoryHandle;
+  const folder = subfolder ? await asIo(root.name, () => root.getDirectoryHandle(subfolder, { create: true })) : root;
+  await mayReplace(folder);
+  const sink = await directorySink(folder);
+  if (!subfolder) return sink;
+  // Only an empty folder is removed in this way.
+  return { ...sink, abort: (reason) => sink.abort(reason).then(() => root.removeEntry(subfolder).catch(ignore)) };
+}
+
+/** Returns the last part of a target's path, if it has one. */
+export function nameOf(target: FileTarget | FolderTarget): string | undefined {
+  if (isPath(target)) return paths(target).name(target);
+  return isHandle(target) ? target.name : undefined;
 }
 
 function checkOptions(overwrite: unknown, signal: AbortSignal | undefined): void {
@@ -148,7 +171,16 @@ function streamSink(stream: WritableStream<Uint8Array<ArrayBuffer>>, path?: stri
   };
 }
 
-function mapSink(map: Map<string, Uint8Array>, overwrite: boolean, owns?: Owns): FolderSink {
+async function mapSink(
+  map: Map<string, Uint8Array>,
+  subfolder: string | undefined,
+  mayReplace: (folder: FolderTarget) => Promise<void>,
+): Promise<FolderSink> {
+  const prefix = subfolder ? `${subfolder}/` : "";
+  const oldFiles = () => [...map].filter(([path]) => String(path).startsWith(prefix));
+  const check = () =>
+    mayReplace(prefix ? new Map(oldFiles().map(([path, bytes]) => [path.slice(prefix.length), bytes])) : map);
+  await check();
   const files = new Map<string, Uint8Array[]>();
   return {
     append(path, bytes) {
@@ -156,10 +188,10 @@ function mapSink(map: Map<string, Uint8Array>, overwrite: boolean, owns?: Owns):
       return Promise.resolve();
     },
     async commit() {
-      await checkReplaceable(map, overwrite, owns);
+      await check();
       const whole = await asIo(undefined, () => Promise.resolve(Array.from(files.values(), joined)));
-      map.clear();
-      Array.from(files.keys()).forEach((path, at) => map.set(path, whole[at]));
+      for (const [path] of oldFiles()) map.delete(path);
+      Array.from(files.keys()).forEach((path, at) => map.set(prefix + path, whole[at]));
     },
     abort: () => Promise.resolve(),
   };

@@ -9,17 +9,16 @@ use super::names::FileNames;
 use super::sink::{ArrayFiles, Arrays, File};
 use crate::batch::infer::{alternatives, merge, observe};
 use crate::batch::{self, FieldExt, RowError, RowResult, View, batch_of, columns_of, field};
-use crate::dataset::Dataset;
 use crate::error::{Error, Reason, Result};
-use crate::format::{Plan, Setup, Sink};
+use crate::format::{Outline, Plan, Setup, Sink};
 use crate::numbering::Numbering;
 use crate::tensor::DType;
 use crate::warning::Warning;
 use crate::{bail, error};
 
-pub fn new(dataset: &Dataset) -> Box<dyn Plan> {
-    let elements = Elements::of(dataset);
-    Box::new(ArrayPlan { elements, ids: Numbering::default(), arrays: Vec::new(), rows: 0, part_rows: Vec::new() })
+pub fn new(outline: &Outline) -> Result<Box<dyn Plan>> {
+    let elements = Elements::of(&outline.datasets[0]);
+    Ok(Box::new(ArrayPlan { elements, ids: Numbering::default(), arrays: Vec::new(), rows: 0, part_rows: Vec::new() }))
 }
 
 struct ArrayPlan {

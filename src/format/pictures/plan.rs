@@ -9,10 +9,9 @@ use super::lists::Lists;
 use super::sink::Pictures;
 use super::slots::Slots;
 use crate::batch::{BatchExt, RowResult};
-use crate::dataset::Dataset;
 use crate::error;
 use crate::error::Result;
-use crate::format::{Plan, Setup, Sink};
+use crate::format::{Outline, Plan, Setup, Sink};
 use crate::tensor::DType;
 
 #[derive(Default)]
@@ -31,8 +30,8 @@ impl Layout {
     }
 }
 
-pub fn new(_: &Dataset) -> Box<dyn Plan> {
-    Box::new(PicturePlan::default())
+pub fn new(_: &Outline) -> Result<Box<dyn Plan>> {
+    Ok(Box::new(PicturePlan::default()))
 }
 
 #[derive(Default)]
