@@ -4,6 +4,7 @@
 //! It reads nothing until that dataset is read.
 
 pub mod condition;
+pub mod digest;
 pub mod filter;
 pub mod groups;
 mod random;
