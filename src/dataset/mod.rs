@@ -4,6 +4,7 @@
 //! wrapping its stored batches, so only what remains at the end is decoded.
 
 mod annotations;
+mod batch_size;
 mod index_cache;
 mod look_ahead;
 mod projection;
@@ -16,6 +17,7 @@ use std::rc::Rc;
 pub use annotations::{Annotations, FieldAnnotation, FieldPath, Media};
 use arrow_array::RecordBatch;
 use arrow_schema::FieldRef;
+pub use batch_size::with_batch_size;
 use futures_lite::StreamExt;
 pub use index_cache::IndexCache;
 pub use look_ahead::{MAX_BUFFERED_BYTES, look_ahead};
