@@ -33,6 +33,8 @@ pub struct Entry {
     pub once: bool,
     /// Whether each read waits for a server.
     pub remote: bool,
+    /// For a symbolic link, how many folders up its real target is from the link's folder, and then how many names down.
+    pub link: Option<(u32, u32)>,
     /// The number of elements that TensorFlow Datasets recorded for the file, and the start and end of those to read.
     pub elements: Option<(u64, u64, u64)>,
 }

@@ -1,5 +1,12 @@
 // Connects the source stage to the Rust core, which refers to files and folders by number.
-import type { ResolvedSource, SourceEntry, SourceFile, SourceFolder, SourceShards } from "../io/sources/types.js";
+import type {
+  LinkTarget,
+  ResolvedSource,
+  SourceEntry,
+  SourceFile,
+  SourceFolder,
+  SourceShards,
+} from "../io/sources/types.js";
 import { DATASET_INFO } from "../tfds/info.js";
 import { RecordedCounts } from "../tfds/recorded-counts.js";
 import type { ShardSlice } from "../tfds/splits.js";
@@ -15,6 +22,7 @@ interface CoreEntry {
   size: number | null;
   once: boolean;
   remote: boolean;
+  link?: LinkTarget;
   elements?: ShardSlice["elements"];
 }
 
@@ -122,6 +130,7 @@ export class Files {
         size: file?.size ?? null,
         once: !!file?.once,
         remote: !!file?.isRemote,
+        link: entry.link,
         elements,
       };
     });

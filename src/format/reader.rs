@@ -31,6 +31,10 @@ pub struct Candidate {
     pub is_folder: bool,
     /// The files, or the entries of the folder without its side files, in the order in which they are to be read.
     pub entries: Vec<Entry>,
+    /// The folder itself, for [`descendants`](crate::layout::descendants).
+    pub root: Option<Entry>,
+    /// The files of the folder and of its first few subfolders, by which a tree of folders is recognised.
+    pub sample: Vec<Entry>,
     /// An error for each shard that the names call for, but that does not exist.
     pub missing: Vec<Error>,
     pub warnings: Vec<Warning>,

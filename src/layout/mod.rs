@@ -16,14 +16,17 @@ mod saved_dataset;
 mod shard_names;
 mod shards;
 pub mod text_metadata;
+mod tree;
 
 use serde::Deserialize;
 
 use folder::Folder;
 pub use folder::only_subfolder;
 pub use listing::{Listing, list};
+pub use names::is_side_file;
 pub use plan::{DataFile, DeclaredField, Kind, MissingShard, Options, Plan, RecordedCount, RowsFor};
 pub use shard_names::ShardName;
+pub use tree::{Descendant, below_common_folder, descendants, sample_files};
 
 use crate::container::file_type;
 use crate::error;

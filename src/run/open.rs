@@ -74,7 +74,9 @@ async fn candidate(host: &Host, input: &layout::Source, options: &Options) -> Re
         None => (Window::default(), options.compression.unwrap_or(Compression::None)),
     };
     let (host, options, head) = (host.clone(), options.clone(), head.into_vec());
-    Ok(Candidate { host, options, location, is_folder, entries, missing, warnings, head, compression })
+    let root = input.entries.first().filter(|_| is_folder).cloned();
+    let sample = if let Some(root) = &root { layout::sample_files(&host, root).await } else { Vec::new() };
+    Ok(Candidate { host, options, location, is_folder, entries, root, sample, missing, warnings, head, compression })
 }
 
 async fn read_head(host: &Host, file: &Entry, given: Option<Compression>) -> Result<(Window, Compression)> {

@@ -9,7 +9,7 @@ import { fileError, unreadableFile } from "./errors.js";
 import { type DiskPath, diskError, diskFile } from "./node-file.js";
 import { type NamePattern, parseNamePattern } from "./pattern.js";
 import { streamFile } from "./stream.js";
-import type { ResolveOptions, ResolvedSource, SourceEntry, SourceFile } from "./types.js";
+import type { LinkTarget, ResolveOptions, ResolvedSource, SourceEntry, SourceFile } from "./types.js";
 
 const { basename, isAbsolute, parse, resolve, sep } = nodePath;
 
@@ -64,10 +64,25 @@ function toEntry(location: DiskPath, stats: fs.Stats): SourceEntry {
   // A pipe is read only if the user names it. Reading one that happens to be in a folder could wait forever.
   if (!stats.isDirectory()) return unreadableFile(name, path, "is a pipe, a socket or a device, not a file");
   const list = async (signal?: AbortSignal) => {
-    const names = await fs.promises.readdir(absolute).catch((thrown) => Promise.reject(diskError(thrown, path)));
-    return mapConcurrently(names, (child) => statEntry(childOf(location, child)), signal);
+    const listing = fs.promises.readdir(absolute, { withFileTypes: true });
+    const children = await listing.catch((thrown) => Promise.reject(diskError(thrown, path)));
+    const entryOf = async (child: fs.Dirent) => {
+      const entry = await statEntry(childOf(location, child.name));
+      return child.isSymbolicLink() ? Object.assign(entry, { link: await targetOf(absolute, child.name) }) : entry;
+    };
+    return mapConcurrently(children, entryOf, signal);
   };
   return { kind: "folder", name, path, list };
+}
+
+/** A broken link has no target. */
+async function targetOf(folder: string, name: string): Promise<LinkTarget | undefined> {
+  const paths = [folder, joinPath(folder, name)].map((path) => fs.promises.realpath(path));
+  const [from, to] = (await Promise.all(paths).catch(ignore))?.map((path) => path.split(sep).filter(Boolean)) ?? [];
+  if (!from) return undefined;
+  const firstDifference = from.findIndex((each, depth) => each !== to[depth]);
+  const shared = firstDifference < 0 ? from.length : firstDifference;
+  return [from.length - shared, to.length - shared];
 }
 
 async function siblingOf({ name: ownName, path }: DiskPath, name: string): Promise<SourceFile | undefined> {

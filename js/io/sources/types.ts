@@ -9,6 +9,9 @@
 import type { Warning } from "../../errors.js";
 import type { HostDataTransfer, HostFileList, HostFileSystemHandle } from "../../host-types.js";
 
+/** How many folders up the real target of a symbolic link is from the link's folder, and then how many names down. */
+export type LinkTarget = [up: number, down: number];
+
 export interface SourceFile {
   kind: "file";
   /** The last part of the path. It is empty for bytes and streams, which have no name. */
@@ -21,6 +24,7 @@ export interface SourceFile {
   size: number | null;
   /** Is the same for one file under any path or link, so that a writer can tell that it would replace its input. */
   identity?: unknown;
+  link?: LinkTarget;
   /** True for a stream, which allows any number of peeks and then one pass. */
   once?: boolean;
   /**
@@ -52,6 +56,7 @@ export interface SourceFolder {
   kind: "folder";
   name: string;
   path: string;
+  link?: LinkTarget;
   /** Returns the files and folders directly inside it, in any order. */
   list(signal?: AbortSignal): Promise<SourceEntry[]>;
 }

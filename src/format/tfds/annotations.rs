@@ -8,11 +8,7 @@ use crate::dataset::{Annotations, FieldPath, Media};
 use crate::tensor::DType;
 
 /// `root` is absent if the records are not decoded by `features.json`.
-pub fn of_folder(
-    info: DatasetInfo,
-    root: Option<&Feature>,
-    class_names: Vec<(FieldPath, Vec<String>)>,
-) -> Annotations {
+pub fn of_folder(info: DatasetInfo, root: Option<&Feature>, class_names: Vec<(FieldPath, Vec<String>)>) -> Annotations {
     let DatasetInfo { name, version, config_name, description, other: mut about, .. } = info;
     let supervised_keys = about.remove("supervisedKeys");
     let texts = [("name", Some(name)), ("version", version), ("configName", config_name), ("description", description)];

@@ -283,7 +283,10 @@ mod tests {
         let FeatureKind::Dict(fields) = parse(&dict).unwrap().kind else { panic!() };
         let (name, mesh) = &fields[0];
         assert_eq!((name.as_str(), mesh.class_name(), &mesh.kind), ("z", "Mesh", &FeatureKind::Unknown));
-        assert_eq!((mesh.description.as_deref(), &mesh.entry["jsonFeature"]), (Some("A mesh."), &json!({"json": "{\"a\":1}"})));
+        assert_eq!(
+            (mesh.description.as_deref(), &mesh.entry["jsonFeature"]),
+            (Some("A mesh."), &json!({"json": "{\"a\":1}"}))
+        );
     }
 
     #[test]
