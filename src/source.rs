@@ -39,10 +39,13 @@ pub struct Entry {
     pub elements: Option<(u64, u64, u64)>,
 }
 
-/// The decompressors that the engine lacks, because they are large and only ArrayRecord needs them.
+/// The codecs that the engine lacks, because they are large and only ArrayRecord needs them.
 pub trait Codecs {
     /// Returns whether `input` is valid and fills `output` exactly. `codec` is the byte by which a chunk names it.
     fn decompress(&self, codec: u8, input: &[u8], output: &mut [u8]) -> Result<bool>;
+
+    /// Writes one frame at the start of `output`, which has room for the largest, and returns its length.
+    fn compress_zstd(&self, input: &[u8], output: &mut [u8]) -> Result<usize>;
 }
 
 /// What the host is asked to do.

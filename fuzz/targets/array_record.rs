@@ -13,6 +13,10 @@ impl tfdata_wasm::source::Codecs for Codecs {
     fn decompress(&self, codec: u8, input: &[u8], output: &mut [u8]) -> tfdata_wasm::error::Result<bool> {
         Ok(tfdata_array_record::Decompressor::default().decompress(codec, input, output))
     }
+
+    fn compress_zstd(&self, _input: &[u8], _output: &mut [u8]) -> tfdata_wasm::error::Result<usize> {
+        unreachable!("this target only reads")
+    }
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

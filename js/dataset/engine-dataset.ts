@@ -11,7 +11,7 @@ import { type FilePart, type JobOptions, runJob, runToEnd } from "./run-job.js";
 /** The key of a public dataset's `EngineDataset`. Only the package's own entry points share it. */
 export const ENGINE = Symbol.for("tfdata-wasm.engine");
 
-export type RunOptions = PassOptions & Pick<JobOptions, "copy" | "onProblem" | "skipsDamage" | "order">;
+export type RunOptions = PassOptions & Pick<JobOptions, "codecs" | "copy" | "onProblem" | "skipsDamage" | "order">;
 
 export class EngineDataset {
   readonly source: OpenedSource;
@@ -78,6 +78,7 @@ export class EngineDataset {
       order: options.order ?? description.files,
       skipsDamage: options.skipsDamage || defaults.onDamage === "skip",
       signal,
+      codecs: options.codecs,
       copy: options.copy,
       onProblem: options.onProblem ?? this.diagnostics.onProblem,
       onWarning: this.diagnostics.onWarning,

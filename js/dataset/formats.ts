@@ -5,4 +5,6 @@ export interface ContainerFormat {
   readonly name: "array-record";
   /** Returns whether `input` is valid and fills `output` exactly, or `undefined` if they do not fit in memory. */
   decompress(codec: number, input: Uint8Array, output: Uint8Array): boolean | undefined;
+  /** Returns the length of the frame at the start of `output`, or `undefined` if the two do not fit in memory. */
+  compressZstd(input: Uint8Array, output: Uint8Array): number | undefined;
 }

@@ -8,6 +8,7 @@ import type { EngineBatch } from "../values/columns.js";
 import { Handle, toProblem, wasmBytes } from "../wasm/runtime.js";
 import { FileReaders } from "./file-readers.js";
 import type { Files } from "./files.js";
+import type { ContainerFormat } from "./formats.js";
 import { HostCalls, type HostFunctions } from "./host-functions.js";
 import { LargeColumns } from "./large-columns.js";
 import type { CsvColumnInfo } from "./types.js";
@@ -15,6 +16,8 @@ import type { CsvColumnInfo } from "./types.js";
 export interface JobOptions {
   files: Files;
   functions?: HostFunctions;
+  /** The codecs for the output, which the input may not have been opened with. */
+  codecs?: ContainerFormat;
   peek?: boolean;
   /** The files of a whole pass, so that those on a server can be read ahead. */
   order?: readonly number[];
@@ -84,7 +87,7 @@ class Run {
     this.#readers = new FileReaders(files, { signal, peek }, order);
     this.#calls = new HostCalls(options);
     if (createTemporaryFile) job.use((core) => core.allowTemporaryFiles());
-    const { codecs } = files;
+    const codecs = options.codecs ?? files.codecs;
     if (codecs) job.use((core) => core.provideCodecs(codecs));
   }
 

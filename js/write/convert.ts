@@ -1,5 +1,6 @@
 // Runs the engine's conversion of one or more datasets. Every writer and export is built on this.
 import { EngineDataset, type RunOptions, engineOf } from "../dataset/engine-dataset.js";
+import type { ContainerFormat } from "../dataset/formats.js";
 import { datasetOfRows } from "../dataset/iterable.js";
 import type { Rows } from "../dataset/rows.js";
 import type { FilePart } from "../dataset/run-job.js";
@@ -15,6 +16,7 @@ import type { Engine } from "./shared-engine.js";
 /** The formats that take an iterable's items in their own way, as when they make tensors of plain values. */
 const INPUTS: Record<string, ((rows: Rows, options: ConvertOptions) => EngineDataset) | undefined> = {
   tfrecord: tfRecordInput,
+  "array-record": tfRecordInput,
   "saved-dataset": savedDatasetInput,
 };
 
@@ -103,6 +105,7 @@ export class Conversion {
         const start = () => conversion.use((core) => core.write(first, first + groupSize));
         const parts = inputs[first].run<number[], FilePart>(start, {
           ...pass,
+          codecs: codecsIn(options),
           copy: files && !files.isFolder ? files.copy : pass.copy,
         });
         try {
@@ -126,6 +129,11 @@ export class Conversion {
   free(): void {
     this.#core.free();
   }
+}
+
+function codecsIn({ formats }: ConvertOptions): ContainerFormat | undefined {
+  if (formats != null && !Array.isArray(formats)) throw invalidArgument("must be an array of plug-ins", "formats");
+  return formats?.find((each?: { name: string }) => each?.name === "array-record") as ContainerFormat | undefined;
 }
 
 /** Runs a conversion that has no target. Returns the count of each input. */

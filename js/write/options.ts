@@ -44,7 +44,7 @@ export interface OutputPlugIn {
 export interface ConvertOptions extends RecordOptions, SpecOptions {
   /** The name of one of the `outputFormats()`. */
   format: string;
-  /** The plug-ins that a format needs: `parquet` from `tfdata-wasm/parquet`. */
+  /** The plug-ins that a format needs: `parquet` from `tfdata-wasm/parquet`, or `arrayRecord` for zstd. */
   formats?: readonly { readonly name: string }[];
   compression?: string;
   /** The number of files to divide the elements among, in a folder. */

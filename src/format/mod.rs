@@ -3,6 +3,7 @@
 //! A format is one module, with a [`Format`] that says how to open it and how to make its [`Sink`]. To add one, list
 //! it in [`FORMATS`]. The library, the command and the viewer all take their formats from there.
 
+mod array_record;
 pub mod arrow;
 pub mod csv;
 pub mod json;
@@ -28,6 +29,7 @@ use crate::error::{Result, quoted_list};
 pub const FORMATS: &[&Format] = &[
     &saved_dataset::SAVED_DATASET,
     &tfrecord::TFRECORD,
+    &array_record::ARRAY_RECORD,
     &json::JSON_LINES,
     &csv::CSV,
     &npy::NPY,

@@ -26,12 +26,19 @@ extern "C" {
         input: &[u8],
         output: &mut [u8],
     ) -> std::result::Result<Option<bool>, JsValue>;
+
+    #[wasm_bindgen(method, catch, js_name = compressZstd)]
+    fn call_compress(this: &HostCodecs, input: &[u8], output: &mut [u8]) -> std::result::Result<Option<u32>, JsValue>;
 }
 
 impl Codecs for HostCodecs {
     /// The codecs' module traps only if it runs out of memory.
     fn decompress(&self, codec: u8, input: &[u8], output: &mut [u8]) -> Result<bool> {
         self.call(codec, input, output).ok().flatten().ok_or_else(Error::out_of_memory)
+    }
+
+    fn compress_zstd(&self, input: &[u8], output: &mut [u8]) -> Result<usize> {
+        Ok(self.call_compress(input, output).ok().flatten().ok_or_else(Error::out_of_memory)? as usize)
     }
 }
 

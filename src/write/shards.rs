@@ -3,6 +3,7 @@
 use crate::codec::Compression;
 use crate::codec::checksum::masked_crc;
 use crate::codec::compress::{Compressor, StreamState};
+use crate::container::array_record::writer::{ChunkEncoder, FileWriter};
 use crate::container::tfrecord::framing::HEADER_BYTES;
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;
@@ -16,10 +17,13 @@ struct Shard {
     /// Framed records that are not yet compressed.
     pending: Buffer,
     stream: StreamState,
+    array_record: FileWriter,
 }
 
 pub struct ShardWriter {
     compressor: Compressor,
+    /// It is set if the files are ArrayRecord files, with the buffer for the record that is being made.
+    chunks: Option<(ChunkEncoder, Buffer)>,
     /// A shard is created when it receives its first element.
     shards: Vec<Shard>,
     shard_count: usize,
@@ -29,21 +33,47 @@ pub struct ShardWriter {
 }
 
 impl ShardWriter {
+    /// Writes TFRecord files.
     pub fn new(compression: Compression, shard_count: usize) -> Self {
         let (compressor, output) = (Compressor::new(compression), Buffer::default());
-        Self { compressor, shards: Vec::new(), shard_count, next_shard: 0, pending_bytes: 0, output }
+        Self { compressor, chunks: None, shards: Vec::new(), shard_count, next_shard: 0, pending_bytes: 0, output }
     }
 
-    /// Adds an element, whose records `content` appends with [`write_record`].
+    pub fn array_record(encoder: ChunkEncoder, shard_count: usize) -> Self {
+        Self { chunks: Some((encoder, Buffer::default())), ..Self::new(Compression::None, shard_count) }
+    }
+
+    /// Adds an element to a TFRecord file. `content` appends its records with [`write_record`].
     #[inline]
     pub fn push(&mut self, content: impl FnOnce(&mut Buffer) -> Result<()>) -> Result<()> {
+        self.push_to_next(|shard, _| content(&mut shard.pending))
+    }
+
+    /// Adds an element that is one record to a file of either kind. `content` appends the record's bytes.
+    #[inline]
+    pub fn push_record(&mut self, content: impl FnOnce(&mut Buffer) -> Result<()>) -> Result<()> {
+        self.push_to_next(|shard, chunks| match chunks {
+            None => write_record(&mut shard.pending, content),
+            Some((encoder, record)) => {
+                record.0.clear();
+                content(record)?;
+                shard.array_record.push(encoder, &mut shard.pending, &record.0)
+            }
+        })
+    }
+
+    #[inline]
+    fn push_to_next(
+        &mut self,
+        add: impl FnOnce(&mut Shard, &mut Option<(ChunkEncoder, Buffer)>) -> Result<()>,
+    ) -> Result<()> {
         if self.next_shard == self.shards.len() {
             self.shards.push(Shard::default());
         }
-        let pending = &mut self.shards[self.next_shard].pending;
-        let length_before = pending.0.len();
-        content(pending)?;
-        self.pending_bytes += pending.0.len() - length_before;
+        let shard = &mut self.shards[self.next_shard];
+        let length_before = shard.pending.0.len();
+        add(shard, &mut self.chunks)?;
+        self.pending_bytes += shard.pending.0.len() - length_before;
         self.next_shard = (self.next_shard + 1) % self.shard_count;
         Ok(())
     }
@@ -63,8 +93,11 @@ impl ShardWriter {
         if index >= self.shards.len() {
             self.shards.resize_with(index + 1, Shard::default);
         }
-        let Shard { pending, stream } = &mut self.shards[index];
+        let Shard { pending, stream, array_record } = &mut self.shards[index];
         self.pending_bytes -= pending.0.len();
+        if let Some((encoder, _)) = self.chunks.as_mut().filter(|_| is_last) {
+            std::mem::take(array_record).finish(encoder, pending)?;
+        }
         self.compressor.compress(&mut self.output, index, stream, pending, is_last)?;
         // Only a single shard reuses its buffer. Many shards would each keep space for their largest element.
         if self.shard_count > 1 {

@@ -7,6 +7,29 @@ use std::borrow::Cow;
 use std::io::Read;
 
 use zrip_decode::context::DecompressContext;
+use zrip_encode::context::CompressContext;
+
+/// The default of Google's writer.
+const ZSTD_LEVEL: i32 = 3;
+
+/// Compresses with zstd. It keeps its tables, because a file has one chunk for each record.
+pub struct Compressor(CompressContext);
+
+impl Default for Compressor {
+    fn default() -> Self {
+        let mut context = CompressContext::new(ZSTD_LEVEL).expect("the level is one of zrip's");
+        // Each chunk has a hash of its own.
+        context.set_content_checksum(false);
+        Self(context)
+    }
+}
+
+impl Compressor {
+    /// Writes one frame at the start of `output`, and returns its length unless it does not fit.
+    pub fn compress(&mut self, input: &[u8], output: &mut [u8]) -> Option<usize> {
+        self.0.compress_into(input, output).ok()
+    }
+}
 
 /// Keeps its buffers, because a file often has one chunk for each record.
 #[derive(Default)]

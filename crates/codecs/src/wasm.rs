@@ -4,9 +4,10 @@ use std::cell::RefCell;
 
 use wasm_bindgen::prelude::*;
 
-use crate::Decompressor;
+use crate::{Compressor, Decompressor};
 
 thread_local! {
+    static COMPRESSOR: RefCell<Compressor> = RefCell::default();
     static DECOMPRESSOR: RefCell<Decompressor> = RefCell::default();
     /// The input, followed by the room for the output.
     static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
@@ -37,5 +38,14 @@ pub fn decompress(codec: u8, input_length: usize, output_length: usize) -> bool 
     BUFFER.with_borrow_mut(|buffer| {
         let (input, output) = buffer[..input_length + output_length].split_at_mut(input_length);
         DECOMPRESSOR.with_borrow_mut(|decompressor| decompressor.decompress(codec, input, output))
+    })
+}
+
+/// Returns the length of the zstd frame, which follows the input, or 0 if it needs more than `room` bytes.
+#[wasm_bindgen]
+pub fn compress(input_length: usize, room: usize) -> usize {
+    BUFFER.with_borrow_mut(|buffer| {
+        let (input, output) = buffer[..input_length + room].split_at_mut(input_length);
+        COMPRESSOR.with_borrow_mut(|compressor| compressor.compress(input, output)).unwrap_or(0)
     })
 }

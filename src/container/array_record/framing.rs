@@ -6,6 +6,7 @@ use highway::{HighwayHash, HighwayHasher, Key};
 
 use crate::error;
 use crate::error::Result;
+use crate::protobuf::writer::Buffer;
 
 pub const BLOCK_BYTES: u64 = 1 << 16;
 const BLOCK_HEADER_BYTES: u64 = 24;
@@ -28,10 +29,29 @@ pub struct ChunkHeader {
     pub decoded_size: u64,
 }
 
+/// A chunk that is to be written.
+pub struct Chunk<'a> {
+    pub kind: u8,
+    pub records: u64,
+    pub decoded_size: u64,
+    pub data: &'a [u8],
+}
+
+fn hash(bytes: &[u8]) -> u64 {
+    const HALF: [u64; 2] = [u64::from_le_bytes(*b"Riegeli/"), u64::from_le_bytes(*b"records\n")];
+    HighwayHasher::new(Key([HALF[0], HALF[1], HALF[0], HALF[1]])).hash64(bytes)
+}
+
 /// A fuzzer cannot produce valid hashes, and would never reach the parsers behind them, so its build accepts any.
 fn has_hash(bytes: &[u8], expected: u64) -> bool {
-    const HALF: [u64; 2] = [u64::from_le_bytes(*b"Riegeli/"), u64::from_le_bytes(*b"records\n")];
-    cfg!(fuzzing) || HighwayHasher::new(Key([HALF[0], HALF[1], HALF[0], HALF[1]])).hash64(bytes) == expected
+    cfg!(fuzzing) || hash(bytes) == expected
+}
+
+/// Fills in the first word of a header, which is the hash of the others.
+fn with_hash<const WORDS: usize>(words: [u64; WORDS]) -> [[u8; 8]; WORDS] {
+    let mut header = words.map(u64::to_le_bytes);
+    header[0] = hash(header[1..].as_flattened()).to_le_bytes();
+    header
 }
 
 fn word(bytes: &[u8], index: usize) -> u64 {
@@ -127,5 +147,40 @@ impl ChunkHeader {
         let padding =
             if (1..=BLOCK_HEADER_BYTES).contains(&into_block) { BLOCK_HEADER_BYTES + 1 - into_block } else { 0 };
         advance(header_end(self.start), self.data_size).max(padded + padding)
+    }
+}
+
+/// The size of the data of a chunk that starts at `start` and ends at the next block boundary that it can reach.
+pub fn padding_length(start: u64) -> usize {
+    let end = header_end(start);
+    (end.next_multiple_of(BLOCK_BYTES) - end) as usize
+}
+
+impl Chunk<'_> {
+    /// Appends the chunk and the block headers that interrupt it. `position` is the length of the file so far.
+    pub fn write(&self, out: &mut Buffer, position: &mut u64) -> Result<()> {
+        let Self { kind, records, decoded_size, data } = *self;
+        let (start, data_size, data_hash) = (*position, data.len() as u64, hash(data));
+        let end = ChunkHeader { start, data_size, data_hash, kind, records, decoded_size }.end();
+        let header = with_hash([0, data_size, data_hash, records << 8 | u64::from(kind), decoded_size]);
+        out.reserve((end - start) as usize)?;
+        let mut parts = [header.as_flattened(), data];
+        while *position < end {
+            if position.is_multiple_of(BLOCK_BYTES) {
+                out.0.extend_from_slice(with_hash([0, *position - start, end - *position]).as_flattened());
+                *position += BLOCK_HEADER_BYTES;
+            }
+            let stop = position.next_multiple_of(BLOCK_BYTES).min(end);
+            let filled = out.0.len() + (stop - *position) as usize;
+            for part in &mut parts {
+                let (now, later) = part.split_at(part.len().min(filled - out.0.len()));
+                out.0.extend_from_slice(now);
+                *part = later;
+            }
+            // What remains is the chunk's padding.
+            out.0.resize(filled, 0);
+            *position = stop;
+        }
+        Ok(())
     }
 }

@@ -27,14 +27,18 @@ struct Metadata {
     num_chunks: u64,
     #[prost(uint64, tag = "3")]
     num_records: u64,
+    #[prost(bytes, tag = "4")]
+    writer_options: Vec<u8>,
 }
 
 #[derive(Message)]
-struct ChunkEntry {
+pub struct ChunkEntry {
     #[prost(uint64, tag = "1")]
-    chunk_offset: u64,
+    pub chunk_offset: u64,
+    #[prost(uint64, tag = "2")]
+    pub decoded_size: u64,
     #[prost(uint64, tag = "3")]
-    num_records: u64,
+    pub num_records: u64,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -45,6 +49,17 @@ pub struct ChunkStart {
 
 const MAGIC: u64 = 0x7193_0e70_4fda_e05e;
 const MAX_FOOTER_BYTES: u64 = 256 << 20;
+
+/// The first record of the footer of a file that has one record in each chunk.
+pub fn footer_start(records: u64, writer_options: String) -> Vec<u8> {
+    let writer_options = writer_options.into_bytes();
+    let metadata = Metadata { version: 1, num_chunks: records, num_records: records, writer_options };
+    FooterStart { metadata: Some(metadata) }.encode_to_vec()
+}
+
+pub fn postscript(footer_offset: u64) -> Vec<u8> {
+    Postscript { footer_offset, magic: MAGIC }.encode_to_vec()
+}
 
 /// Tells whether the records from `first` on are a footer. A stream cannot look at the postscript first, so this goes
 /// by the content: the footer describes as many chunks as it lists, all before it, and the records that came before.

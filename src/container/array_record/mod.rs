@@ -2,12 +2,13 @@
 //!
 //! [`framing`] finds a chunk and verifies its hashes, [`records`] decompresses it, and [`index`] reads the footer.
 //! [`scan`] uses them to decode all the chunks in a part of a file, and the reader here supplies the parts. zstd and
-//! Brotli come from the host's [`Codecs`](crate::source::Codecs).
+//! Brotli come from the host's [`Codecs`](crate::source::Codecs). [`writer`] writes such files.
 
 pub mod framing;
 pub mod index;
 pub mod records;
 pub mod scan;
+pub mod writer;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
@@ -31,6 +32,8 @@ const NEARBY_RECORDS: u64 = 512;
 const MAX_INDEX_BYTES: u64 = 256 << 20;
 /// The postscript fits in this many bytes, and so does the start of a file up to its first chunk of records.
 const SHORT_READ_BYTES: usize = 4 << 10;
+const CODECS_ADVICE: &str =
+    "Add import { arrayRecord } from \"tfdata-wasm/array-record\", and the option formats: [arrayRecord]";
 
 pub struct ArrayRecord;
 
@@ -166,10 +169,8 @@ struct Reader {
 impl Reader {
     fn new(file: Rc<File>, host: &Host, start: Position) -> Result<Self> {
         let Some(codecs) = host.codecs() else {
-            let advice =
-                "Add import { arrayRecord } from \"tfdata-wasm/array-record\", and the option formats: [arrayRecord]";
             let error = error!(UnknownFormat, "this is an ArrayRecord file").with_reason(Reason::FormatNeeded);
-            return Err(error.with_advice(advice).in_file(&file.entry.path));
+            return Err(error.with_advice(CODECS_ADVICE).in_file(&file.entry.path));
         };
         let mut reader = Self {
             file,

@@ -1,9 +1,10 @@
-//! The files of framed records that both a TFRecord output and a saved dataset consist of.
+//! The files of framed records that a TFRecord output, an ArrayRecord output and a saved dataset consist of.
 
 use arrow_array::RecordBatch;
 
 use crate::batch::{BatchExt, RowError, RowResult};
 use crate::codec::Compression;
+use crate::container::array_record::writer::ChunkEncoder;
 use crate::error::Result;
 use crate::format::{Output, Setup};
 use crate::protobuf::writer::Buffer;
@@ -34,13 +35,30 @@ impl ShardFiles {
         }
     }
 
-    /// Adds `rows` elements, for each of which `element` writes the framed records.
+    pub fn array_record(setup: &Setup, path: impl Fn(usize) -> String + 'static) -> Result<Self> {
+        let encoder = ChunkEncoder::new(setup.options.compression.as_deref(), setup.output.host.codecs())?;
+        let writer = ShardWriter::array_record(encoder, setup.options.shards.unwrap_or(1).max(1) as usize);
+        Ok(Self { writer, ..Self::new(setup, path) })
+    }
+
+    /// Adds `rows` elements of one record each, whose bytes `record` writes.
+    pub fn push_records(
+        &mut self,
+        rows: usize,
+        mut record: impl FnMut(&mut Buffer, usize) -> Result<()>,
+    ) -> RowResult<()> {
+        (0..rows).try_for_each(|row| {
+            self.writer.push_record(|out| record(out, row)).map_err(|error| RowError::new(row, error))
+        })
+    }
+
+    /// Adds `rows` elements to TFRecord files, for each of which `element` writes the framed records.
     pub fn push(&mut self, rows: usize, element: &mut dyn FnMut(&mut Buffer, usize) -> Result<()>) -> RowResult<()> {
         (0..rows)
             .try_for_each(|row| self.writer.push(|out| element(out, row)).map_err(|error| RowError::new(row, error)))
     }
 
-    /// Adds the elements as they are stored.
+    /// Adds the elements to TFRecord files as they are stored.
     pub fn copy(&mut self, batch: &RecordBatch) -> RowResult<()> {
         let records = batch.records()?;
         self.push(batch.num_rows(), &mut |out, row| {

@@ -14,7 +14,6 @@ use crate::source::Pending;
 use crate::write::edit::{Edits, is_declared_by_user};
 use crate::write::example::{Kind, Records};
 use crate::write::feature_map::FeatureOptions;
-use crate::write::shards::write_record;
 
 pub fn input(dataset: &Dataset, options: &WriteOptions) -> Result<Input> {
     fn any(field: &Field, test: fn(&Field) -> bool) -> bool {
@@ -39,9 +38,15 @@ pub fn input(dataset: &Dataset, options: &WriteOptions) -> Result<Input> {
 }
 
 pub fn create(setup: Setup) -> Result<Box<dyn Sink>> {
+    let shards = setup.options.shards;
+    let files = ShardFiles::new(&setup, move |shard| shard_path(shard, shards, "tfrecord"));
+    with_files(setup, files)
+}
+
+/// The sink for files of any container.
+pub fn with_files(setup: Setup, files: ShardFiles) -> Result<Box<dyn Sink>> {
     let Setup { options, dataset, input, .. } = &setup;
     let (description, shards) = (dataset.source.describe(), options.shards);
-    let path = move |shard| shard_path(shard, shards, "tfrecord");
     let own = description.records.filter(|_| has_records(description.format)).map(Kind::from_name);
     // Messages that have been projected are no longer bytes.
     let kind = options.records.or(own.filter(|own| *own != Kind::Bytes));
@@ -55,7 +60,7 @@ pub fn create(setup: Setup) -> Result<Box<dyn Sink>> {
     let mut declared = options.declarations.clone();
     declared.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(Box::new(TfRecord {
-        files: ShardFiles::new(&setup, path),
+        files,
         shards: shards.unwrap_or(1) as usize,
         copies: *input == Input::Records,
         edits,
@@ -86,17 +91,18 @@ struct TfRecord {
 impl TfRecord {
     fn push(&mut self, batch: &RecordBatch) -> RowResult<()> {
         if self.copies {
-            return self.files.copy(batch);
+            let stored = batch.records()?;
+            return self.files.push_records(batch.num_rows(), |out, row| out.raw(stored.values.get(stored.start(row))));
         }
         let elements = transpose(&batch.elements()?.view())?.view();
         if let Some(edits) = &self.edits {
             let (mut editor, stored) = (edits.editor(&elements, &self.features)?, batch.records()?);
-            return self.files.push(elements.len(), &mut |out, row| {
-                write_record(out, |out| editor.write(out, stored.values.get(stored.start(row)), row))
-            });
+            return self
+                .files
+                .push_records(elements.len(), |out, row| editor.write(out, stored.values.get(stored.start(row)), row));
         }
         let records = Records::new(&elements, *self.kind.get_or_insert_with(|| Kind::of(&elements)), &self.features)?;
-        self.files.push(elements.len(), &mut |out, row| write_record(out, |out| records.write(out, row)))
+        self.files.push_records(elements.len(), |out, row| records.write(out, row))
     }
 }
 

@@ -166,7 +166,11 @@ impl Encoder {
             DType::COMPLEX64 | DType::COMPLEX128 => {
                 let parts = values.parts();
                 for position in run {
-                    if numbers == Numbers::Exact { self.tag(tag::COMPLEX) } else { self.sized(tag::LIST, 2) }
+                    if numbers == Numbers::Exact {
+                        self.tag(tag::COMPLEX)
+                    } else {
+                        self.sized(tag::LIST, 2)
+                    }
                     self.values(&parts, 2 * position..2 * position + 2, numbers);
                 }
             }
