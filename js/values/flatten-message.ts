@@ -30,14 +30,17 @@ export function fieldNamed(descriptor: MessageDescriptor | undefined, key: strin
  * Returns a tensor for each field that holds values, by its path, such as `objects.box.width`. It is a scalar, unless
  * the path leads through a list: then it is a vector of the values in all the items. A map's keys are part of the path.
  *
- * Without a descriptor, the dtypes follow from the values. `onMessage` is called with the path of each nested message.
+ * Without a descriptor, the dtypes follow from the values. `onMessage` is called with the path of each nested message,
+ * and `onValue` with the path of each value and its index in each list on that path.
  */
 export function flattenMessage(
   message: unknown,
   descriptor?: MessageDescriptor,
   onMessage?: (path: string) => void,
+  onValue?: (path: string, indexes: number[]) => void,
 ): Map<string, Tensor> {
   const fields = new Map<string, { dtype: DType; isList: boolean; values: unknown[] }>();
+  const indexes: number[] = [];
   const valuesAt = (path: string, dtype: DType, isList: boolean): unknown[] => {
     if (!fields.has(path)) fields.set(path, { dtype, isList, values: [] });
     const field = fields.get(path)!;
@@ -50,9 +53,15 @@ export function flattenMessage(
     if (value === null || value === undefined || typeof value === "function") return;
     if (typeof value !== "object" || value instanceof Uint8Array) {
       valuesAt(path, field ? dtypeOfField(field) : (DTYPES_BY_TYPEOF[typeof value] ?? "string"), isList).push(value);
+      onValue?.(path, [...indexes]);
     } else if (Symbol.iterator in value) {
       if (field && !field.message) valuesAt(path, dtypeOfField(field), true);
-      for (const item of value as unknown[]) visit(item, path, true, depth + 1, field);
+      const level = indexes.push(0) - 1;
+      for (const item of value as unknown[]) {
+        visit(item, path, true, depth + 1, field);
+        indexes[level]++;
+      }
+      indexes.pop();
     } else {
       onMessage?.(path);
       for (const [key, item] of Object.entries(value)) {
