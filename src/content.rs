@@ -13,6 +13,7 @@ pub enum Content {
     Wav,
     Flac,
     Ogg,
+    Mp3,
     Mp4,
     Npy,
     /// The output of `tf.io.serialize_tensor`.
@@ -34,6 +35,8 @@ impl Content {
             [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'A', b'V', b'E', ..] => Self::Wav,
             [b'f', b'L', b'a', b'C', ..] => Self::Flac,
             [b'O', b'g', b'g', b'S', ..] => Self::Ogg,
+            [b'I', b'D', b'3', 2..=4, 0, ..] => Self::Mp3,
+            [0xff, ..] if starts_with_mp3_frames(bytes) => Self::Mp3,
             [0, 0, 0, _, b'f', b't', b'y', b'p', ..] => Self::Mp4,
             [0x93, b'N', b'U', b'M', b'P', b'Y', ..] => Self::Npy,
             // A dtype, and then a shape that is empty or starts with a dimension.
@@ -54,11 +57,35 @@ impl Content {
             Self::Wav => "wav",
             Self::Flac => "flac",
             Self::Ogg => "ogg",
+            Self::Mp3 => "mp3",
             Self::Mp4 => "mp4",
             Self::Npy => "npy",
             Self::Tensor => "tensor",
         }
     }
+}
+
+/// Raw numbers often look like the header of one frame, so the next header must be where the first says.
+fn starts_with_mp3_frames(bytes: &[u8]) -> bool {
+    mp3_frame_length(bytes).and_then(|length| mp3_frame_length(bytes.get(length..)?)).is_some()
+}
+
+/// The length of the frame of MPEG audio, layer III, whose header starts `bytes`.
+fn mp3_frame_length(bytes: &[u8]) -> Option<usize> {
+    const MPEG_1_KILOBITS: [u16; 14] = [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];
+    const MPEG_2_KILOBITS: [u16; 14] = [8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
+    let [0xff, version, rates, ..] = *bytes else { return None };
+    // The lowest bit says whether the frame has a checksum.
+    let (kilobits, samples, rate_divisor) = match version | 1 {
+        0xfb => (MPEG_1_KILOBITS, 1152, 1),
+        0xf3 => (MPEG_2_KILOBITS, 576, 2),
+        0xe3 => (MPEG_2_KILOBITS, 576, 4),
+        _ => return None,
+    };
+    let bit_rate = 1000 * usize::from(*kilobits.get(usize::from(rates >> 4).checked_sub(1)?)?);
+    let sample_rate = [44_100, 48_000, 32_000].get(usize::from((rates >> 2) & 3))? / rate_divisor;
+    let padding = usize::from((rates >> 1) & 1);
+    Some(samples / 8 * bit_rate / sample_rate + padding)
 }
 
 fn is_text(bytes: &[u8]) -> bool {

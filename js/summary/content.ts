@@ -6,7 +6,20 @@ import { callWasm } from "../wasm/runtime.js";
 
 /** What a string value contains. `tensor` is the output of `tf.io.serialize_tensor`. */
 export type StringContent =
-  "text" | "binary" | "jpeg" | "png" | "gif" | "webp" | "bmp" | "wav" | "flac" | "ogg" | "mp4" | "npy" | "tensor";
+  | "text"
+  | "binary"
+  | "jpeg"
+  | "png"
+  | "gif"
+  | "webp"
+  | "bmp"
+  | "wav"
+  | "flac"
+  | "ogg"
+  | "mp3"
+  | "mp4"
+  | "npy"
+  | "tensor";
 
 /**
  * Detects what a string value contains, by the rule that `summary()` uses.
