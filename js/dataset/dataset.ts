@@ -20,6 +20,7 @@ import type * as Public from "./types.js";
 export interface Structure {
   spec: Spec | null;
   classNames: Public.ClassNames[];
+  media: Public.FieldMedia[];
 }
 
 export class Dataset implements Public.Dataset<unknown> {
@@ -29,6 +30,7 @@ export class Dataset implements Public.Dataset<unknown> {
   readonly spec: Spec | null;
   readonly dtypes: DType[] | null;
   readonly classNames: Public.ClassNames[];
+  readonly media: Public.FieldMedia[];
   readonly location: string;
   readonly files: { path: string; size: number | null }[];
   readonly isStream: boolean;
@@ -41,7 +43,7 @@ export class Dataset implements Public.Dataset<unknown> {
   #count: number | undefined;
 
   constructor(engine: EngineDataset, structure: Structure) {
-    const { spec, classNames } = structure;
+    const { spec, classNames, media } = structure;
     const { description, options, files } = engine.source;
     this.kind = description.kind;
     this.compression = description.compression;
@@ -49,6 +51,7 @@ export class Dataset implements Public.Dataset<unknown> {
     this.spec = spec;
     this.dtypes = description.dtypes ?? null;
     this.classNames = classNames;
+    this.media = media;
     this.location = files.unredacted(description.location);
     this.files = description.files.map((id) => files.describe(id));
     this.isStream = files.hasStream;

@@ -85,7 +85,7 @@ async function structureOf({ core, source: { description } }: EngineDataset): Pr
   return (await core.get()).use((dataset) => {
     const spec = description.hasSpec ? (dataset.spec() as CoreSpec | undefined) : undefined;
     const classNames = (dataset.classNames() as [string[], string[]][]).map(([path, names]) => ({ path, names }));
-    return { spec: spec ? fromCoreSpec(spec) : null, classNames };
+    return { spec: spec ? fromCoreSpec(spec) : null, classNames, media: dataset.media() as Structure["media"] };
   });
 }
 

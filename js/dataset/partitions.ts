@@ -69,7 +69,7 @@ function partitionAt({ source, core }: EngineDataset, partition: number): Partit
   const description = { ...source.description, files: [source.description.files[partition]], warnings: [] };
   const ofFile = core.derive((whole) => whole.partition(partition)!);
   const engine = new EngineDataset({ ...source, description }, ofFile);
-  const dataset = new Dataset(engine, { spec: null, classNames: [] });
+  const dataset = new Dataset(engine, { spec: null, classNames: [], media: [] });
   return {
     warningDetails: dataset.warningDetails,
     problems: dataset.problems,

@@ -120,6 +120,20 @@ export interface StoredElement {
   records: Uint8Array[];
 }
 
+/** What a dataset's metadata declares about a field of pictures, masks, sound or bounding boxes. */
+export interface FieldMedia {
+  /** The keys that lead to the field. A list on the way adds no key. */
+  path: string[];
+  /** A `mask` is a picture whose pixels are the numbers of classes. */
+  kind: "image" | "mask" | "audio" | "boxes";
+  /** The number of channels of a picture. */
+  channels?: number;
+  /** The number of samples that a sound has in each second. */
+  sampleRate?: number;
+  /** TFDS's name for the order of a box's numbers. `REL_XYXY` and `REL_YXYX` are fractions, and the others are pixels. */
+  boxFormat?: "XYXY" | "YXYX" | "XYWH" | "REL_XYXY" | "REL_YXYX";
+}
+
 /** Iterating gives the elements. It may be repeated, and `break` releases the files. */
 export interface Dataset<Element = Value> extends AsyncIterable<Element> {
   readonly kind: DatasetKind;
@@ -132,6 +146,8 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
   readonly dtypes: DType[] | null;
   /** The class names of a TensorFlow Datasets split. It is empty for other kinds. */
   readonly classNames: readonly ClassNames[];
+  /** The fields that the metadata declares as pictures, masks, sound or boxes. */
+  readonly media: readonly FieldMedia[];
   /** The folder that holds the metadata, or else the file, folder or pattern that was opened. */
   readonly location: string;
   /** The files that hold the elements; `size` is `null` for a stream, and for some files on a server until they are read. */

@@ -12,6 +12,7 @@ use crate::batch::field::{self, SPEC};
 use crate::dataset::{Dataset, Pass, Properties, Source};
 use crate::decode::spec_of;
 use crate::error::Result;
+use crate::format::tfds::media::FieldMedia;
 use crate::hosted::{Messages, Rows};
 use crate::source::Request;
 use crate::tensor::spec::Spec;
@@ -85,6 +86,10 @@ impl CoreDataset {
     pub fn class_names(&self) -> Result<JsValue> {
         let fields = self.0.annotations().fields.into_iter();
         to_js(&fields.filter_map(|field| Some((field.path, field.class_names?))).collect::<Vec<_>>())
+    }
+
+    pub fn media(&self) -> Result<JsValue> {
+        to_js(&self.0.annotations().fields.into_iter().filter_map(FieldMedia::of).collect::<Vec<_>>())
     }
 
     /// The name that a key of a message that JavaScript has decoded has in this dataset, unless it is left out.

@@ -12,6 +12,7 @@ pub mod features;
 pub mod info;
 mod json;
 pub mod labels;
+pub mod media;
 pub mod shards;
 pub mod slice;
 pub mod stored;
