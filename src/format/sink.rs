@@ -98,6 +98,9 @@ pub struct Writer {
     /// split's name.
     pub has_splits: bool,
     pub is_text: bool,
+    /// Whether it stores the [`Annotations`](crate::dataset::Annotations). Otherwise a note lists what is left out.
+    #[serde(skip)]
+    pub keeps_annotations: bool,
     /// Whether each leaf is a cell, so that the schema is inferred as [`Inference::flat`] does.
     ///
     /// [`Inference::flat`]: crate::batch::infer::Inference::flat
@@ -134,6 +137,7 @@ impl Writer {
             is_folder: false,
             has_splits: false,
             is_text: false,
+            keeps_annotations: false,
             is_flat: false,
             has_consecutive_shards: false,
             module: None,

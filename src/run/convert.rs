@@ -9,6 +9,7 @@ use arrow_array::RecordBatch;
 use arrow_schema::FieldRef;
 use futures_lite::StreamExt;
 
+use super::left_out;
 use super::plan::{Planner, Reading};
 use crate::batch::infer::{self, Inference};
 use crate::batch::{self, BatchExt};
@@ -26,7 +27,7 @@ pub struct Conversion {
     /// The type of the datasets that have been inspected, and whether their elements decided it.
     inspected: RefCell<Option<(Inference, bool)>>,
     planner: Option<Planner>,
-    /// The notes of the sinks so far, each once.
+    /// What the format has no place for, and the notes of the sinks so far, each once.
     pub notes: RefCell<Vec<String>>,
 }
 
@@ -41,6 +42,8 @@ impl Conversion {
         let writer = format::writer_named(&options.format)?;
         let outline = Outline { options: &options, datasets: &datasets, splits: &splits, folder };
         let planner = writer.plan.map(|start| start(&outline)).transpose()?.map(Planner::new);
+        let is_noted = !writer.keeps_annotations && options.is_shown != Some(true) && options.repairs != Some(true);
+        let notes = is_noted.then(|| left_out::note(&datasets)).flatten().into_iter().collect();
         Ok(Self {
             writer,
             options,
@@ -48,7 +51,7 @@ impl Conversion {
             splits,
             inspected: RefCell::default(),
             planner,
-            notes: RefCell::default(),
+            notes: RefCell::new(notes),
         })
     }
 
