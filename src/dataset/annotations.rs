@@ -8,6 +8,8 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::content::Content;
+
 /// The keys that lead from an element to one of its fields. A list on the way adds no key.
 pub type FieldPath = Vec<String>;
 
@@ -33,6 +35,9 @@ pub struct FieldAnnotation {
     /// The field's entry in TFDS's `features.json`, with the sequences around it. A dict in it is empty, because
     /// the dict's features have their own paths. A sink uses the entry only as far as it suits the field's type.
     pub tfds_feature: Option<Value>,
+    /// Hugging Face's feature for a field of files, with settings such as the sampling rate of an `Audio`.
+    #[serde(skip)]
+    pub hugging_face_feature: Option<Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -40,6 +45,16 @@ pub struct FieldAnnotation {
 pub enum Media {
     Image,
     Audio,
+}
+
+impl Media {
+    pub fn of(content: Content) -> Option<Self> {
+        match content {
+            Content::Jpeg | Content::Png | Content::Gif | Content::Webp | Content::Bmp => Some(Self::Image),
+            Content::Wav | Content::Flac | Content::Ogg | Content::Mp3 => Some(Self::Audio),
+            _ => None,
+        }
+    }
 }
 
 impl Annotations {

@@ -6,7 +6,9 @@
 mod array_record;
 pub mod arrow;
 pub mod csv;
+mod huggingface;
 pub mod json;
+mod media;
 pub mod npy;
 pub mod parquet;
 pub mod pictures;
@@ -34,6 +36,7 @@ pub const FORMATS: &[&Format] = &[
     &csv::CSV,
     &npy::NPY,
     &parquet::PARQUET,
+    &huggingface::HUGGING_FACE,
     &pictures::PICTURES,
     &arrow::ARROW,
 ];

@@ -1,20 +1,27 @@
-//! Chooses each column's encoding.
+//! Chooses each column's encoding, and passes on the schema's metadata.
 
 use arrow_schema::Schema;
 use parquet::arrow::ArrowSchemaConverter;
 use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::basic::{Compression, ConvertedType, Encoding, Type as Physical};
 use parquet::errors::Result;
+use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 
 /// A dictionary takes memory even while it is empty, so a wider table has none.
 const MAX_COLUMNS_WITH_DICTIONARIES: usize = 1000;
 
+/// The entry of the schema's metadata by which the engine limits the rows of a row group. It is not stored.
+const ROW_GROUP_ROWS: &str = "tfdata:row-group-rows";
+
 /// Dictionaries and statistics help with labels and names. On long lists of numbers they would take most of the time.
 pub fn options(schema: &Schema, compresses: bool) -> Result<ArrowWriterOptions> {
+    let entries = schema.metadata().iter().filter(|(key, _)| *key != ROW_GROUP_ROWS);
+    let entries: Vec<_> = entries.map(|(key, value)| KeyValue::new(key.clone(), value.clone())).collect();
     let mut builder = WriterProperties::builder()
+        .set_key_value_metadata(Some(entries).filter(|entries| !entries.is_empty()))
         .set_compression(if compresses { Compression::SNAPPY } else { Compression::UNCOMPRESSED })
-        .set_max_row_group_row_count(None)
+        .set_max_row_group_row_count(schema.metadata().get(ROW_GROUP_ROWS).and_then(|rows| rows.parse().ok()))
         .set_dictionary_enabled(false)
         // A column with many distinct values gains nothing from a dictionary, and so gives it up early.
         .set_dictionary_page_size_limit(64 << 10)

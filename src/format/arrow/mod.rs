@@ -18,7 +18,7 @@ pub const ARROW: Format = Format {
     title: "Arrow",
     extensions: &["arrow", "arrows"],
     reader: None,
-    writer: Some(Writer { input: first_pass::input, ..Writer::new(create) }),
+    writer: Some(Writer { keeps_annotations: true, input: first_pass::input, ..Writer::new(create) }),
 };
 
 /// One file of a table's batches.
@@ -57,7 +57,7 @@ struct Arrow(Table, Stream);
 
 fn create(setup: Setup) -> Result<Box<dyn Sink>> {
     let table = Table::new(&setup, "Arrow", false)?;
-    let stream = Stream::new(table.schema(), setup.output, String::new())?;
+    let stream = Stream::new(&table.described_schema(&setup), setup.output, String::new())?;
     Ok(Box::new(Arrow(table, stream)))
 }
 

@@ -1,22 +1,26 @@
 //! What the formats with typed columns share.
 //!
 //! A [`Table`] derives its columns from the inferred type of the elements, and fits each batch to them. [`first_pass`]
-//! says what happens where the elements cannot be read twice.
+//! says what happens where the elements cannot be read twice. A file's [`origin`] says what its columns were before.
 
 mod columns;
 pub mod first_pass;
+pub mod origin;
 
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::{DataType, Field, FieldRef, Schema, SchemaRef};
+use arrow_schema::{DataType, Field, FieldRef, Metadata, Schema, SchemaRef};
 use columns::Mapping;
 use first_pass::Features;
+use origin::Origin;
 
+use super::huggingface::features;
 use super::{Input, Setup};
 use crate::batch::fit::{Rules, fit};
 use crate::batch::infer::{Inference, alternatives};
-use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult};
+use crate::batch::{BatchExt, Column, FieldExt, Role, RowError, RowResult};
+use crate::dataset::Annotations;
 use crate::error;
 use crate::error::{Error, Reason, Result};
 
@@ -32,6 +36,7 @@ pub struct Table {
     rules: Rules,
     features: Features,
     has_first_pass: bool,
+    hides_fixed_lists: bool,
     /// The format's name in messages.
     title: &'static str,
 }
@@ -84,6 +89,7 @@ impl Table {
             rules,
             features,
             has_first_pass,
+            hides_fixed_lists,
             title,
         }))
     }
@@ -92,14 +98,46 @@ impl Table {
         &self.schema
     }
 
+    /// The schema for a file, whose metadata says what the columns mean.
+    pub fn described_schema(&self, setup: &Setup) -> Schema {
+        let annotations = setup.dataset.annotations();
+        let has_classes = annotations.fields.iter().any(|field| field.class_names.is_some());
+        let features = has_classes.then(|| self.hugging_face_entry(&self.element, &annotations));
+        let origin = Origin::new(setup, &self.element, self.is_dict, annotations).into_entry();
+        Schema::new(self.schema.fields().clone())
+            .with_metadata(features.into_iter().chain(origin).collect::<Metadata>())
+    }
+
+    /// The entry of the schema's metadata that tells Hugging Face the features of elements of this stored type.
+    pub fn hugging_face_entry(&self, element: &Field, annotations: &Annotations) -> (String, String) {
+        features::entry(element, self.is_dict, annotations, self.hides_fixed_lists)
+    }
+
+    /// The type of the column that [`Table::fit_elements`] gives.
+    pub fn element(&self) -> &FieldRef {
+        &self.element
+    }
+
+    pub fn is_dict(&self) -> bool {
+        self.is_dict
+    }
+
     /// Converts one of the engine's batches to the table's schema.
     pub fn fit(&mut self, batch: &RecordBatch) -> RowResult<RecordBatch> {
+        let arrays = self.columns_of(self.fit_elements(batch)?).into_iter().map(|column| column.array);
+        Ok(RecordBatch::try_new(self.schema.clone(), arrays.collect())?)
+    }
+
+    /// The same as one column, for a sink that changes it further.
+    pub fn fit_elements(&self, batch: &RecordBatch) -> RowResult<Column> {
         let elements = batch.elements()?.view();
         self.features.check(&elements)?;
-        let fitted = fit(&elements, &self.element, self.rules)
-            .map_err(|RowError { row, error }| RowError { row, error: self.explain(error) })?;
-        let columns = if self.is_dict { fitted.children() } else { vec![fitted] };
-        Ok(RecordBatch::try_new(self.schema.clone(), columns.into_iter().map(|column| column.array).collect())?)
+        fit(&elements, &self.element, self.rules)
+            .map_err(|RowError { row, error }| RowError { row, error: self.explain(error) })
+    }
+
+    pub fn columns_of(&self, elements: Column) -> Vec<Column> {
+        if self.is_dict { elements.children() } else { vec![elements] }
     }
 
     fn explain(&self, error: Error) -> Error {

@@ -1,0 +1,108 @@
+//! The JSON in which Hugging Face describes the features of a table.
+
+use std::collections::HashSet;
+
+use arrow_schema::{DataType, Field, TimeUnit};
+use serde_json::{Map, Value, json};
+
+use super::files::is_file_struct;
+use crate::batch::FieldExt;
+use crate::dataset::{Annotations, FieldAnnotation, FieldPath, Media};
+
+/// The entry of a schema's metadata.
+pub const KEY: &str = "huggingface";
+
+/// Describes a table whose elements have this type. `hides_fixed_lists` says that a reader finds plain lists instead.
+pub fn entry(element: &Field, is_dict: bool, annotations: &Annotations, hides_fixed_lists: bool) -> (String, String) {
+    let describer = Describer { annotations, hides_fixed_lists };
+    let columns = match is_dict {
+        true => element.children().iter().map(|column| (&**column, vec![column.name().clone()])).collect(),
+        false => vec![(element, Vec::new())],
+    };
+    // `datasets` derives the feature of a column that is not listed from its type.
+    let described =
+        |(column, mut path): (&Field, _)| Some((column.name().clone(), describer.feature(column, &mut path)?));
+    let features: Map<_, _> = columns.into_iter().filter_map(described).collect();
+    (KEY.to_owned(), json!({"info": {"features": features}}).to_string())
+}
+
+struct Describer<'a> {
+    annotations: &'a Annotations,
+    hides_fixed_lists: bool,
+}
+
+impl Describer<'_> {
+    fn feature(&self, field: &Field, path: &mut FieldPath) -> Option<Value> {
+        let annotation = self.annotations.of(path);
+        Some(match field.data_type() {
+            // `datasets` 4 replaced `Sequence` by `List`, which older releases refuse. All of them read an array.
+            DataType::List(items) => json!([self.feature(items, path)?]),
+            DataType::FixedSizeList(items, _) if self.hides_fixed_lists => json!([self.feature(items, path)?]),
+            DataType::FixedSizeList(items, length) if items.children().is_empty() => {
+                json!({"feature": self.feature(items, path)?, "length": length, "_type": "Sequence"})
+            }
+            DataType::Struct(_)
+                if let Some(feature) = annotation.filter(|_| is_file_struct(field)).and_then(of_files) =>
+            {
+                feature
+            }
+            DataType::Struct(children) => {
+                let mut features = Map::new();
+                for child in children {
+                    path.push(child.name().clone());
+                    let feature = self.feature(child, path);
+                    path.pop();
+                    features.insert(child.name().clone(), feature?);
+                }
+                // An array under this key would be taken for the name of a class.
+                Value::Object(Some(features).filter(|features| !features.get("_type").is_some_and(Value::is_array))?)
+            }
+            DataType::Int64 if let Some(names) = annotation.and_then(|own| own.class_names.as_deref()) => {
+                json!({"names": unique_names(names), "_type": "ClassLabel"})
+            }
+            other => json!({"dtype": dtype_name(other)?, "_type": "Value"}),
+        })
+    }
+}
+
+fn of_files(annotation: &FieldAnnotation) -> Option<Value> {
+    let plain = |media| json!({"_type": if media == Media::Image { "Image" } else { "Audio" }});
+    annotation.hugging_face_feature.clone().or_else(|| annotation.media.map(plain))
+}
+
+fn dtype_name(data_type: &DataType) -> Option<String> {
+    let unit_name = |unit: &TimeUnit| match unit {
+        TimeUnit::Second => "s",
+        TimeUnit::Millisecond => "ms",
+        TimeUnit::Microsecond => "us",
+        TimeUnit::Nanosecond => "ns",
+    };
+    Some(match data_type {
+        DataType::Null => "null".to_owned(),
+        DataType::Utf8 => "string".to_owned(),
+        DataType::Binary => "binary".to_owned(),
+        DataType::Date32 => "date32".to_owned(),
+        DataType::Timestamp(unit, None) => format!("timestamp[{}]", unit_name(unit)),
+        DataType::Timestamp(unit, Some(zone)) => format!("timestamp[{}, tz={zone}]", unit_name(unit)),
+        DataType::Duration(unit) => format!("duration[{}]", unit_name(unit)),
+        DataType::Decimal128(precision, scale) => format!("decimal128({precision}, {scale})"),
+        other => Field::new("", other.clone(), true).leaf()?.dtype.name().to_owned(),
+    })
+}
+
+pub fn has_repeated_names(names: &[String]) -> bool {
+    names.iter().collect::<HashSet<_>>().len() < names.len()
+}
+
+/// `datasets` refuses a whole file if a class name repeats, as "crane" does in ImageNet. A repeat gets its number.
+pub fn unique_names(names: &[String]) -> Vec<String> {
+    let (all, mut taken): (HashSet<_>, _) = (names.iter().collect(), HashSet::new());
+    let unique = |(number, name): (usize, &String)| {
+        let mut own = name.clone();
+        while own != *name && all.contains(&own) || !taken.insert(own.clone()) {
+            own = format!("{own} ({number})");
+        }
+        own
+    };
+    names.iter().enumerate().map(unique).collect()
+}
