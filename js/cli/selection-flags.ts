@@ -20,9 +20,9 @@ export function withSelectionOptions(command: Command): Command {
     .option("--where <condition>", "only the elements that match, as in 'label == 3 && len(tokens) > 0'", repeated)
     .option("--shuffle <seed>", "shuffle them; the same seed gives the same order", parseSeed)
     .option("--range <start:end>", "then only these positions, as in :100 or -10:", parseRange)
-    .option("--select <a,b>", "only these top-level keys or features", parseNames)
-    .option("--drop <a,b>", "all the top-level keys or features but these", parseNames)
-    .option("--rename <old=new>", "give a key or feature another name; may be repeated", parseRenames);
+    .option("--select <a,b>", "only these fields; a path such as steps.reward names a nested one", parseNames)
+    .option("--drop <a,b>", "all the fields but these", parseNames)
+    .option("--rename <old=new>", "give a field another name; may be repeated", parseRenames);
 }
 
 function parseNames(text: string, earlier: string[] = []): string[] {

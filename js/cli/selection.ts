@@ -30,11 +30,11 @@ export async function checkSelectionOnSample(dataset: Dataset, paths: string[], 
     .then((unselected) => unselected.summary({ limit: SAMPLE_SIZE }))
     .catch(() => undefined);
   if (!summary?.count || summary.moreFields) return;
-  const names = summary.fields.map(({ path }) =>
-    dataset.records === "example" ? path : path.replace(/^(context|featureLists)\./, ""),
+  const names = summary.fields.flatMap(({ path }) =>
+    dataset.records === "example" ? path : [path.replace(/^(context|featureLists)\./, ""), path],
   );
-  // The keys of JSON lines may nest.
-  const isWithin = (path: string, key: string) => path === key || (isText(dataset) && path.startsWith(`${key}.`));
+  const isWithin = (path: string, key: string) =>
+    path === key || (dataset.records !== "example" && path.startsWith(`${key}.`));
   for (const name of flags.select.filter((selected) => !names.some((path) => isWithin(path, selected)))) {
     const suggestion = names.length > 0 ? `. Did you mean "${closest(name, names)}"?` : "";
     log("warning", `there is no feature "${name}" in the first ${pluralize(summary.count, "element")}${suggestion}`);

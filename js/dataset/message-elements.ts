@@ -10,17 +10,31 @@ export async function messageDecoder(dataset: EngineDataset): Promise<(batch: En
   const decode = (batch: EngineBatch, row: number) => messages!.decode(batch, row, dataset.diagnostics);
   if (!(options.select ?? options.drop ?? options.rename)) return decode;
   const core = await dataset.core.get();
-  const names = new Map<string, string | undefined>();
-  const project = ([key, value]: [string, unknown]): [string, unknown][] => {
-    if (!names.has(key))
-      names.set(
-        key,
-        core.use((projection) => projection.meetKey(key.toWellFormed())),
-      );
-    const name = names.get(key);
-    return name === undefined ? [] : [[name, value]];
+  const project = projector((path) => core.use((projection) => projection.meetKey(path) as Outcome));
+  return (batch, row) => project(decode(batch, row));
+}
+
+/** A key's new name and whether anything inside it changes, unless the key is left out. */
+type Outcome = [name: string, changesInside: boolean] | null | undefined;
+type Project = (value: unknown) => unknown;
+
+/** Projects the messages or maps at `path`. The engine is asked about each key once. */
+function projector(ask: (path: string[]) => Outcome, path: string[] = []): Project {
+  const known = new Map<string, [name: string, project: Project | undefined] | undefined>();
+  function projectEntry([key, value]: [string, unknown]): [string, unknown][] {
+    if (!known.has(key)) {
+      const inner = [...path, key.toWellFormed()];
+      const outcome = ask(inner) ?? undefined;
+      known.set(key, outcome && [outcome[0], outcome[1] ? projector(ask, inner) : undefined]);
+    }
+    const [name, projectInside] = known.get(key) ?? [];
+    return name === undefined ? [] : [[name, projectInside ? projectInside(value) : value]];
+  }
+  return function project(value): unknown {
+    if (Array.isArray(value)) return value.map(project);
+    if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
+    return Object.fromEntries(Object.entries(value).flatMap(projectEntry));
   };
-  return (batch, row) => Object.fromEntries(Object.entries(decode(batch, row) as object).flatMap(project));
 }
 
 /** Yields `size` messages at a time, or else those of each batch. The messages before an error are still delivered. */

@@ -1,6 +1,6 @@
 // Opens resolved files in the Rust core, and wraps the result.
-import { invalidArgument, namedOptions } from "../errors.js";
-import { type Schema, selectedName, toCoreDeclarations } from "../features/schema.js";
+import { invalidArgument } from "../errors.js";
+import { type Schema, toCoreDeclarations } from "../features/schema.js";
 import { CoreSource } from "../generated/core.js";
 import { cancelStreams } from "../io/sources/stream.js";
 import type { ResolvedSource } from "../io/sources/types.js";
@@ -46,7 +46,6 @@ export async function openFiles(
     }
     // Only records are decoded by the declarations alone.
     const declared = found.records ? schema : undefined;
-    if (declared && !declared.keepsOthers) checkSelection(declared, options.select ?? []);
     const description = {
       ...found,
       schema: declared,
@@ -87,13 +86,4 @@ async function structureOf({ core, source: { description } }: EngineDataset): Pr
     const classNames = (dataset.classNames() as [string[], string[]][]).map(([path, names]) => ({ path, names }));
     return { spec: spec ? fromCoreSpec(spec) : null, classNames, media: dataset.media() as Structure["media"] };
   });
-}
-
-function checkSelection(schema: Schema, select: readonly string[]): void {
-  const paths = [...schema.leaves.map(({ path }) => path), ...schema.dicts].filter(({ length }) => length > 0);
-  const keys = new Set(paths.map((path) => selectedName(schema, path)));
-  const unknown = select.find((name) => !keys.has(name));
-  if (unknown === undefined) return;
-  const cause = `\`select\` names "${unknown}", but the keys are "${[...keys].slice(0, 50).join('", "')}"`;
-  throw invalidArgument(cause, undefined, { options: namedOptions("select") });
 }

@@ -38,11 +38,11 @@ export interface OpenOptions extends PassOptions, RemoteOptions {
   spec?: Spec;
   /** What a TFRecord file's records are. */
   records?: RecordKind;
-  /** The top-level keys or features to decode. */
+  /** The fields to decode, as names or as paths such as `steps.reward`. A name that exists as written wins. */
   select?: readonly string[];
-  /** The top-level keys or features to leave out. */
+  /** The fields to leave out, as names or paths. */
   drop?: readonly string[];
-  /** New names for top-level keys or features, by their stored names. */
+  /** New names for fields, by their stored names or paths. A nested field stays in its group. */
   rename?: Readonly<Record<string, string>>;
   /** Declares what the features of `Example`s mean, the context of `SequenceExample`s, or keys and columns of text. */
   features?: FeatureDeclarations;

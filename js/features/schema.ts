@@ -47,7 +47,7 @@ export function createSchema(
 }
 
 /** Returns the name by which `select` chooses the leaf or the dict at a path. */
-export function selectedName({ isSequence }: Schema, path: readonly string[]): string {
+function selectedName({ isSequence }: Schema, path: readonly string[]): string {
   return path[isSequence ? 1 : 0];
 }
 

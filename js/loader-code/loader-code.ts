@@ -34,11 +34,15 @@ export async function loaderCode(dataset: Dataset<unknown>, options: LoaderOptio
 
 /** The Python reads the files, and so would not give the elements of a dataset that differs from them. */
 function refuseOtherElements(
-  { kind, files, records, dtypes }: Dataset<unknown>,
+  { kind, files, records, dtypes, spec }: Dataset<unknown>,
   { source, isSelection }: EngineDataset,
 ): void {
   const { select, drop, rename, shard, order } = source.options;
-  const isProjected = !!(drop ?? rename ?? (source.messages && select));
+  const isPath = (name: string) =>
+    records === "sequence-example"
+      ? /^(context|featureLists)(\.|$)/.test(name)
+      : !!spec && /[.[]/.test(name) && !(spec.kind === "dict" && Object.hasOwn(spec.fields, name));
+  const isProjected = !!(drop ?? rename ?? (source.messages ? select : select?.some(isPath)));
   const usualOrder = kind === "saved-dataset" || kind === "snapshot" ? "interleaved" : "sequential";
   const advice = "Write this dataset with writeTfRecord or saveDataset, then open the copy and pass that to loaderCode";
   if (!records && !dtypes) {

@@ -7,6 +7,8 @@ mod annotations;
 mod batch_size;
 mod index_cache;
 mod look_ahead;
+mod name_check;
+pub mod paths;
 mod projection;
 mod source;
 mod spool;
@@ -16,11 +18,12 @@ use std::rc::Rc;
 
 pub use annotations::{Annotations, FieldAnnotation, FieldPath, Media};
 use arrow_array::RecordBatch;
-use arrow_schema::FieldRef;
+use arrow_schema::{DataType, FieldRef};
 pub use batch_size::with_batch_size;
 use futures_lite::StreamExt;
 pub use index_cache::IndexCache;
 pub use look_ahead::{MAX_BUFFERED_BYTES, look_ahead};
+pub use name_check::{NameCheck, Suggestions};
 pub use projection::Projection;
 pub use source::{
     Batches, Decoding, DefaultValue, Description, Emitter, MessagePath, Needs, Pass, Properties, Source, count_rows,
@@ -28,7 +31,7 @@ pub use source::{
 };
 pub use spool::Spool;
 
-use crate::batch::{BatchExt, Column, RowError};
+use crate::batch::{BatchExt, Column, RowError, field};
 use crate::error::{Error, Result};
 
 /// The name of the column that says to which part of a split each row goes.
@@ -99,7 +102,7 @@ impl Dataset {
 
     /// The type of the elements, as far as it is known without reading them.
     pub fn declared(&self) -> Result<FieldRef> {
-        self.project_type(self.source.declared(self.projection.select.as_deref())?)
+        self.project_type(self.source.declared(self.decoding().select.as_deref())?)
     }
 
     /// The type that elements of the source's type have in this dataset.
@@ -136,9 +139,11 @@ impl Dataset {
     /// The decoded elements. Any other column is there only by chance.
     pub fn read(self: &Rc<Self>, pass: Pass, batch_size: Option<usize>) -> Batches {
         let (source, decoding) = (self.source.clone(), Decoding { batch_size, ..self.decoding() });
-        let decoded = match &self.selection {
-            Some(stored) => source.decode(pass.clone(), stored(pass.needing(Needs::Everything)), decoding),
-            None => source.read(pass.clone(), decoding),
+        // Reading may pass large columns to the host in parts, by their positions, which must then not change.
+        let decoded = if self.is_selection() || batch_size.is_some() && !self.projection.only_selects_keys() {
+            source.decode(pass.clone(), self.stored(pass.needing(Needs::Everything)), decoding)
+        } else {
+            source.read(pass.clone(), decoding)
         };
         self.finish(pass, decoded)
     }
@@ -195,7 +200,7 @@ impl Dataset {
     }
 
     fn decoding(&self) -> Decoding {
-        Decoding { select: self.projection.select.clone(), ..Decoding::default() }
+        self.projection.decoding(&*self.source)
     }
 
     fn project(&self, batch: RecordBatch) -> Result<RecordBatch> {
@@ -206,6 +211,27 @@ impl Dataset {
         }
     }
 
+    /// A name that no element has is an error if the elements are written, and otherwise a warning.
+    async fn report_unseen_names(&self, pass: &Pass, count: u64) -> Result<()> {
+        let properties = self.source.properties();
+        // What a selection of a stream has left out cannot be searched any more.
+        let is_unsure = properties.is_shard || properties.is_stream && self.is_selection();
+        if pass.written.is_none() || is_unsure || count == 0 {
+            for warning in self.projection.warnings(&*self.source) {
+                pass.host.warn(warning).await;
+            }
+            return Ok(());
+        }
+        for name in self.projection.unseen_names() {
+            let mut check = NameCheck::new(&Rc::new(Self::of(self.source.clone(), Rc::default())), &name)?;
+            check.suggest(self.projection.closest_name(&name));
+            check.note(pass, &field::item(DataType::Null)).await?;
+            check.finish(pass).await?;
+            self.projection.note_seen(&name);
+        }
+        Ok(())
+    }
+
     fn finish(self: &Rc<Self>, pass: Pass, mut decoded: Batches) -> Batches {
         let dataset = self.clone();
         generate(async move |output| {
@@ -214,9 +240,7 @@ impl Dataset {
                 count += batch.num_rows() as u64;
                 output.emit(dataset.project(batch)?).await;
             }
-            for warning in dataset.projection.warnings(&*dataset.source) {
-                pass.host.warn(warning).await;
-            }
+            dataset.report_unseen_names(&pass, count).await?;
             if !pass.verifies {
                 dataset.count.set(Some(count));
             }

@@ -91,7 +91,7 @@ impl Pass {
 /// How stored elements are to be decoded.
 #[derive(Clone, Default)]
 pub struct Decoding {
-    /// The top-level fields that are wanted, if not all are. A name that no element has is no error here, and a source
+    /// The paths of the fields that are wanted, if not all are. A name that no element has is no error here, and a source
     /// may decode more than these.
     pub select: Option<Rc<[String]>>,
     /// Asks for batches of exactly this many rows, except for the last. They have only the `element` column.
@@ -120,7 +120,7 @@ pub struct Properties {
     pub skips_damage: bool,
     /// Its keys have no order of their own, and are sorted by name.
     pub has_sorted_keys: bool,
-    /// It leaves out the fields that the `select` option does not name, and reports a name that it lacks.
+    /// Its decoder reports the names in the `select` option that no element has.
     pub applies_select: bool,
     /// It has [`Source::schema`] even as a stream or a shard, so nothing needs to be declared.
     #[serde(default)]

@@ -19,7 +19,7 @@ use std::rc::Rc;
 pub use batch_builder::BatchBuilder;
 pub use bytes::Bytes;
 pub use declared::{Declarations, Declared, Encoding, float_image};
-pub use selection::closest_name;
+pub use selection::{PARTS, closest_name, inside, is_wanted};
 pub use structure::{assemble, spec_of};
 pub use tensors::Tensors;
 
@@ -55,7 +55,7 @@ pub trait Content {
     /// The value of `dataset.records`, which is `None` for tensors.
     fn name(&self) -> Option<&'static str>;
 
-    /// Makes a decoder for the given top-level keys or features, or else for all of them.
+    /// Makes a decoder for the given paths or features, or else for all of them.
     fn decoder(&self, select: Option<&[String]>) -> Box<dyn Decoder>;
 
     /// Fails if the `select` option cannot apply to this content.

@@ -2,20 +2,25 @@
 
 use arrow_schema::{DataType, Field};
 
+use super::selection::inside;
 use crate::batch::field::{self, NAME, SPEC};
 use crate::batch::{Column, FieldExt, Role};
 use crate::error::Result;
 use crate::tensor::spec::Spec;
 
-/// Keeps the keys that `select` names, `depth` levels down. Also returns whether each component is kept.
-pub fn select_keys(spec: &Spec, select: Option<&[String]>, depth: u32) -> (Spec, Vec<bool>) {
-    let (Spec::Dict(name, fields), Some(keys)) = (spec, select) else {
+/// Keeps the fields of dicts that the paths in `select` lead to. Also returns whether each component is kept. With
+/// `has_parts`, the keys of `spec` all stay, and a path may start below them.
+pub fn select_keys(spec: &Spec, select: Option<&[String]>, has_parts: bool) -> (Spec, Vec<bool>) {
+    let (Spec::Dict(name, fields), Some(paths)) = (spec, select) else {
         return (spec.clone(), vec![true; spec.components().len()]);
     };
     let (mut kept_fields, mut is_kept) = (Vec::new(), Vec::new());
     for (key, field) in fields {
-        let (field, components) = select_keys(field, select.filter(|_| depth > 0), depth.saturating_sub(1));
-        let keeps = depth > 0 || keys.contains(key);
+        let inner = paths.iter().filter_map(|path| inside(path, key).map(str::to_owned));
+        let inner: Vec<_> = inner.chain(paths.iter().filter(|_| has_parts).cloned()).collect();
+        let is_whole = paths.contains(key);
+        let (field, components) = select_keys(field, (!is_whole).then_some(&inner), false);
+        let keeps = is_whole || has_parts || !inner.is_empty();
         is_kept.extend(components.into_iter().map(|is_kept| is_kept && keeps));
         kept_fields.extend(keeps.then(|| (key.clone(), field)));
     }

@@ -92,10 +92,10 @@ impl CoreDataset {
         to_js(&self.0.annotations().fields.into_iter().filter_map(FieldMedia::of).collect::<Vec<_>>())
     }
 
-    /// The name that a key of a message that JavaScript has decoded has in this dataset, unless it is left out.
+    /// See [`Projection::meet`](crate::dataset::Projection::meet).
     #[wasm_bindgen(js_name = meetKey)]
-    pub fn meet_key(&self, stored: &str) -> Result<Option<String>> {
-        Ok(self.0.projection.meet(stored)?.map(str::to_owned))
+    pub fn meet_key(&self, path: JsValue) -> Result<JsValue> {
+        to_js(&self.0.projection.meet(&from_js::<Vec<String>>(path)?)?)
     }
 
     #[wasm_bindgen(js_name = projectionWarnings)]

@@ -7,7 +7,8 @@ use arrow_schema::Field;
 use super::feature_map::{FeatureOptions, Map};
 use crate::batch::field::{DECLARATION, FROM_TFDS};
 use crate::batch::{FieldExt, RowResult, View};
-use crate::dataset::Projection;
+use crate::dataset::{FieldPath, Projection};
+use crate::decode::PARTS;
 use crate::error::Result;
 use crate::numbering::Numbering;
 use crate::protobuf::reader::{Fields, Payload};
@@ -25,21 +26,24 @@ pub fn is_declared_by_user(field: &Field) -> bool {
 pub struct Edits {
     projection: Rc<Projection>,
     is_sequence: bool,
-    /// For each leaf of TensorFlow Datasets, its keys joined with `/`, and the length of the first of them.
-    leaves: Vec<(String, usize)>,
+    /// For each leaf of TensorFlow Datasets, its keys joined with `/`, and the keys themselves.
+    leaves: Vec<(String, FieldPath)>,
 }
 
 impl Edits {
     /// `stored` is the type that the source declares, before the projection.
     pub fn new(projection: Rc<Projection>, stored: &Field, is_sequence: bool) -> Self {
-        fn add(leaves: &mut Vec<(String, usize)>, field: &Field, name: String, top: usize) {
-            if field.entry(FROM_TFDS).is_some() {
-                return leaves.push((name, top));
+        fn add(leaves: &mut Vec<(String, FieldPath)>, group: &Field, path: &[String]) {
+            for field in group.children() {
+                let path = [path, std::slice::from_ref(field.name())].concat();
+                match field.entry(FROM_TFDS) {
+                    Some(_) => leaves.push((path.join("/"), path)),
+                    None => add(leaves, field, &path),
+                }
             }
-            field.children().iter().for_each(|child| add(leaves, child, format!("{name}/{}", child.name()), top));
         }
         let mut leaves = Vec::new();
-        stored.children().iter().for_each(|key| add(&mut leaves, key, key.name().clone(), key.name().len()));
+        add(&mut leaves, stored, &[]);
         Self { projection, is_sequence, leaves }
     }
 
@@ -48,17 +52,21 @@ impl Edits {
         let fresh = Map::all(elements, self.is_sequence, options, &|field, storage| {
             storage.declared.is_some() || is_declared_by_user(&field.column.field)
         })?;
-        Ok(Editor { edits: self, fresh, stored_names: Numbering::default(), names: Vec::new(), is_written: Vec::new() })
+        Ok(Editor { edits: self, fresh, names: Default::default(), is_written: Vec::new() })
     }
 
-    /// TFDS stores one key of an element as several features, whose names all start with it.
-    fn name_for(&self, stored: &str) -> Option<String> {
-        let holds = |(leaf, _): &&(String, usize)| {
+    /// TFDS may store one leaf of an element as several features, whose names all start with its keys.
+    fn name_for(&self, map: usize, stored: &str) -> Option<String> {
+        if self.is_sequence {
+            return self.projection.path_for(&[PARTS[map].to_owned(), stored.to_owned()])?.pop();
+        }
+        let holds = |(leaf, _): &&(String, FieldPath)| {
             stored.strip_prefix(leaf).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        let leaf = self.leaves.iter().filter(holds).max_by_key(|(leaf, _)| leaf.len());
-        let (key, rest) = stored.split_at(leaf.map_or(stored.len(), |(_, top)| *top));
-        self.projection.name_for(key).map(|name| [name, rest].concat())
+        match self.leaves.iter().filter(holds).max_by_key(|(leaf, _)| leaf.len()) {
+            Some((leaf, path)) => Some(self.projection.path_for(path)?.join("/") + &stored[leaf.len()..]),
+            None => self.projection.name_for(stored),
+        }
     }
 }
 
@@ -66,9 +74,8 @@ impl Edits {
 pub struct Editor<'a> {
     edits: &'a Edits,
     fresh: Vec<Map>,
-    stored_names: Numbering,
-    /// What becomes of each stored name.
-    names: Vec<Option<String>>,
+    /// For each map, its stored names and what becomes of each.
+    names: [(Numbering, Vec<Option<String>>); 2],
     /// Which of a map's fresh entries the current record has been given.
     is_written: Vec<bool>,
 }
@@ -114,7 +121,8 @@ impl Editor<'_> {
             key = payload.filter(|_| number == KEY).unwrap_or(key);
             Ok(())
         })?;
-        let name = self.stored_names.item(key, &mut self.names, || self.edits.name_for(&String::from_utf8_lossy(key)));
+        let (stored_names, names) = &mut self.names[map];
+        let name = stored_names.item(key, names, || self.edits.name_for(map, &String::from_utf8_lossy(key)));
         let Some(name) = name else { return Ok(()) };
         let fresh = &self.fresh[map].entries;
         let mut named =

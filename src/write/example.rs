@@ -6,9 +6,10 @@ use arrow_buffer::NullBuffer;
 use serde::Deserialize;
 
 use super::feature::has_row;
-use super::feature_map::{FeatureOptions, Map, PARTS};
+use super::feature_map::{FeatureOptions, Map};
 use super::{describe, earliest, is_dict};
 use crate::batch::{Role, RowError, RowResult, Values, View};
+use crate::decode::PARTS;
 use crate::error;
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;

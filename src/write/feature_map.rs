@@ -10,14 +10,12 @@ use super::{describe, earliest, is_dict};
 use crate::batch::field::DECLARATION;
 use crate::batch::fit::{self, Rules};
 use crate::batch::{Cell, FieldExt, Form, Role, RowError, RowResult, View};
-use crate::decode::Encoding;
+use crate::decode::{Encoding, PARTS};
 use crate::error;
 use crate::error::{Reason, Result};
 use crate::numbering::Numbering;
 use crate::protobuf::writer::Buffer;
 use crate::tensor::DType;
-
-pub(super) const PARTS: [&str; 2] = ["context", "featureLists"];
 
 /// What the user has said about the features.
 #[derive(Default)]

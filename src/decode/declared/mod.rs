@@ -54,7 +54,7 @@ impl Content for Declared {
 
     fn decoder(&self, select: Option<&[String]>) -> Box<dyn Decoder> {
         let Declarations { spec, features, keys, sequences, .. } = &*self.declarations;
-        let (spec, is_selected) = select_keys(spec, select, u32::from(*sequences));
+        let (spec, is_selected) = select_keys(spec, select, *sequences);
         let selected = || features.iter().enumerate().filter(|(index, _)| is_selected[*index]);
         let column = |(index, feature): (usize, &Declaration)| {
             let dense = Spec::Tensor(feature.dtype, feature.dense_shape.clone(), String::new());

@@ -76,7 +76,8 @@ impl Content for Examples {
     fn decoder(&self, select: Option<&[String]>) -> Box<dyn Decoder> {
         // If the kind of record is only a guess, an unknown field may show that the guess is wrong.
         let unknown = if self.detected { UnknownFields::Reject } else { UnknownFields::Skip };
-        let features = Features::new(Selection::new(select), unknown);
+        let selection = if self.sequences { Selection::of_sequences(select) } else { Selection::new(select) };
+        let features = Features::new(selection, unknown);
         Box::new(ExampleDecoder { features, lists: self.sequences.then(Builder::default), unknown })
     }
 

@@ -7,7 +7,7 @@ use column::Column;
 use super::structure::{assemble, select_keys, tuple};
 use super::{ColumnPart, Content, Decoder, ElementState, RecordError, nothing_to_select};
 use crate::container::Records;
-use crate::error::{Result, quoted_list};
+use crate::error::Result;
 use crate::tensor::budget::Budget;
 use crate::tensor::interpret::check_dense;
 use crate::tensor::proto::TensorView;
@@ -38,7 +38,7 @@ impl Content for Tensors {
     }
 
     fn decoder(&self, select: Option<&[String]>) -> Box<dyn Decoder> {
-        let (spec, selected) = match self.spec.as_ref().map(|spec| select_keys(spec, select, 0)) {
+        let (spec, selected) = match self.spec.as_ref().map(|spec| select_keys(spec, select, false)) {
             Some((spec, selected)) => (Some(spec), selected),
             None => (None, vec![true; self.dtypes.len()]),
         };
@@ -57,13 +57,11 @@ impl Content for Tensors {
     }
 
     fn check_selection(&self, select: &[String]) -> Result<()> {
-        let Some(Spec::Dict(_, fields)) = &self.spec else { return Err(nothing_to_select()) };
-        if let Some(key) = select.iter().find(|key| !fields.iter().any(|(field, _)| field == *key)) {
-            let known = quoted_list(fields.iter().map(|(field, _)| field));
-            return Err(crate::error!(InvalidArgument, "`select` names \"{key}\", but the keys are {known}")
-                .with_option("select"));
+        match &self.spec {
+            Some(Spec::Dict(..)) => Ok(()),
+            Some(Spec::Tuple(_)) if select.iter().all(|path| path.starts_with('[')) => Ok(()),
+            _ => Err(nothing_to_select()),
         }
-        Ok(())
     }
 
     fn records_per_element(&self) -> usize {

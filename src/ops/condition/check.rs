@@ -8,15 +8,11 @@ use super::named_field::Naming;
 use super::{Condition, Expression, Function, Term, Usage, error_at};
 use crate::batch::field::SPEC;
 use crate::batch::{FieldExt, Role};
-use crate::dataset::MessagePath;
-use crate::decode::closest_name;
+use crate::dataset::{MessagePath, Suggestions};
 use crate::error;
 use crate::error::{Error, Reason, Result};
-use crate::numbering::Numbering;
 use crate::tensor::DType;
 use crate::tensor::spec::Spec;
-
-const MAX_SUGGESTIONS: usize = 10_000;
 
 /// A set of [`NUMBERS`] and [`STRINGS`].
 type Kinds = u8;
@@ -35,9 +31,7 @@ pub struct Check {
     condition: Rc<Condition>,
     naming: Naming,
     known: Vec<Known>,
-    /// The names of the fields so far, one of which a misspelt name may have meant.
-    suggestions: Vec<String>,
-    suggestion_numbers: Numbering,
+    suggestions: Suggestions,
     /// Whether the types so far leave room for fields that they do not list.
     is_open: bool,
 }
@@ -67,8 +61,7 @@ impl Check {
             condition: condition.clone(),
             naming,
             known: messages.iter().map(known).collect(),
-            suggestions: Vec::new(),
-            suggestion_numbers: Numbering::default(),
+            suggestions: Suggestions::default(),
             is_open: false,
         };
         check.note_type(declared, "", true);
@@ -124,11 +117,7 @@ impl Check {
         self.update(path, false, |known| {
             *known = Known { is_field: true, kinds: known.kinds | kinds_of(dtype), ..*known }
         });
-        for name in self.naming.names_of(path, false) {
-            if self.suggestions.len() < MAX_SUGGESTIONS {
-                self.suggestion_numbers.item(name.as_bytes(), &mut self.suggestions, || name.to_owned());
-            }
-        }
+        self.naming.names_of(path, false).for_each(|name| self.suggestions.add(name));
     }
 
     fn update(&mut self, path: &str, is_group: bool, change: impl Fn(&mut Known)) {
@@ -152,7 +141,7 @@ impl Check {
         } else {
             format!("no element has the field \"{name}\"")
         };
-        let closest = closest_name(name, self.suggestions.clone());
+        let closest = self.suggestions.closest(name);
         let hint = closest.map(|closest| format!(". The closest name is \"{closest}\"")).unwrap_or_default();
         Some(error!(InvalidArgument, "{cause}{hint}").with_reason(Reason::UnknownField).in_field(name))
     }

@@ -4,20 +4,17 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::Field;
 use futures_lite::StreamExt;
 
 use super::check::Check;
 use super::named_field::Naming;
 use super::{Condition, NamedField};
 use crate::batch::nodes::nodes;
-use crate::batch::{BatchExt, FieldExt, Role, View};
+use crate::batch::{BatchExt, View};
+use crate::dataset::paths::has_parts;
 use crate::dataset::{Batches, Dataset, Decoding, MessagePath, Needs, Pass};
 use crate::error::Result;
 use crate::warning::Warning;
-
-/// Limits the work that a very long path causes.
-const MAX_STEPS_IN_KEY: usize = 32;
 
 /// One pass over a dataset. A field that any element of the source has is not misspelt, even if the dataset lacks it.
 pub struct Reader {
@@ -48,7 +45,7 @@ impl Reader {
     pub fn new(dataset: &Rc<Dataset>, pass: &Pass, condition: &Rc<Condition>) -> Result<Self> {
         let (source, pass) = (&dataset.source, pass.needing(Needs::Everything));
         let declared = source.declared(None)?;
-        let naming = Naming { is_sequence: declared.role() == Some(Role::SequenceExample) };
+        let naming = Naming { is_sequence: has_parts(&declared) };
         let messages: Vec<_> = condition.names.iter().map(|name| source.message_path(&name.text)).collect();
         let check = Rc::new(RefCell::new(Check::new(condition, &declared, naming, &messages)?));
         // A decoder knows the names of the features that it skips, and suggests one for each name that it never finds.
@@ -56,7 +53,7 @@ impl Reader {
         let on_warning = move |warning: Warning| {
             warning.choices.iter().flatten().for_each(|name| informed.borrow_mut().note_field(name, None));
         };
-        let select = Some(keys_to_decode(condition, &declared, naming).into());
+        let select = Some(condition.names.iter().map(|name| name.text.clone()).collect());
         let decoding = Decoding { select, on_warning: Some(Rc::new(on_warning)), ..Decoding::default() };
         let batches = source.clone().decode(pass.clone(), dataset.stored(pass.clone()), decoding.clone());
         let (dataset, condition, is_concluded) = (dataset.clone(), condition.clone(), check.borrow().is_settled());
@@ -131,16 +128,4 @@ impl Reader {
         self.pass.host.warn(Warning { message: format!("In this shard, {fault}."), ..fault.into() }).await;
         Ok(())
     }
-}
-
-/// A key may have dots and brackets of its own, so each start of a path is a candidate.
-fn keys_to_decode(condition: &Condition, declared: &Field, naming: Naming) -> Vec<String> {
-    let mut keys = Vec::new();
-    for name in condition.names.iter().flat_map(|name| naming.names_of(&name.text, false)) {
-        let ends = name.match_indices(['.', '[']).map(|(end, _)| end).take(MAX_STEPS_IN_KEY).chain([name.len()]);
-        keys.extend(ends.map(|end| name[..end].to_owned()));
-        let part = declared.child(name).filter(|_| naming.is_sequence);
-        keys.extend(part.iter().flat_map(|part| part.children()).map(|feature| feature.name().clone()));
-    }
-    keys
 }

@@ -160,9 +160,5 @@ fn is_list(node: &Node) -> bool {
 
 /// The message's type knows a field by its stored name.
 fn declared_dtype(dataset: &Dataset, path: &str) -> Option<DType> {
-    let stored = dataset.projection.rename.iter().find_map(|(stored, name)| {
-        let rest = path.strip_prefix(name.as_str()).filter(|rest| rest.is_empty() || rest.starts_with('.'))?;
-        Some(format!("{stored}{rest}"))
-    });
-    dataset.source.message_path(stored.as_deref().unwrap_or(path))?.dtype
+    dataset.source.message_path(&dataset.projection.stored_name(path))?.dtype
 }
