@@ -8,9 +8,12 @@ use serde_json::{Map, Value, json};
 use super::files::is_file_struct;
 use crate::batch::FieldExt;
 use crate::dataset::{Annotations, FieldAnnotation, FieldPath, Media};
+use crate::format::tfds::features::{Feature, FeatureKind};
 
 /// The entry of a schema's metadata.
 pub const KEY: &str = "huggingface";
+/// A `ClassLabel` lists every class, which would fill the metadata if a field has more.
+const MAX_UNNAMED_CLASSES: u64 = 100_000;
 
 /// Describes a table whose elements have this type. `hides_fixed_lists` says that a reader finds plain lists instead.
 pub fn entry(element: &Field, is_dict: bool, annotations: &Annotations, hides_fixed_lists: bool) -> (String, String) {
@@ -57,8 +60,8 @@ impl Describer<'_> {
                 // An array under this key would be taken for the name of a class.
                 Value::Object(Some(features).filter(|features| !features.get("_type").is_some_and(Value::is_array))?)
             }
-            DataType::Int64 if let Some(names) = annotation.and_then(|own| own.class_names.as_deref()) => {
-                json!({"names": unique_names(names), "_type": "ClassLabel"})
+            DataType::Int64 if let Some(names) = annotation.and_then(label_names) => {
+                json!({"names": names, "_type": "ClassLabel"})
             }
             other => json!({"dtype": dtype_name(other)?, "_type": "Value"}),
         })
@@ -90,12 +93,25 @@ fn dtype_name(data_type: &DataType) -> Option<String> {
     })
 }
 
+/// The names that a field's `ClassLabel` gets. Where TFDS gives only the number of classes, they are the numbers.
+pub fn label_names(annotation: &FieldAnnotation) -> Option<Vec<String>> {
+    if let Some(names) = &annotation.class_names {
+        return Some(unique_names(names));
+    }
+    match Feature::from_entry(annotation.tfds_feature.as_ref()?).ok()?.innermost().kind {
+        FeatureKind::ClassLabel { num_classes: Some(count @ ..=MAX_UNNAMED_CLASSES) } => {
+            Some((0..count).map(|number| number.to_string()).collect())
+        }
+        _ => None,
+    }
+}
+
 pub fn has_repeated_names(names: &[String]) -> bool {
     names.iter().collect::<HashSet<_>>().len() < names.len()
 }
 
 /// `datasets` refuses a whole file if a class name repeats, as "crane" does in ImageNet. A repeat gets its number.
-pub fn unique_names(names: &[String]) -> Vec<String> {
+fn unique_names(names: &[String]) -> Vec<String> {
     let (all, mut taken): (HashSet<_>, _) = (names.iter().collect(), HashSet::new());
     let unique = |(number, name): (usize, &String)| {
         let mut own = name.clone();

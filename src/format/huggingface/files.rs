@@ -20,7 +20,7 @@ use crate::tensor::{Class, DType};
 
 pub const BYTES: &str = "bytes";
 pub const PATH: &str = "path";
-const SUFFIX: &str = "_path";
+pub const SUFFIX: &str = "_path";
 
 /// Whether this is the type of an `Image`, an `Audio` or another feature of files.
 pub fn is_file_struct(field: &Field) -> bool {

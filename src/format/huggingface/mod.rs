@@ -2,10 +2,12 @@
 //!
 //! The [`plan`] finds the size of each split and the fields that hold pictures or sound. The [`sink`] writes a split as
 //! Parquet files, in which those fields are structs of [`files`], and whose metadata lists the [`features`].
+//! [`reading`] goes the other way, for the Parquet and Arrow sources.
 
 pub mod features;
 pub mod files;
 mod plan;
+pub mod reading;
 mod sink;
 
 use super::table::first_pass;

@@ -1,9 +1,11 @@
 //! What the formats with typed columns share.
 //!
 //! A [`Table`] derives its columns from the inferred type of the elements, and fits each batch to them. [`first_pass`]
-//! says what happens where the elements cannot be read twice. A file's [`origin`] says what its columns were before.
+//! says what happens where the elements cannot be read twice. A file's [`origin`] says what its columns were before,
+//! and [`Conventions`] applies that on reading.
 
 mod columns;
+mod conventions;
 pub mod first_pass;
 pub mod origin;
 
@@ -12,6 +14,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, Field, FieldRef, Metadata, Schema, SchemaRef};
 use columns::Mapping;
+pub use conventions::{Conventions, FileMetadata};
 use first_pass::Features;
 use origin::Origin;
 
@@ -101,7 +104,7 @@ impl Table {
     /// The schema for a file, whose metadata says what the columns mean.
     pub fn described_schema(&self, setup: &Setup) -> Schema {
         let annotations = setup.dataset.annotations();
-        let has_classes = annotations.fields.iter().any(|field| field.class_names.is_some());
+        let has_classes = annotations.fields.iter().any(|field| features::label_names(field).is_some());
         let features = has_classes.then(|| self.hugging_face_entry(&self.element, &annotations));
         let origin = Origin::new(setup, &self.element, self.is_dict, annotations).into_entry();
         Schema::new(self.schema.fields().clone())

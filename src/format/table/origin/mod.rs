@@ -17,9 +17,12 @@ pub use restore::Restorer;
 use serde::{Deserialize, Serialize};
 pub use tensors::Lists;
 
-use crate::dataset::{Annotations, FieldPath};
+use crate::batch::FieldExt;
+use crate::batch::infer::innermost;
+use crate::dataset::{Annotations, FieldAnnotation, FieldPath};
 use crate::format::Setup;
 use crate::tensor::DType;
+use crate::tensor::spec::Shape;
 
 /// The entry of a schema's metadata.
 pub const KEY: &str = "tfdata";
@@ -103,7 +106,52 @@ impl Origin {
         Some((KEY.to_owned(), serde_json::to_string(&self).ok().filter(|_| is_needed)?))
     }
 
+    /// What holds for the files of both origins together. Their class names must not contradict each other.
+    pub fn shared_with(mut self, other: Self) -> Self {
+        if (self.has_spec, self.is_value, &self.element) != (other.has_spec, other.is_value, &other.element) {
+            (self.has_spec, self.is_value, self.element) = (false, self.is_value && other.is_value, Part::default());
+        }
+        for field in &mut self.annotations.fields {
+            let theirs = other.annotations.of(&field.path);
+            field.tfds_feature.take_if(|own| theirs.and_then(|theirs| theirs.tfds_feature.as_ref()) != Some(own));
+            let count = |field: &FieldAnnotation| field.class_names.as_ref().map(|names| names.len());
+            if let Some(theirs) = theirs.filter(|theirs| count(theirs) > count(field)) {
+                field.class_names.clone_from(&theirs.class_names);
+            }
+        }
+        self.with_paths.extend(other.with_paths);
+        self
+    }
+
     pub fn parse(text: &str) -> Option<Self> {
         serde_json::from_str(text).ok().filter(|origin: &Self| origin.version == VERSION)
+    }
+}
+
+impl Part {
+    /// Restores the fields to which other metadata gives a shape.
+    pub fn of_arrays(stored: &Field, shape_of: &dyn Fn(&[String]) -> Shape) -> Self {
+        Self::of_arrays_at(stored, &mut Vec::new(), shape_of).unwrap_or_default()
+    }
+
+    fn of_arrays_at(field: &Field, path: &mut FieldPath, shape_of: &dyn Fn(&[String]) -> Shape) -> Option<Self> {
+        let named = |kind, parts| Self { name: field.name().clone(), kind, parts, ..Self::default() };
+        if let Some(leaf) = innermost(field).leaf() {
+            let shape = shape_of(path)?;
+            let outer = std::iter::successors(field.items(), |items| items.items()).count().checked_sub(shape.len())?;
+            if outer == 0 {
+                return Some(Self { dtype: Some(leaf.dtype), shape, is_text: true, ..named(Kind::Tensor, Vec::new()) });
+            }
+        }
+        if let Some(items) = field.items() {
+            return Some(named(Kind::List, vec![Self::of_arrays_at(items, path, shape_of)?]));
+        }
+        let mut parts = Vec::new();
+        for child in field.children() {
+            path.push(child.name().clone());
+            parts.extend(Self::of_arrays_at(child, path, shape_of));
+            path.pop();
+        }
+        (!parts.is_empty()).then(|| named(Kind::Object, parts))
     }
 }

@@ -17,14 +17,17 @@ const ENTRIES: [&str; 5] = [SPEC, NAME, DECLARATION, FROM_TFDS, TEXT];
 /// The parts of an origin that fit the type of a file's columns.
 pub struct Restorer {
     element: Part,
-    /// The fields that the origin does not describe as they are now. A field that is gone is not among them.
+    /// The fields that the origin does not describe as they are now.
     pub changed: Vec<FieldPath>,
+    /// The fields that the origin describes, but that the file no longer has.
+    pub gone: Vec<FieldPath>,
 }
 
 impl Restorer {
     pub fn new(element: &Part, stored: &FieldRef) -> Self {
-        let mut changed = Vec::new();
-        Self { element: fitting(element, stored, &mut Vec::new(), &mut changed), changed }
+        let mut restorer = Self { element: Part::default(), changed: Vec::new(), gone: Vec::new() };
+        restorer.element = fitting(element, stored, &mut Vec::new(), &mut restorer);
+        restorer
     }
 
     /// The column may lack some of the element's fields.
@@ -40,40 +43,42 @@ impl Restorer {
 }
 
 /// Replaces each part that does not suit the stored type by one that changes nothing.
-fn fitting(part: &Part, stored: &FieldRef, path: &mut FieldPath, changed: &mut Vec<FieldPath>) -> Part {
-    let (before, mut own) = (changed.len(), part.clone());
+fn fitting(part: &Part, stored: &FieldRef, path: &mut FieldPath, found: &mut Restorer) -> Part {
+    let (before, mut own) = (found.changed.len(), part.clone());
     let by_name: HashMap<_, _> = stored.children().iter().map(|child| (child.name(), child)).collect();
     let mut has_other_fields = false;
     match part.kind {
         Kind::Struct | Kind::Object => {
             for inner in &mut own.parts {
-                let Some(child) = by_name.get(&inner.name) else { continue };
                 path.push(inner.name.clone());
-                *inner = fitting(inner, child, path, changed);
+                match by_name.get(&inner.name) {
+                    Some(child) => *inner = fitting(inner, child, path, found),
+                    None => found.gone.extend((!inner.is_hollow()).then(|| path.clone())),
+                }
                 path.pop();
             }
             let known = part.parts.iter().filter(|inner| by_name.contains_key(&inner.name)).count();
             has_other_fields = part.kind == Kind::Struct && known < by_name.len();
         }
         Kind::List if let (Some(inner), Some(items)) = (own.parts.first_mut(), stored.items()) => {
-            *inner = fitting(inner, items, path, changed);
+            *inner = fitting(inner, items, path, found);
         }
-        Kind::Optional if let Some(inner) = own.parts.first_mut() => *inner = fitting(inner, stored, path, changed),
+        Kind::Optional if let Some(inner) = own.parts.first_mut() => *inner = fitting(inner, stored, path, found),
         _ => {}
     }
-    let is_altered = has_other_fields || changed.len() > before;
+    let is_altered = has_other_fields || found.changed.len() > before;
     // A plain dict can hold any field. Everything else has a meaning only as a whole.
     let is_dict = matches!(part.kind, Kind::Struct | Kind::Object) && matches!(part.role(), None | Some(Role::Object));
     if is_dict && has_other_fields {
         own.kind = Kind::Object;
         let known: HashSet<_> = part.parts.iter().map(|inner| &inner.name).collect();
         let others = stored.children().iter().filter(|child| !known.contains(child.name()));
-        changed.extend(others.map(|child| [&path[..], std::slice::from_ref(child.name())].concat()));
+        found.changed.extend(others.map(|child| [&path[..], std::slice::from_ref(child.name())].concat()));
     }
     if (is_dict || !is_altered) && attempt(&own, &Column::nulls(stored.clone(), 0), Context::default()).is_some() {
         return own;
     }
-    changed.push(path.clone());
+    found.changed.push(path.clone());
     Part { name: own.name, ..Part::default() }
 }
 

@@ -1,0 +1,206 @@
+//! Applies the metadata of Parquet and Arrow files to their columns: Hugging Face's features, and then the [`Origin`].
+
+use std::collections::HashSet;
+
+use arrow_schema::{DataType, Field, FieldRef};
+use serde_json::Value;
+
+use super::VALUE;
+use super::origin::{self, Origin, Part, Restorer};
+use crate::batch::infer::innermost;
+use crate::batch::{Column, FieldExt};
+use crate::dataset::{Annotations, FieldPath};
+use crate::decode::is_wanted;
+use crate::error;
+use crate::error::Result;
+use crate::format::huggingface::features::{self, label_names};
+use crate::format::huggingface::files::{PATH, field_at, is_file_struct};
+use crate::format::huggingface::reading::{self, Features, Unfolding};
+use crate::tensor::{Class, DType};
+
+/// The metadata of one file's schema.
+pub struct FileMetadata<'a> {
+    pub path: &'a str,
+    pub entries: &'a [(String, String)],
+}
+
+impl<'a> FileMetadata<'a> {
+    fn entry(&self, key: &str) -> Option<&'a str> {
+        self.entries.iter().find(|(own, _)| own == key).map(|(_, value)| value.as_str())
+    }
+}
+
+/// Turns the rows of a table into the elements that its metadata describes.
+pub struct Conventions {
+    pub has_spec: bool,
+    pub annotations: Annotations,
+    unfolding: Unfolding,
+    /// Whether the element is the table's only column.
+    is_value: bool,
+    /// The type of the element before it is restored.
+    element: FieldRef,
+    restorer: Restorer,
+}
+
+impl Conventions {
+    /// `stored` is the struct of all the files' columns. `dataset_info` is the text of the `dataset_info.json` that
+    /// Hugging Face saved beside them. `is_all_null` tells whether a leaf is known to have no value in any row.
+    pub fn new(
+        stored: &FieldRef,
+        files: &[FileMetadata],
+        dataset_info: Option<&str>,
+        is_all_null: &dyn Fn(&[String]) -> bool,
+    ) -> Result<Self> {
+        let info: Value = dataset_info.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+        let (mut origin, features) = read_metadata(stored, files, &info)?;
+        // Hugging Face's metadata names the columns, so an element that is no dict is `value` there.
+        let column_path =
+            |path: &[String], is_value: bool| is_value.then(|| VALUE.to_owned()).into_iter().chain(path.to_vec());
+        let has_paths = |path: &[String]| {
+            origin.with_paths.iter().any(|own| column_path(own, origin.is_value).eq(path.iter().cloned()))
+                || !is_all_null(&[path, &[PATH.to_owned()]].concat())
+        };
+        let unfolding = Unfolding::new(stored, &features, &has_paths);
+        let table = unfolding.apply(Column::nulls(stored.clone(), 0))?.field;
+        let element = match table.children() {
+            [only] if origin.is_value && only.name() == VALUE => only.clone(),
+            _ if origin.is_value => {
+                let about = std::mem::take(&mut origin.annotations.about);
+                origin = Origin::default();
+                origin.annotations.about = about;
+                table
+            }
+            _ => table,
+        };
+        let shape_of = |path: &[String]| features.0.get(path)?.shape();
+        let parts =
+            if origin.element == Part::default() { Part::of_arrays(&element, &shape_of) } else { origin.element };
+        let restorer = Restorer::new(&parts, &element);
+
+        let is_outdated =
+            |path: &[String]| restorer.changed.iter().chain(&restorer.gone).any(|outer| path.starts_with(outer));
+        let mut annotations = origin.annotations.moved(|path| (!is_outdated(path)).then(|| path.to_vec()));
+        for (key, text) in reading::about(&info) {
+            annotations.about.entry(key).or_insert(text);
+        }
+        add_features(&mut annotations, &features, &element, usize::from(origin.is_value));
+        for field in &mut annotations.fields {
+            let dtype = dtype_at(&element, &field.path);
+            field.media.take_if(|_| dtype != Some(DType::STRING));
+            // The class names of a picture are those of its pixels.
+            field.class_names.take_if(|_| !dtype.is_some_and(is_integer) && field.media.is_none());
+        }
+        let has_spec = origin.has_spec && restorer.changed.is_empty();
+        Ok(Self { has_spec, annotations, unfolding, is_value: origin.is_value, element, restorer })
+    }
+
+    /// The paths among the stored columns that hold the selected fields. `None` stands for all.
+    pub fn stored_select(&self, select: Option<&[String]>) -> Option<Vec<String>> {
+        // The items of a tuple are named `[0]` in a selection, but `0` in a table.
+        let with_whole_tuples =
+            |name: &String| [Some(name.clone()), name.split_once('[').map(|(tuple, _)| tuple.to_owned())];
+        let mut stored: Vec<_> =
+            select.filter(|_| !self.is_value)?.iter().flat_map(with_whole_tuples).flatten().collect();
+        for (path, paths_name) in &self.unfolding.files {
+            let sibling =
+                paths_name.as_ref().map(|name| [&path[..path.len() - 1], std::slice::from_ref(name)].concat());
+            if sibling.is_some_and(|sibling| is_wanted(select, &sibling.join("."))) {
+                stored.push(format!("{}.{PATH}", path.join(".")));
+            }
+        }
+        Some(stored)
+    }
+
+    /// `table` is the struct of the columns that were read.
+    pub fn apply(&self, table: Column) -> Result<Column> {
+        let (name, table) = (table.name().to_owned(), self.unfolding.apply(table)?);
+        let value = self.is_value.then(|| table.children().pop()).flatten();
+        Ok(self.restorer.apply(value.unwrap_or(table)).named(&name))
+    }
+
+    /// The type of all the elements, in the normal form of [`infer`](crate::batch::infer).
+    pub fn inferred(&self) -> Field {
+        self.restorer.inferred(&self.element)
+    }
+}
+
+/// The origin that the files have in common, and their features. Their class names must agree.
+fn read_metadata(stored: &Field, files: &[FileMetadata], info: &Value) -> Result<(Origin, Features)> {
+    let mut seen = HashSet::new();
+    let distinct = files.iter().filter(|file| seen.insert([origin::KEY, features::KEY].map(|key| file.entry(key))));
+    let (mut common, mut all_features) = (None::<Origin>, Features::default());
+    // The longest list of class names so far for each field, and the file that has it.
+    let mut classes: Vec<(FieldPath, Vec<String>, &str)> = Vec::new();
+    for file in distinct {
+        let origin = file.entry(origin::KEY).and_then(Origin::parse).unwrap_or_default();
+        let own_info = || serde_json::from_str::<Value>(file.entry(features::KEY)?).ok();
+        let features = Features::of_info(info).or_else(|| Features::of_info(&own_info()?["info"])).unwrap_or_default();
+        let mut named: Vec<_> =
+            features.0.iter().filter_map(|(path, feature)| Some((path, feature.class_names()?))).collect();
+        let own = origin
+            .annotations
+            .fields
+            .iter()
+            .filter(|field| !features.0.get(&field.path).is_some_and(|feature| feature.class_names().is_some()));
+        named.extend(own.filter_map(|field| Some((&field.path, field.class_names.clone()?))));
+        let mut extended = HashSet::new();
+        for (path, names) in named.into_iter().filter(|(path, _)| field_at(stored, path).is_some()) {
+            match classes.iter_mut().find(|(known, ..)| known == path) {
+                Some((_, known, first)) if known.iter().zip(&*names).any(|(a, b)| a != b) => {
+                    let error = error!(
+                        Mismatch,
+                        "its class names differ from those in {first}, so its numbers mean other classes"
+                    );
+                    return Err(error
+                        .in_field(&path.join("."))
+                        .in_file(file.path)
+                        .with_advice("Open the files separately"));
+                }
+                Some((_, known, _)) if known.len() >= names.len() => continue,
+                Some(known) => *known = (path.clone(), names.to_vec(), file.path),
+                None => classes.push((path.clone(), names.to_vec(), file.path)),
+            }
+            extended.insert(path.clone());
+        }
+        for (path, feature) in features.0 {
+            if extended.contains(&path) || !all_features.0.contains_key(&path) {
+                all_features.0.insert(path, feature);
+            }
+        }
+        common = Some(match common {
+            Some(common) => common.shared_with(origin),
+            None => origin,
+        });
+    }
+    Ok((common.unwrap_or_default(), all_features))
+}
+
+/// `datasets` keeps its own metadata up to date and leaves the origin as it is, so its features win over the annotations.
+/// `skipped` is the number of keys that lead from the table to the element.
+fn add_features(annotations: &mut Annotations, features: &Features, element: &Field, skipped: usize) {
+    for (path, feature) in &features.0 {
+        let Some(path) = path.get(skipped..) else { continue };
+        let Some(field) = field_at(element, path).map(innermost) else { continue };
+        if feature.media().is_some() && *field.data_type() == DataType::Binary {
+            let annotation = annotations.entry(path);
+            (annotation.media, annotation.hugging_face_feature) = (feature.media(), Some(feature.0.clone()));
+        } else if is_file_struct(field) {
+            annotations.entry(path).hugging_face_feature = Some(feature.0.clone());
+        } else if let Some(dtype) = field.leaf().map(|leaf| leaf.dtype).filter(|dtype| is_integer(*dtype)) {
+            let (names, written) = (feature.class_names(), annotations.of(path).and_then(label_names));
+            // Only an int64 can be a `ClassLabel`, so the feature of another integer says nothing about its classes.
+            if names.as_deref() != written.as_deref() && (names.is_some() || dtype == DType::INT64) {
+                let annotation = annotations.entry(path);
+                (annotation.class_names, annotation.tfds_feature) = (names, None);
+            }
+        }
+    }
+}
+
+fn dtype_at(element: &Field, path: &[String]) -> Option<DType> {
+    Some(innermost(field_at(element, path)?).leaf()?.dtype)
+}
+
+fn is_integer(dtype: DType) -> bool {
+    matches!(dtype.class(), Class::Signed | Class::Unsigned)
+}
