@@ -3,6 +3,7 @@ import type { RowWriter } from "../dataset/iterable.js";
 import type { RecordKind } from "../dataset/types.js";
 import { invalidArgument, optionSetTo } from "../errors.js";
 import { type Leaf, storedKind } from "../features/declarations.js";
+import { getOwn } from "../objects.js";
 import { viewOfBytes } from "../type-checks.js";
 import { checkTensor, isBytes } from "../values/check.js";
 import { describe, fieldPath, isRecord, leafKind } from "../values/describe.js";
@@ -61,7 +62,8 @@ class FeatureWriter {
     const keys = namesIn(features, parent);
     out.struct("features", keys.length);
     for (const key of keys) {
-      const value = (features as Record<string, unknown>)[key];
+      const given = (features as Record<string, unknown>)[key];
+      const value = this.#isList ? given : transposed(given);
       const name = prefix + key;
       const path = fieldPath(parent, key);
       out.name(key);
@@ -90,6 +92,15 @@ class FeatureWriter {
     if (!out.scalar(single, declared ?? (typeof single === "bigint" ? "int64" : "string")))
       out.value(tensorOf(value, plainDType(name, value, declared, path), path));
   }
+}
+
+/** An array of objects is stored as an object of arrays. Any other value stays as it is. */
+function transposed(value: unknown): unknown {
+  const isObject = (item: unknown) => isRecord(item) && !leafKind(item);
+  if (!Array.isArray(value) || !value.every(isObject)) return value;
+  const items = value as Record<string, unknown>[];
+  const keys = [...new Set(items.flatMap(Object.keys))];
+  return keys.length > 0 ? Object.fromEntries(keys.map((key) => [key, items.map((item) => getOwn(item, key))])) : value;
 }
 
 function namesIn(features: unknown, path: string): string[] {

@@ -3,7 +3,7 @@
 use arrow_array::cast::as_list_array;
 use arrow_buffer::OffsetBuffer;
 
-use crate::batch::{Column, Layout, Tensors, View};
+use crate::batch::{Column, Form, Layout, Tensors, View};
 use crate::error;
 use crate::error::Result;
 
@@ -64,6 +64,19 @@ pub fn ragged(view: &View) -> Result<Option<Column>> {
     };
     let offsets = offsets_of_runs((0..view.len()).map(|row| (1, if view.is_valid(row) { rows_in(row) } else { 0 })))?;
     column.into_lists(offsets, view.nulls.clone()).map(Some)
+}
+
+/// Joins the lists in each row's list. Returns `None` unless every item is a list or a tensor.
+pub fn joined(view: &View) -> Result<Option<Column>> {
+    let Form::List(outer, lists) = &view.form else { return Ok(None) };
+    let (inner, items) = match &lists.form {
+        _ if lists.column.array.null_count() > 0 => return Ok(None),
+        Form::List(offsets, items) => (offsets.clone(), items.column.clone()),
+        Form::Tensors(tensors) if tensors.rank() > 0 => outermost(lists, tensors)?,
+        _ => return Ok(None),
+    };
+    let offsets = OffsetBuffer::new(outer.iter().map(|list| inner[*list as usize]).collect());
+    items.into_lists(offsets, view.nulls.clone()).map(Some)
 }
 
 /// The items of a `List` column.
