@@ -13,6 +13,7 @@ export interface ConvertFlags extends ReadingFlags, JobsFlags {
   plain?: boolean;
   outCompression?: Compression;
   shards?: number;
+  fileFormat?: string;
   specFrom?: string;
   flatten?: boolean;
   roundFloats?: boolean;
@@ -47,6 +48,12 @@ export function withOutputOptions(command: Command, defaults: string): Command {
     .addOption(new Option("--to <format>", `what to write (default: ${defaults})`).choices(names))
     .addOption(compressionOption("--out-compression <c>", `for ${formatsThat(isCompressed)}`, compressions))
     .option("--shards <n>", `the number of files, for ${formatsThat(isSharded)}`, wholeNumber(1))
+    .addOption(
+      new Option(
+        "--file-format <format>",
+        `for ${formatsWith("fileFormat")}: the shards' format (default: tfrecord)`,
+      ).choices(["tfrecord", "array-record"]),
+    )
     .option("--plain", `for ${formatsWith("plain")}: JSON for other tools, which cannot be read back exactly`)
     .option("--round-floats", "allow a float64 to be rounded where only float32 can be stored")
     .option("--flatten", "allow a tensor to lose its shape when it becomes a feature");
@@ -67,6 +74,8 @@ export function checkOutputFlags(format: OutputFormat, flags: ConvertFlags, out:
   if (isRemoteAddress(out)) throw usageError("the output must be on disk. Write it there, and then upload it");
   if (flags.plain && !format.options.includes("plain"))
     throw usageError(`--plain applies only to --to ${formatsWith("plain")}`);
+  if (flags.fileFormat && !format.options.includes("fileFormat"))
+    throw usageError(`--file-format applies only to --to ${formatsWith("fileFormat")}`);
   if (out !== "-") return;
   if (format.isFolder || shards > 1) throw usageError("the output is a folder, so it cannot go to standard output");
   if (!format.isText) checkOutputIsNotTerminal();

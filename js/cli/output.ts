@@ -12,7 +12,7 @@ export async function writeOutput(
   flags: ConvertFlags,
   signal: AbortSignal,
 ): Promise<Written> {
-  const { outCompression, shards, plain, roundFloats, flatten, features, force } = flags;
+  const { outCompression, shards, fileFormat, plain, roundFloats, flatten, features, force } = flags;
   const options = {
     format: format.name,
     compression: outCompression,
@@ -20,6 +20,7 @@ export async function writeOutput(
     shards: shards === 1 && !(format.isFolder && format.maxShards > 0) ? undefined : shards,
     roundFloats,
     flatten,
+    ...(fileFormat && { fileFormat }),
     ...(plain && { plain }),
     ...(format.options.includes("features") && { features }),
     ...(format.module && { formats: await loadPlugIns(format.module) }),

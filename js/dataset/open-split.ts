@@ -24,7 +24,7 @@ export async function openSplit(folder: TfdsFolder, options: AnyOpenOptions): Pr
   const readsArrayRecord = !!options.formats?.some(({ name }) => name === "array-record");
   const { files, slices, missing } = await findShards(folder, options.split, readsArrayRecord);
   const shards: SplitSource = { kind: "shards", files, slices };
-  const coreOptions = { annotations: annotations(!!features && !declared && records == null) };
+  const coreOptions = { annotations: annotations(!declared && records == null) };
   const additions = { location: folder.location, missing, coreOptions };
   if (declared || records != null) return openFiles(shards, options, { ...additions, schema: declared });
   if (!features) return openFiles(shards, { ...options, records: "example" }, { ...additions, warnings });
@@ -53,6 +53,7 @@ async function rawLeaves({ unknown, leaves }: FeatureTree, sample: Dataset | und
       key,
       dtype: dtype ?? "string",
       shape: [null],
+      isFromTfds: true,
     }));
   });
 }

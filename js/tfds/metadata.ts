@@ -34,7 +34,7 @@ export interface Metadata {
   features: FeatureTree | undefined;
   classNames: ClassNames[];
   warnings: Warning[];
-  /** Returns Rust's `Annotations` as JSON text. The features count only if the records are decoded by them. */
+  /** Returns Rust's `Annotations` as JSON text. The features do not count if the user has overridden them. */
   annotations(withFeatures: boolean): string;
 }
 

@@ -56,6 +56,8 @@ export interface ConvertOptions extends RecordOptions, SpecOptions {
   plain?: boolean;
   /** With `false`, CSV has no apostrophe before text that a spreadsheet would run as a formula. */
   escapeFormulas?: boolean;
+  /** The format of the shards of `tfds`. `tfds.load` needs TFRecord, the default, and `tfds.data_source` ArrayRecord. */
+  fileFormat?: "tfrecord" | "array-record";
 }
 
 export interface WriteOptions extends ConvertOptions, TargetOptions, PassOptions {

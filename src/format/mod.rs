@@ -32,6 +32,7 @@ pub const FORMATS: &[&Format] = &[
     &saved_dataset::SAVED_DATASET,
     &tfrecord::TFRECORD,
     &array_record::ARRAY_RECORD,
+    &tfds::TFDS,
     &json::JSON_LINES,
     &csv::CSV,
     &npy::NPY,

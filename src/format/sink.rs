@@ -58,6 +58,11 @@ pub trait Plan {
         true
     }
 
+    /// What the sinks need, if that depends on all the datasets. Otherwise [`Writer::input`] says it for each.
+    fn input(&self) -> Option<Input> {
+        None
+    }
+
     /// `parts` has the part of the output that each row goes to. A row that goes to none still counts for the schema.
     fn add(&mut self, batch: &RecordBatch, parts: &[Option<usize>]) -> RowResult<()>;
 
@@ -186,6 +191,7 @@ pub struct WriteOptions {
     pub flatten: bool,
     pub plain: bool,
     pub escape_formulas: Option<bool>,
+    pub file_format: Option<String>,
     /// Only `repair` sets it. Records are then copied, whatever they were read as, and even if they do not parse.
     pub repairs: Option<bool>,
     pub records: Option<Kind>,

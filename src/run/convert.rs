@@ -144,6 +144,9 @@ impl Conversion {
 
     /// `is_shared` says that other outputs must get the same schema.
     fn input(&self, dataset: &Dataset, is_shared: bool) -> Result<Input> {
+        if let Some(input) = self.planner.as_ref().and_then(|planner| planner.plan().input()) {
+            return Ok(input);
+        }
         if self.repairs_records(dataset) {
             return Ok(Input::Records);
         }

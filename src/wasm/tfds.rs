@@ -99,10 +99,10 @@ pub fn class_names(file: JsValue, text: &str) -> Result<JsValue> {
     to_js(&(names.as_deref().unwrap_or_default(), names.as_ref().err()))
 }
 
-/// Returns the JSON text of the `Annotations`. `features` is `None` if the records are not decoded by that file.
+/// Returns the JSON text of the `Annotations`. `features` is `None` if the user has overridden that file.
 #[wasm_bindgen(js_name = tfdsAnnotations)]
 pub fn folder_annotations(file: JsValue, features: Option<String>, class_names: JsValue) -> Result<JsValue> {
-    let root = features.as_deref().map(Feature::parse).transpose()?;
+    let root = features.and_then(|text| Feature::parse(&text).ok());
     with_info(file, &|info| {
         let annotations = annotations::of_folder(info.clone(), root.as_ref(), from_js(class_names.clone())?);
         Ok(serde_json::to_string(&annotations).map_err(|cause| error!(Limit, "{cause}"))?.into())

@@ -26,7 +26,7 @@ pub fn is_declared_by_user(field: &Field) -> bool {
 pub struct Edits {
     projection: Rc<Projection>,
     is_sequence: bool,
-    /// For each leaf of TensorFlow Datasets, its keys joined with `/`, and the keys themselves.
+    /// For each leaf and dict of TensorFlow Datasets, its keys joined with `/`, and the keys themselves.
     leaves: Vec<(String, FieldPath)>,
 }
 
@@ -36,9 +36,13 @@ impl Edits {
         fn add(leaves: &mut Vec<(String, FieldPath)>, group: &Field, path: &[String]) {
             for field in group.children() {
                 let path = [path, std::slice::from_ref(field.name())].concat();
-                match field.entry(FROM_TFDS) {
-                    Some(_) => leaves.push((path.join("/"), path)),
-                    None => add(leaves, field, &path),
+                let count = leaves.len();
+                if field.entry(FROM_TFDS).is_none() {
+                    add(leaves, field, &path);
+                }
+                // A feature of an unknown class is given as a dict, and may have keys that its sample did not show.
+                if field.entry(FROM_TFDS).is_some() || leaves.len() > count {
+                    leaves.push((path.join("/"), path));
                 }
             }
         }
@@ -52,7 +56,12 @@ impl Edits {
         let fresh = Map::all(elements, self.is_sequence, options, &|field, storage| {
             storage.declared.is_some() || is_declared_by_user(&field.column.field)
         })?;
-        Ok(Editor { edits: self, fresh, names: Default::default(), is_written: Vec::new() })
+        Ok(Editor { fresh, ..self.key_editor() })
+    }
+
+    /// Only drops and renames the features of `Example`s, and so needs no elements.
+    pub fn key_editor(&self) -> Editor<'_> {
+        Editor { edits: self, fresh: vec![Map::default()], names: Default::default(), is_written: Vec::new() }
     }
 
     /// TFDS may store one leaf of an element as several features, whose names all start with its keys.

@@ -90,11 +90,7 @@ impl Records {
     pub fn write(&self, out: &mut Buffer, row: usize) -> Result<()> {
         match self.0.iter().find(|(rows, _)| has_row(rows, row)) {
             Some((_, Content::Bytes(strings))) => out.raw(strings.get(row)),
-            Some((_, Content::Maps(maps))) => (1..).zip(maps).try_for_each(|(field, map)| {
-                out.nested(field, map.average_bytes, |out| {
-                    map.entries.iter().try_for_each(|entry| entry.write(out, row))
-                })
-            }),
+            Some((_, Content::Maps(maps))) => (1..).zip(maps).try_for_each(|(field, map)| map.write(out, field, row)),
             None => Ok(()),
         }
     }

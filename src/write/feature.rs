@@ -59,7 +59,11 @@ impl Features {
             }
             let expected =
                 Expected { name: storage.name, dtype: storage.declared.map(|given| given.dtype), shape: &[] };
-            let rows = Rows { tensors: &fit::stack(each, expected)?, count: each.len(), nulls: each.nulls.as_ref() };
+            let rows = Rows {
+                tensors: &stack(each, expected, storage.flatten)?,
+                count: each.len(),
+                nulls: each.nulls.as_ref(),
+            };
             let stored = rows.stored(storage)?;
             let earlier = storage.kind.and_then(|kind| kind.replace(Some(stored.dtype())));
             if let Some(earlier) = earlier.filter(|earlier| *earlier != stored.dtype()) {
@@ -78,6 +82,11 @@ impl Features {
         Ok(Self(vec![(None, Rows { tensors, count, nulls: None }.stored(storage)?)]))
     }
 
+    /// The values must be strings, float32 or 64-bit integers.
+    pub fn of_lists(lists: Tensors) -> Self {
+        Self(vec![(None, lists)])
+    }
+
     pub fn payload_bytes(&self) -> usize {
         self.0.iter().map(|(_, lists)| lists.values.bytes.len()).sum()
     }
@@ -88,6 +97,18 @@ impl Features {
         let lists = self.0.iter().find(|(rows, _)| has_row(rows, row)).map(|(_, lists)| lists);
         (lists, lists.map_or(0, |lists| lists.values.slice(lists.range(row)).len()))
     }
+}
+
+/// With `flatten`, lists of lists lose their shape anyway, and so need not be equally long.
+fn stack(view: &View, expected: Expected, flatten: bool) -> RowResult<Tensors> {
+    fit::stack(view, expected).or_else(|refusal| match fit::nest::joined(view)? {
+        Some(joined) if flatten => stack(&joined.view(), expected, flatten),
+        Some(joined) if stack(&joined.view(), expected, true).is_ok() => {
+            let error = refusal.error.with_advice("Pass `flatten` to join them, or write TFDS, which keeps them apart");
+            Err(RowError { error: error.with_option("flatten"), ..refusal })
+        }
+        _ => Err(refusal),
+    })
 }
 
 #[inline]
@@ -238,7 +259,7 @@ impl Rows<'_> {
     }
 }
 
-fn encode(out: &mut Buffer, tensors: &Tensors, row: usize, encoding: Encoding) -> Result<()> {
+pub(super) fn encode(out: &mut Buffer, tensors: &Tensors, row: usize, encoding: Encoding) -> Result<()> {
     let bytes = tensors.values.slice(tensors.range(row));
     match encoding {
         Encoding::Tensor => write_dense(out, (tensors, row)),

@@ -1,11 +1,13 @@
 //! The two maps of a record, its features and its feature lists, made from the fields of a batch's elements.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 
 use super::feature::{DeclaredFeature, Features, Storage, has_row, write_feature};
+use super::stored_tensor::StoredTensor;
 use super::{describe, earliest, is_dict};
 use crate::batch::field::DECLARATION;
 use crate::batch::fit::{self, Rules};
@@ -22,6 +24,8 @@ use crate::tensor::DType;
 pub struct FeatureOptions {
     /// They are sorted by name.
     pub declared: Vec<DeclaredFeature>,
+    /// How TensorFlow Datasets stored the fields that come from it, by their paths joined with `/`.
+    pub stored: HashMap<String, StoredTensor>,
     pub rules: Rules,
     pub flatten: bool,
     /// Whether the elements have a spec, in which a `None` is a feature with no kind.
@@ -47,12 +51,13 @@ impl FeatureOptions {
 }
 
 /// The features or the feature lists. A name has one entry for each type of its values, and no two share a row.
-pub(super) struct Map {
-    pub entries: Vec<Entry>,
-    pub average_bytes: usize,
+#[derive(Default)]
+pub struct Map {
+    pub(super) entries: Vec<Entry>,
+    average_bytes: usize,
 }
 
-pub(super) struct Entry {
+pub struct Entry {
     pub name: String,
     rows: Option<NullBuffer>,
     value: Value,
@@ -70,8 +75,30 @@ enum Value {
 type Wanted<'a> = &'a dyn Fn(&View, Storage) -> bool;
 
 impl Map {
+    pub fn new(mut entries: Vec<Entry>, rows: usize) -> Self {
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        let average = |entry: &Entry| match &entry.value {
+            Value::Feature(features) | Value::Steps(_, features) => {
+                entry.name.len() + 8 + features.payload_bytes() / rows.max(1)
+            }
+            Value::Tuple(_) => 0,
+        };
+        Self { average_bytes: entries.iter().map(average).sum(), entries }
+    }
+
+    /// Writes a row's map as the field `field` of a record.
+    #[inline]
+    pub fn write(&self, out: &mut Buffer, field: u8, row: usize) -> Result<()> {
+        out.nested(field, self.average_bytes, |out| self.entries.iter().try_for_each(|entry| entry.write(out, row)))
+    }
+
     /// The maps of a record, in the order of their fields.
-    pub fn all(elements: &View, is_sequence: bool, options: &FeatureOptions, wanted: Wanted) -> RowResult<Vec<Self>> {
+    pub(super) fn all(
+        elements: &View,
+        is_sequence: bool,
+        options: &FeatureOptions,
+        wanted: Wanted,
+    ) -> RowResult<Vec<Self>> {
         let (mut maps, mut errors) = (Vec::new(), Vec::new());
         let mut add = |dict: Option<&View>, path: &str| {
             let mut collector =
@@ -119,6 +146,14 @@ impl Collector<'_> {
             });
             let storage = Storage { kind: kind.as_deref(), ..self.options.storage(&name, field, self.is_list) };
             let is_wanted = (self.wanted)(field, storage);
+            let stored = self.options.stored.get(&name).filter(|_| storage.declared.is_none() && !self.is_list);
+            if let Some(stored) = stored.filter(|stored| is_wanted && stored.suits(field)) {
+                match stored.entries(field, self.options.rules) {
+                    Ok(entries) => self.entries.extend(entries),
+                    Err(error) => self.errors.push(error.in_field(&path())),
+                }
+                continue;
+            }
             let null_rows = match field.form {
                 Form::Null if self.options.has_spec && dict.role.is_none() => Some(dict.nulls.clone()),
                 Form::Struct(_) if field.role == Some(Role::Choice) => Some(Some(
@@ -157,22 +192,16 @@ impl Collector<'_> {
         }
     }
 
-    fn finish(mut self, rows: usize) -> Map {
-        self.entries.sort_by(|a, b| a.name.cmp(&b.name));
-        for same in self.entries.chunk_by(|a, b| a.name == b.name).filter(|same| same.len() > 1) {
+    fn finish(self, rows: usize) -> Map {
+        let map = Map::new(self.entries, rows);
+        for same in map.entries.chunk_by(|a, b| a.name == b.name).filter(|same| same.len() > 1) {
             if let Some(row) = (0..rows).find(|row| same.iter().filter(|entry| entry.has(*row)).count() > 1) {
                 let error = error!(InvalidArgument, "two fields would both become the feature \"{}\"", same[0].name);
                 let error = error.with_reason(Reason::NameCollision).with_advice("Give one another name with `rename`");
                 self.errors.push(RowError::new(row, error.with_option("rename")));
             }
         }
-        let average = |entry: &Entry| match &entry.value {
-            Value::Feature(features) | Value::Steps(_, features) => {
-                entry.name.len() + 8 + features.payload_bytes() / rows.max(1)
-            }
-            Value::Tuple(_) => 0,
-        };
-        Map { average_bytes: self.entries.iter().map(average).sum(), entries: self.entries }
+        map
     }
 }
 
@@ -204,6 +233,11 @@ fn steps(view: &View, storage: Storage) -> RowResult<Value> {
 }
 
 impl Entry {
+    /// A feature that the given rows have.
+    pub fn feature(name: &str, rows: Option<NullBuffer>, features: Features) -> Self {
+        Self { name: name.to_owned(), rows, value: Value::Feature(features) }
+    }
+
     #[inline]
     pub fn has(&self, row: usize) -> bool {
         has_row(&self.rows, row)

@@ -2,6 +2,7 @@
 //!
 //! - [`example::Records`] encodes `Example`s and `SequenceExample`s, through [`feature_map`] and [`feature`].
 //!   [`edit::Edits`] changes only some features of records that exist already.
+//!   [`stored_tensor::StoredTensor`] encodes a field as TensorFlow Datasets does.
 //! - [`components::Components`] takes an element apart by its spec, and [`tensor_proto`] encodes the parts.
 //!   [`infer::SpecInference`] finds the spec if there is none, and [`spec`] and [`layout`] encode the metadata.
 //! - [`shards::ShardWriter`] frames and compresses the records.
@@ -15,6 +16,7 @@ pub mod infer;
 pub mod layout;
 pub mod shards;
 pub mod spec;
+pub mod stored_tensor;
 pub mod tensor_proto;
 
 use crate::batch::{Form, Role, RowError, RowResult, View};

@@ -1,11 +1,15 @@
 //! Gives the metadata of a TFDS folder the form of [`Annotations`], which every edit and every sink understands.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::features::{Feature, FeatureKind};
 use super::info::DatasetInfo;
+use super::stored::StoredFeatures;
 use crate::dataset::{Annotations, FieldPath, Media};
 use crate::tensor::DType;
+use crate::write::stored_tensor::StoredTensor;
 
 /// `root` is absent if the records are not decoded by `features.json`.
 pub fn of_folder(info: DatasetInfo, root: Option<&Feature>, class_names: Vec<(FieldPath, Vec<String>)>) -> Annotations {
@@ -21,6 +25,18 @@ pub fn of_folder(info: DatasetInfo, root: Option<&Feature>, class_names: Vec<(Fi
         annotations.entry(&path).class_names = Some(names.into());
     }
     annotations
+}
+
+/// How the fields that have a known feature of TFDS are stored.
+pub fn stored_tensors(annotations: &Annotations) -> Vec<(FieldPath, StoredTensor)> {
+    let features: HashMap<_, _> = (annotations.fields.iter())
+        .filter_map(|field| Some((&field.path[..], Feature::from_entry(field.tfds_feature.as_ref()?).ok()?)))
+        .collect();
+    let leaves = features.iter().flat_map(|(path, feature)| {
+        let holders = (0..path.len()).filter_map(|depth| features.get(&path[..depth]));
+        StoredFeatures::at(feature, path, &holders.flat_map(Feature::levels).collect::<Vec<_>>()).leaves
+    });
+    leaves.map(|leaf| (leaf.path.clone(), leaf.tensor())).collect()
 }
 
 fn add_feature(annotations: &mut Annotations, feature: &Feature, path: &[String]) {

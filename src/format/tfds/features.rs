@@ -92,6 +92,13 @@ pub enum FeatureKind {
     Unknown,
 }
 
+/// A `Sequence` or a `Dataset` around a feature.
+#[derive(Clone, Copy)]
+pub struct Level {
+    pub length: Option<u64>,
+    pub is_dataset: bool,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct TensorFeature {
     pub dtype: DType,
@@ -125,6 +132,20 @@ impl Feature {
             FeatureKind::Sequence { item, .. } | FeatureKind::Dataset { item, .. } => item.innermost(),
             _ => self,
         }
+    }
+
+    /// Those sequences and datasets, with the outermost first.
+    pub fn levels(&self) -> Vec<Level> {
+        let (FeatureKind::Sequence { item, length } | FeatureKind::Dataset { item, length }) = &self.kind else {
+            return Vec::new();
+        };
+        let level = Level { length: *length, is_dataset: matches!(self.kind, FeatureKind::Dataset { .. }) };
+        [vec![level], item.levels()].concat()
+    }
+
+    /// Whether its values are known only as they are stored.
+    pub fn is_opaque(&self) -> bool {
+        self.innermost().kind == FeatureKind::Unknown
     }
 
     /// The name of the Python class, without its module.

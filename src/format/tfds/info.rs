@@ -9,7 +9,7 @@ use crate::{bail, error};
 pub const TFRECORD: &str = "tfrecord";
 pub const ARRAY_RECORD: &str = "array_record";
 
-const DEFAULT_TEMPLATE: &str = "{DATASET}-{SPLIT}.{FILEFORMAT}-{SHARD_X_OF_Y}";
+pub const DEFAULT_TEMPLATE: &str = "{DATASET}-{SPLIT}.{FILEFORMAT}-{SHARD_X_OF_Y}";
 const MAX_PATH_BYTES: usize = 1024;
 
 /// The content of `dataset_info.json`.
@@ -47,6 +47,26 @@ pub struct Split {
 }
 
 impl DatasetInfo {
+    /// A dataset whose splits have no shards yet.
+    pub fn new(name: &str, version: &str, file_format: &str, splits: &[String]) -> Self {
+        let split = |name: &String| Split {
+            name: name.clone(),
+            shard_lengths: Vec::new(),
+            filepath_template: None,
+            other: Map::new(),
+        };
+        Self {
+            name: name.to_owned(),
+            version: Some(version.to_owned()),
+            config_name: None,
+            description: None,
+            file_format: file_format.to_owned(),
+            alternative_file_formats: Vec::new(),
+            splits: splits.iter().map(split).collect(),
+            other: Map::new(),
+        }
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         let foreign = || {
             error!(Malformed, "this was not written by TensorFlow Datasets, since it lacks a name and a list of splits")

@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 
-use super::features::{Feature, FeatureKind, Shape, TensorEncoding, TensorFeature};
+use super::features::{Feature, FeatureKind, Level, Shape, TensorEncoding, TensorFeature};
 use super::labels::LabelsFile;
+use crate::decode;
 use crate::error::{Reason, Result};
 use crate::tensor::DType;
 use crate::warning::Warning;
+use crate::write::stored_tensor::StoredTensor;
 
 /// TensorFlow's limit.
 const MAX_RANK: usize = 254;
@@ -51,6 +53,9 @@ pub struct Leaf {
     /// It is set if each byte string is one item, and holds their number if that is fixed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeats: Option<Option<u64>>,
+    /// The length of each sequence around it, with the outermost first.
+    #[serde(skip)]
+    pub lengths: Shape,
     /// How many of the items' first dimensions are ragged.
     pub ragged_axes: usize,
     /// The stored feature that holds each item's dimensions.
@@ -85,15 +90,29 @@ pub enum Fill {
     Text(&'static str),
 }
 
-/// A `Sequence` or a `Dataset` around a feature.
-#[derive(Clone, Copy)]
-struct Level {
-    length: Option<u64>,
-    is_dataset: bool,
+impl Leaf {
+    /// The same, in the form that writing takes.
+    pub fn tensor(&self) -> StoredTensor {
+        let has_items_in_shape = self.encoding.is_none() && !self.lengths.is_empty();
+        StoredTensor {
+            key: self.key.clone(),
+            dtype: self.dtype,
+            lengths: self.lengths.clone(),
+            shape: self.shape[usize::from(has_items_in_shape)..].to_vec(),
+            encoding: self.encoding.map(|encoding| match encoding {
+                Encoding::Raw => decode::Encoding::Raw,
+                Encoding::Zlib => decode::Encoding::Zlib,
+                Encoding::Png => decode::Encoding::Png,
+            }),
+            shape_key: self.shape_key.clone(),
+            length_keys: self.length_keys.clone(),
+            is_optional: self.fill.is_some() && self.lengths.is_empty(),
+        }
+    }
 }
 
 /// Where a feature is in the tree.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Position {
     path: Path,
     /// The outermost comes first.
@@ -117,8 +136,13 @@ impl Position {
 
 impl StoredFeatures {
     pub fn new(root: &Feature) -> Self {
+        Self::at(root, &[], &[])
+    }
+
+    /// The part of a tree that is at `path`, inside the sequences `levels`.
+    pub fn at(feature: &Feature, path: &[String], levels: &[Level]) -> Self {
         let mut stored = Self::default();
-        stored.visit(root, &Position::default());
+        stored.visit(feature, &Position { path: path.to_vec(), levels: levels.to_vec() });
         stored
     }
 
@@ -225,6 +249,7 @@ fn leaf(dtype: DType, item_shape: &[Option<u64>], encoding: Option<Encoding>, at
         shape: items.filter(|_| encoding.is_none()).into_iter().chain(item_shape.iter().copied()).collect(),
         encoding,
         repeats: items.filter(|_| encoding.is_some()),
+        lengths: at.levels.iter().map(|level| level.length).collect(),
         ragged_axes: last_unknown.map_or(0, |axis| axis + 1),
         shape_key: has_shape_key.then(|| at.key(&[Some("shape"), flat_values])),
         length_keys: (0..at.levels.len().saturating_sub(1)).map(length_key).collect(),

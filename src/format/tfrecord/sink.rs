@@ -9,11 +9,13 @@ use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult};
 use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::format::shard_path::shard_path;
+use crate::format::tfds::annotations::stored_tensors;
 use crate::format::{Input, Setup, Sink, WriteOptions, Writing};
 use crate::source::Pending;
 use crate::write::edit::{Edits, is_declared_by_user};
 use crate::write::example::{Kind, Records};
 use crate::write::feature_map::FeatureOptions;
+use crate::write::stored_tensor::StoredTensor;
 
 pub fn input(dataset: &Dataset, options: &WriteOptions) -> Result<Input> {
     fn any(field: &Field, test: fn(&Field) -> bool) -> bool {
@@ -59,6 +61,10 @@ pub fn with_files(setup: Setup, files: ShardFiles) -> Result<Box<dyn Sink>> {
     };
     let mut declared = options.declarations.clone();
     declared.sort_by(|a, b| a.name.cmp(&b.name));
+    // A field that the annotations describe may have been given other values, among them missing ones.
+    let stored = stored_tensors(&dataset.annotations())
+        .into_iter()
+        .map(|(path, tensor)| (path.join("/"), StoredTensor { is_optional: true, ..tensor }));
     Ok(Box::new(TfRecord {
         files,
         shards: shards.unwrap_or(1) as usize,
@@ -67,6 +73,7 @@ pub fn with_files(setup: Setup, files: ShardFiles) -> Result<Box<dyn Sink>> {
         kind,
         features: FeatureOptions {
             declared,
+            stored: stored.collect(),
             rules: options.rules(),
             flatten: options.flatten,
             has_spec: description.has_spec,
