@@ -69,7 +69,7 @@ export type Reason =
   | "ambiguous-type"
   /** A condition is not valid. `offset` is the position of the fault in its text. */
   | "invalid-condition"
-  /** A condition or `by` names a field that no element has. `field` is that name. */
+  /** A condition, an edit or an option such as `by` names a field that no element has. `field` is that name. */
   | "unknown-field"
   /** `rename` would give two fields the same name. */
   | "name-collision"

@@ -24,7 +24,14 @@ import {
 import { HEADER, compressionOption, parseByteSize } from "./options.js";
 import { describeProblem } from "./problems.js";
 import { progressBar } from "./progress.js";
-import { type SelectionFlags, applySelection, changesFeatures, withSelectionOptions } from "./selection-flags.js";
+import {
+  type SelectionFlags,
+  applySelection,
+  changesFeatures,
+  edits,
+  projectionAtOpening,
+  withSelectionOptions,
+} from "./selection-flags.js";
 import { remoteOptions } from "./slow-server.js";
 import { log } from "./terminal.js";
 
@@ -126,9 +133,7 @@ export async function openWholeDataset(
     records: await resolveRecords(flags),
     compression: flags.compression,
     dtypes: flags.features,
-    select: flags.select,
-    drop: flags.drop,
-    rename: flags.rename,
+    ...projectionAtOpening(flags),
     shard: flags.shard,
     onDamage: flags.skipDamage ? "skip" : "throw",
     limits: { recordBytes: flags.maxRecordBytes, elementBytes: flags.maxElementBytes },
@@ -148,7 +153,8 @@ export async function openWholeDataset(
 
 /** Reads records as bytes, unless the flags need their fields, so that a copy also keeps those that do not parse. */
 export async function openForCopying(source: Source, flags: ReadingFlags, overrides?: OpenOptions): Promise<Dataset> {
-  if (flags.parse || flags.where || flags.proto || changesFeatures(flags)) return openDataset(source, flags, overrides);
+  if (flags.parse || flags.where || flags.proto || changesFeatures(flags) || edits(flags))
+    return openDataset(source, flags, overrides);
   try {
     return await openDataset(source, { ...flags, records: flags.records ?? "bytes" }, overrides);
   } catch (error) {

@@ -13,6 +13,9 @@ const NO_SELECTION = {
   where: undefined,
   shuffle: undefined,
   range: undefined,
+  unique: undefined,
+  uniqueBy: undefined,
+  replace: undefined,
 };
 
 /** Warns of each selected feature that the first elements lack. Any `Example` may lack one, so it is not an error. */

@@ -1,27 +1,23 @@
-// The object that `open()` returns, and that `slice`, `filter`, `shuffle` and `split` return for a selection of it.
+// The object that `open()` returns, and that its methods return for a selection or an edit of it.
 import { type Problem, type Warning, invalidArgument } from "../errors.js";
 import type { PassOptions } from "../progress.js";
 import { columnsOf } from "../values/batch-columns.js";
 import type { EngineBatch } from "../values/columns.js";
 import { giveOwnBuffers } from "../values/owned.js";
 import { rowsOf } from "../values/rows.js";
-import type { DType, Spec } from "../values/types.js";
+import type { DType, Spec, Value } from "../values/types.js";
 import { Diagnostics } from "./diagnostics.js";
+import { explode, map, project, replace } from "./edits.js";
+import { type Transform, elementReader } from "./elements.js";
 import { ENGINE, EngineDataset } from "./engine-dataset.js";
 import { flatten } from "./flatten.js";
-import { decodeMessages, messageDecoder } from "./message-elements.js";
+import { decodeMessages } from "./message-elements.js";
 import { checkKeys, checkPassOptions, isRecordType, wholeNumber } from "./options.js";
 import type { Predicate } from "./predicate.js";
-import { countBy, filter, shuffle, slice, split } from "./selections.js";
+import { countBy, filter, shuffle, slice, split, unique } from "./selections.js";
 import { locationOf, recordsOf } from "./stored.js";
+import { type Structure, structureOf, unknownStructure } from "./structure.js";
 import type * as Public from "./types.js";
-
-/** What the options `select`, `drop` and `rename` leave of a source's structure. */
-export interface Structure {
-  spec: Spec | null;
-  classNames: Public.ClassNames[];
-  media: Public.FieldMedia[];
-}
 
 export class Dataset implements Public.Dataset<unknown> {
   readonly kind: Public.Dataset["kind"];
@@ -61,13 +57,15 @@ export class Dataset implements Public.Dataset<unknown> {
   }
 
   [Symbol.asyncIterator](): AsyncIterableIterator<unknown> {
+    const { mapping, options } = this.#engine.source;
+    if (mapping) return flatten(this.#results(), options.signal);
     const elements = this.#read(
       {},
       undefined,
       (column) => rowsOf(column),
       (messages) => messages,
     );
-    return flatten(elements, this.#engine.source.options.signal);
+    return flatten(elements, options.signal);
   }
 
   batches(options: { size: number } & PassOptions): AsyncIterable<Public.Batch<never>> {
@@ -97,7 +95,8 @@ export class Dataset implements Public.Dataset<unknown> {
       const engine = this.#engine;
       const options = { order: [], onProgress() {} };
       for await (const batch of engine.run((core) => core.get(position, !engine.source.messages), options)) {
-        return batch.element ? giveOwnBuffers(rowsOf(batch.element)[0]) : (await messageDecoder(engine))(batch, 0);
+        const element = (await elementReader(engine))(batch)(0);
+        return engine.source.messages || engine.source.mapping ? element : giveOwnBuffers(element as Value);
       }
     }
     // Counting also tells whether the element is beyond the end because a part is missing.
@@ -157,13 +156,42 @@ export class Dataset implements Public.Dataset<unknown> {
   }
 
   split<Name extends string>(weights: Record<Name, number>, options: Public.SplitOptions = {}): Record<Name, Dataset> {
-    checkKeys(options, ["seed", "by"], "options");
+    checkKeys(options, ["seed", "by", "stratify"], "options");
     const parts = split(this.#engine, weights, options).map(([name, part]) => [name, new Dataset(part, this)]);
     return Object.fromEntries(parts) as Record<Name, Dataset>;
   }
 
+  unique(field?: string): Dataset {
+    return new Dataset(unique(this.#engine, field), this);
+  }
+
+  explode(field: string): never {
+    return edited(explode(this.#engine, field)) as never;
+  }
+
+  replace(field: string, values: ReadonlyMap<Public.Replaceable, Public.Replaceable>): Dataset {
+    return edited(replace(this.#engine, field, values));
+  }
+
+  map(transform: Transform): never {
+    return new Dataset(map(this.#engine, transform), unknownStructure()) as never;
+  }
+
+  project(options: Public.ProjectOptions): never {
+    return edited(project(this.#engine, options)) as never;
+  }
+
   get [ENGINE](): EngineDataset {
     return this.#engine;
+  }
+
+  /** The function that was given to `map` is called only when its result is asked for. */
+  async *#results(): AsyncGenerator<unknown[]> {
+    const read = await elementReader(this.#engine);
+    for await (const batch of this.#engine.run((core) => core.readForHost())) {
+      const resultAt = read(batch);
+      for (let row = 0; row < batch.size; row++) yield [await resultAt(row)];
+    }
   }
 
   /** The engine decodes everything but messages. */
@@ -189,4 +217,10 @@ export class Dataset implements Public.Dataset<unknown> {
     }
     this.#count = count;
   }
+}
+
+/** The engine works out the new structure at once, unless a trap has closed the source and it must be opened again. */
+function edited(engine: EngineDataset): Dataset {
+  const structure = engine.core.now()?.use((core) => structureOf(core, engine.source.description.hasSpec));
+  return new Dataset(engine, structure ?? unknownStructure());
 }

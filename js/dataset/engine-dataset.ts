@@ -7,6 +7,7 @@ import { type HostFunction, type HostFunctions, addFunction } from "./host-funct
 import { type OpenedSource, noteUse } from "./opened-source.js";
 import type { Restorable } from "./restorable.js";
 import { type FilePart, type JobOptions, runJob, runToEnd } from "./run-job.js";
+import type { ProjectOptions } from "./types.js";
 
 /** The key of a public dataset's `EngineDataset`. Only the package's own entry points share it. */
 export const ENGINE = Symbol.for("tfdata-wasm.engine");
@@ -33,16 +34,17 @@ export class EngineDataset {
   }
 
   /** The source's elements, with the options `select`, `drop` and `rename`. */
-  static whole(source: OpenedSource, { select, drop, rename } = source.options): EngineDataset {
-    const projection = { select, drop: drop ?? [], rename: Object.entries(rename ?? {}) };
+  static whole(source: OpenedSource): EngineDataset {
+    const projection = toCoreProjection(source.options);
     return new EngineDataset(
       source,
       source.core.derive((core) => core.dataset(projection)),
     );
   }
 
-  select(make: (core: CoreDataset) => CoreDataset): EngineDataset {
-    return new EngineDataset(this.source, this.core.derive(make), this);
+  /** An operation that changes the elements gives a `source` that describes them. */
+  select(make: (core: CoreDataset) => CoreDataset, source = this.source): EngineDataset {
+    return new EngineDataset(source, this.core.derive(make), this);
   }
 
   part(split: Restorable<CoreSplit>, position: number): EngineDataset {
@@ -56,9 +58,13 @@ export class EngineDataset {
   }
 
   /** A selection that calls a function of the host by its number. */
-  selectWith(added: HostFunction, make: (core: CoreDataset, id: number) => CoreDataset): EngineDataset {
+  selectWith(
+    added: HostFunction,
+    make: (core: CoreDataset, id: number) => CoreDataset,
+    source = this.source,
+  ): EngineDataset {
     const [id, functions] = addFunction(this.#functions, added);
-    const selection = this.select((core) => make(core, id));
+    const selection = this.select((core) => make(core, id), source);
     selection.#functions = functions;
     return selection;
   }
@@ -91,6 +97,11 @@ export class EngineDataset {
   compute<Result>(start: (core: CoreDataset) => Job, options?: RunOptions): Promise<Result> {
     return runToEnd(this.run<Result>(start, options));
   }
+}
+
+/** Returns Rust's `Projection`. */
+export function toCoreProjection({ select, drop, rename }: ProjectOptions): object {
+  return { select: select && [...select], drop: [...(drop ?? [])], rename: Object.entries(rename ?? {}) };
 }
 
 /** Returns `undefined` unless the value is a dataset that `open()` returned, or a selection of one. */

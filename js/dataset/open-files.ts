@@ -5,9 +5,8 @@ import { CoreSource } from "../generated/core.js";
 import { cancelStreams } from "../io/sources/stream.js";
 import type { ResolvedSource } from "../io/sources/types.js";
 import type { MissingShard } from "../tfds/splits.js";
-import { type CoreSpec, fromCoreSpec } from "../values/spec.js";
 import { Handle } from "../wasm/runtime.js";
-import { Dataset, type Structure } from "./dataset.js";
+import { Dataset } from "./dataset.js";
 import { EngineDataset } from "./engine-dataset.js";
 import { Files, type SplitSource } from "./files.js";
 import { addFunction } from "./host-functions.js";
@@ -16,6 +15,7 @@ import type { Description, OpenedSource } from "./opened-source.js";
 import { type AnyOpenOptions, isRecordType, toCoreOptions } from "./options.js";
 import { Restorable } from "./restorable.js";
 import { runJob, runToEnd, toWarning } from "./run-job.js";
+import { structureOf } from "./structure.js";
 
 /** What a TFDS split or a declaration adds to the files. */
 export type Additions = Partial<Pick<Description, "schema" | "location" | "warnings">> & {
@@ -54,7 +54,10 @@ export async function openFiles(
     };
     const opened = { core, files, options: { ...options }, description, functions: new Map() };
     const engine = EngineDataset.whole(withMessages(opened));
-    return new Dataset(engine, await structureOf(engine));
+    return new Dataset(
+      engine,
+      (await engine.core.get()).use((dataset) => structureOf(dataset, description.hasSpec)),
+    );
   } catch (thrown) {
     cancelStreams(source);
     throw thrown;
@@ -78,12 +81,4 @@ function withMessages(source: OpenedSource): OpenedSource {
   const [validate, functions] = addFunction(withDecode, messages.validateForEngine);
   const core = source.core.derive((bytes) => bytes.asMessages(messages.typeName, messages.types, decode, validate));
   return { ...source, core, functions, messages };
-}
-
-async function structureOf({ core, source: { description } }: EngineDataset): Promise<Structure> {
-  return (await core.get()).use((dataset) => {
-    const spec = description.hasSpec ? (dataset.spec() as CoreSpec | undefined) : undefined;
-    const classNames = (dataset.classNames() as [string[], string[]][]).map(([path, names]) => ({ path, names }));
-    return { spec: spec ? fromCoreSpec(spec) : null, classNames, media: dataset.media() as Structure["media"] };
-  });
 }

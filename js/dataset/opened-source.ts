@@ -2,6 +2,7 @@
 import type { Warning } from "../errors.js";
 import type { Schema } from "../features/schema.js";
 import type { CoreSource } from "../generated/core.js";
+import type { EngineBatch } from "../values/columns.js";
 import type { DType } from "../values/types.js";
 import type { Files } from "./files.js";
 import type { HostFunctions } from "./host-functions.js";
@@ -29,6 +30,12 @@ export interface Description {
   schema?: Schema;
 }
 
+/** The function that a user gave to `map`. */
+export interface Mapping {
+  /** Takes a batch that the engine has made for the function, and gives each row's result. */
+  results(): Promise<(batch: EngineBatch) => (row: number) => unknown>;
+}
+
 export interface OpenedSource {
   core: Restorable<CoreSource>;
   files: Files;
@@ -37,6 +44,8 @@ export interface OpenedSource {
   functions: HostFunctions;
   /** It is set if the records are messages. */
   messages?: MessageReader;
+  /** It is set if the elements are the results of `map`. */
+  mapping?: Mapping;
 }
 
 /** The garbage collector cannot see WebAssembly's memory, so only the latest sources keep what speeds up `get`. */

@@ -4,7 +4,7 @@ import { declaredLeaves } from "../features/declarations.js";
 import { checkedHeaders } from "../io/sources/http/client.js";
 import { isRecord } from "../values/describe.js";
 import { toCoreSpec } from "../values/spec.js";
-import type { OpenOptions, PassOptions, RecordKind, RecordType } from "./types.js";
+import type { OpenOptions, PassOptions, ProjectOptions, RecordKind, RecordType } from "./types.js";
 
 export type AnyOpenOptions = Omit<OpenOptions, "records"> & { records?: RecordKind | RecordType<unknown> };
 
@@ -36,14 +36,8 @@ const OPEN_KEYS = [
 
 export function toCoreOptions(options: AnyOpenOptions): object {
   checkPassOptions(options, OPEN_KEYS);
-  const { spec, records, select, rename, shard, limits, formats } = options;
-  const areNames = (names: unknown) => Array.isArray(names) && names.every((name) => typeof name === "string");
-  for (const option of ["select", "drop"] as const) {
-    if (!areNames(options[option] ?? [])) throw invalidArgument("must be an array of names", option);
-  }
-  if (rename != null && !(isRecord(rename) && areNames(Object.values(rename)))) {
-    throw invalidArgument('must be an object such as { old: "new" }', "rename");
-  }
+  const { spec, records, select, shard, limits, formats } = options;
+  checkProjection(options);
   if (Object(records) === records && !(isRecordType(records) && typeof records.decode === "function")) {
     throw invalidArgument(
       "must be a message type, or an object with a typeName and a function decode(bytes)",
@@ -84,6 +78,17 @@ export function toCoreOptions(options: AnyOpenOptions): object {
     recordBytes: limit("recordBytes"),
     elementBytes: limit("elementBytes"),
   };
+}
+
+export function checkProjection(options: ProjectOptions): void {
+  const { rename } = options;
+  const areNames = (names: unknown) => Array.isArray(names) && names.every((name) => typeof name === "string");
+  for (const option of ["select", "drop"] as const) {
+    if (!areNames(options[option] ?? [])) throw invalidArgument("must be an array of names", option);
+  }
+  if (rename != null && !(isRecord(rename) && areNames(Object.values(rename)))) {
+    throw invalidArgument('must be an object such as { old: "new" }', "rename");
+  }
 }
 
 /** Text has no types of its own, so there a declaration gives a key or a column its dtype, and the others stay. */

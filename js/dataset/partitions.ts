@@ -5,6 +5,7 @@ import { callWasm } from "../wasm/runtime.js";
 import { Dataset } from "./dataset.js";
 import { EngineDataset, engineOf } from "./engine-dataset.js";
 import { checkPassOptions, wholeNumber } from "./options.js";
+import { unknownStructure } from "./structure.js";
 import type * as Public from "./types.js";
 
 /** The statistics of one partition, as plain data that can be posted to another thread. */
@@ -69,7 +70,7 @@ function partitionAt({ source, core }: EngineDataset, partition: number): Partit
   const description = { ...source.description, files: [source.description.files[partition]], warnings: [] };
   const ofFile = core.derive((whole) => whole.partition(partition)!);
   const engine = new EngineDataset({ ...source, description }, ofFile);
-  const dataset = new Dataset(engine, { spec: null, classNames: [], media: [] });
+  const dataset = new Dataset(engine, unknownStructure());
   return {
     warningDetails: dataset.warningDetails,
     problems: dataset.problems,

@@ -1,8 +1,7 @@
 // Runs the function that a user gives to `filter`.
 import type { EngineBatch } from "../values/columns.js";
-import { rowsOf } from "../values/rows.js";
+import { elementReader } from "./elements.js";
 import type { EngineDataset } from "./engine-dataset.js";
-import { messageDecoder } from "./message-elements.js";
 
 export type Predicate<Element> = (element: Element, index: number) => unknown;
 
@@ -14,10 +13,10 @@ export function filterByFunction(parent: EngineDataset, predicate: Predicate<nev
 
   async function answerUpTo(batch: EngineBatch, position: number): Promise<void> {
     if (answers.length >= position + batch.size) return;
-    const rows = batch.element && rowsOf(batch.element);
-    const decode = rows ? undefined : await messageDecoder(parent);
+    const elementAt = (await elementReader(parent))(batch);
     for (let row = answers.length - position; row < batch.size; row++) {
-      const answer = predicate((rows ? rows[row] : decode!(batch, row)) as never, position + row);
+      const element = parent.source.mapping ? await elementAt(row) : elementAt(row);
+      const answer = predicate(element as never, position + row);
       answers.push(!!(answer instanceof Promise ? await answer : answer));
     }
   }
@@ -29,6 +28,6 @@ export function filterByFunction(parent: EngineDataset, predicate: Predicate<nev
         for (let row = 0; row < batch.size; row++) out.answer(answers[position + row]);
       },
     }),
-    (core, id) => core.filterByHost(id, !parent.source.messages),
+    (core, id) => core.filterByHost(id),
   );
 }

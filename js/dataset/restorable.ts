@@ -4,6 +4,7 @@ import type { Handle } from "../wasm/runtime.js";
 export class Restorable<T extends { free(): void }> {
   readonly #create: (signal?: AbortSignal) => Promise<Handle<T>>;
   #handle: Handle<T> | undefined;
+  #createNow: (() => Handle<T> | undefined) | undefined;
 
   constructor(create: (signal?: AbortSignal) => Promise<Handle<T>>) {
     this.#create = create;
@@ -12,6 +13,11 @@ export class Restorable<T extends { free(): void }> {
   /** The object, if it exists. */
   get current(): Handle<T> | undefined {
     return this.#handle?.alive ? this.#handle : undefined;
+  }
+
+  /** The object, unless making it would mean waiting for files to be opened again. */
+  now(): Handle<T> | undefined {
+    return (this.#handle = this.current ?? this.#createNow?.());
   }
 
   async get(signal?: AbortSignal): Promise<Handle<T>> {
@@ -25,6 +31,8 @@ export class Restorable<T extends { free(): void }> {
 
   /** An object that is made from this one. */
   derive<U extends { free(): void }>(make: (object: T) => U): Restorable<U> {
-    return new Restorable(async (signal) => (await this.get(signal)).derive(make));
+    const derived = new Restorable(async (signal) => (await this.get(signal)).derive(make));
+    derived.#createNow = () => this.now()?.derive(make);
+    return derived;
   }
 }

@@ -29,7 +29,16 @@ export interface RecordType<Message> {
   decode(bytes: Uint8Array): Message;
 }
 
-export interface OpenOptions extends PassOptions, RemoteOptions {
+export interface ProjectOptions {
+  /** The fields to decode, as names or as paths such as `steps.reward`. A name that exists as written wins. */
+  select?: readonly string[];
+  /** The fields to leave out, as names or paths. */
+  drop?: readonly string[];
+  /** New names for fields, by their stored names or paths. A nested field stays in its group. */
+  rename?: Readonly<Record<string, string>>;
+}
+
+export interface OpenOptions extends PassOptions, ProjectOptions, RemoteOptions {
   /** Overrides what was detected. */
   kind?: DatasetKind;
   /** Overrides what was detected. */
@@ -38,12 +47,6 @@ export interface OpenOptions extends PassOptions, RemoteOptions {
   spec?: Spec;
   /** What a TFRecord file's records are. */
   records?: RecordKind;
-  /** The fields to decode, as names or as paths such as `steps.reward`. A name that exists as written wins. */
-  select?: readonly string[];
-  /** The fields to leave out, as names or paths. */
-  drop?: readonly string[];
-  /** New names for fields, by their stored names or paths. A nested field stays in its group. */
-  rename?: Readonly<Record<string, string>>;
   /** Declares what the features of `Example`s mean, the context of `SequenceExample`s, or keys and columns of text. */
   features?: FeatureDeclarations;
   /** The dtypes of keys of JSON lines or of columns of CSV. Unlike `features`, it has no effect on any other kind. */
@@ -91,7 +94,12 @@ export interface SplitOptions {
    * or have under half its share, reading any part fails.
    */
   by?: string;
+  /** Each value of this field has its share in every part, rounded up or down. It cannot be combined with `by`. */
+  stratify?: string;
 }
+
+/** A string stands for a class where the field has class names, and otherwise for the number or boolean that it spells. */
+export type Replaceable = number | bigint | boolean | string | Uint8Array;
 
 export interface ValueCount {
   /** It is `null` for the elements that have no value in the field. Bytes stand for a string that is not text. */
@@ -99,6 +107,8 @@ export interface ValueCount {
   dtype: DType | null;
   /** The number of elements that have the value. */
   count: number;
+  /** The name of the class, if the field has class names. */
+  name?: string;
 }
 
 export interface Verification {
@@ -176,13 +186,54 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
 
   /** Works as for an array. Reading stops at `end`. */
   slice(start?: number, end?: number): Dataset<Element>;
-  /** Takes a condition such as `label == 3 && len(tokens) > 0`, or a function. */
+  /** Takes a condition such as `label == "cat" && len(tokens) > 0`, or a function. */
   filter(condition: string | Predicate<Element>): Dataset<Element>;
   /** Shuffles the whole dataset uniformly. A seed gives the same order on every machine. */
   shuffle(options?: { seed?: number | bigint }): Dataset<Element>;
   /** Divides the dataset into disjoint parts in proportion to `weights`. Each part keeps the order. */
   split<Name extends string>(weights: Record<Name, number>, options?: SplitOptions): Record<Name, Dataset<Element>>;
+  /**
+   * Keeps the first of each set of equal elements, or of those with equal values of a field. A pass remembers only a
+   * digest of 16 bytes for each element that it keeps.
+   *
+   * @example
+   * const withoutRepeats = dataset.unique("image");
+   */
+  unique(field?: string): Dataset<Element>;
+
+  /**
+   * Gives one element for each item of a sequence, and so none for an empty one. The field loses its first dimension,
+   * the other fields are repeated, and `parent_index` and `item_index` are added.
+   *
+   * @example
+   * const steps = episodes.explode("steps").filter("steps.reward > 0");
+   */
+  explode(field: string): Dataset;
+  /**
+   * Replaces these values of a field, all at once. The field keeps its dtype and its class names, and a value that does
+   * not fit them is an error.
+   *
+   * @example
+   * const merged = dataset.replace("label", new Map([["kitten", "cat"]]));
+   */
+  replace(field: string, values: ReadonlyMap<Replaceable, Replaceable>): Dataset<Element>;
+  /**
+   * Gives the results of a function, which may be async. It is called whenever a pass needs a result, so it should give
+   * the same one each time. The dataset has no spec and no class names.
+   *
+   * @example
+   * const numbered = dataset.map((element, index) => ({ element, index: BigInt(index) }));
+   */
+  map<Result>(transform: Transform<Element, Result>): Dataset<Awaited<Result>>;
+  /**
+   * Selects, drops and renames fields of these elements, as the options of `open()` do for the stored ones.
+   *
+   * @example
+   * const actions = episodes.explode("steps").project({ select: ["steps.action", "parent_index"] });
+   */
+  project(options: ProjectOptions): Dataset;
 }
 
 /** It has the type of a method, so that a `Dataset<A>` can be passed where a `Dataset<unknown>` is expected. */
 type Predicate<Element> = { test(element: Element, index: number): unknown }["test"];
+type Transform<Element, Result> = { call(element: Element, index: number): Result }["call"];

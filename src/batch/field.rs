@@ -28,6 +28,8 @@ pub const DECLARATION: &str = "tfdata:declaration";
 pub const FROM_TFDS: &str = "tfdata:tfds";
 /// Marks strings that were declared as text, and that the decoder has checked.
 pub const TEXT: &str = "tfdata:text";
+/// Marks the field that `explode` has made one item of a sequence.
+pub const ITEM: &str = "tfdata:item";
 /// In an inferred type, the length that all the lists have, or `?` if it varies. It is absent until a list is seen.
 pub const LENGTH: &str = "tfdata:length";
 /// In an inferred type, the dense shape that all the sparse tensors have, as the JSON of a [`Shape`](crate::tensor::spec::Shape).
@@ -192,6 +194,9 @@ pub trait FieldExt: Sized {
         role.into_iter().fold(self, |field, role| field.with_entry(ROLE, role.name()))
     }
 
+    /// Takes the name of another field, and what that says of its values whatever form they have.
+    fn with_meaning_of(self, other: &Field) -> Self;
+
     /// What the dataset's spec says of a component that has [`SPEC`].
     fn declared_spec(&self) -> Option<Spec> {
         serde_json::from_str(self.entry(SPEC)?).ok()?
@@ -226,6 +231,13 @@ impl FieldExt for Field {
     fn with_entry(mut self, key: &str, value: impl Into<String>) -> Self {
         self.metadata_mut().insert(key, value);
         self
+    }
+
+    fn with_meaning_of(self, other: &Field) -> Self {
+        let entries = [NAME, SPEC, DECLARATION, FROM_TFDS, TEXT, ITEM]
+            .into_iter()
+            .filter_map(|key| Some((key, other.entry(key)?)));
+        entries.fold(self.with_name(other.name()), |field, (key, value)| field.with_entry(key, value))
     }
 
     fn leaf(&self) -> Option<Leaf> {

@@ -7,6 +7,8 @@ use arrow_buffer::BooleanBuffer;
 use arrow_data::ArrayData;
 use arrow_data::transform::MutableArrayData;
 
+use super::unify::join;
+use super::{Column, batch_of, columns_of};
 use crate::error::Result;
 
 /// One or more batches of one schema, from which rows can be copied many times.
@@ -43,10 +45,19 @@ pub fn slice(batch: &RecordBatch, rows: Range<usize>) -> Result<RecordBatch> {
     Gather::new(std::slice::from_ref(batch)).take(rows.len(), [(0, rows)])
 }
 
-/// Joins one or more batches of one schema.
+pub fn have_one_schema(batches: &[RecordBatch]) -> bool {
+    batches.is_sorted_by(|a, b| a.schema_ref() == b.schema_ref())
+}
+
+/// Joins one or more batches. If their types differ, the result has one that holds them all.
 pub fn concat(batches: &[RecordBatch]) -> Result<RecordBatch> {
     if let [only] = batches {
         return Ok(only.clone());
+    }
+    if !have_one_schema(batches) {
+        let pack = |batch: &RecordBatch| Column::structure(None, columns_of(batch).collect(), batch.num_rows(), None);
+        let joined = join(&batches.iter().map(pack).collect::<Result<Vec<_>>>()?)?;
+        return batch_of(joined.len(), joined.children());
     }
     let picks = batches.iter().map(|batch| 0..batch.num_rows()).enumerate();
     Gather::new(batches).take(batches.iter().map(RecordBatch::num_rows).sum(), picks)

@@ -19,6 +19,7 @@ mod gather;
 pub mod infer;
 pub mod nodes;
 pub mod serialize;
+mod unify;
 mod view;
 
 use std::sync::Arc;
@@ -30,7 +31,7 @@ use arrow_schema::{ArrowError, Schema};
 pub use builder::{Builder, Children, ListRow};
 pub use column::{Column, offsets_of_rows};
 pub use field::{FieldExt, Leaf, Role};
-pub use gather::{Gather, concat, filter, slice};
+pub use gather::{Gather, concat, filter, have_one_schema, slice};
 pub use view::{Cell, Form, Layout, Tensors, Values, View};
 
 use crate::error;

@@ -5,8 +5,11 @@
 
 use std::rc::Rc;
 
+use arrow_schema::Field;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+
+use super::paths::resolve;
 
 use crate::content::Content;
 
@@ -60,6 +63,18 @@ impl Media {
 impl Annotations {
     pub fn of(&self, path: &[String]) -> Option<&FieldAnnotation> {
         self.fields.iter().find(|field| field.path == path)
+    }
+
+    /// The class names of the field that has this name in elements of a declared type. The names of a mask's classes are
+    /// those of its pixels, and so do not count.
+    pub fn class_names(&self, declared: &Field, name: &str) -> Option<Rc<[String]>> {
+        let found = match resolve(declared, name) {
+            Some(path) => self.of(&path),
+            None => {
+                self.fields.iter().filter(|field| field.path.join(".") == name).min_by_key(|field| field.path.len())
+            }
+        };
+        found.filter(|field| field.media.is_none())?.class_names.clone()
     }
 
     /// Adds an empty annotation if the field has none.

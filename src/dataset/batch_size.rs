@@ -1,4 +1,4 @@
-//! Gives batches the size that the user asked for, in a source whose elements all have one Arrow type.
+//! Gives batches the size that the user asked for.
 
 use futures_lite::StreamExt;
 

@@ -1,10 +1,12 @@
 //! A dataset: a [`Source`], a selection of its rows, and a [`Projection`] of its fields.
 //!
 //! Reading one is a [`Pass`], which gives [`Batches`]. The operations in `ops` make a dataset from another one by
-//! wrapping its stored batches, so only what remains at the end is decoded.
+//! wrapping its stored batches, so only what remains at the end is decoded. Those that change the elements make a
+//! [`derived`] source.
 
 mod annotations;
 mod batch_size;
+pub mod derived;
 mod index_cache;
 mod look_ahead;
 mod name_check;
@@ -80,6 +82,26 @@ impl Dataset {
         }
     }
 
+    /// The same rows with another projection of the stored fields.
+    pub fn with_projection(self: &Rc<Self>, projection: Rc<Projection>) -> Self {
+        Self {
+            selection: self.is_selection().then(|| self.select(|parent, pass| parent.stored(pass)).selection).flatten(),
+            whole: self.whole.as_ref().map(|whole| Rc::new(whole.with_projection(projection.clone()))),
+            ..Self::of(self.source.clone(), projection)
+        }
+    }
+
+    /// The same, for a projection that has not been checked against the source.
+    pub fn projected(self: &Rc<Self>, projection: Projection) -> Result<Self> {
+        projection.check(&*self.source)?;
+        Ok(self.with_projection(Rc::new(projection)))
+    }
+
+    /// The same rows with all their stored fields.
+    pub fn unprojected(self: &Rc<Self>) -> Rc<Self> {
+        if self.projection.is_empty() { self.clone() } else { Rc::new(self.with_projection(Rc::default())) }
+    }
+
     /// Marks this selection as one part of `parent`, whose rows have their part's number in `numbered`.
     pub fn into_part(self, parent: &Rc<Self>, numbered: &Rc<Self>, number: u32) -> Self {
         let whole = Some(parent.whole.as_ref().unwrap_or(parent).clone());
@@ -145,13 +167,31 @@ impl Dataset {
         } else {
             source.read(pass.clone(), decoding)
         };
-        self.finish(pass, decoded)
+        Box::pin(self.finish(pass, decoded, true).map(|batch| batch?.without(derived::INPUT)))
+    }
+
+    /// Decodes some of this dataset's stored batches. `wanted` narrows the fields only if the dataset has no projection.
+    pub fn decode(self: &Rc<Self>, mut pass: Pass, stored: Batches, mut wanted: Decoding) -> Batches {
+        if !self.projection.is_empty() {
+            wanted = self.decoding();
+            pass.written.iter_mut().for_each(|(_, projection)| *projection = self.projection.clone());
+        }
+        self.finish(pass.clone(), self.source.clone().decode(pass, stored, wanted), false)
+    }
+
+    /// Adds to stored batches whatever the host needs to make their elements. It decodes messages itself.
+    pub fn decode_for_host(self: &Rc<Self>, pass: Pass, stored: Batches) -> Batches {
+        if self.has_messages() {
+            stored
+        } else {
+            self.decode(pass, stored, Decoding { is_for_host: true, ..Decoding::default() })
+        }
     }
 
     /// The decoded elements, beside all the columns of their stored batches.
     pub fn read_with_stored(self: &Rc<Self>, pass: Pass) -> Batches {
         let stored = self.stored(pass.needing(Needs::Everything));
-        self.finish(pass.clone(), self.source.clone().decode(pass, stored, self.decoding()))
+        self.finish(pass.clone(), self.source.clone().decode(pass, stored, self.decoding()), true)
     }
 
     pub async fn count(&self, pass: &Pass) -> Result<u64> {
@@ -169,7 +209,8 @@ impl Dataset {
         Ok(count)
     }
 
-    /// A batch with the element at `position`, unless that is past the end. It is a stored one unless `decodes`.
+    /// A batch with the element at `position`, unless that is past the end. It is a stored one unless `decodes`
+    /// asks for it to be decoded for the host.
     pub async fn get(&self, pass: &Pass, position: u64, decodes: bool) -> Result<Option<RecordBatch>> {
         let index = match &self.selection {
             _ if self.count.get().is_some_and(|count| position >= count) => None,
@@ -177,7 +218,12 @@ impl Dataset {
             None => Some(position),
         };
         let Some(index) = index else { return Ok(None) };
-        let found = self.source.clone().get(pass.clone(), index, decodes.then(|| self.decoding())).try_next().await?;
+        let found = self
+            .source
+            .clone()
+            .get(pass.clone(), index, decodes.then(|| Decoding { is_for_host: true, ..self.decoding() }))
+            .try_next()
+            .await?;
         found.map(|batch| if decodes { self.project(batch) } else { Ok(batch) }).transpose()
     }
 
@@ -232,7 +278,8 @@ impl Dataset {
         Ok(())
     }
 
-    fn finish(self: &Rc<Self>, pass: Pass, mut decoded: Batches) -> Batches {
+    /// `is_whole` says that the batches are all of this dataset's, and so give its count.
+    fn finish(self: &Rc<Self>, pass: Pass, mut decoded: Batches, is_whole: bool) -> Batches {
         let dataset = self.clone();
         generate(async move |output| {
             let mut count = 0;
@@ -241,7 +288,7 @@ impl Dataset {
                 output.emit(dataset.project(batch)?).await;
             }
             dataset.report_unseen_names(&pass, count).await?;
-            if !pass.verifies {
+            if is_whole && !pass.verifies {
                 dataset.count.set(Some(count));
             }
             Ok(())

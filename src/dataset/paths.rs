@@ -67,6 +67,13 @@ fn resolve_in(groups: &[&Field], name: &str) -> Option<FieldPath> {
     })
 }
 
+/// The field that some keys lead to.
+pub fn field_at<'a>(element: &'a Field, keys: &[String]) -> Option<&'a Field> {
+    keys.iter().try_fold(element, |field, key| {
+        groups_in(field).into_iter().find_map(|group| group.child(key)).map(|child| &**child)
+    })
+}
+
 /// Whether elements of this declared type may have a field of this name that the type does not list.
 pub fn may_appear(element: &Field, name: &str) -> bool {
     let parts = element.children().iter().filter(|_| has_parts(element));

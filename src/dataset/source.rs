@@ -98,6 +98,9 @@ pub struct Decoding {
     pub batch_size: Option<usize>,
     /// Takes the decoder's warnings in place of the host. One of a name that was never found suggests another.
     pub on_warning: Option<Rc<dyn Fn(Warning)>>,
+    /// The host is going to make JavaScript values of the elements. A source whose elements are the results of one of the
+    /// host's functions then gives that function's arguments.
+    pub is_for_host: bool,
 }
 
 impl Decoding {

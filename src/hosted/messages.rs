@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use arrow_array::RecordBatch;
 use arrow_schema::{Field, FieldRef};
 use futures_lite::StreamExt;
 
 use super::descriptor::{MessageField, element_type, expand, look_up};
-use crate::batch::{self, BatchExt, ELEMENT, Location, Locations};
+use crate::batch::{self, BatchExt, ELEMENT, Location};
 use crate::container::Storage;
+use crate::dataset::derived::renumber;
 use crate::dataset::{
     Batches, Decoding, Description, IndexCache, MessagePath, Needs, Pass, Properties, Source, count_rows, forward,
     generate,
@@ -61,16 +61,6 @@ impl Messages {
     }
 }
 
-/// An element that is skipped as damage has no index.
-fn renumber(batch: &RecordBatch, next_index: &mut u64) -> Result<RecordBatch> {
-    let mut locations = Locations::default();
-    for location in (0..batch.num_rows()).filter_map(|row| batch.location(row)) {
-        locations.push(Location { index: *next_index, ..location });
-        *next_index += 1;
-    }
-    batch.with(locations.take()?)
-}
-
 impl Source for Messages {
     fn describe(&self) -> Description {
         self.records.describe()
@@ -100,8 +90,8 @@ impl Source for Messages {
         if pass.keeps_unreadable || !pass.validates && !self.skips_damage(&pass) {
             return self.records.clone().stored(pass);
         }
-        let mut next_index = 0;
-        Box::pin(self.valid_records(pass).map(move |batch| renumber(&batch?, &mut next_index)))
+        // An element that is skipped as damage has no index.
+        renumber(self.valid_records(pass), 0)
     }
 
     fn decode(self: Rc<Self>, pass: Pass, mut stored: Batches, _decoding: Decoding) -> Batches {

@@ -7,6 +7,7 @@ use arrow_buffer::BooleanBuffer;
 use futures_lite::StreamExt;
 
 use crate::batch::{self, BatchExt, ELEMENT, RECORDS};
+use crate::dataset::derived::INPUT;
 use crate::dataset::{Dataset, Emitter, Needs, Pass, generate};
 use crate::error::{Reason, Result};
 use crate::source::Function;
@@ -47,19 +48,18 @@ impl Matches {
 /// The columns of a batch that a reader of stored batches needs.
 pub fn stored_columns(batch: &RecordBatch, needs: Needs) -> Result<RecordBatch> {
     match needs {
-        Needs::Everything if batch.find(RECORDS).is_none() => Ok(batch.clone()),
+        Needs::Everything if batch.find(RECORDS).or_else(|| batch.find(INPUT)).is_none() => Ok(batch.clone()),
         Needs::Everything => batch.without(ELEMENT),
-        Needs::Count | Needs::Locations => batch.without(ELEMENT)?.without(RECORDS),
+        Needs::Count | Needs::Locations => batch.without(ELEMENT)?.without(RECORDS)?.without(INPUT),
     }
 }
 
-/// Asks the host about each batch. It answers with a `bool` for each row. `decodes` is false if the host decodes the
-/// records itself.
-pub fn filter_by_host(parent: &Rc<Dataset>, function: Function, decodes: bool) -> Dataset {
+/// Asks the host about each batch. It answers with a `bool` for each row.
+pub fn filter_by_host(parent: &Rc<Dataset>, function: Function) -> Dataset {
     parent.select(move |parent, pass| {
         generate(async move |output| {
             let everything = pass.needing(Needs::Everything);
-            let mut batches = if decodes { parent.read_with_stored(everything) } else { parent.stored(everything) };
+            let mut batches = parent.decode_for_host(everything.clone(), parent.stored(everything));
             let mut matches = Matches::new(&pass, output);
             while let Some(batch) = batches.try_next().await? {
                 let kept = pass.host.test(function, matches.tested, &batch).await?;

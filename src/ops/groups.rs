@@ -8,7 +8,7 @@ use super::filter::stored_columns;
 use super::random::{Purpose, Sequence};
 use super::split::{Weights, parts_of, shares_of, with_parts};
 use crate::batch::BatchExt;
-use crate::dataset::{Dataset, Pass, generate};
+use crate::dataset::{Dataset, Emitter, Pass, generate};
 use crate::error;
 use crate::error::{Error, Reason, Result};
 use crate::numbering::Numbering;
@@ -23,6 +23,7 @@ pub struct ValueCount {
     value: Option<Value<Vec<u8>>>,
     /// The number of elements that have the value.
     pub count: u64,
+    pub class_name: Option<String>,
     last_element: Option<u64>,
     rank: u8,
 }
@@ -31,10 +32,21 @@ pub struct ValueCount {
 pub async fn count_by(dataset: &Rc<Dataset>, pass: &Pass, field: &str) -> Result<Vec<ValueCount>> {
     let mut reader = Reader::new(dataset, pass, &Rc::new(Condition::naming(field)))?;
     let (mut keys, mut counts, mut element) = (Keys::default(), Vec::new(), 0);
+    let classes = dataset.source.annotations().class_names(&*dataset.source.declared(None)?, field);
+    let class_name = |value: Option<Value<&[u8]>>| match value? {
+        Value::Number(number, _) => classes.as_ref()?.get(usize::try_from(number.to_integer()?).ok()?).cloned(),
+        Value::String(_) => None,
+    };
     let mut add = |value: Option<Value<&[u8]>>, element: u64| -> Result<()> {
         keys.key.clear();
         value.into_iter().for_each(|value| keys.push(value));
-        let new = || ValueCount { value: value.map(Value::owned), count: 0, last_element: None, rank: rank_of(value) };
+        let new = || ValueCount {
+            value: value.map(Value::owned),
+            count: 0,
+            class_name: class_name(value),
+            last_element: None,
+            rank: rank_of(value),
+        };
         let group = keys.item(field, &mut counts, new)?;
         group.count += u64::from(group.last_element.replace(element) != Some(element));
         Ok(())
@@ -79,23 +91,9 @@ pub fn split_by(parent: &Rc<Dataset>, weights: &Weights, seed: Option<i64>, fiel
     let numbered = parent.select(move |parent, pass| {
         let split = split.clone();
         generate(async move |output| {
-            let assignment = split.assignment(&parent, &pass).await?;
-            let (mut reader, mut keys) = (split.reader(&parent, &pass)?, Keys::default());
-            while let Some(batch) = reader.next().await? {
-                let elements = batch.elements()?.view();
-                let values = reader.fields(&elements).remove(0);
-                let part_of = |row| {
-                    keys.set(&values, row);
-                    assignment
-                        .groups
-                        .get(&keys.key)
-                        .map(|group| assignment.parts[group])
-                        .ok_or_else(Error::file_changed)
-                };
-                let parts = (0..batch.num_rows()).map(part_of).collect::<Result<_>>()?;
-                output.emit(with_parts(&stored_columns(&batch, pass.needs)?, parts)?).await;
-            }
-            Ok(())
+            let groups = Groups::find(&parent, &pass, &split.field, &split.known).await?;
+            let parts = split.assign(&groups.sizes)?;
+            groups.number_rows(&parent, &pass, &mut |group| Ok(parts[group]), &output).await
         })
     });
     parts_of(parent, &Rc::new(numbered), weights.len())
@@ -105,38 +103,61 @@ struct Split {
     weights: Weights,
     seed: Option<i64>,
     field: String,
-    known: OnceCell<Rc<Assignment>>,
+    known: OnceCell<Rc<Groups>>,
 }
 
-struct Assignment {
-    groups: Numbering,
-    /// The part of each group.
-    parts: Vec<u32>,
+/// The elements that have the same values of a field, numbered in the order of their first elements.
+pub(super) struct Groups {
+    field: Rc<Condition>,
+    numbers: Numbering,
+    pub sizes: Vec<u64>,
 }
 
-impl Split {
-    fn reader(&self, parent: &Rc<Dataset>, pass: &Pass) -> Result<Reader> {
-        Reader::new(parent, pass, &Rc::new(Condition::naming(&self.field)))
-    }
-
-    /// Verifying skips damage, and so may find other groups than the other passes.
-    async fn assignment(&self, parent: &Rc<Dataset>, pass: &Pass) -> Result<Rc<Assignment>> {
-        if let Some(known) = self.known.get().filter(|_| !pass.verifies) {
+impl Groups {
+    /// Reads the dataset, unless the groups are `known`. Verifying skips damage, and so may find other groups than the
+    /// other passes.
+    pub async fn find(dataset: &Rc<Dataset>, pass: &Pass, name: &str, known: &OnceCell<Rc<Self>>) -> Result<Rc<Self>> {
+        if let Some(known) = known.get().filter(|_| !pass.verifies) {
             return Ok(known.clone());
         }
-        let (mut reader, mut keys, mut sizes) = (self.reader(parent, pass)?, Keys::default(), Vec::new());
+        let field = Rc::new(Condition::naming(name));
+        let (mut reader, mut keys, mut sizes) = (Reader::new(dataset, pass, &field)?, Keys::default(), Vec::new());
         while let Some(batch) = reader.next().await? {
             let elements = batch.elements()?.view();
             let values = reader.fields(&elements).remove(0);
             for row in 0..batch.num_rows() {
                 keys.set(&values, row);
-                *keys.item(&self.field, &mut sizes, || 0)? += 1;
+                *keys.item(name, &mut sizes, || 0)? += 1;
             }
         }
-        let assignment = Rc::new(Assignment { groups: keys.numbers, parts: self.assign(&sizes)? });
-        Ok(if pass.verifies { assignment } else { self.known.get_or_init(|| assignment).clone() })
+        let groups = Rc::new(Self { field, numbers: keys.numbers, sizes });
+        Ok(if pass.verifies { groups } else { known.get_or_init(|| groups).clone() })
     }
 
+    /// Emits the stored rows, each with the part that `part_of` gives for its group.
+    pub async fn number_rows(
+        &self,
+        dataset: &Rc<Dataset>,
+        pass: &Pass,
+        part_of: &mut dyn FnMut(usize) -> Result<u32>,
+        output: &Emitter,
+    ) -> Result<()> {
+        let (mut reader, mut keys) = (Reader::new(dataset, pass, &self.field)?, Keys::default());
+        while let Some(batch) = reader.next().await? {
+            let elements = batch.elements()?.view();
+            let values = reader.fields(&elements).remove(0);
+            let part_of_row = |row| {
+                keys.set(&values, row);
+                part_of(self.numbers.get(&keys.key).ok_or_else(Error::file_changed)?)
+            };
+            let parts = (0..batch.num_rows()).map(part_of_row).collect::<Result<_>>()?;
+            output.emit(with_parts(&stored_columns(&batch, pass.needs)?, parts)?).await;
+        }
+        Ok(())
+    }
+}
+
+impl Split {
     /// The groups are laid end to end, and each goes to the part in which its middle lies.
     fn assign(&self, sizes: &[u64]) -> Result<Vec<u32>> {
         let sequence = self.seed.map(|seed| Sequence::new(seed, Purpose::Split));
@@ -167,8 +188,9 @@ impl Split {
             "the part \"{name}\" would get {size} of {total} elements, where its share is {share}, because {field} \
              divides them into {groups} that must stay whole"
         );
-        let advice = "Group by a field with more values, or change the weights or the seed";
-        Err(error.with_reason(Reason::UnevenSplit).in_field(field).with_advice(advice))
+        let advice = "Group by a field with more values, or change the weights or the seed. To give every part its share \
+                      of each value instead, use `stratify`";
+        Err(error.with_reason(Reason::UnevenSplit).in_field(field).with_advice(advice).with_option("stratify"))
     }
 }
 

@@ -90,23 +90,27 @@ fn exact_sizes(shares: &[f64], count: u64) -> Vec<u64> {
     sizes
 }
 
+/// Takes one place from the part in whose room `draw` falls. Choosing a part in proportion to the room that it has left
+/// makes every division equally likely.
+pub fn choose_part(room: &mut [u64], mut draw: f64) -> Result<u32> {
+    let is_chosen = |size: &u64| {
+        draw -= *size as f64;
+        draw < 0.0
+    };
+    let chosen = room.iter().position(is_chosen).ok_or_else(crate::error::Error::file_changed)?;
+    room[chosen] -= 1;
+    Ok(chosen as u32)
+}
+
 fn number_by_position(parent: Rc<Dataset>, pass: Pass, shares: Rc<[f64]>, seed: Option<i64>) -> Batches {
     generate(async move |output| {
         let count = parent.count(&pass).await?;
         let (mut room, mut position) = (exact_sizes(&shares, count), 0);
         let sequence = seed.map(|seed| Sequence::new(seed, Purpose::Split));
-        // Choosing a part in proportion to the room that it has left makes every division equally likely.
         let mut next_part = || {
-            let mut draw =
-                sequence.map_or(0.0, |sequence| sequence.at(position) * count.saturating_sub(position) as f64);
+            let draw = sequence.map_or(0.0, |sequence| sequence.at(position) * count.saturating_sub(position) as f64);
             position += 1;
-            let is_chosen = |size: &u64| {
-                draw -= *size as f64;
-                draw < 0.0
-            };
-            let chosen = room.iter().position(is_chosen).ok_or_else(crate::error::Error::file_changed)?;
-            room[chosen] -= 1;
-            Ok(chosen as u32)
+            choose_part(&mut room, draw)
         };
         let mut batches = parent.stored(pass);
         while let Some(batch) = batches.try_next().await? {

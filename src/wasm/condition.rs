@@ -9,6 +9,7 @@ use super::job::Job;
 use crate::error::Result;
 use crate::ops::condition::{self, Condition, Value};
 use crate::ops::groups::{self, ValueCount};
+use crate::ops::stratify::stratified_split;
 use crate::tensor::{DType, Number};
 
 #[wasm_bindgen(js_name = checkCondition)]
@@ -19,7 +20,7 @@ pub fn check_condition(text: &str) -> Result<()> {
 #[wasm_bindgen]
 impl CoreDataset {
     pub fn filter(&self, text: &str) -> Result<CoreDataset> {
-        Ok(condition::filter(&self.0, Condition::parse(text)?).into())
+        Ok(condition::filter(&self.0, Condition::parse(text)?)?.into())
     }
 
     #[wasm_bindgen(js_name = splitBy)]
@@ -27,17 +28,22 @@ impl CoreDataset {
         Ok(groups::split_by(&self.0, &from_js(weights)?, seed, field).into())
     }
 
-    /// The job's result is an array of `[value, dtype, count]`.
+    #[wasm_bindgen(js_name = splitStratified)]
+    pub fn split_stratified(&self, weights: JsValue, seed: Option<i64>, field: &str) -> Result<CoreSplit> {
+        Ok(stratified_split(&self.0, &from_js(weights)?, seed, field).into())
+    }
+
+    /// The job's result is an array of `[value, dtype, count, className]`.
     #[wasm_bindgen(js_name = countBy)]
     pub fn count_by(&self, field: String) -> Job {
         let dataset = self.0.clone();
         Job::new(async move |pass| {
-            Ok(groups::count_by(&dataset, &pass, &field).await?.iter().map(to_triple).collect::<Array>().into())
+            Ok(groups::count_by(&dataset, &pass, &field).await?.iter().map(to_array).collect::<Array>().into())
         })
     }
 }
 
-fn to_triple(group: &ValueCount) -> Array {
+fn to_array(group: &ValueCount) -> Array {
     let (value, dtype): (JsValue, _) = match group.value() {
         None => (JsValue::NULL, None),
         Some(Value::String(bytes)) => {
@@ -53,5 +59,6 @@ fn to_triple(group: &ValueCount) -> Array {
             (value, Some(dtype))
         }
     };
-    Array::of3(&value, &dtype.map_or(JsValue::NULL, |dtype| dtype.name().into()), &(group.count as f64).into())
+    let dtype = dtype.map_or(JsValue::NULL, |dtype| dtype.name().into());
+    Array::of4(&value, &dtype, &(group.count as f64).into(), &group.class_name.as_deref().into())
 }

@@ -110,6 +110,12 @@ impl CoreDataset {
         )
     }
 
+    #[wasm_bindgen(js_name = readForHost)]
+    pub fn read_for_host(&self) -> Job {
+        let dataset = self.0.clone();
+        Job::delivering(move |pass| dataset.decode_for_host(pass.clone(), dataset.stored(pass)))
+    }
+
     pub fn stored(&self, validates: bool) -> Job {
         let dataset = self.0.clone();
         Job::delivering(move |pass| dataset.stored(Pass { validates, ..pass }))
@@ -140,8 +146,8 @@ impl CoreDataset {
     }
 
     #[wasm_bindgen(js_name = filterByHost)]
-    pub fn filter_by_host(&self, function: u32, decodes: bool) -> CoreDataset {
-        ops::filter::filter_by_host(&self.0, function, decodes).into()
+    pub fn filter_by_host(&self, function: u32) -> CoreDataset {
+        ops::filter::filter_by_host(&self.0, function).into()
     }
 
     pub fn shuffle(&self, seed: i64) -> CoreDataset {

@@ -10,6 +10,7 @@ mod conversion;
 mod convert;
 #[cfg(feature = "datasets")]
 mod dataset;
+mod edit;
 mod error;
 #[cfg(feature = "datasets")]
 mod job;

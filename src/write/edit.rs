@@ -64,6 +64,12 @@ impl Edits {
         Editor { edits: self, fresh: vec![Map::default()], names: Default::default(), is_written: Vec::new() }
     }
 
+    /// All the fields of `elements` are encoded afresh, in the way in which they were stored.
+    pub fn replacing(&self, elements: &View) -> RowResult<Editor<'_>> {
+        let fresh = Map::all(elements, self.is_sequence, &FeatureOptions::default(), &|_, _| true)?;
+        Ok(Editor { edits: self, fresh, names: Default::default(), is_written: Vec::new() })
+    }
+
     /// TFDS may store one leaf of an element as several features, whose names all start with its keys.
     fn name_for(&self, map: usize, stored: &str) -> Option<String> {
         if self.is_sequence {

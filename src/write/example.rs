@@ -8,7 +8,9 @@ use serde::Deserialize;
 use super::feature::has_row;
 use super::feature_map::{FeatureOptions, Map};
 use super::{describe, earliest, is_dict};
-use crate::batch::{Role, RowError, RowResult, Values, View};
+use crate::batch::field::ITEM;
+use crate::batch::{Column, FieldExt, Role, RowError, RowResult, Values, View};
+use crate::dataset::paths::HAS_PARTS;
 use crate::decode::PARTS;
 use crate::error;
 use crate::error::Result;
@@ -45,6 +47,24 @@ impl Kind {
             _ => Self::Example,
         }
     }
+}
+
+/// Makes exploded `SequenceExample`s into such again: whatever is no longer a list of steps joins the context.
+pub fn with_items_in_context(elements: Column) -> Result<Column> {
+    if elements.field.entry(HAS_PARTS).is_none() {
+        return Ok(elements);
+    }
+    let mut parts = [Vec::new(), Vec::new()];
+    for child in elements.children() {
+        let has_lists = child.name() == PARTS[1] && child.field.entry(ITEM).is_none();
+        for feature in if PARTS.contains(&child.name()) { child.children() } else { vec![child] } {
+            parts[usize::from(has_lists && feature.field.entry(ITEM).is_none())].push(feature);
+        }
+    }
+    let part =
+        |(features, name)| Ok(Column::structure(Some(Role::Features), features, elements.len(), None)?.named(name));
+    let parts = parts.into_iter().zip(PARTS).map(part).collect::<Result<_>>()?;
+    Column::structure(Some(Role::SequenceExample), parts, elements.len(), None)
 }
 
 /// The records of one batch: for each type of element, its rows and their content.

@@ -13,7 +13,7 @@ export function addCount(program: Command): void {
     .command("count")
     .description("print the number of elements")
     .argument(...PATHS)
-    .option("--by <field>", "count the elements that have each value of a field", fieldArgument)
+    .option("--by <field>", "count the elements that have each value of a field, and name its class", fieldArgument)
     .addOption(new Option("--per-file", "count the elements of each file").conflicts("by"));
   withReadingOptions(withJobsOption(command))
     .addHelpText(
@@ -34,7 +34,8 @@ export function addCount(program: Command): void {
 async function printByValue(dataset: Dataset, field: string): Promise<void> {
   for (const group of await dataset.countBy(field)) {
     if (group.value === null) log("note", `${field} has no value in ${pluralize(group.count, "element")}`);
-    else print(`${valueText(group)}\t${group.count}`);
+    else
+      print([valueText(group), group.count, ...(group.name === undefined ? [] : [printable(group.name)])].join("\t"));
   }
 }
 

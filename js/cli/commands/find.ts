@@ -16,7 +16,8 @@ export function addFind(program: Command): void {
     .addHelpText("after", examples("tfdata find 'train-*' --where 'len(boxes) != 4 || isnan(score)'"))
     .action((paths: string[], flags: ReadingFlags) => {
       if (!flags.where) throw usageError("required option '--where <condition>' not specified");
-      return withDataset(paths, flags, (dataset) => printChunks(places(dataset)));
+      // Replacing comes after the search, and would only give the elements new indexes.
+      return withDataset(paths, { ...flags, replace: undefined }, (dataset) => printChunks(places(dataset)));
     });
 }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { formatOf } from "tfdata-wasm";
 import { pluralize } from "../display.js";
 import { interruptible, usageError } from "../exit.js";
@@ -16,6 +16,7 @@ interface SplitFlags extends ConvertFlags {
   parts: Record<string, number>;
   seed?: number;
   by?: string;
+  stratify?: string;
 }
 
 export function addSplit(program: Command): void {
@@ -23,7 +24,12 @@ export function addSplit(program: Command): void {
     .description("divide a dataset into parts, such as train and test")
     .requiredOption("--parts <name=weight,…>", "the name of each part and its share", parseParts)
     .option("--seed <n>", "draw the parts at random; without it they are consecutive", parseSeed)
-    .option("--by <field>", "keep the elements with the same value together", fieldArgument);
+    .option("--by <field>", "keep the elements with the same value together", fieldArgument)
+    .addOption(
+      new Option("--stratify <field>", "give each part its share of every value")
+        .argParser(fieldArgument)
+        .conflicts("by"),
+    );
   withReadingOptions(withJobsOption(withOutputOptions(command, "the input's")))
     .addHelpText("after", examples("tfdata split all.tfrecord parts --parts train=80,test=20 --seed 1"))
     .action(split);
@@ -58,7 +64,7 @@ async function split(args: string[], given: SplitFlags): Promise<void> {
     if (await checkOverlap(out, paths, input))
       throw usageError(`${out} would replace the input. Write the parts to a new place`);
 
-    const parts = input.split(flags.parts, { seed: flags.seed, by: flags.by });
+    const parts = input.split(flags.parts, { seed: flags.seed, by: flags.by, stratify: flags.stratify });
     const { splits } = await withWarnings(input, () => writeOutput(out, parts, format, flags, signal));
     for (const [name, count] of Object.entries(splits!))
       log(count === 0 ? "warning" : "note", `wrote ${pluralize(count, "element")} to ${join(out, name)}`);

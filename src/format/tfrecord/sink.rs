@@ -13,7 +13,7 @@ use crate::format::tfds::annotations::stored_tensors;
 use crate::format::{Input, Setup, Sink, WriteOptions, Writing};
 use crate::source::Pending;
 use crate::write::edit::{Edits, is_declared_by_user};
-use crate::write::example::{Kind, Records};
+use crate::write::example::{Kind, Records, with_items_in_context};
 use crate::write::feature_map::FeatureOptions;
 use crate::write::stored_tensor::StoredTensor;
 
@@ -101,7 +101,7 @@ impl TfRecord {
             let stored = batch.records()?;
             return self.files.push_records(batch.num_rows(), |out, row| out.raw(stored.values.get(stored.start(row))));
         }
-        let elements = transpose(&batch.elements()?.view())?.view();
+        let elements = transpose(&with_items_in_context(batch.elements()?)?.view())?.view();
         if let Some(edits) = &self.edits {
             let (mut editor, stored) = (edits.editor(&elements, &self.features)?, batch.records()?);
             return self

@@ -5,6 +5,7 @@
 //! [`NamedField`] gives the [`Value`]s of one name, and the tree is evaluated on them row by row.
 
 mod check;
+mod class_names;
 mod evaluate;
 mod named_field;
 mod parse;
@@ -23,7 +24,7 @@ use super::filter::Matches;
 use crate::batch::BatchExt;
 use crate::dataset::{Dataset, generate};
 use crate::error;
-use crate::error::{Error, Reason};
+use crate::error::{Error, Reason, Result};
 use crate::tensor::Number;
 
 const SHOWN_CHARACTERS: usize = 30;
@@ -137,9 +138,11 @@ fn error_at(text: &str, at: usize, cause: &str) -> Error {
 }
 
 /// Keeps the elements that meet the condition.
-pub fn filter(parent: &Rc<Dataset>, condition: Condition) -> Dataset {
+pub fn filter(parent: &Rc<Dataset>, mut condition: Condition) -> Result<Dataset> {
+    let (annotations, declared) = (parent.source.annotations(), parent.source.declared(None)?);
+    condition.resolve_class_names(|name| annotations.class_names(&declared, name))?;
     let condition = Rc::new(condition);
-    parent.select(move |parent, pass| {
+    Ok(parent.select(move |parent, pass| {
         let condition = condition.clone();
         generate(async move |output| {
             let (mut reader, mut matches) = (Reader::new(&parent, &pass, &condition)?, Matches::new(&pass, output));
@@ -155,5 +158,5 @@ pub fn filter(parent: &Rc<Dataset>, condition: Condition) -> Dataset {
             matches.warn_if_none(&format!("the condition {}", condition.text)).await;
             Ok(())
         })
-    })
+    }))
 }

@@ -105,6 +105,9 @@ impl Unsorted {
     /// Elements with equal keys keep their order.
     fn sort(mut self) -> Result<Sorted> {
         self.end_block()?;
+        if !batch::have_one_schema(&self.blocks) {
+            self.blocks = vec![batch::concat(&self.blocks)?];
+        }
         let mut rows = Vec::new();
         rows.try_reserve_exact(self.blocks.iter().map(RecordBatch::num_rows).sum())?;
         for (block, batch) in self.blocks.iter().enumerate() {

@@ -17,9 +17,8 @@ const WRITE_BYTES: usize = 1 << 20;
 
 pub struct SpillFile {
     file: TemporaryFile,
-    schema: Option<SchemaRef>,
-    /// For each run, the offset of each bucket and then that of its end.
-    runs: Vec<Vec<u64>>,
+    /// For each run, its schema, and the offset of each bucket and then that of its end.
+    runs: Vec<(SchemaRef, Vec<u64>)>,
     /// The memory that each bucket takes when it is read and sorted.
     memory: Vec<u64>,
     next_bucket: usize,
@@ -27,7 +26,7 @@ pub struct SpillFile {
 
 impl SpillFile {
     pub fn new(host: &Host) -> Self {
-        Self { file: host.temporary_file(), schema: None, runs: Vec::new(), memory: vec![0; BUCKETS], next_bucket: 0 }
+        Self { file: host.temporary_file(), runs: Vec::new(), memory: vec![0; BUCKETS], next_bucket: 0 }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -36,12 +35,13 @@ impl SpillFile {
 
     pub async fn append(&mut self, sorted: Sorted) -> Result<()> {
         let (mut offsets, mut pending, mut rest) = (vec![self.file.size()], Output::default(), &sorted.rows[..]);
+        let mut schema = None;
         for bucket in 0..BUCKETS {
             let rows;
             (rows, rest) = rest.split_at(rest.partition_point(|(key, ..)| (key * BUCKETS as f64) as usize <= bucket));
             if !rows.is_empty() {
                 let batch = sorted.take(rows)?;
-                self.schema.get_or_insert_with(|| batch.schema());
+                schema.get_or_insert_with(|| batch.schema());
                 serialize::write(&batch, &mut pending)?;
             }
             offsets.push(self.file.size() + pending.0.len() as u64);
@@ -50,20 +50,22 @@ impl SpillFile {
                 self.file.append(&mut pending.0).await;
             }
         }
-        self.runs.push(offsets);
+        self.runs.extend(schema.map(|schema| (schema, offsets)));
         Ok(())
     }
 
     /// Returns the parts in the order of their keys. Each takes about `max_bytes` of memory, or is one bucket.
     pub async fn next_part(&mut self, max_bytes: usize) -> Result<Option<Unsorted>> {
-        let Some(schema) = self.schema.as_ref().filter(|_| self.next_bucket < BUCKETS) else { return Ok(None) };
+        if self.next_bucket == BUCKETS {
+            return Ok(None);
+        }
         let (start, mut bytes) = (self.next_bucket, 0);
         while self.next_bucket < BUCKETS && bytes < max_bytes as u64 {
             bytes += self.memory[self.next_bucket];
             self.next_bucket += 1;
         }
         let mut part = Unsorted::default();
-        for run in &self.runs {
+        for (schema, run) in &self.runs {
             let mut input = Buffer::from_vec(self.file.read(run[start]..run[self.next_bucket]).await?);
             while !input.is_empty() {
                 part.push(serialize::read(&mut input, schema)?)?;
