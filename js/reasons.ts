@@ -25,8 +25,10 @@ export type Reason =
   | "empty-folder"
   /** The folder holds more than one dataset. `choices` lists the paths or patterns to open instead. */
   | "several-datasets"
-  /** The folder was prepared by TensorFlow Datasets, and holds several splits, which `choices` lists. */
+  /** The folder holds several splits, which `choices` lists. */
   | "split-needed"
+  /** The output cannot have a split, or a folder, of this name. */
+  | "invalid-name"
   /** A feature of TensorFlow Datasets, or all of `features.json`, is not understood, so its raw values are given. */
   | "unknown-feature-class"
   /** The file is in a format that must be passed in `formats`. */

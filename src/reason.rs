@@ -17,6 +17,7 @@ pub enum Reason {
     EmptyFolder,
     SeveralDatasets,
     SplitNeeded,
+    InvalidName,
     UnknownFeatureClass,
     PartOfDataset,
     MissingMetadata,

@@ -8,7 +8,13 @@ import { clearStatus, log } from "./terminal.js";
 export const BAD_INPUT = 1;
 export const WRONG_USAGE = 2;
 
-const USAGE_REASONS: Problem["reason"][] = ["invalid-condition", "unknown-field", "name-collision", "uneven-split"];
+const USAGE_REASONS: Problem["reason"][] = [
+  "invalid-condition",
+  "unknown-field",
+  "name-collision",
+  "uneven-split",
+  "invalid-name",
+];
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** An error that the command raises itself, as opposed to one from the library. */

@@ -9,6 +9,7 @@ import {
   type RecordKind,
   type Source,
   open,
+  outputFormats,
 } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { type Declarations, parseDeclaration, parseFeatures, splitDeclarations } from "./declarations.js";
@@ -62,7 +63,7 @@ export function withReadingOptions(command: Command): Command {
   return withSchemaOptions(command)
     .addOption(compressionOption("--compression <c>", "the input's compression, instead of detecting it"))
     .option("--kind <k>", "the kind of dataset, instead of detecting it; tfrecord reads a TFDS folder as plain records")
-    .option("--split <s>", "a split or a slice of a TensorFlow Datasets folder, such as 'train[:10%]'")
+    .option("--split <s>", "one of a folder's splits; TensorFlow Datasets also has slices, such as 'train[:10%]'")
     .option(
       "--parse <name=dtype[shape]>",
       "declare a feature, as in 'pixels=uint8[28,28]:raw'; may be repeated",
@@ -122,13 +123,9 @@ export async function openDataset(source: Source, flags: ReadingFlags, overrides
   return dataset;
 }
 
-/** Ignores the flags that choose elements. */
-export async function openWholeDataset(
-  source: Source,
-  flags: ReadingFlags,
-  overrides: OpenOptions = {},
-): Promise<Dataset> {
-  const options = {
+/** The options of `open()` that the flags stand for, apart from `--parse`. */
+export async function openOptions(flags: ReadingFlags): Promise<object> {
+  return {
     kind: flags.kind,
     records: await resolveRecords(flags),
     compression: flags.compression,
@@ -140,9 +137,16 @@ export async function openWholeDataset(
     split: flags.split,
     ...remoteOptions(flags.header),
     formats: [arrayRecord],
-    onProgress: progressBar(),
-    ...overrides,
   };
+}
+
+/** Ignores the flags that choose elements. */
+export async function openWholeDataset(
+  source: Source,
+  flags: ReadingFlags,
+  overrides: OpenOptions = {},
+): Promise<Dataset> {
+  const options = { ...(await openOptions(flags)), onProgress: progressBar(), ...overrides };
   if (flags.parse)
     Object.assign(
       options,
@@ -169,12 +173,18 @@ export function unknownSelections({ warningDetails }: Dataset): string[] {
   return warningDetails.filter(({ reason }) => reason === "unknown-selection").map(({ field }) => field ?? "");
 }
 
-/** Prints the dataset's warnings before `work`. Afterwards it prints the new warnings and the skipped damage. */
-export async function withWarnings<T>(dataset: Dataset, work: () => Promise<T>): Promise<T> {
-  let printed = 0;
+/** The splits of one input have some warnings in common. */
+const printedWarnings = new Set<string>();
+
+/** Prints the datasets' warnings before `work`. Afterwards it prints the new warnings and the skipped damage. */
+export async function withWarnings<T>(source: Dataset | Dataset[], work: () => Promise<T>): Promise<T> {
+  const datasets = [source].flat();
   const printNewWarnings = (): void => {
-    for (; printed < dataset.warnings.length; printed++) {
-      log("warning", describeProblem(dataset.warningDetails[printed] ?? { message: dataset.warnings[printed] }));
+    for (const { warnings, warningDetails } of datasets) {
+      for (const [position, message] of warnings.entries()) {
+        if (!printedWarnings.has(message)) log("warning", describeProblem(warningDetails[position] ?? { message }));
+        printedWarnings.add(message);
+      }
     }
   };
   printNewWarnings();
@@ -182,7 +192,7 @@ export async function withWarnings<T>(dataset: Dataset, work: () => Promise<T>):
     return await work();
   } finally {
     printNewWarnings();
-    printSkipped(dataset.problems);
+    printSkipped(datasets.flatMap(({ problems }) => problems));
   }
 }
 
@@ -199,7 +209,7 @@ export async function withDataset(
 }
 
 export function isText({ kind }: Dataset): boolean {
-  return kind === "jsonl" || kind === "csv";
+  return outputFormats().some(({ name, isText }) => name === kind && isText);
 }
 
 function printSkipped(problems: readonly Problem[]): void {

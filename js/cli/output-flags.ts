@@ -1,6 +1,6 @@
 // The flags that say what `convert` and `split` write. The library's table of formats says which of them apply.
 import { type Command, Option } from "commander";
-import { type Compression, type OutputFormat, outputFormats } from "tfdata-wasm";
+import { type Compression, type OutputFormat, formatOfPath, outputFormats } from "tfdata-wasm";
 import { usageError } from "./exit.js";
 import type { ReadingFlags } from "./input.js";
 import type { JobsFlags } from "./jobs/flag.js";
@@ -33,6 +33,11 @@ const isSharded = ({ maxShards }: OutputFormat) => maxShards > 0;
 
 export function formatsWith(option: string): string {
   return formatsThat(({ options }) => options.includes(option));
+}
+
+/** Whether the format holds records, which it copies from an input that has them. */
+export function holdsRecords({ options }: OutputFormat): boolean {
+  return options.includes("records");
 }
 
 /** The name must be one of the choices of `--to`. */
@@ -84,8 +89,8 @@ export function checkOutputFlags(format: OutputFormat, flags: ConvertFlags, out:
 /** Without `--to`, the format and the compression follow the extension of `out`. */
 export function withFormatOf(out: string, flags: ConvertFlags): ConvertFlags & { to: string } {
   if (flags.to) return { ...flags, to: flags.to };
-  const [, extension, suffix] = /(?:\.(\w+?))??(?:\.(gz|gzip|zlib|zz|snappy))?[/\\]*$/.exec(out.toLowerCase())!;
-  const format = FORMATS.find(({ extensions, isFolder }) => !isFolder && extensions.includes(extension));
+  const format = formatOfPath(out);
+  const suffix = /\.(gz|gzip|zlib|zz|snappy)[/\\]*$/.exec(out.toLowerCase())?.[1];
   if (!format) {
     const names = FORMATS.map(({ name }) => name).join(", ");
     throw usageError(`--to is needed, since the format does not follow from the name ${out}. It is one of ${names}`);

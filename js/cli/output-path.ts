@@ -8,7 +8,7 @@ import { resolvePath } from "../io/sources/node-paths.js";
 import { fromSystemError, usageError } from "./exit.js";
 import { flagOf } from "./flag-names.js";
 import { isRemoteAddress } from "./options.js";
-import type { ConvertFlags } from "./output-flags.js";
+import { type ConvertFlags, formatNamed, holdsRecords } from "./output-flags.js";
 import { log } from "./terminal.js";
 
 const COMPRESSION_BY_EXTENSION = new Map([
@@ -42,7 +42,7 @@ const LOSSLESS_FLAGS = new Set([
 /** Throws if one of the flags would make `out`, which replaces the input, hold less or other data than that. */
 export function checkNothingIsLost(out: string, flags: ConvertFlags): void {
   // Read as another kind, a record may lose fields, unless it is only copied.
-  const keepsRecords = flags.to === "tfrecord" || flags.records === "bytes";
+  const keepsRecords = holdsRecords(formatNamed(flags.to!)) || flags.records === "bytes";
   const [name] =
     Object.entries(flags).find(
       ([name, value]) => value !== undefined && !LOSSLESS_FLAGS.has(name) && !(name === "records" && keepsRecords),
@@ -125,7 +125,7 @@ async function resolveLinks(path: string): Promise<string> {
   return link === undefined ? join(parent, basename(path)) : resolveLinks(resolve(parent, link));
 }
 
-function toLocalPath(path: string): string {
+export function toLocalPath(path: string): string {
   return path.startsWith("file://") ? fileURLToPath(path) : path;
 }
 

@@ -1,6 +1,18 @@
-// Writes the output of `convert` and `split`.
-import { type Exportable, type OutputFormat, type WriteOptions, type Written, writeDataset } from "tfdata-wasm";
+// Writes the output of `convert` and `split`, and says what was written.
+import { join, resolve } from "node:path";
+import {
+  type Exportable,
+  type OutputFormat,
+  type WriteOptions,
+  type Written,
+  loaderCall,
+  splitPath,
+  writeDataset,
+} from "tfdata-wasm";
+import { arrayRecord } from "tfdata-wasm/array-record";
+import { pluralize } from "./display.js";
 import type { ConvertFlags } from "./output-flags.js";
+import { toLocalPath } from "./output-path.js";
 import { standardOutput } from "./stdout.js";
 import { log } from "./terminal.js";
 
@@ -12,8 +24,21 @@ export async function writeOutput(
   flags: ConvertFlags,
   signal: AbortSignal,
 ): Promise<Written> {
-  const { outCompression, shards, fileFormat, plain, roundFloats, flatten, features, force } = flags;
   const options = {
+    ...writeOptions(format, flags),
+    formats: await loadPlugIns(format),
+    overwrite: flags.force,
+    signal,
+  };
+  const target = out === "-" ? standardOutput(format.isText) : out;
+  const written = await writeDataset(target, source, options);
+  for (const note of written.notes ?? []) log("note", note);
+  return written;
+}
+
+function writeOptions(format: OutputFormat, flags: ConvertFlags): WriteOptions {
+  const { outCompression, shards, fileFormat, plain, roundFloats, flatten, features } = flags;
+  return {
     format: format.name,
     compression: outCompression,
     // One shard is the same as none, so a file stays a file.
@@ -23,18 +48,28 @@ export async function writeOutput(
     ...(fileFormat && { fileFormat }),
     ...(plain && { plain }),
     ...(format.options.includes("features") && { features }),
-    ...(format.module && { formats: await loadPlugIns(format.module) }),
-    overwrite: force,
-    signal,
   };
-  const target = out === "-" ? standardOutput(format.isText) : out;
-  const written = await writeDataset(target, source, options as WriteOptions);
-  for (const note of written.notes ?? []) log("note", note);
-  return written;
 }
 
-/** They are large, so they are loaded only for a format that needs one. */
-async function loadPlugIns(name: string): Promise<unknown[]> {
+/** The codecs of ArrayRecord are loaded already. The other modules are large, and are loaded only when they are needed. */
+export async function loadPlugIns({ module }: OutputFormat): Promise<{ name: string }[]> {
+  if (!module) return [arrayRecord];
   const plugIns: Record<string, unknown> = await import("tfdata-wasm/parquet");
-  return [plugIns[name]];
+  return [arrayRecord, plugIns[module] as { name: string }];
+}
+
+/** Prints the number of elements in each split or in all, and last how Python loads them. */
+export function logWritten(out: string, { count, splits }: Written, format: OutputFormat, flags: ConvertFlags): void {
+  const pathOf = (split?: string) =>
+    split === undefined || format.hasSplits ? out : join(out, splitPath(format, split));
+  if (!splits) log("note", `wrote ${pluralize(count, "element")} to ${out}`);
+  for (const [split, count] of Object.entries(splits ?? {})) {
+    const where = format.hasSplits ? `the split ${split} of ${out}` : pathOf(split);
+    log(count === 0 ? "warning" : "note", `wrote ${pluralize(count, "element")} to ${where}`);
+  }
+  const path = pathOf(Object.keys(splits ?? {}).at(0));
+  // A format may need the folder's name, which such a path does not show.
+  const hidesName = /^file:|(^|[/\\])\.\.?[/\\]*$/.test(path);
+  const call = loaderCall(hidesName ? resolve(toLocalPath(path)) : path, writeOptions(format, flags));
+  if (call) log("note", `load it in Python with ${call}`);
 }

@@ -1,5 +1,13 @@
 // What `info` prints for a TensorFlow Datasets folder. It reads only the metadata.
-import { type TfDataError, type TfdsInfo, formatFieldPath, redactUrls, tfdsInfo } from "tfdata-wasm";
+import {
+  type ClassNames,
+  type TfDataError,
+  type TfdsInfo,
+  formatFieldPath,
+  loaderCode,
+  redactUrls,
+  tfdsInfo,
+} from "tfdata-wasm";
 import { pluralize, specRows, table } from "./display.js";
 import { isTfDataError } from "./exit.js";
 import { remoteOptions } from "./slow-server.js";
@@ -24,11 +32,19 @@ function isServerFailure({ reason = "http-status", status = 0 }: TfDataError): b
   return status >= 500 || ["server-busy", "request-failed", "connection-lost"].includes(reason);
 }
 
-export function printTfdsInfo({ warnings, ...info }: TfdsInfo, asJson: boolean): void {
+export async function printTfdsInfo(found: TfdsInfo, asJson: boolean): Promise<void> {
+  const { warnings, ...info } = { ...found, location: redactUrls(found.location) };
+  const python = await loaderCode(found);
   for (const { message } of warnings) log("warning", message);
   const count = info.splits.reduce((total, split) => total + split.count, 0);
   if (asJson)
-    return printJson({ kind: "tfds", count, ...info, warnings: warnings.map(({ message }) => redactUrls(message)) });
+    return printJson({
+      kind: "tfds",
+      count,
+      ...info,
+      warnings: warnings.map(({ message }) => redactUrls(message)),
+      python,
+    });
   const { bold } = colorsFor(process.stdout);
   const [about] = info.description.trim().split(/\n\s*\n/);
   const fields = {
@@ -42,11 +58,17 @@ export function printTfdsInfo({ warnings, ...info }: TfdsInfo, asJson: boolean):
   const splits = info.splits.map(({ name, count, shardCounts }) => [name, String(count), String(shardCounts.length)]);
   print(`\n${table(["split", "count", "shards"], splits)}`);
   if (info.spec) print(`\n${table(["field", "dtype", "shape", ""], specRows(info.spec))}`);
-  for (const { path, names } of info.classNames) {
+  printClassNames(info.classNames);
+  print(`\n${python.trimEnd()}`);
+  log("note", "this is from the metadata alone. Pass --split to read the elements, or run verify to check the shards");
+}
+
+export function printClassNames(classNames: readonly ClassNames[]): void {
+  const { bold } = colorsFor(process.stdout);
+  for (const { path, names } of classNames) {
     const listed = names.slice(0, MAX_LISTED_CLASSES).join(", ") + (names.length > MAX_LISTED_CLASSES ? ", …" : "");
     print(
       `\n${bold(printable(formatFieldPath(path)))} has ${pluralize(names.length, "class name")}: ${printable(listed)}`,
     );
   }
-  log("note", "this is from the metadata alone. Pass --split to read the elements, or run verify to check the shards");
 }

@@ -76,6 +76,11 @@ export class Files {
     return this.#source.kind === "folder";
   }
 
+  /** The path of the folder that was opened, if it is one. */
+  get folderPath(): string | undefined {
+    return this.#source.kind === "folder" ? this.#source.path : undefined;
+  }
+
   file(id: number): SourceFile {
     return this.#entries[id] as SourceFile;
   }

@@ -18,11 +18,14 @@ import { runJob, runToEnd, toWarning } from "./run-job.js";
 import { structureOf } from "./structure.js";
 
 /** What a TFDS split or a declaration adds to the files. */
-export type Additions = Partial<Pick<Description, "schema" | "location" | "warnings">> & {
+export type Additions = Partial<Pick<Description, "schema" | "location" | "split" | "warnings">> & {
   missing?: MissingShard[];
   /** Options of the engine that `open()` does not have. */
   coreOptions?: object;
 };
+
+/** Rust's `Origin`. */
+type Origin = Pick<Description, "split" | "isHuggingFace">;
 
 export async function openFiles(
   source: ResolvedSource | SplitSource,
@@ -31,7 +34,8 @@ export async function openFiles(
 ): Promise<Dataset> {
   const { schema, missing = [], warnings = [], coreOptions, ...overrides } = additions;
   const files = new Files(source, options);
-  const core = openSource(files, {
+  const origin: Origin = {};
+  const core = openSource(files, origin, {
     ...toCoreOptions(options),
     ...coreOptions,
     ...("slices" in source && { kind: "tfds", missing }),
@@ -48,6 +52,7 @@ export async function openFiles(
     const declared = found.records ? schema : undefined;
     const description = {
       ...found,
+      ...origin,
       schema: declared,
       ...overrides,
       warnings: [...found.warnings, ...warnings].map(toWarning),
@@ -64,11 +69,13 @@ export async function openFiles(
   }
 }
 
-function openSource(files: Files, options: { skipDamage?: boolean; [name: string]: unknown }): Restorable<CoreSource> {
+/** It fills in `origin`. */
+function openSource(files: Files, origin: Origin, options: { skipDamage?: boolean; [name: string]: unknown }): Restorable<CoreSource> {
   return new Restorable(async (signal) => {
     const root = await files.root(signal);
     const job = { files, peek: true, signal, skipsDamage: options.skipDamage };
-    const opened = await runToEnd(runJob<CoreSource>(() => CoreSource.open(root, options), job));
+    const [opened, found] = await runToEnd(runJob<[CoreSource, Origin]>(() => CoreSource.open(root, options), job));
+    Object.assign(origin, found);
     return new Handle(() => opened);
   });
 }

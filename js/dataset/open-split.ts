@@ -22,10 +22,10 @@ export async function openSplit(folder: TfdsFolder, options: AnyOpenOptions): Pr
   const declared = declaredSchema(options);
   const { features, annotations, warnings } = await readMetadata(folder, signal);
   const readsArrayRecord = !!options.formats?.some(({ name }) => name === "array-record");
-  const { files, slices, missing } = await findShards(folder, options.split, readsArrayRecord);
+  const { files, shards: slices, missing, split } = await findShards(folder, options.split, readsArrayRecord);
   const shards: SplitSource = { kind: "shards", files, slices };
   const coreOptions = { annotations: annotations(!declared && records == null) };
-  const additions = { location: folder.location, missing, coreOptions };
+  const additions = { location: folder.location, split, missing, coreOptions };
   if (declared || records != null) return openFiles(shards, options, { ...additions, schema: declared });
   if (!features) return openFiles(shards, { ...options, records: "example" }, { ...additions, warnings });
 

@@ -1,8 +1,9 @@
 import type { DeclaredFeatures, DeclaredLists, FeatureDeclarations } from "../features/types.js";
-import { resolveSource } from "../io/sources/resolve.js";
+import { httpUrlOf, resolveSource } from "../io/sources/resolve.js";
 import type { Source } from "../io/sources/types.js";
-import { detectTfdsFolder, findTfdsFolder, listedOnce } from "../tfds/folder.js";
+import { detectTfdsFolder, findTfdsFolder, listedOnce, searchForTfdsFolder } from "../tfds/folder.js";
 import { declaredSchema } from "./declared.js";
+import { splitsByNames } from "./list-splits.js";
 import { openFiles } from "./open-files.js";
 import { openSplit } from "./open-split.js";
 import { type AnyOpenOptions, toCoreOptions } from "./options.js";
@@ -34,12 +35,14 @@ export function open<Message>(
 export async function open(source: Source, options: AnyOpenOptions = {}): Promise<unknown> {
   // This checks the options before anything is read.
   toCoreOptions(options);
-  if (options.split != null) return openSplit(await findTfdsFolder(source, options), options);
+  const { split, signal } = options;
+  if (split != null && httpUrlOf(source)) return openSplit(await findTfdsFolder(source, options), options);
   const schema = declaredSchema(options);
   const resolved = await resolveSource(source, options);
-  if (resolved.kind !== "folder" || options.kind != null || options.spec != null)
-    return openFiles(resolved, options, { schema });
-  const root = listedOnce(resolved);
-  const tfdsFolder = await detectTfdsFolder(root, options.signal);
+  const root = resolved.kind === "folder" ? listedOnce(resolved) : resolved;
+  if (split != null && (root.kind !== "folder" || (await splitsByNames(root, options)).length === 0))
+    return openSplit(await searchForTfdsFolder(root, signal), options);
+  const mayBeTfds = root.kind === "folder" && split == null && options.kind == null && options.spec == null;
+  const tfdsFolder = mayBeTfds && (await detectTfdsFolder(root, signal));
   return tfdsFolder ? openSplit(tfdsFolder, options) : openFiles(root, options, { schema });
 }

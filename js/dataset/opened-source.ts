@@ -18,6 +18,8 @@ export interface Description {
   location: string;
   /** The name of the split that was opened, if the elements are all from one. */
   split?: string;
+  /** Whether the folder of the splits is laid out as Hugging Face writes it. */
+  isHuggingFace?: boolean;
   compression: Dataset["compression"];
   records?: RecordKind;
   hasSpec: boolean;

@@ -47,6 +47,8 @@ export function toCoreOptions(options: AnyOpenOptions): object {
   if (formats != null && !(Array.isArray(formats) && formats.every((format) => format?.name === "array-record"))) {
     throw invalidArgument('must be an array such as [arrayRecord], from "tfdata-wasm/array-record"', "formats");
   }
+  if (options.split != null && typeof options.split !== "string")
+    throw invalidArgument('must be a string, such as "train"', "split");
   checkedHeaders(options);
   choice(options.otherFeatures, "otherFeatures", ["drop", "keep"]);
   if (limits != null) checkKeys(limits, ["recordBytes", "elementBytes"], "limits");
@@ -60,6 +62,7 @@ export function toCoreOptions(options: AnyOpenOptions): object {
   return {
     // The engine knows the kinds, and refuses any other.
     kind: options.kind == null ? undefined : String(options.kind),
+    split: options.split ?? undefined,
     compression: choice(options.compression, "compression", COMPRESSIONS),
     spec: spec == null ? undefined : toCoreSpec(spec),
     records: isRecordType(records) ? "bytes" : choice(records, "records", ["example", "sequence-example", "bytes"]),

@@ -57,7 +57,10 @@ export interface OpenOptions extends PassOptions, ProjectOptions, RemoteOptions 
   featureLists?: FeatureDeclarations;
   /** With `keep`, the features that are not declared stay in the elements as they are stored. The default is `drop`. */
   otherFeatures?: "drop" | "keep";
-  /** A split or a slice of a folder that TensorFlow Datasets prepared, such as `train[:10%]`. */
+  /**
+   * One of the splits that `listSplits` gives. It is needed if the files of several are there. A folder that TensorFlow
+   * Datasets prepared also takes a slice, such as `train[:10%]`.
+   */
   split?: string;
   /** More file formats to read: `arrayRecord` from `tfdata-wasm/array-record`. */
   formats?: readonly ContainerFormat[];

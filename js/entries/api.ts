@@ -27,6 +27,7 @@ export { redactUrls } from "../io/redact.js";
 export type { RemoteOptions, Source } from "../io/sources/types.js";
 
 export { open } from "../dataset/open.js";
+export { listSplits } from "../dataset/list-splits.js";
 export type * from "../dataset/types.js";
 export type * from "../features/types.js";
 export { type TfdsInfo, tfdsInfo } from "../tfds/metadata.js";
@@ -40,14 +41,15 @@ export { type ExportOptions, exportDataset } from "../export/export.js";
 export type { Exportable } from "../export/types.js";
 export { type CsvOptions, type JsonLinesOptions, fromCsv, fromJsonLines } from "../import/rows.js";
 export { type LoaderOptions, loaderCode } from "../loader-code/loader-code.js";
+export { loaderCall } from "../loader-code/call.js";
 export { toNpy } from "../export/npy.js";
 
 export { cast } from "../values/cast.js";
 export { type DenseOptions, toDense } from "../values/dense.js";
 export { type TensorOptions, type TensorValues, tensor } from "../values/tensor.js";
 export { compressElement, specToProto, toTensorProto } from "../write/messages.js";
-export { type OutputFormat, outputFormats } from "../write/format-table.js";
-export { formatOf, repair } from "../write/repair.js";
+export { type OutputFormat, formatOfPath, outputFormats, splitPath } from "../write/format-table.js";
+export { type OwnFormat, formatOf, repair } from "../write/repair.js";
 export type { FeatureKind, WriteOptions } from "../write/options.js";
 export { type Written, writeDataset } from "../write/write-dataset.js";
 export { type SaveOptions, saveDataset } from "../write/save.js";

@@ -15,10 +15,7 @@ const MAX_LISTED_FILES = 3;
 
 /** Returns `undefined` if TensorFlow can read the files as they are. */
 export function neededCopy(dataset: Dataset<unknown>, { files, damage, format, split }: Storage): Copy | undefined {
-  const unreadable =
-    format === "array-record"
-      ? "it is in the ArrayRecord format"
-      : files.map((file) => whyUnreadable(dataset, file)).find(Boolean);
+  const unreadable = files.map((file) => whyUnreadable(dataset, file)).find(Boolean);
   if (!unreadable && damage.length === 0) return undefined;
   const isRecords = dataset.records !== null;
   const path = isRecords ? "copy.tfrecord" : "copy";
@@ -38,7 +35,7 @@ export function neededCopy(dataset: Dataset<unknown>, { files, damage, format, s
       `#   tfdata ${command.join(" ")}`,
     ],
     path,
-    compression: unreadable ? "none" : (dataset.compression as Compression),
+    compression: unreadable || format === "array-record" ? "none" : (dataset.compression as Compression),
   };
 }
 

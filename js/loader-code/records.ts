@@ -1,4 +1,4 @@
-// Generates the Python that reads TFRecord files and parses their features.
+// Generates the Python that reads TFRecord or ArrayRecord files and parses their features.
 import type { Compression, Dataset, FieldSummary, Summary } from "../dataset/types.js";
 import type { Leaf } from "../features/declarations.js";
 import { type Schema, createSchema } from "../features/schema.js";
@@ -8,11 +8,15 @@ import { localPaths } from "./paths.js";
 import { block, pythonCompression, pythonDtype, pythonPaths, pythonString } from "./python.js";
 import type { Storage } from "./storage.js";
 
+const ARRAY_RECORD_IMPORT = "from array_record.python.array_record_data_source import ArrayRecordDataSource";
+
 export function recordLoader(dataset: Dataset<unknown>, storage: Storage, summary?: Summary): string[] {
   const { schema } = storage;
-  if (schema) return ["", ...readingLines(dataset, storage), ...declaredParser(withOthers(schema, summary))];
+  const reading = readingLines(dataset, storage);
+  const imports = reading.some((line) => line.startsWith("source =")) ? [ARRAY_RECORD_IMPORT] : [];
+  if (schema) return [...imports, "", ...reading, ...declaredParser(withOthers(schema, summary))];
   const hasFeatures = dataset.records === "example" || dataset.records === "sequence-example";
-  return ["", ...readingLines(dataset, storage), ...(hasFeatures && summary ? parsingLines(dataset, summary) : [])];
+  return [...imports, "", ...reading, ...(hasFeatures && summary ? parsingLines(dataset, summary) : [])];
 }
 
 /** Adds the features that are kept although they are not declared, as flat lists. */
@@ -35,6 +39,7 @@ function readingLines(dataset: Dataset<unknown>, storage: Storage): string[] {
     ? { paths: [copy.path], remark: copy.comment }
     : localPaths(dataset.files, "data.tfrecord");
   const lines = [...remark, `files = ${pythonPaths(paths)}`];
+  if (storage.format === "array-record" && !copy) return [...lines, ...arrayRecordLines(storage)];
   const compressions = (copy ? [copy] : storage.files).map(
     ({ compression }) => compression ?? (dataset.compression as Compression),
   );
@@ -57,6 +62,26 @@ function readingLines(dataset: Dataset<unknown>, storage: Storage): string[] {
     ];
   }
   return [...lines, `dataset = tf.data.TFRecordDataset(files${argument})`];
+}
+
+/** TensorFlow has no reader of its own for these files. `source` is also what Grain takes. */
+function arrayRecordLines({ files }: Storage): string[] {
+  let before = 0;
+  const ranges = files.map(({ elements: [count, start, end] = [0, 0, 0] }) => {
+    before += count;
+    return { text: `(${before - count + start}, ${before - count + end})`, isWhole: end - start === count };
+  });
+  const positions = ranges.every(({ isWhole }) => isWhole)
+    ? "for i in range(len(source))"
+    : `for bounds in [${ranges.map(({ text }) => text).join(", ")}] for i in range(*bounds)`;
+  return [
+    "source = ArrayRecordDataSource(files)",
+    block(
+      "dataset = tf.data.Dataset.from_generator(",
+      [`lambda: (source[i] ${positions})`, "output_signature=tf.TensorSpec([], tf.string)"],
+      ")",
+    ),
+  ];
 }
 
 function parsingLines(dataset: Dataset<unknown>, { count, fields, moreFields }: Summary): string[] {

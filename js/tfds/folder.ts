@@ -5,7 +5,7 @@ import { createClient } from "../io/sources/http/client.js";
 import { unopenedFile } from "../io/sources/http/file.js";
 import { readText } from "../io/sources/reader.js";
 import { httpUrlOf, resolveSource } from "../io/sources/resolve.js";
-import type { RemoteOptions, Source, SourceEntry, SourceFile, SourceFolder } from "../io/sources/types.js";
+import type { RemoteOptions, ResolvedSource, Source, SourceEntry, SourceFile, SourceFolder } from "../io/sources/types.js";
 import { redactUrls } from "../io/redact.js";
 import { callWasm } from "../wasm/runtime.js";
 import { DATASET_INFO, type InfoFile, readInfoFile, readInfoFileIfTfds } from "./info.js";
@@ -34,13 +34,15 @@ const SKIPPED_FOLDERS = /^(\.|downloads$|__MACOSX$)|(^|\.)incomplete/;
 
 /** Searches all the subfolders, for a caller who expects such a folder. */
 export async function findTfdsFolder(source: Source, options: RemoteOptions): Promise<TfdsFolder> {
-  const { signal } = options;
   const url = httpUrlOf(source);
-  if (url) return folderAtUrl(url, options);
-  const root = await resolveSource(source, options);
+  return url ? folderAtUrl(url, options) : searchForTfdsFolder(await resolveSource(source, options), options.signal);
+}
+
+/** The same, for a source that is not a URL and has been resolved. */
+export async function searchForTfdsFolder(root: ResolvedSource, signal?: AbortSignal): Promise<TfdsFolder> {
   if (root.kind !== "folder") {
     const path = root.kind === "file" ? root.path : root.pattern;
-    const cause = `${path || "this"} is not a folder, but \`split\` needs the one that holds ${DATASET_INFO}`;
+    const cause = `${path || "this"} is not a folder, but \`split\` needs the one that holds the splits, or ${DATASET_INFO}`;
     throw invalidArgument(cause, undefined, { options: namedOptions("split") });
   }
   let listed = 0;

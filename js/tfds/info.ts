@@ -18,6 +18,7 @@ interface DatasetDescription {
   version: string;
   config: string | null;
   description: string;
+  fileFormat: string;
   splits: { name: string; count: number; shardCounts: number[] }[];
 }
 

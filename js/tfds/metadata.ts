@@ -21,6 +21,10 @@ export interface TfdsInfo {
   version: string;
   config: string | null;
   description: string;
+  /** The folder that holds `dataset_info.json`. */
+  location: string;
+  /** The format of the shards, as TensorFlow Datasets names it: `tfrecord`, `array_record` or another. */
+  fileFormat: string;
   /** It is `null` if `features.json` cannot be read. A feature of an unknown class is left out. */
   spec: Spec | null;
   splits: { name: string; count: number; shardCounts: number[] }[];
@@ -44,7 +48,7 @@ export async function tfdsInfo(folder: Source, options?: RemoteOptions): Promise
   const { splits, ...description } = describeDataset(found.info);
   const { features, classNames, warnings } = await readMetadata(found, options?.signal);
   const spec = features ? createSchema(features.leaves, features).spec : null;
-  return { ...description, spec, splits, classNames, nestedDatasets: features?.datasets ?? [], warnings };
+  return { ...description, location: found.location, spec, splits, classNames, nestedDatasets: features?.datasets ?? [], warnings };
 }
 
 export async function readMetadata(folder: TfdsFolder, signal: AbortSignal | undefined): Promise<Metadata> {

@@ -1,5 +1,4 @@
 // Lists the folders that the core asks for, and returns the files that it chooses for a TFDS split or slice.
-import { invalidArgument } from "../errors.js";
 import { tfdsShardFolders, tfdsShards } from "../generated/core.js";
 import type { SourceFile } from "../io/sources/types.js";
 import { callWasm } from "../wasm/runtime.js";
@@ -15,18 +14,22 @@ export interface ShardSlice {
 /** Rust's `MissingShard`, which only goes back to the core. */
 export type MissingShard = object;
 
+/** Rust's `Selection`. */
+interface Selection {
+  shards: ShardSlice[];
+  missing: MissingShard[];
+  /** The name of the split, unless the shards are from several. */
+  split?: string;
+}
+
 /** Without `split`, the core chooses the only one whose files are there. */
 export async function findShards(
   folder: TfdsFolder,
   split: string | undefined,
   readsArrayRecord: boolean,
-): Promise<{ files: SourceFile[]; slices: ShardSlice[]; missing: MissingShard[] }> {
-  if (split != null && typeof split !== "string") throw invalidArgument('must be a string, such as "train"', "split");
+): Promise<Selection & { files: SourceFile[] }> {
   const { info, prefix } = folder;
   const files = await folder.list(callWasm(() => tfdsShardFolders(info, split) as string[]));
-  const { shards, missing } = callWasm(
-    () =>
-      tfdsShards(info, split, { prefix, files, readsArrayRecord }) as { shards: ShardSlice[]; missing: MissingShard[] },
-  );
-  return { files: shards.map(({ path }) => folder.shard(path)), slices: shards, missing };
+  const selection = callWasm(() => tfdsShards(info, split, { prefix, files, readsArrayRecord }) as Selection);
+  return { ...selection, files: selection.shards.map(({ path }) => folder.shard(path)) };
 }

@@ -19,7 +19,7 @@ import { classOf } from "../type-checks.js";
 import { describe } from "../values/describe.js";
 import { callWasm } from "../wasm/runtime.js";
 import { Conversion, inputOf } from "./convert.js";
-import { type OutputFormat, checkWriteOptions, outputFormats } from "./format-table.js";
+import { type OutputFormat, checkWriteOptions, outputFormats, splitPath } from "./format-table.js";
 import { checkInPlace } from "./in-place.js";
 import type { WriteOptions } from "./options.js";
 
@@ -33,11 +33,13 @@ export interface Written {
 }
 
 /**
- * Writes a dataset, or an iterable of elements, in one of the `outputFormats()`. An object of these is written as a
- * folder that holds each under its name, and they all get one schema.
+ * Writes a dataset, or an iterable of elements, in one of the `outputFormats()`. An object of these by split name
+ * is written as one dataset if the format has splits, and otherwise as a folder that holds each under its name. They all
+ * get one schema, and one numbering of their classes. A single dataset keeps the name of its split, or becomes `train`.
  *
  * @example
  * await writeDataset("parts", dataset.split({ train: 80, test: 20 }), { format: "jsonl" });
+ * await writeDataset("data/pets", { train: await open("photos/train"), test: await open("photos/test") }, { format: "tfds" });
  */
 export async function writeDataset(
   target: FileTarget | FolderTarget,
@@ -61,7 +63,7 @@ export async function writeChecked(
   const inputs = sources.map((rows) => inputOf(rows, options));
   const conversion = await Conversion.start(inputs, options, { splits: names, folder: nameOf(target) }, options.signal);
   // A format that has no splits gets a file or a folder for each.
-  const subfolders = format.hasSplits ? undefined : names;
+  const subfolders = format.hasSplits ? undefined : names?.map((name) => splitPath(format, name));
   const notes: string[] = [];
   try {
     const { subfolder } = conversion;
@@ -83,7 +85,7 @@ export async function writeChecked(
   }
 }
 
-function isIterable(value: unknown): value is Rows {
+export function isIterable(value: unknown): value is Rows {
   return typeof value === "object" && !!value && (Symbol.iterator in value || Symbol.asyncIterator in value);
 }
 
@@ -100,9 +102,12 @@ function splitNames(splits: object): string[] {
   if (names.length === 0) throw invalidArgument("is an object with no splits", "source");
   const wrong = names.find((name) => !/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name));
   if (wrong !== undefined)
-    throw invalidArgument(`the name of the split ${JSON.stringify(wrong)} does not suit a file`, "source");
+    throw invalidArgument(`the name of the split ${JSON.stringify(wrong)} does not suit a file`, "source", {
+      reason: "invalid-name",
+      advice: "Use letters, digits, underscores, dots and hyphens, and start with neither of the last two",
+    });
   if (new Set(names.map((name) => name.toLowerCase())).size < names.length)
-    throw invalidArgument("the names of two splits differ only in case", "source");
+    throw invalidArgument("the names of two splits differ only in case", "source", { reason: "invalid-name" });
   return names;
 }
 

@@ -193,7 +193,7 @@ pub struct Counts {
     pub lost: u64,
 }
 
-/// The properties of a file that decide whether TensorFlow can read it.
+/// The properties of a file that decide whether, and how, Python can read it.
 #[derive(Clone, Copy, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Storage {
@@ -201,4 +201,14 @@ pub struct Storage {
     pub large_snappy_block: bool,
     pub several_zlib_streams: bool,
     pub empty_first_gzip_member: bool,
+    pub dialect: Option<Dialect>,
+}
+
+/// What another reader must be told about a CSV file.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Dialect {
+    pub delimiter: char,
+    pub decimal_mark: char,
+    pub lines_above_header: u64,
 }

@@ -12,7 +12,7 @@ const EXTENSION: &str = "array_record";
 pub const ARRAY_RECORD: Format = Format {
     name: "array-record",
     title: "ArrayRecord",
-    extensions: &[EXTENSION, "arrayrecord", "array-record"],
+    extensions: &[EXTENSION, "arrayrecord"],
     reader: None,
     writer: Some(Writer {
         compressions: COMPRESSIONS,

@@ -20,8 +20,7 @@ mod tree;
 
 use serde::Deserialize;
 
-use folder::Folder;
-pub use folder::only_subfolder;
+pub use folder::{Folder, only_subfolder};
 pub use listing::{Listing, list};
 pub use names::is_side_file;
 pub use plan::{DataFile, DeclaredField, Kind, MissingShard, Options, Plan, RecordedCount, RowsFor};

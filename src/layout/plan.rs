@@ -61,6 +61,8 @@ pub struct Options {
     /// The kind of that name, if it is one of TensorFlow's.
     #[serde(skip)]
     pub kind: Option<Kind>,
+    /// The split to open, unless the files are those of a TFDS split already.
+    pub split: Option<String>,
     pub compression: Option<Compression>,
     pub spec: Option<Spec>,
     /// `example`, `sequence-example` or `bytes`.

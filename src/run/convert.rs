@@ -156,6 +156,7 @@ impl Conversion {
 
     fn repairs_records(&self, dataset: &Dataset) -> bool {
         self.options.repairs == Some(true)
+            && self.writer.options.contains(&"records")
             && dataset.projection.is_empty()
             && dataset.source.describe().records.is_some()
     }

@@ -4,3 +4,4 @@ pub mod convert;
 mod left_out;
 pub mod open;
 mod plan;
+pub mod splits;

@@ -19,7 +19,7 @@ const SIGNATURE_BYTES: usize = 12;
 
 pub async fn open(host: Host, input: layout::Source, mut options: Options) -> Result<Rc<dyn Source>> {
     if let Some(name) = options.kind_name.as_deref() {
-        if let Some((_, reader)) = readers().find(|(format, _)| format.name == name) {
+        if let Some(reader) = reader_named(&options) {
             return (reader.open)(candidate(&host, &input, &options).await?).await;
         }
         options.kind = Some(tensorflow_kind(name)?);
@@ -50,6 +50,16 @@ fn readers() -> impl Iterator<Item = (&'static Format, &'static Reader)> {
     FORMATS.iter().filter_map(|format| Some((*format, format.reader.as_ref()?)))
 }
 
+/// The reader of the format that the option `kind` names, unless that is one of TensorFlow's.
+pub(super) fn reader_named(options: &Options) -> Option<&'static Reader> {
+    readers().find(|(format, _)| Some(format.name) == options.kind_name.as_deref()).map(|(_, reader)| reader)
+}
+
+pub(super) fn recognized(candidate: &Candidate) -> Option<&'static Reader> {
+    let (_, reader) = readers().find(|(_, reader)| (reader.recognizes)(candidate))?;
+    (!starts_with_record(&candidate.head)).then_some(reader)
+}
+
 fn tensorflow_kind(name: &str) -> Result<Kind> {
     Kind::ALL.into_iter().find(|kind| kind.name() == name).ok_or_else(|| {
         // The option `split` chooses the kind `tfds`.
@@ -61,13 +71,13 @@ fn tensorflow_kind(name: &str) -> Result<Kind> {
 
 async fn open_by_table(host: &Host, input: &layout::Source, options: &Options) -> Result<Option<Rc<dyn Source>>> {
     let candidate = candidate(host, input, options).await?;
-    match readers().find(|(_, reader)| (reader.recognizes)(&candidate)) {
-        Some((_, reader)) if !starts_with_record(&candidate.head) => (reader.open)(candidate).await.map(Some),
-        _ => Ok(None),
+    match recognized(&candidate) {
+        Some(reader) => (reader.open)(candidate).await.map(Some),
+        None => Ok(None),
     }
 }
 
-async fn candidate(host: &Host, input: &layout::Source, options: &Options) -> Result<Candidate> {
+pub(super) async fn candidate(host: &Host, input: &layout::Source, options: &Options) -> Result<Candidate> {
     let Listing { location, is_folder, entries, missing, warnings } = layout::list(host, input).await;
     let (head, compression) = match entries.iter().find(|entry| !entry.folder && entry.size != Some(0)) {
         Some(file) => read_head(host, file, options.compression).await?,

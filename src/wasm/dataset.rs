@@ -23,10 +23,20 @@ pub struct CoreSource(pub(super) Rc<dyn Source>);
 
 #[wasm_bindgen]
 impl CoreSource {
-    /// The job's result is a `CoreSource`.
+    /// The job's result is a `CoreSource`, and what its folder's splits say of it.
     pub fn open(input: JsValue, options: JsValue) -> Result<Job> {
         let (input, options) = (from_js(input)?, from_js(options)?);
-        Ok(Job::new(async |pass| Ok(Self(run::open::open(pass.host, input, options).await?).into())))
+        Ok(Job::new(async |pass| {
+            let (source, origin) = run::splits::open(pass.host, input, options).await?;
+            Ok(js_sys::Array::of2(&Self(source).into(), &to_js(&origin)?).into())
+        }))
+    }
+
+    /// The job's result is the names of the splits.
+    #[wasm_bindgen(js_name = listSplits)]
+    pub fn list_splits(input: JsValue, options: JsValue) -> Result<Job> {
+        let (input, options) = (from_js(input)?, from_js(options)?);
+        Ok(Job::new(async move |pass| to_js(&run::splits::list(&pass.host, &input, &options).await?)))
     }
 
     /// The items of an iterable.

@@ -34,11 +34,13 @@ fn with_info(file: JsValue, work: &dyn Fn(&DatasetInfo) -> Result<JsValue>) -> R
 #[wasm_bindgen(js_name = tfdsDescription)]
 pub fn description(file: JsValue) -> Result<JsValue> {
     #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
     struct Description<'a> {
         name: &'a str,
         version: &'a str,
         config: Option<&'a str>,
         description: &'a str,
+        file_format: &'a str,
         splits: Vec<Split<'a>>,
     }
     #[derive(Serialize)]
@@ -55,6 +57,7 @@ pub fn description(file: JsValue) -> Result<JsValue> {
             version: info.version.as_deref().unwrap_or_default(),
             config: info.config_name.as_deref(),
             description: info.description.as_deref().unwrap_or_default(),
+            file_format: &info.file_format,
             splits: splits
                 .map(|split| Split { name: &split.name, count: split.count(), shard_counts: &split.shard_lengths })
                 .collect(),

@@ -12,6 +12,7 @@ import {
   repair as repairDataset,
   writeDataset,
 } from "tfdata-wasm";
+import { arrayRecord } from "tfdata-wasm/array-record";
 import type { Input } from "./input.js";
 import { openInput } from "./open-input.js";
 import { type Report, throttled } from "./report.js";
@@ -36,7 +37,7 @@ const NOTHING_TO_SAVE: Problem = {
 export async function exportAs(input: Input, choice: ExportChoice, report: Report<Download>): Promise<Download> {
   const { format, plain } = choice;
   const dataset = await openInput(input, { onProgress: throttled(report) });
-  const options = { format: format.name, plain, formats: await loadPlugIns(format) } as WriteOptions;
+  const options = { format: format.name, plain, formats: await loadPlugIns(format) };
   const { blob } = await toBlob(format, (target) => writeDataset(target, dataset, options));
   const notes = [input.where && "filtered", plain && "plain", format.isFolder && format.name].filter(Boolean);
   return { name: [stem(input), ...notes].join("-") + ending(format), blob, skipped: dataset.problems.length };
@@ -48,25 +49,26 @@ export function repair(input: Input, report: Report<Download>): Promise<Download
 
 /** Unlike a repair, this also leaves out the intact records that are not of the chosen kind. */
 export function copyReadable(input: Input, report: Report<Download>): Promise<Download> {
-  return copy(input, report, (target, dataset) => {
+  return copy(input, report, (target, dataset, options) => {
     const { format, compression } = formatOf(dataset);
-    return writeDataset(target, dataset, { format: format.name, compression });
+    return writeDataset(target, dataset, { ...options, format: format.name, compression });
   });
 }
 
 async function copy(input: Input, report: Report<Download>, write: typeof repairDataset): Promise<Download> {
   const dataset = await openInput(input, { onProgress: throttled(report) });
   const { format, compression } = formatOf(dataset);
-  const { blob, count } = await toBlob(format, (target) => write(target, dataset));
+  const formats = await loadPlugIns(format);
+  const { blob, count } = await toBlob(format, (target) => write(target, dataset, { formats }));
   if (count === 0) throw NOTHING_TO_SAVE;
   return { name: `${stem(input)}-repaired${ending(format, compression)}`, blob, skipped: dataset.problems.length };
 }
 
 /** They are large, so they are loaded only for a format that needs one. */
-async function loadPlugIns({ module }: OutputFormat): Promise<unknown[] | undefined> {
-  if (!module) return undefined;
+async function loadPlugIns({ module }: OutputFormat): Promise<WriteOptions["formats"]> {
+  if (!module) return [arrayRecord];
   const plugIns: Record<string, unknown> = await import("tfdata-wasm/parquet");
-  return [plugIns[module]];
+  return [arrayRecord, plugIns[module] as { name: string }];
 }
 
 /** A folder becomes a ZIP archive. A file is collected in blobs, which the browser may keep on disk. */
@@ -82,8 +84,10 @@ async function toBlob(
   return { blob: isFolder ? await downloadZip(entries).blob() : new Blob(parts), count };
 }
 
-function ending({ isFolder, extensions }: OutputFormat, compression: Compression = "none"): string {
-  const suffix = compression === "none" ? "" : compression === "gzip" ? ".gz" : `.${compression}`;
+function ending({ isFolder, extensions, compressions }: OutputFormat, compression: Compression = "none"): string {
+  // A format that is compressed by default does that inside the file.
+  const suffix =
+    compression === "none" || compressions[0] !== "none" ? "" : compression === "gzip" ? ".gz" : `.${compression}`;
   return isFolder ? ".zip" : `.${extensions[0]}${suffix}`;
 }
 

@@ -8,7 +8,6 @@ import {
   type Spec,
   open,
 } from "tfdata-wasm";
-import { pluralize } from "../display.js";
 import { interruptible, usageError } from "../exit.js";
 import {
   isText,
@@ -21,16 +20,18 @@ import {
 } from "../input.js";
 import { withJobsOption } from "../jobs/flag.js";
 import { examples, splitOut, withOut } from "../options.js";
-import { writeOutput } from "../output.js";
+import { logWritten, writeOutput } from "../output.js";
 import {
   type ConvertFlags,
   checkOutputFlags,
   formatNamed,
   formatsWith,
+  holdsRecords,
   withFormatOf,
   withOutputOptions,
 } from "../output-flags.js";
 import { checkNothingIsLost, checkOverlap, warnOfMisleadingExtension } from "../output-path.js";
+import { everySplit, namedSplits, openEach, sourceOfSplits } from "../splits.js";
 import { log } from "../terminal.js";
 
 const KINDS_OF_TYPES = new Map<unknown, string>([
@@ -49,11 +50,16 @@ export function addConvert(program: Command): void {
   withReadingOptions(withJobsOption(command))
     .addHelpText(
       "after",
+      "\nAn input that is written SPLIT=PATH becomes that split. A format that has splits gets all those of its input.",
+    )
+    .addHelpText(
+      "after",
       examples(
         "tfdata convert train.tfrecord train.parquet",
         "tfdata convert rows.csv train.tfrecord.gz",
         "tfdata convert snapshots/ runs/train --to saved-dataset --shards 4",
         "tfdata convert 'train-*' arrays --to npy --select image,label",
+        "tfdata convert train=photos/a test=photos/b data/pets --to tfds",
       ),
     )
     .action(convert);
@@ -64,26 +70,33 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
   const flags = withFormatOf(out, given);
   const format = formatNamed(flags.to);
   checkOutputFlags(format, flags, out);
-  if (flags.specFrom && format.name === "tfrecord") throw usageError("--spec-from does not apply to --to tfrecord");
+  if (flags.specFrom && holdsRecords(format)) throw usageError(`--spec-from does not apply to --to ${format.name}`);
+  const named = await namedSplits(paths, flags);
+  if (named && named.length > 1 && (out === "-" || !given.to))
+    throw usageError(`several splits are written as a folder. Give its path, and its format with --to`);
 
   async function run(signal: AbortSignal): Promise<void> {
     const spec = flags.specFrom === undefined ? undefined : await readSpec(flags.specFrom, signal);
-    const onColumns = (columns: CsvColumnInfo[]) => logColumns(columns, format);
-    const options = { signal, onColumns, spec };
-    // An array is named after its feature, even if `--records` gives the type of the message.
-    if (format.name === "npy") flags.records = KINDS_OF_TYPES.get(await resolveRecords(flags)) ?? flags.records;
-    const copies = format.name === "tfrecord" && !flags.features;
-    const dataset = await (copies ? openForCopying : openDataset)(sourceOf(paths), flags, options);
-    if (spec && dataset.kind !== "jsonl") throw usageError("--spec-from applies only when the input is JSON lines");
-    if (flags.features && !isText(dataset) && !format.options.includes("features")) {
-      throw usageError(`--features applies only to JSON lines, CSV or --to ${formatsWith("features")}`);
-    }
-    if (await checkOverlap(out, paths, dataset)) checkNothingIsLost(out, flags);
-    const written = await withWarnings(dataset, () => writeOutput(out, dataset, format, flags, signal));
+    const logged = new Set<string>();
+    const onColumns = (columns: CsvColumnInfo[]) => logColumns(columns, format, logged);
+    if (format.prefersFeatures) flags.records = KINDS_OF_TYPES.get(await resolveRecords(flags)) ?? flags.records;
+    const inputs = named ?? (format.hasSplits ? await everySplit(paths, flags, signal) : [{ paths, flags }]);
+    const openInput = holdsRecords(format) && !flags.features ? openForCopying : openDataset;
+    const datasets = await openEach(inputs, async ({ paths, flags }) => {
+      const dataset = await openInput(sourceOf(paths), flags, { signal, onColumns, spec });
+      if (spec && dataset.kind !== "jsonl") throw usageError("--spec-from applies only when the input is JSON lines");
+      if (flags.features && !isText(dataset) && !format.options.includes("features")) {
+        throw usageError(`--features applies only to JSON lines, CSV or --to ${formatsWith("features")}`);
+      }
+      if (await checkOverlap(out, paths, dataset)) checkNothingIsLost(out, flags);
+      return dataset;
+    });
+    const source = format.hasSplits || inputs.length > 1 ? sourceOfSplits(inputs, datasets) : datasets[0];
+    const written = await withWarnings(datasets, () => writeOutput(out, source, format, flags, signal));
     warnOfMisleadingExtension(out, flags.outCompression ?? format.compressions[0], (name) =>
       compressionAdvice(format, name),
     );
-    if (out !== "-" && !format.isText) log("note", `wrote ${pluralize(written.count, "element")} to ${out}`);
+    if (out !== "-" && (!format.isText || written.splits)) logWritten(out, written, format, flags);
   }
 
   // Standard output needs no cleanup, and a write to a full pipe would delay Ctrl-C.
@@ -96,11 +109,13 @@ function compressionAdvice(format: OutputFormat, compression: string): string {
     : `Compress it with ${compression} yourself, or choose another name`;
 }
 
-/** A format that takes `features` holds `Example`s, whose floats are float32. */
-function logColumns(columns: CsvColumnInfo[], { options }: OutputFormat): void {
+/** A format that takes `features` holds `Example`s, whose floats are float32. Several splits share `logged`. */
+function logColumns(columns: CsvColumnInfo[], { options }: OutputFormat, logged: Set<string>): void {
   const stored = (dtype: string) => (dtype === "float64" && options.includes("features") ? "float32" : dtype);
   const dtypes = columns.map(({ name, dtype }) => `${name}=${stored(dtype)}`);
-  log("note", `read the columns as ${dtypes.join(", ")}. --features chooses other kinds`);
+  const note = `read the columns as ${dtypes.join(", ")}. --features chooses other kinds`;
+  if (!logged.has(note)) log("note", note);
+  logged.add(note);
   for (const { name, firstText } of columns) {
     if (!firstText) continue;
     log("note", `${name} is text because of ${JSON.stringify(firstText.cell.slice(0, 40))} on line ${firstText.line}`);

@@ -1,16 +1,13 @@
-import { join } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { formatOf } from "tfdata-wasm";
-import { pluralize } from "../display.js";
 import { interruptible, usageError } from "../exit.js";
 import { openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { withJobsOption } from "../jobs/flag.js";
 import { examples, fieldArgument, splitOut, withOut } from "../options.js";
-import { writeOutput } from "../output.js";
+import { logWritten, writeOutput } from "../output.js";
 import { type ConvertFlags, checkOutputFlags, formatNamed, withOutputOptions } from "../output-flags.js";
 import { checkOverlap } from "../output-path.js";
 import { parseSeed } from "../selection-flags.js";
-import { log } from "../terminal.js";
 
 interface SplitFlags extends ConvertFlags {
   parts: Record<string, number>;
@@ -37,13 +34,13 @@ export function addSplit(program: Command): void {
 
 function parseParts(text: string): Record<string, number> {
   const parts = text.split(",").map((part): [string, number] => {
-    const [, name, weight] = /^\s*([\p{L}\p{N}_][\p{L}\p{N}_.-]*)\s*=\s*(\S+?)%?\s*$/u.exec(part) ?? [];
-    if (!name) throw new InvalidArgumentError("Write it as train=80,test=20, with names that suit a file.");
+    const [, name, weight] = /^\s*([^=]+?)\s*=\s*(\S+?)%?\s*$/u.exec(part) ?? [];
+    if (!name) throw new InvalidArgumentError("Write it as train=80,test=20.");
     if (!(Number(weight) > 0 && Number.isFinite(Number(weight))))
       throw new InvalidArgumentError(`The weight of ${name} must be a positive number.`);
     return [name, Number(weight)];
   });
-  if (new Set(parts.map(([name]) => name.toLowerCase())).size < parts.length)
+  if (new Set(parts.map(([name]) => name)).size < parts.length)
     throw new InvalidArgumentError("Two parts have the same name.");
   return Object.fromEntries(parts);
 }
@@ -56,17 +53,14 @@ async function split(args: string[], given: SplitFlags): Promise<void> {
     if (input.isStream) {
       throw usageError("a split reads its input several times. Save the input to a file first");
     }
-    const { format, compression } = given.to
+    const parts = input.split(given.parts, { seed: given.seed, by: given.by, stratify: given.stratify });
+    const { format, compression, ...stored } = given.to
       ? { format: formatNamed(given.to), compression: undefined }
-      : formatOf(input);
-    const flags = { ...given, outCompression: given.outCompression ?? compression };
+      : formatOf(parts);
+    const flags = { ...stored, ...given, outCompression: given.outCompression ?? compression };
     checkOutputFlags(format, flags, out);
     if (await checkOverlap(out, paths, input))
       throw usageError(`${out} would replace the input. Write the parts to a new place`);
-
-    const parts = input.split(flags.parts, { seed: flags.seed, by: flags.by, stratify: flags.stratify });
-    const { splits } = await withWarnings(input, () => writeOutput(out, parts, format, flags, signal));
-    for (const [name, count] of Object.entries(splits!))
-      log(count === 0 ? "warning" : "note", `wrote ${pluralize(count, "element")} to ${join(out, name)}`);
+    logWritten(out, await withWarnings(input, () => writeOutput(out, parts, format, flags, signal)), format, flags);
   });
 }

@@ -1,17 +1,18 @@
 import type { Command } from "commander";
 import type { Dataset, ErrorCode, Problem, Verification } from "tfdata-wasm";
-import { BAD_INPUT, CommandError, isTfDataError } from "../exit.js";
+import { BAD_INPUT, isTfDataError } from "../exit.js";
 import { pluralize } from "../display.js";
 import { type ReadingFlags, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { type JobsFlags, withJobsOption } from "../jobs/flag.js";
 import { countInParallel } from "../jobs/per-file.js";
 import { PATHS, examples } from "../options.js";
 import { describeProblem, redactProblem } from "../problems.js";
+import { type Input, everySplit } from "../splits.js";
 import { print, printJson } from "../stdout.js";
 import { colorsFor, printable, log } from "../terminal.js";
-import { findTfdsInfo } from "../tfds-info.js";
 
 type VerifyFlags = ReadingFlags & JobsFlags & { json?: boolean; pictures?: boolean };
+type Result = Verification & { pictures?: number };
 
 const DAMAGE: ErrorCode[] = ["truncated", "checksum", "malformed", "incomplete"];
 
@@ -32,35 +33,34 @@ export function addVerify(program: Command): void {
     });
 }
 
-async function verify(paths: string[], flags: VerifyFlags): Promise<Verification & { pictures?: number }> {
-  try {
-    const dataset = await openEverySplit(paths, { ...flags, skipDamage: true });
-    return await withWarnings(dataset, () =>
-      flags.pictures ? verifyWithPictures(dataset, flags) : verifyRecords(dataset, flags),
-    );
-  } catch (error) {
-    // Damage that prevents opening the dataset is reported like any other damage.
-    if (!isTfDataError(error) || !DAMAGE.includes(error.code)) throw error;
-    const { code, message, reason, advice, options, path, offset, record } = error;
-    return { ok: false, count: 0, problems: [{ code, message, reason, advice, options, path, offset, record }] };
-  }
+/** Without `--split`, every split is checked. */
+async function verify(paths: string[], flags: VerifyFlags): Promise<Result> {
+  const results: Result[] = [];
+  for (const input of (await everySplit(paths, flags).catch((error) => void results.push(asResult(error)))) ?? [])
+    results.push(await verifySplit(input).catch(asResult));
+  const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
+  const pictures = results.flatMap((result) => result.pictures ?? []);
+  if (pictures.length > 0 && sum(pictures) === 0 && !flags.json) log("warning", "no JPEG or PNG picture was found");
+  return {
+    ok: results.every(({ ok }) => ok),
+    count: sum(results.map(({ count }) => count)),
+    ...(pictures.length > 0 && { pictures: sum(pictures) }),
+    problems: results.flatMap(({ problems }) => problems),
+  };
 }
 
-/** Without `--split`, a TensorFlow Datasets folder is checked for every split that its metadata lists. */
-async function openEverySplit(paths: string[], flags: VerifyFlags): Promise<Dataset> {
-  const source = sourceOf(paths);
-  if (flags.split ?? flags.kind) return openDataset(source, flags);
-  try {
-    const dataset = await openDataset(source, flags);
-    if (dataset.kind !== "tfds") return dataset as Dataset;
-  } catch (error) {
-    const cause = error instanceof CommandError ? error.cause : error;
-    const holdsSplits = isTfDataError(cause) && cause.reason === "split-needed";
-    // A folder at a URL cannot be listed, so only its metadata shows what it is.
-    const isFolderAtUrl = /^https?:/i.test(paths[0]) && (await findTfdsInfo(paths, flags.header));
-    if (!holdsSplits && !isFolderAtUrl) throw error;
-  }
-  return openDataset(source, { ...flags, split: "all" });
+async function verifySplit({ paths, flags }: Input<VerifyFlags>): Promise<Result> {
+  const dataset = await openDataset(sourceOf(paths), { ...flags, skipDamage: true });
+  return withWarnings(dataset, () =>
+    flags.pictures ? verifyWithPictures(dataset, flags) : verifyRecords(dataset, flags),
+  );
+}
+
+/** Damage that prevents opening the dataset is reported like any other damage. */
+function asResult(error: unknown): Result {
+  if (!isTfDataError(error) || !DAMAGE.includes(error.code)) throw error;
+  const { code, message, reason, advice, options, path, offset, record } = error;
+  return { ok: false, count: 0, problems: [{ code, message, reason, advice, options, path, offset, record }] };
 }
 
 async function verifyRecords(dataset: Dataset, flags: VerifyFlags): Promise<Verification> {
@@ -76,7 +76,6 @@ async function verifyWithPictures(dataset: Dataset, flags: VerifyFlags): Promise
   // The dataset's list is emptied, so that the damage is not also printed as skipped.
   const skipped = (dataset.problems as Problem[]).splice(0);
   const problems = [...(records?.problems ?? skipped), ...broken];
-  if (pictures === 0 && !flags.json) log("warning", "no JPEG or PNG picture was found");
   return { ok: problems.length === 0, count: records?.count ?? (await dataset.count()), pictures, problems };
 }
 
@@ -84,7 +83,7 @@ function isDamage({ code, reason }: Problem): boolean {
   return DAMAGE.includes(code) && reason !== "wrong-record-kind";
 }
 
-function printReport({ ok, count, problems, pictures }: Verification & { pictures?: number }): void {
+function printReport({ ok, count, problems, pictures }: Result): void {
   const { green, red } = colorsFor(process.stdout);
   for (const problem of problems) print(`${red(`${problem.code}:`)} ${printable(describeProblem(problem))}`);
   if (ok)

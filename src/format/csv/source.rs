@@ -1,12 +1,13 @@
 //! Recognises CSV files, and settles their columns. The files may differ in their delimiters and their columns.
 
-use std::cell::{RefCell, RefMut};
+use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 use super::CSV;
 use super::column::{Example, Sort, Tally};
 use super::decode::{Columns, Settled};
 use super::table::{SAMPLE_LINES, Table};
+use crate::container::Dialect;
 use crate::container::file_type::is_text;
 use crate::error::{Error, Result};
 use crate::format::text::{self, BYTE_ORDER_MARK, Inspector, Row, Schema, Syntax, TextSource};
@@ -26,7 +27,12 @@ pub const READER: Reader = Reader {
                 return Err(error.with_option("spec"));
             }
             let (options, entries) = (input.options.clone(), input.entries.clone());
-            TextSource::open(CSV.name, input, Rc::new(Csv { options, entries, tables: RefCell::default() }), None)
+            TextSource::open(
+                CSV.name,
+                input,
+                Rc::new(Csv { options, entries, tables: RefCell::default(), decimal_mark: Cell::new(None) }),
+                None,
+            )
         })
     },
 };
@@ -45,6 +51,7 @@ pub struct Csv {
     entries: Vec<Entry>,
     /// By the host's numbers for the files, once their headers have been read.
     tables: RefCell<Vec<Option<Table>>>,
+    decimal_mark: Cell<Option<u8>>,
 }
 
 impl Csv {
@@ -95,6 +102,16 @@ impl Syntax for Csv {
 
     fn inspector(self: Rc<Self>) -> Box<dyn Inspector> {
         Box::new(Tallies { csv: self, columns: Vec::new(), by_name: Numbering::default(), current: None })
+    }
+
+    fn dialect(&self, file: u32) -> Option<Dialect> {
+        let mut tables = self.tables.borrow_mut();
+        let table = tables.get_mut(file as usize)?.as_mut()?;
+        Some(Dialect {
+            delimiter: table.splitter().delimiter.into(),
+            decimal_mark: self.decimal_mark.get().unwrap_or(b'.').into(),
+            lines_above_header: table.header_line.saturating_sub(1),
+        })
     }
 }
 
@@ -162,6 +179,7 @@ impl Inspector for Tallies {
             return Err(error.in_field(unknown).in_field("features"));
         }
         let mark = files.first().and_then(|file| self.decimal_mark(csv.table(*file).splitter().delimiter));
+        csv.decimal_mark.set(mark);
         let (mut columns, mut doubts) = (Vec::new(), Vec::new());
         for (name, _, tally) in &self.columns {
             let declared = declarations.iter().find(|(declared, ..)| declared == name);

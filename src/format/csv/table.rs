@@ -18,7 +18,7 @@ pub struct Table {
     pub names: Vec<String>,
     /// Where the header ends.
     pub header_bytes: usize,
-    header_line: u64,
+    pub header_line: u64,
     /// The number of columns up to the last that has a name.
     named_width: usize,
     /// Whether each delimiter is followed by a space, which then belongs to it.

@@ -13,7 +13,7 @@ mod sink;
 use super::table::first_pass;
 use super::{Format, Input, Writer};
 use crate::error;
-use crate::error::Result;
+use crate::error::{Reason, Result};
 
 /// The numbers in a file's name must have exactly five digits.
 const MAX_SHARDS: u32 = 99_999;
@@ -66,5 +66,6 @@ fn check_split_name(name: &str) -> Result<()> {
         return Ok(());
     };
     Err(error!(InvalidArgument, "Hugging Face cannot load a split named {name:?}, since {cause}")
+        .with_reason(Reason::InvalidName)
         .with_advice("Give the split another name"))
 }

@@ -19,6 +19,7 @@ pub const NPY: Format = Format {
     reader: None,
     writer: Some(Writer {
         is_folder: true,
+        prefers_features: true,
         owns: |path| path.ends_with(".npy") && !path.contains('/'),
         input: |dataset, _| Ok(if fields::has_tensor_protos(dataset) { Input::Records } else { Input::Elements }),
         ..Writer::planned(plan::new)

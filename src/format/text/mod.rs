@@ -16,6 +16,7 @@ pub use rows::count_line_breaks;
 pub use source::TextSource;
 
 use crate::batch::Column;
+use crate::container::Dialect;
 use crate::dataset::Projection;
 use crate::error;
 use crate::error::{Error, Result};
@@ -49,6 +50,11 @@ pub trait Syntax {
     }
 
     fn inspector(self: Rc<Self>) -> Box<dyn Inspector>;
+
+    /// It is known once the schema has been inferred.
+    fn dialect(&self, _file: u32) -> Option<Dialect> {
+        None
+    }
 }
 
 pub trait Inspector {

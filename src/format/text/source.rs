@@ -195,7 +195,12 @@ impl Source for TextSource {
     }
 
     fn storage(&self) -> Vec<Storage> {
-        self.own_files().map(|file| Storage { compression: file.compression.get(), ..Storage::default() }).collect()
+        let storage = |file: &TextFile| Storage {
+            compression: file.compression.get(),
+            dialect: self.syntax.dialect(file.entry.id),
+            ..Storage::default()
+        };
+        self.own_files().map(storage).collect()
     }
 
     fn release_caches(&self) {

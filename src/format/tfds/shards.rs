@@ -35,6 +35,8 @@ pub struct Shard {
 pub struct Selection {
     pub shards: Vec<Shard>,
     pub missing: Vec<MissingShard>,
+    /// The name of the split, unless the shards are from several.
+    pub split: Option<String>,
 }
 
 /// Returns the relative paths of the folders that the host must list to find the shards of a split or a slice.
@@ -66,8 +68,11 @@ pub fn recorded_counts(info: &DatasetInfo) -> Result<Vec<(String, u64)>> {
 /// Returns the files of a split or a slice, such as `train[:10%]+test`.
 pub fn select(info: &DatasetInfo, text: &str, listing: &Listing) -> Result<Selection> {
     let folder = Folder::new(info, listing)?;
-    let mut selection = Selection::default();
-    for slice in slice::resolve(&info.splits, text)? {
+    let slices = slice::resolve(&info.splits, text)?;
+    let first = slices.first().map(|slice| slice.split.name.clone());
+    let split = first.filter(|first| slices.iter().all(|slice| slice.split.name == *first));
+    let mut selection = Selection { split, ..Selection::default() };
+    for slice in slices {
         match folder.find(slice.split) {
             Found::Renumbered { shards, count } => {
                 let error = folder.disagreement(slice.split, shards.len(), count);
