@@ -1,22 +1,26 @@
 // Asks before anything discards text that the person has typed and not downloaded.
 import { useLayoutEffect } from "preact/hooks";
 
-let unsavedEditors = 0;
+const unsavedEditors = new Set<unknown>();
 
 export function useUnsavedEdits(hasUnsavedEdits: boolean): void {
   useLayoutEffect(() => {
     if (!hasUnsavedEdits) return;
     const askBeforeUnload = (event: Event): void => event.preventDefault();
     addEventListener("beforeunload", askBeforeUnload);
-    unsavedEditors++;
+    unsavedEditors.add(askBeforeUnload);
     return () => {
       removeEventListener("beforeunload", askBeforeUnload);
-      unsavedEditors--;
+      unsavedEditors.delete(askBeforeUnload);
     };
   }, [hasUnsavedEdits]);
 }
 
 /** Returns true if there are no unsaved edits, or if the person agrees to discard them. */
 export function confirmDiscardingEdits(): boolean {
-  return unsavedEditors === 0 || confirm("Your edits to the message have not been downloaded. Discard them?");
+  if (unsavedEditors.size > 0 && !confirm("Your edits to the message have not been downloaded. Discard them?"))
+    return false;
+  // One action may take several steps that would each ask.
+  unsavedEditors.clear();
+  return true;
 }

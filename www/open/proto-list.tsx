@@ -1,3 +1,4 @@
+import { confirmDiscardingEdits } from "../navigation/unsaved-edits.js";
 import { plural } from "../values/format.js";
 import { givenProtos, removeProtos } from "./protos.js";
 
@@ -6,6 +7,7 @@ export function ProtoList({ onRemoved }: { onRemoved: () => void }) {
   const names = givenProtos().map(({ path }) => path);
   if (names.length === 0) return null;
   const remove = (): void => {
+    if (!confirmDiscardingEdits()) return;
     removeProtos();
     onRemoved();
   };

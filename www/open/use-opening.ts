@@ -3,6 +3,7 @@ import { proxy } from "comlink";
 import { useErrorBoundary, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Problem } from "tfdata-wasm";
 import { type Route, inputKey, manifestAddress } from "../navigation/route.js";
+import { confirmDiscardingEdits } from "../navigation/unsaved-edits.js";
 import type { Router } from "../navigation/use-router.js";
 import { toProblem } from "../values/problem.js";
 import type { DatasetInfo, Opened } from "../worker/browse.js";
@@ -71,9 +72,12 @@ export function useOpening(router: Router): { state: OpeningState; key: string; 
     const reopen = (): void => setAttempt((attempt) => attempt + 1);
     return {
       reopen,
-      openLocal(getInput) {
+      async openLocal(getInput) {
+        const given = (async () => getInput())();
+        await Promise.allSettled([given]);
+        if (!confirmDiscardingEdits()) return;
         const local = Math.random().toString(36).slice(2, 10);
-        const input = (async () => takeProtos(await getInput()))();
+        const input = given.then(takeProtos);
         const show = (): void => {
           localInputs.set(local, input as Promise<Input>);
           router.push({ local });
