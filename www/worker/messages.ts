@@ -16,7 +16,7 @@ import {
 } from "tfdata-wasm";
 import { attempt } from "../values/content.js";
 import { toProblem } from "../values/problem.js";
-import { readablePart } from "./readable-part.js";
+import { readablePart, removeUnread } from "./readable-part.js";
 import { typeNamed } from "./types.js";
 import { copyUnknownFields, listUnknownFields, lostUnknownFields } from "./unknown-fields.js";
 
@@ -30,6 +30,8 @@ export interface Decoded {
   fields: Map<string, readonly FieldDescriptor[]>;
   /** Why `message` has only the first fields of the bytes. */
   unreadable?: Problem;
+  /** The path of the field in which unreadable bytes end. */
+  incomplete?: string;
   /** The tensors or the spec in the message, or else the problem that prevents reading them. */
   value?: Value;
   spec?: Spec;
@@ -59,8 +61,10 @@ function decodeReadable(bytes: Uint8Array, typeName: string): Decoded {
 
 export function decodeMessage(bytes: Uint8Array, typeName: string): Decoded {
   const decoded = decodeReadable(bytes, typeName);
+  if (decoded.unreadable)
+    return { ...decoded, incomplete: removeUnread(decoded.message, bytes, typeNamed(typeName)).join(".") };
   try {
-    return decoded.unreadable ? decoded : { ...decoded, ...contents(bytes, typeName) };
+    return { ...decoded, ...contents(bytes, typeName) };
   } catch (thrown) {
     return { ...decoded, problem: toProblem(thrown) };
   }
