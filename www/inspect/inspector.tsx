@@ -7,13 +7,15 @@ import { MessageView } from "../message/message-view.js";
 import { confirmDiscardingEdits } from "../navigation/unsaved-edits.js";
 import { IconButton } from "../ui/icon.js";
 import { Failure } from "../ui/notice.js";
-import { useAsync } from "../ui/use-async.js";
+import { useAsync, useQueued } from "../ui/use-async.js";
+import { episodeOf } from "../values/episodes.js";
 import { elementFields } from "../values/fields.js";
 import { wireFields } from "../values/wire-fields.js";
 import type { Reader } from "../worker/connect.js";
 import { InspectMessage } from "./bytes-view.js";
 import { EpisodePlayer } from "./episode-player.js";
 import { FieldList } from "./value-view.js";
+import { Painter } from "./view-props.js";
 import { NoSchema } from "./wire-tree.js";
 
 interface InspectorProps {
@@ -26,22 +28,15 @@ interface InspectorProps {
   close: () => void;
 }
 
-/** Reads one element at a time, so that a held arrow key leaves no queue behind it. */
-function useElement(reader: Reader, index: number, where: string | undefined) {
-  const [queue] = useState({ index, last: Promise.resolve() as Promise<unknown> });
-  queue.index = index;
-  return useAsync(() => {
-    const reading = queue.last.then(() => (queue.index === index ? reader.readElement(index, where) : undefined));
-    queue.last = reading.catch(() => {});
-    return reading;
-  }, [reader, index, where]);
-}
-
 export function Inspector({ session: { reader, info }, cursor, length, where, move, close }: InspectorProps) {
-  const { value, problem, retry } = useElement(reader, cursor.index, where);
+  const { value, problem, retry } = useQueued(
+    () => reader.readElement(cursor.index, where),
+    [reader, cursor.index, where],
+  );
   const [message, setMessage] = useState<{ bytes: Uint8Array; typeName?: string }>();
   const panel = useRef<HTMLElement>(null);
   const fields = useMemo(() => value && elementFields(value.value, info), [value]);
+  const episode = useMemo(() => fields && episodeOf(fields, info.tfds?.nestedDatasets[0]), [fields]);
   const record = info.records === "bytes" && isTensor(value?.value, "string") ? value.value.data[0] : undefined;
   const numbered = useMemo(() => record && wireFields(record), [record]);
   const encoded = value?.encoded ?? (numbered && record);
@@ -62,7 +57,6 @@ export function Inspector({ session: { reader, info }, cursor, length, where, mo
   }, [close]);
 
   const index = problem ? cursor.index : (value?.index ?? cursor.index);
-  const stepsPath = info.spec && info.tfds?.nestedDatasets[0];
   const step = (by: number) => () => move({ index: cursor.index + by });
   return (
     <section class="inspector" aria-label={`Element ${index}`} aria-busy={!value && !problem} tabIndex={-1} ref={panel}>
@@ -82,13 +76,15 @@ export function Inspector({ session: { reader, info }, cursor, length, where, mo
       </header>
       <div class="scrolls" tabIndex={0}>
         {problem && <Failure problem={problem} retry={retry} />}
-        {fields && stepsPath && <EpisodePlayer key={index} fields={fields} path={stepsPath} />}
-        <InspectMessage.Provider value={(bytes) => setMessage({ bytes })}>
-          {numbered && <NoSchema key={index} fields={numbered} name={`element-${index}`} />}
-          {fields && !numbered && (
-            <FieldList fields={fields} name={`element-${index}`} focus={stepsPath ? undefined : cursor.field} />
-          )}
-        </InspectMessage.Provider>
+        <Painter.Provider value={reader}>
+          {episode && <EpisodePlayer key={index} episode={episode} />}
+          <InspectMessage.Provider value={(bytes) => setMessage({ bytes })}>
+            {numbered && <NoSchema key={index} fields={numbered} name={`element-${index}`} />}
+            {fields && !numbered && (
+              <FieldList fields={fields} name={`element-${index}`} focus={episode ? undefined : cursor.field} />
+            )}
+          </InspectMessage.Provider>
+        </Painter.Provider>
       </div>
       {message && (
         <MessageDialog reader={reader} {...message} name={`element-${index}`} close={() => setMessage(undefined)} />

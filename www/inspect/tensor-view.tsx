@@ -1,21 +1,22 @@
 // A tensor of numbers: as a list, a line, a picture, a heat map or a grid, and by slices above two dimensions.
 import { useMemo, useState } from "preact/hooks";
-import { type Tensor, formatNumber, toNpy } from "tfdata-wasm";
+import { type Tensor, toNpy } from "tfdata-wasm";
+import { DownloadButton } from "../ui/download.js";
 import { range, usePage } from "../ui/paged.js";
-import { Pixels } from "../ui/picture.js";
 import { LinePlot } from "../ui/plots.js";
 import { Switch } from "../ui/tabs.js";
-import { DownloadButton } from "../ui/download.js";
-import { asFractions } from "../values/boxes.js";
 import { formatItem, nestedText } from "../values/format.js";
-import { maskClasses } from "../values/masks.js";
-import { HEAT_STOPS, looksLikePicture, pictureRank, pixelRange, prefersHeat, toPixels } from "../values/pixels.js";
+import { type Hints, isMask } from "../values/masks.js";
+import { looksLikePicture, pictureRank, prefersHeat } from "../values/pixels.js";
+import { within } from "../values/places.js";
 import { exactDepth, toPng } from "../values/png.js";
-import { numbersOf, product, sliceAt, sliceFlat } from "../values/tensors.js";
-import { MaskView } from "./mask-view.js";
-import { MAX_SHOWN_SIDE, type ViewProps } from "./view-props.js";
+import { toWav } from "../values/sound.js";
+import { isComplex, numbersOf, product, sliceAt, sliceFlat } from "../values/tensors.js";
+import { LevelsView, MaskView } from "./picture-views.js";
+import { SoundView } from "./sound-view.js";
+import { type ViewProps, hintsOf } from "./view-props.js";
 
-type Mode = "Classes" | "Picture" | "Heat map" | "Line" | "Values";
+type Mode = "Classes" | "Picture" | "Heat map" | "Sound" | "Line" | "Values";
 
 const SHORT_VECTOR = 16;
 /** A matrix that is long on one axis and has at most this size on the other is a signal with that many channels. */
@@ -23,24 +24,26 @@ const MAX_LINES = 8;
 const MIN_LINE_LENGTH = 32;
 
 /** Returns the ways to show a tensor, with the default first. */
-function modesOf(tensor: Tensor, name: string): Mode[] {
+function modesOf(tensor: Tensor, hints: Hints): Mode[] {
+  const isSound = hints.media?.sampleRate && tensor.shape.length <= 2 && (tensor.shape[1] ?? 1) <= MAX_LINES;
+  if (isSound) return ["Sound", "Line", "Values"];
   if (tensor.shape.length < 2) return ["Line", "Values"];
   const matrix = tensor.shape.slice(-2);
   const drawn: Mode[] = prefersHeat(tensor) ? ["Heat map", "Picture"] : ["Picture", "Heat map"];
   if (looksLikePicture(tensor)) {
-    const isMask = maskClasses(sliceFlat(tensor, 0, tensor.shape.slice(-pictureRank(tensor))), name);
-    return [...(isMask ? (["Classes"] as const) : []), ...drawn, "Values"];
+    const first = sliceFlat(tensor, 0, tensor.shape.slice(-pictureRank(tensor)));
+    return [...(isMask(first, hints) ? (["Classes"] as const) : []), ...drawn, "Values"];
   }
   if (Math.min(...matrix) <= MAX_LINES && Math.max(...matrix) >= MIN_LINE_LENGTH) return ["Line", "Values", "Heat map"];
   return product(matrix) > 200 ? [...drawn, "Values"] : ["Values", ...drawn];
 }
 
-export function TensorView({ value: tensor, name, boxes }: ViewProps<Tensor>) {
+export function TensorView({ value: tensor, name, place }: ViewProps<Tensor>) {
   const [chosen, setMode] = useState<Mode>();
   const [wanted, setIndices] = useState<number[]>([]);
-  const modes = useMemo(() => modesOf(tensor, name), [tensor]);
+  const modes = useMemo(() => modesOf(tensor, hintsOf({ name, place })), [tensor]);
   const mode = chosen && modes.includes(chosen) ? chosen : modes[0];
-  const isDrawn = mode !== "Values" && mode !== "Line";
+  const isDrawn = mode !== "Values" && mode !== "Line" && mode !== "Sound";
   // The heat map of a colour picture shows one channel, which gets the last slider.
   const hasChannels = isDrawn && pictureRank(tensor) === 3;
   const leading = tensor.shape.slice(0, hasChannels ? -3 : -2);
@@ -62,15 +65,17 @@ export function TensorView({ value: tensor, name, boxes }: ViewProps<Tensor>) {
     );
   }
   const channel = mode === "Heat map" ? (indices[leading.length] ?? 0) : undefined;
+  const shown = { value: slice, name, place: within(place, indices, leading) };
+  const sampleRate = place?.field.media?.sampleRate ?? 0;
   return (
     <div class="stack">
-      {mode === "Line" && <Lines value={slice} name={name} />}
-      {mode === "Classes" && <MaskView value={slice} name={name} />}
+      {mode === "Sound" && <Samples {...shown} sampleRate={sampleRate} />}
+      {mode === "Line" && <Lines {...shown} />}
+      {mode === "Classes" && <MaskView {...shown} />}
       {mode === "Values" &&
         (tensor.shape.length < 2 ? <VectorValues tensor={tensor} /> : <MatrixValues tensor={slice} />)}
-      {(mode === "Picture" || mode === "Heat map") && (
-        <Drawn value={slice} name={name} boxes={boxes} channel={channel} />
-      )}
+      {(mode === "Picture" || mode === "Heat map") && <LevelsView {...shown} channel={channel} />}
+      {isComplex(tensor) && mode !== "Values" && <p class="hint">This shows the magnitude of each complex number.</p>}
       {sizes.map((size, axis) => {
         const label = axis < leading.length ? `Axis ${axis}` : "Channel";
         const choose = ({ currentTarget: input }: { currentTarget: HTMLInputElement }): void => {
@@ -91,6 +96,9 @@ export function TensorView({ value: tensor, name, boxes }: ViewProps<Tensor>) {
         <Switch label="Show as" names={modes} selected={mode} onSelect={setMode} />
         <span class="grows" />
         {isDrawn && <DownloadButton label="PNG" name={`${name}.png`} content={() => toPng(slice, channel)} />}
+        {mode === "Sound" && (
+          <DownloadButton label="WAV" name={`${name}.wav`} content={() => toWav(tensor, sampleRate)} />
+        )}
         {npy}
       </div>
       {isDrawn && !isPngExact && (
@@ -118,28 +126,9 @@ function Lines({ value: tensor, name }: ViewProps<Tensor>) {
   );
 }
 
-/** Draws a picture, or a heat map of `channel` if that is given. */
-function Drawn({ value: tensor, name, boxes = [], channel }: ViewProps<Tensor> & { channel?: number }) {
-  const [height, width] = tensor.shape;
-  const isHeat = channel !== undefined;
-  const pixels = useMemo(() => toPixels(tensor, MAX_SHOWN_SIDE, channel), [tensor, channel]);
-  const [min, max] = useMemo(
-    () => pixelRange(tensor, isHeat).map((bound) => formatNumber(bound, tensor.dtype)),
-    [tensor, isHeat],
-  );
-  const stops = isHeat ? HEAT_STOPS.map((stop) => `rgb(${stop.join(" ")})`) : ["#000", "#fff"];
-  return (
-    <figure>
-      <Pixels
-        pixels={pixels}
-        boxes={asFractions(boxes, width, height)}
-        label={`${isHeat ? "Heat map" : "Picture"} of ${name}`}
-      />
-      <figcaption>
-        {min} <span class="scale" style={{ background: `linear-gradient(to right, ${stops.join()})` }} /> {max}
-      </figcaption>
-    </figure>
-  );
+function Samples({ value: tensor, name, sampleRate }: ViewProps<Tensor> & { sampleRate: number }) {
+  const wav = useMemo(() => toWav(tensor, sampleRate), [tensor, sampleRate]);
+  return <SoundView value={wav} format="wav" name={name} />;
 }
 
 function VectorValues({ tensor }: { tensor: Tensor }) {
@@ -154,7 +143,7 @@ function VectorValues({ tensor }: { tensor: Tensor }) {
   );
 }
 
-function MatrixValues({ tensor }: { tensor: Tensor }) {
+export function MatrixValues({ tensor }: { tensor: Tensor }) {
   const [height, width] = tensor.shape;
   const [rows, rowPager] = usePage(height, 16, "rows");
   const [columns, columnPager] = usePage(width, 16, "columns");

@@ -2,7 +2,7 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Ragged, Sparse, Tensor, Value } from "tfdata-wasm";
 import { usePage } from "../ui/paged.js";
-import { boxesFor } from "../values/boxes.js";
+import { contentOf } from "../values/content.js";
 import { type Field, childrenOf, fieldsOf, isLeaf, unwrap } from "../values/fields.js";
 import {
   classText,
@@ -14,10 +14,11 @@ import {
   typeOf,
   typeText,
 } from "../values/format.js";
+import { itemCount, itemOf, within } from "../values/places.js";
 import { rowAt, rowCount, stringsOf, unflatten } from "../values/tensors.js";
 import { BytesView } from "./bytes-view.js";
 import { TensorView } from "./tensor-view.js";
-import { SiblingFields, type ViewProps } from "./view-props.js";
+import type { ViewProps } from "./view-props.js";
 
 const FIELDS_PER_PAGE = 60;
 
@@ -25,7 +26,6 @@ const FIELDS_PER_PAGE = 60;
 export function FieldList({ fields, name, focus }: { fields: Field[]; name: string; focus?: string }) {
   const focused = fields.findIndex((field) => field.key === focus);
   const [page, pager] = usePage(fields.length, FIELDS_PER_PAGE, "fields", focused);
-  const siblings = useMemo(() => new Map(page.map((at) => [fields[at], fields.toSpliced(at, 1)])), [fields, page[0]]);
   const target = useRef<HTMLElement>(null);
   useLayoutEffect(() => target.current?.scrollIntoView({ block: "nearest" }), [focus, page[0]]);
   return (
@@ -46,12 +46,10 @@ export function FieldList({ fields, name, focus }: { fields: Field[]; name: stri
               <small>{typeText(field.value)}</small>
             </header>
             {classText(field) && <p class="text">{classText(field, 2000)}</p>}
-            <SiblingFields.Provider value={siblings.get(field) ?? []}>
-              {/* A list of classes that is cut short above is also shown in full. */}
-              {(classText(field, 2000)?.endsWith("…]") ?? true) && (
-                <ValueView value={field.value} name={`${name}-${field.label}`} boxes={boxesFor(field, fields)} />
-              )}
-            </SiblingFields.Provider>
+            {/* A list of classes that is cut short above is also shown in full. */}
+            {(classText(field, 2000)?.endsWith("…]") ?? true) && (
+              <ValueView value={field.value} name={`${name}-${field.label}`} place={{ field, fields, position: [] }} />
+            )}
           </section>
         );
       })}
@@ -60,47 +58,79 @@ export function FieldList({ fields, name, focus }: { fields: Field[]; name: stri
   );
 }
 
-export function ValueView({ value: wrapped, name, boxes }: ViewProps<Value>) {
+export function ValueView({ value: wrapped, ...props }: ViewProps<Value>) {
   const value = unwrap(wrapped);
   if (value === null) return <p class="muted">None</p>;
-  if (!isLeaf(value)) return <Nested value={value} name={name} />;
-  if (value.kind === "ragged") return <RaggedView value={value} name={name} />;
-  if (value.kind === "sparse") return <SparseView value={value} name={name} />;
+  if (!isLeaf(value) && childrenOf(value).length === 0) return <p class="muted">No values</p>;
+  if (Array.isArray(value)) return <Items {...props} value={value} />;
+  if (!isLeaf(value)) return <Nested {...props} value={value} />;
+  if (value.kind === "ragged")
+    return holdsFiles(value) ? <Items {...props} value={value} /> : <RaggedView {...props} value={value} />;
+  if (value.kind === "sparse") return <SparseView {...props} value={value} />;
   if (value.kind === "optional") return null;
   if (value.data.length === 0) return <p class="muted">No values</p>;
-  return stringsOf(value) ? (
-    <Strings value={value} name={name} boxes={boxes} />
-  ) : (
-    <TensorView value={value} name={name} boxes={boxes} />
-  );
+  return stringsOf(value) ? <Strings {...props} value={value} /> : <TensorView {...props} value={value} />;
 }
 
-/** A feature list, or what an optional or a compressed element holds. */
+function holdsFiles({ values }: Ragged): boolean {
+  return !!stringsOf(values)
+    ?.slice(0, 1)
+    .some((bytes) => "format" in contentOf(bytes));
+}
+
+/** Shows the dict that an optional or a list holds. */
 function Nested({ value, name }: ViewProps<Value>) {
   const fields = useMemo(() => fieldsOf(value), [value]);
-  const [page, pager] = usePage(fields.length, 8, "items");
-  if (childrenOf(value).length === 0) return <p class="muted">No values</p>;
   return (
     <div class="nested">
-      <FieldList fields={page.map((at) => fields[at])} name={name} />
-      {pager}
+      <FieldList fields={fields} name={name} />
     </div>
   );
 }
 
-function Strings({ value, name, boxes }: ViewProps<Tensor>) {
-  const strings = stringsOf(value) ?? [];
-  const [page, pager] = usePage(strings.length, 12, "strings");
-  if (strings.length === 1) return <BytesView value={strings[0]} name={name} boxes={boxes} TensorView={ValueView} />;
+/** Shows each item of a list, or each row of a ragged tensor, under its number. */
+function Items({ value, name, place }: ViewProps<Value>) {
+  const count = itemCount(value);
+  const [page, pager] = usePage(count, 8, "items");
+  const items = useMemo(() => page.map((at) => itemOf(value, at)), [value, page[0]]);
   return (
     <>
       <ol class="items">
-        {page.map((at) => (
+        {page.map((at, row) => (
           <li key={at}>
-            <span class="position">{unflatten(at, value.shape).join(",")}</span>
-            <BytesView value={strings[at]} name={`${name}-${at}`} TensorView={ValueView} />
+            <span class="position">{at}</span>
+            <div>
+              <ValueView value={items[row]} name={`${name}-${at}`} place={within(place, [at], [count])} />
+            </div>
           </li>
         ))}
+      </ol>
+      {pager}
+    </>
+  );
+}
+
+function Strings({ value, name, place }: ViewProps<Tensor>) {
+  const strings = stringsOf(value) ?? [];
+  const [page, pager] = usePage(strings.length, 12, "strings");
+  if (strings.length === 1) return <BytesView value={strings[0]} name={name} place={place} TensorView={ValueView} />;
+  return (
+    <>
+      <ol class="items">
+        {page.map((at) => {
+          const indices = unflatten(at, value.shape);
+          return (
+            <li key={at}>
+              <span class="position">{indices.join(",")}</span>
+              <BytesView
+                value={strings[at]}
+                name={`${name}-${at}`}
+                place={within(place, indices, value.shape)}
+                TensorView={ValueView}
+              />
+            </li>
+          );
+        })}
       </ol>
       {pager}
     </>

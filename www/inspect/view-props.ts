@@ -1,16 +1,22 @@
 import { createContext } from "preact";
-import type { Box } from "../values/boxes.js";
-import type { Field } from "../values/fields.js";
+import { useContext } from "preact/hooks";
+import type { Hints } from "../values/masks.js";
+import type { Place } from "../values/places.js";
+import type { Reader } from "../worker/connect.js";
 
 export interface ViewProps<Shown> {
   value: Shown;
   /** The start of the names of downloads and pictures. */
   name: string;
-  boxes?: Box[];
+  /** It is absent for a value that is not in a field of an element. */
+  place?: Place;
 }
 
-/** A picture is drawn with no more pixels than this along each side. */
-export const MAX_SHOWN_SIDE = 2048;
+export function hintsOf({ name, place }: Omit<ViewProps<unknown>, "value">): Hints {
+  return { label: place?.field.label ?? name, media: place?.field.media };
+}
 
-/** The other fields of the element, among which a mask finds its picture. */
-export const SiblingFields = createContext<Field[]>([]);
+/** The worker that decodes and draws the pictures. */
+export const Painter = createContext<Reader | null>(null);
+
+export const usePainter = (): Reader => useContext(Painter) as Reader;

@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { inspectWire } from "tfdata-wasm";
 import { FieldList } from "../inspect/value-view.js";
+import { Painter } from "../inspect/view-props.js";
 import { NoSchema } from "../inspect/wire-tree.js";
 import { DownloadButton } from "../ui/download.js";
 import { Failure, Notice } from "../ui/notice.js";
@@ -97,6 +98,7 @@ export function MessageView({ name, reader, message, tab: wantedTab, onTab, chil
             ? `This message is cut off: it ends at byte ${formatCount(bytes.length)}, in the middle of a field.`
             : `These bytes are not a valid message from byte ${formatCount(decoded.unreadable.offset ?? 0)} on.`}{" "}
           The complete fields before that point are shown.
+          {decoded.incomplete && ` The field ${decoded.incomplete} is incomplete.`}
         </Notice>
       )}
       {lostFields.length > 0 && (
@@ -108,21 +110,26 @@ export function MessageView({ name, reader, message, tab: wantedTab, onTab, chil
         <Notice tone="warning">The text that you typed has an error, so this tab does not show your last edit.</Notice>
       )}
       <div class="message-panes">
-        <Tabs label="Message views" names={tabs} selected={tab} onSelect={onTab}>
-          {tab === "Tree" && (
-            <div class="sheet" tabIndex={0}>
-              {problem && <Failure problem={problem} title="The bytes are not of this type" />}
-              {decoded && (
-                <Tree key={decoded.typeName} nodes={messageNodes(decoded.message, decoded.typeName, decoded.fields)} />
-              )}
-              {numbered && <NoSchema fields={numbered} name={name} />}
-            </div>
-          )}
-          {tab === "Text" && <TextView key="text" {...source} format="text" editing={editing} />}
-          {tab === "JSON" && <TextView key="json" {...source} format="json" />}
-          {tab === "Wire" && <WireView {...source} />}
-        </Tabs>
-        {decoded && <Contents name={name} decoded={decoded} />}
+        <Painter.Provider value={reader}>
+          <Tabs label="Message views" names={tabs} selected={tab} onSelect={onTab}>
+            {tab === "Tree" && (
+              <div class="sheet" tabIndex={0}>
+                {problem && <Failure problem={problem} title="The bytes are not of this type" />}
+                {decoded && (
+                  <Tree
+                    key={decoded.typeName}
+                    nodes={messageNodes(decoded.message, decoded.typeName, decoded.fields, name)}
+                  />
+                )}
+                {numbered && <NoSchema fields={numbered} name={name} />}
+              </div>
+            )}
+            {tab === "Text" && <TextView key="text" {...source} format="text" editing={editing} />}
+            {tab === "JSON" && <TextView key="json" {...source} format="json" />}
+            {tab === "Wire" && <WireView {...source} />}
+          </Tabs>
+          {decoded && <Contents name={name} decoded={decoded} />}
+        </Painter.Provider>
       </div>
     </div>
   );
@@ -130,7 +137,8 @@ export function MessageView({ name, reader, message, tab: wantedTab, onTab, chil
 
 /** Shows the tensors or the spec that some types of message contain. */
 function Contents({ name, decoded: { value, spec, problem } }: { name: string; decoded: Decoded }) {
-  if (value === undefined && !spec && !problem) return null;
+  const fields = useMemo(() => (value === undefined ? undefined : fieldsOf(value)), [value]);
+  if (!fields && !spec && !problem) return null;
   const title = spec ? "Spec" : problem ? "Contents" : "Tensors";
   return (
     <section class="contents" aria-label={title}>
@@ -140,7 +148,7 @@ function Contents({ name, decoded: { value, spec, problem } }: { name: string; d
       <div class="scrolls" tabIndex={0}>
         {problem && <Failure problem={problem} />}
         {spec && <SpecTree spec={spec} />}
-        {value !== undefined && <FieldList fields={fieldsOf(value)} name={name} />}
+        {fields && <FieldList fields={fields} name={name} />}
       </div>
     </section>
   );

@@ -7,7 +7,7 @@ interface FrameProps {
   height: number;
   /** As fractions of the picture. */
   boxes: Box[];
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }
 
 const BOX_COLOURS = 6;

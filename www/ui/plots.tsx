@@ -132,11 +132,25 @@ interface LinePlotProps {
   marker?: number;
 }
 
+/** A point between two gaps is on no line, so it gets a dot. Points that fall on one pixel share theirs. */
+function isolatedPoints(plot: uPlot, series: number): number[] {
+  const heights = plot.data[series];
+  const [first = 0, last = -1] = plot.series[0].idxs ?? [];
+  const byPixel = new Map<number, number>();
+  for (let at = first; at <= last; at++) {
+    const height = heights[at] ?? null;
+    if (height === null || (heights[at - 1] ?? heights[at + 1] ?? null) !== null) continue;
+    byPixel.set(Math.round(plot.valToPos(at, "x")) * plot.height + Math.round(plot.valToPos(height, "y")), at);
+  }
+  return [...byPixel.values()];
+}
+
 export function LinePlot({ label, lines, itemText, marker }: LinePlotProps) {
   const data = useMemo((): uPlot.AlignedData => {
     const heights = lines.map((line) => Array.from(line, (number) => (Number.isFinite(number) ? number : null)));
     return [Uint32Array.from(lines[0].keys()), ...heights];
   }, [lines]);
+  const hasGaps = useMemo(() => lines.some((line) => !line.every(Number.isFinite)), [lines]);
   const describe = (at: number): string => `[${at}] ${itemText(at)}`;
   return (
     <>
@@ -144,11 +158,15 @@ export function LinePlot({ label, lines, itemText, marker }: LinePlotProps) {
         label={label}
         height={150}
         data={data}
-        series={lines.map(() => ({ width: 1.25 }))}
+        series={lines.map(() => ({
+          width: 1.25,
+          points: { show: false, size: 3, width: 1.5, filter: isolatedPoints },
+        }))}
         showScale
         marker={marker}
         describe={describe}
       />
+      {hasGaps && <p class="hint">A gap is a value that is NaN, infinite or absent.</p>}
       {lines.length > 1 && (
         <p class="line muted">
           {lines.map((_, index) => (

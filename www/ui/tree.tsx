@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { formatCount } from "../values/format.js";
 
@@ -6,6 +7,8 @@ export interface TreeNode {
   detail: string;
   /** Called only once the node is unfolded. */
   children?: () => TreeNode[];
+  /** Shows in full what `detail` abridges. Such a node starts folded. */
+  content?: () => ComponentChildren;
 }
 
 const STEP = 100;
@@ -18,7 +21,7 @@ export function Tree({ nodes, budget = 600 }: { nodes: TreeNode[]; budget?: numb
     <ul class="tree">
       {nodes.slice(0, shown).map((node, at) => (
         <li key={`${at} ${node.name}`}>
-          {node.children ? (
+          {node.children || node.content ? (
             <Branch node={node} budget={(budget - nodes.length) / branches} />
           ) : (
             <div>
@@ -39,13 +42,13 @@ export function Tree({ nodes, budget = 600 }: { nodes: TreeNode[]; budget?: numb
 }
 
 function Branch({ node, budget }: { node: TreeNode; budget: number }) {
-  const [isOpen, setOpen] = useState(budget > 1);
+  const [isOpen, setOpen] = useState(budget > 1 && !node.content);
   return (
     <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <Line node={node} />
       </summary>
-      {isOpen && <Tree nodes={node.children?.() ?? []} budget={budget} />}
+      {isOpen && (node.content?.() ?? <Tree nodes={node.children?.() ?? []} budget={budget} />)}
     </details>
   );
 }

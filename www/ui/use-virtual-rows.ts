@@ -29,7 +29,7 @@ const share = (position: number, length: number): number =>
 export function useVirtualRows(count: number, rowHeight: number, headerHeight = 0): VirtualRows {
   const scroller = useRef<HTMLDivElement>(null);
   const [, redraw] = useReducer<number, void>((turn) => turn + 1, 0);
-  const [at] = useState({ base: 0, offset: 0 });
+  const [at] = useState({ base: 0, offset: 0, rowHeight });
   const slots = Math.min(count, Math.floor(MAX_HEIGHT / rowHeight));
   const spare = count - slots;
   at.base = Math.min(at.base, spare);
@@ -69,7 +69,12 @@ export function useVirtualRows(count: number, rowHeight: number, headerHeight = 
   virtualizer.setOptions(options);
   useLayoutEffect(() => virtualizer._didMount(), [virtualizer]);
   useLayoutEffect(() => virtualizer._willUpdate());
-  useLayoutEffect(() => virtualizer.measure(), [virtualizer, rowHeight]);
+  useLayoutEffect(() => {
+    const topRow = at.base + at.offset / at.rowHeight;
+    virtualizer.measure();
+    if (at.rowHeight !== rowHeight) anchor(topRow);
+    at.rowHeight = rowHeight;
+  }, [virtualizer, rowHeight]);
 
   const room = (): number => (scroller.current?.clientHeight ?? 0) - headerHeight;
   return {

@@ -6,8 +6,13 @@ const PICTURE_FORMATS = ["jpeg", "png", "gif", "webp", "bmp"] as const;
 
 export type PictureFormat = (typeof PICTURE_FORMATS)[number];
 
+const SOUND_FORMATS = ["wav", "flac", "ogg", "mp3"] as const;
+
+export type SoundFormat = (typeof SOUND_FORMATS)[number];
+
 export type Content =
   | { kind: "picture"; format: PictureFormat }
+  | { kind: "sound"; format: SoundFormat }
   | { kind: "tensor"; tensor: Tensor }
   | { kind: "text"; text: string }
   | { kind: "bytes" };
@@ -15,6 +20,9 @@ export type Content =
 const MAX_REPEATED_VALUES = 1 << 16;
 
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
+
+export const isPictureFormat = (name: string | undefined): name is PictureFormat =>
+  PICTURE_FORMATS.some((format) => format === name);
 
 export function hex(bytes: Uint8Array, separator = ""): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join(separator);
@@ -24,8 +32,9 @@ export function contentOf(bytes: Uint8Array): Content {
   const detected = detectContent(bytes);
   if (detected === "text" || (detected === "binary" && isMostlyText(bytes)))
     return { kind: "text", text: utf8.decode(bytes) };
-  const format = PICTURE_FORMATS.find((format) => format === detected);
-  if (format) return { kind: "picture", format };
+  if (isPictureFormat(detected)) return { kind: "picture", format: detected };
+  const sound = SOUND_FORMATS.find((format) => format === detected);
+  if (sound) return { kind: "sound", format: sound };
   const tensor = detected === "tensor" && serializedTensor(bytes);
   return tensor ? { kind: "tensor", tensor } : { kind: "bytes" };
 }

@@ -1,14 +1,12 @@
 // Decodes picture files to the pixels that TensorFlow would get from them.
-import { decode } from "fast-png";
-import type { Tensor } from "tfdata-wasm";
-import { type PictureFormat, attempt } from "./content.js";
+import type { PictureFormat } from "./content.js";
+import type { Drawing } from "./pixels.js";
 
 const JPEG_EXIF = 0xe1;
 const JPEG_COLOUR_PROFILE = 0xe2;
 const JPEG_START_OF_SCAN = 0xda;
 const PNG_SIGNATURE_BYTES = 8;
 const PNG_DISPLAY_CHUNKS = ["eXIf", "iCCP", "gAMA", "cHRM", "cICP"];
-const PNG_DEPTH_OFFSET = 24;
 
 type Range = [start: number, end: number];
 
@@ -44,27 +42,25 @@ function pngDisplayChunks(bytes: Uint8Array): Range[] {
   return ranges;
 }
 
-/** Draws a bitmap no larger than `maxSide`. Without smoothing, every pixel of the result is one of the original's. */
-export function resize(bitmap: ImageBitmap, maxSide: number, smooth: boolean): ImageData {
-  const scale = Math.min(1, maxSide / Math.max(bitmap.width, bitmap.height));
-  const canvas = new OffscreenCanvas(Math.ceil(bitmap.width * scale), Math.ceil(bitmap.height * scale));
+/**
+ * Draws a file no larger than `maxSide`, or returns `undefined` if it does not decode. Without smoothing, every pixel
+ * of the result is one of the original's.
+ */
+export async function decodeFile(
+  bytes: Uint8Array,
+  format: PictureFormat,
+  maxSide: number,
+  smooth: boolean,
+): Promise<Drawing | undefined> {
+  const bitmap = await createImageBitmap(pictureBlob(bytes, format)).catch(() => undefined);
+  if (!bitmap) return undefined;
+  const { width, height } = bitmap;
+  const scale = Math.min(1, maxSide / Math.max(width, height));
+  const canvas = new OffscreenCanvas(Math.ceil(width * scale), Math.ceil(height * scale));
   const context = canvas.getContext("2d", { willReadFrequently: true }) as OffscreenCanvasRenderingContext2D;
   context.imageSmoothingEnabled = smooth;
   context.imageSmoothingQuality = "medium";
   context.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
-  return context.getImageData(0, 0, canvas.width, canvas.height);
-}
-
-/** Returns the values of a grey PNG as a matrix, or `undefined` if it has colours. */
-export function greyLevels(png: Uint8Array, bitmap: ImageBitmap, maxSide: number): Tensor | undefined {
-  // A browser keeps only the high byte of a 16-bit value, which is 0 for every small class number.
-  const wide = png[PNG_DEPTH_OFFSET] === 16 && attempt(() => decode(png));
-  const { width, height, data } = wide || resize(bitmap, maxSide, false);
-  const channels = wide ? wide.channels : 4;
-  const levels = new Uint16Array(width * height);
-  for (let pixel = 0, at = 0; pixel < levels.length; pixel++, at += channels) {
-    if (channels > 2 && (data[at] !== data[at + 1] || data[at] !== data[at + 2])) return undefined;
-    levels[pixel] = data[at];
-  }
-  return { kind: "tensor", dtype: "uint16", shape: [height, width], data: levels };
+  bitmap.close();
+  return { pixels: context.getImageData(0, 0, canvas.width, canvas.height), width, height };
 }

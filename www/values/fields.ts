@@ -1,5 +1,6 @@
 // An element as a flat list of named fields, which are the table's columns.
-import type { ClassNames, Optional, Spec, Ragged, Sparse, Tensor, Value } from "tfdata-wasm";
+import type { ClassNames, FieldMedia, Optional, Spec, Ragged, Sparse, Tensor, Value } from "tfdata-wasm";
+import { valuesOf } from "./tensors.js";
 
 export type Leaf = Tensor | Ragged | Sparse | Optional;
 
@@ -10,6 +11,7 @@ export interface Field {
   path: Path;
   value: Value;
   classNames?: string[];
+  media?: FieldMedia;
 }
 
 export type Path = (string | number)[];
@@ -68,11 +70,17 @@ export interface ElementForm {
   records: unknown;
   spec: Spec | null;
   classNames: readonly ClassNames[];
+  media: readonly FieldMedia[];
 }
 
-export function elementFields(element: Value, { records, spec, classNames }: ElementForm): Field[] {
-  const names = new Map(classNames.map(({ path, names }) => [JSON.stringify(path), names]));
-  return fieldsOf(element, records !== null && !spec).map((field) => ({ ...field, classNames: names.get(field.key) }));
+export function elementFields(element: Value, { records, spec, classNames, media }: ElementForm): Field[] {
+  const byPath = <Entry extends { path: string[] }>(entries: readonly Entry[]) =>
+    new Map(entries.map((entry) => [JSON.stringify(entry.path), entry]));
+  const [names, declared] = [byPath(classNames), byPath(media)];
+  return fieldsOf(element, records !== null && !spec).map((field) => {
+    const keys = JSON.stringify(field.path.filter((step) => typeof step === "string"));
+    return { ...field, classNames: names.get(keys)?.names, media: declared.get(keys) };
+  });
 }
 
 /** The tensors that hold a value's data, leaving out indices and splits. */
@@ -80,5 +88,5 @@ export function tensorsOf(wrapped: Value): Tensor[] {
   const value = unwrap(wrapped);
   if (!isLeaf(value)) return childrenOf(value).flatMap(([, child]) => tensorsOf(child));
   if (value.kind === "optional") return [];
-  return [value.kind === "tensor" ? value : value.values];
+  return [value.kind === "tensor" ? value : value.kind === "ragged" ? valuesOf(value) : value.values];
 }

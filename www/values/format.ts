@@ -38,17 +38,24 @@ const WIDE_CHARACTERS = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\
 /** Returns the width in a monospaced font, in which East Asian characters take two columns. */
 export const textWidth = (text: string): number => text.length + (text.match(WIDE_CHARACTERS)?.length ?? 0);
 
+/** Text and other bytes up to these lengths are shown whole on one line. */
+export const SHORT_TEXT = 200;
+const SHORT_BYTES = 8;
+
 export function formatBytes(bytes: Uint8Array, quoted: boolean): string {
   const content = contentOf(bytes);
   switch (content.kind) {
     case "text":
-      return quoted || !content.text ? JSON.stringify(clip(content.text, 200)) : clip(content.text, 200);
+      return quoted || !content.text ? JSON.stringify(clip(content.text, SHORT_TEXT)) : clip(content.text, SHORT_TEXT);
     case "picture":
+    case "sound":
       return `${content.format.toUpperCase()} ${formatSize(bytes.length)}`;
     case "tensor":
       return `tensor ${typeText(content.tensor)}`;
     case "bytes":
-      return bytes.length > 8 ? `0x${hex(bytes.subarray(0, 8))}… ${formatSize(bytes.length)}` : `0x${hex(bytes)}`;
+      return bytes.length > SHORT_BYTES
+        ? `0x${hex(bytes.subarray(0, SHORT_BYTES))}… ${formatSize(bytes.length)}`
+        : `0x${hex(bytes)}`;
   }
 }
 
@@ -56,7 +63,14 @@ export function formatBytes(bytes: Uint8Array, quoted: boolean): string {
 export function formatFieldValue(value: unknown, type: FieldType): string {
   if (value instanceof Uint8Array) return formatBytes(value, true);
   if (typeof value === "number") return formatNumber(value, type === "float" ? "float32" : null);
-  return type === "string" ? JSON.stringify(clip(String(value), 500)) : String(value);
+  return type === "string" ? JSON.stringify(clip(String(value), SHORT_TEXT)) : String(value);
+}
+
+/** Returns whether `formatFieldValue` shows less than all of a value. */
+export function isAbridged(value: unknown): boolean {
+  if (!(value instanceof Uint8Array)) return typeof value === "string" && value.length > SHORT_TEXT;
+  const content = contentOf(value);
+  return content.kind === "text" ? isAbridged(content.text) : value.length > SHORT_BYTES;
 }
 
 /** Formats the value at a row-major position. */

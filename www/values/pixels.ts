@@ -2,6 +2,13 @@
 import type { Tensor } from "tfdata-wasm";
 import { finiteRange, isInteger, numbersOf, stringsOf } from "./tensors.js";
 
+export interface Drawing {
+  pixels: ImageData;
+  /** The size before the picture was reduced. */
+  width: number;
+  height: number;
+}
+
 /** Stops along a scale from dark violet to yellow, whose lightness rises evenly. */
 export const HEAT_STOPS = [
   [68, 1, 84],

@@ -6,10 +6,11 @@ import { finiteRange, isInteger, numbersOf } from "./tensors.js";
 
 /** Returns the number of bits with which a PNG holds these values exactly, or `undefined` if it cannot. */
 export function exactDepth(tensor: Tensor): 8 | 16 | undefined {
+  if (tensor.dtype === "uint8" || tensor.dtype === "uint16") return tensor.dtype === "uint8" ? 8 : 16;
   if (!isInteger(tensor)) return undefined;
   const [min, max] = finiteRange(numbersOf(tensor));
   if (min < 0 || max > 0xffff) return undefined;
-  return max > 0xff || tensor.dtype === "uint16" ? 16 : 8;
+  return max > 0xff ? 16 : 8;
 }
 
 /** Keeps the values if it can. Otherwise it writes the pixels that the page shows, as `toPixels` draws them. */

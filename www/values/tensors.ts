@@ -59,6 +59,14 @@ export function rowAt(value: Tensor | Ragged, row: number): Tensor | Ragged {
   return sliceFlat(value.values, start * product(inner), [end - start, ...inner]);
 }
 
+/** The values in the rows of a ragged tensor, which may be a row of a larger one. */
+export function valuesOf({ values, rowSplits }: Ragged): Tensor {
+  let [start, end] = [0, rowSplits[0].data.length - 1];
+  for (const { data } of rowSplits) [start, end] = [Number(data[start]), Number(data[end])];
+  const inner = values.shape.slice(1);
+  return sliceFlat(values, start * product(inner), [end - start, ...inner]);
+}
+
 /** The least and greatest finite numbers; the least is the greater where there are none. */
 export function finiteRange(numbers: Numbers): [number, number] {
   let [min, max] = [Infinity, -Infinity];

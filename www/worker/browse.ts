@@ -8,10 +8,10 @@ import {
   type TfdsInfo,
   type Value,
   type Warning,
-  flattenMessage,
   isTensor,
   outputFormats,
 } from "tfdata-wasm";
+import { messageFields } from "../values/message-fields.js";
 import { describeProblem, toProblem } from "../values/problem.js";
 import { flattenWire, wireFields } from "../values/wire-fields.js";
 import { type Input, onlyFile } from "./input.js";
@@ -22,7 +22,10 @@ import { type Row, toRow } from "./rows.js";
 import { MAX_MESSAGE_BYTES, type SingleMessage, readSingleMessage } from "./single-message.js";
 import { allTypeNames, loadTypes, ownTypeNames, typesFitting } from "./types.js";
 
-export type DatasetInfo = Pick<Dataset, "kind" | "compression" | "location" | "spec" | "files" | "classNames"> & {
+export type DatasetInfo = Pick<
+  Dataset,
+  "kind" | "compression" | "location" | "spec" | "files" | "classNames" | "media"
+> & {
   /** A kind of record, or the full name of a message type. */
   records: string | null;
   /** The message types that fit the first records, best first, and all the others. */
@@ -101,7 +104,7 @@ async function openWithTypes(input: Input, onProgress: (bytesRead: number) => vo
     otherTypes: allTypeNames().filter((name) => !fittingTypes.includes(name)),
     ownTypes: ownTypeNames(),
   };
-  const { kind, compression, location, spec, files, classNames, warningDetails: warnings } = dataset;
+  const { kind, compression, location, spec, files, classNames, media, warningDetails: warnings } = dataset;
   if (kind === "compressed-element" && input.readAs !== "dataset") {
     const message = await readSingleMessage(input, onProgress, CompressedElement.typeName);
     if (message) return { status: "message", message };
@@ -117,6 +120,7 @@ async function openWithTypes(input: Input, onProgress: (bytesRead: number) => vo
       spec,
       files,
       classNames,
+      media,
       warnings,
       records,
       canReadAsMessage,
@@ -229,10 +233,10 @@ export const stopMatching = (where: string): void => void (matches?.where === wh
 
 const messageType = () => (typeof dataset.records === "object" ? (dataset.records as MessageType | null) : null);
 
-/** A message becomes a tensor for each of its fields. So does a record with no schema, by its field numbers. */
+/** A message becomes a value for each of its fields. So does a record with no schema, by its field numbers. */
 function tableValue(element: Value): Value {
   const type = messageType();
-  if (type) return Object.fromEntries(flattenMessage(element, type.descriptor));
+  if (type) return messageFields(element, type);
   const fields = dataset.records === "bytes" && isTensor(element, "string") && wireFields(element.data[0]);
   return fields ? flattenWire(fields) : element;
 }

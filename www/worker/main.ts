@@ -2,11 +2,12 @@
 import { expose } from "comlink";
 import { toProblem } from "../values/problem.js";
 import * as browse from "./browse.js";
+import * as drawing from "./drawing.js";
 import * as exports from "./exports.js";
 import * as messages from "./messages.js";
 import * as passes from "./passes.js";
 
-const api = { ...browse, ...passes, ...exports, ...messages, ready: (): void => {} };
+const api = { ...browse, ...drawing, ...passes, ...exports, ...messages, ready: (): void => {} };
 
 export type WorkerApi = typeof api;
 

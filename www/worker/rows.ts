@@ -1,10 +1,11 @@
 // Reduces an element to what a table row or a gallery tile shows, so that the page never holds the rest.
 import type { Value } from "tfdata-wasm";
-import { type Box, asFractions, boxesFor } from "../values/boxes.js";
-import { draw } from "../values/drawing.js";
+import { type Box, boxesOn } from "../values/boxes.js";
 import { type ElementForm, type Field, type Path, elementFields, isTensor, unwrap } from "../values/fields.js";
 import { type ValueType, classText, shortText, typeOf, typeText } from "../values/format.js";
+import { firstPicture } from "../values/pictures.js";
 import { product, stringsOf } from "../values/tensors.js";
+import { draw } from "./drawing.js";
 
 export interface Thumbnail {
   pixels: ImageData;
@@ -35,9 +36,10 @@ async function toCell(field: Field, fields: Field[], side: number): Promise<Cell
   const value = unwrap(field.value);
   const isNumber = isTensor(value) && !stringsOf(value) && product(value.shape) === 1;
   const cell = { path: field.path, type: typeOf(value), isNumber };
-  const drawn = await draw(value, field.label, side);
+  const found = firstPicture(value);
+  const drawn = found && (await draw(found.picture, field, side));
   if (!drawn) return { ...cell, text: classText(field) ?? shortText(value) };
-  const boxes = asFractions(boxesFor(field, fields), drawn.width, drawn.height);
+  const boxes = boxesOn({ field, fields, position: found.position }, drawn);
   const text = isTensor(value) && stringsOf(value) ? shortText(value) : typeText(value);
   return { ...cell, text, thumbnail: { pixels: drawn.pixels, boxes } };
 }
