@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useMemo, useReducer, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
 import type { Problem } from "tfdata-wasm";
 import { Inspector } from "../inspect/inspector.js";
 import type { Route } from "../navigation/route.js";
@@ -7,7 +7,7 @@ import { Failure, Notice } from "../ui/notice.js";
 import { Tabs } from "../ui/tabs.js";
 import { isDamage } from "../values/problem.js";
 import { About } from "./about.js";
-import type { Browsing, Place } from "./browsing.js";
+import type { Browsing } from "./browsing.js";
 import { CodeView } from "./code.js";
 import { ExportView } from "./export.js";
 import { FilterBox, conditionName } from "./filter.js";
@@ -17,9 +17,10 @@ import { type Column, RowStore } from "./row-store.js";
 import { type Session, hasFeatures } from "./session.js";
 import { StatisticsView } from "./statistics.js";
 import { Table } from "./table.js";
-import { type ColumnChoices, ColumnPicker, JumpToIndex, shownColumns } from "./tools.js";
+import { ColumnPicker, JumpToIndex, shownColumns } from "./tools.js";
 import { useCursor } from "./use-cursor.js";
 import { usePasses } from "./use-passes.js";
+import { handOver, useViewState } from "./use-view-state.js";
 import { VerifyView } from "./verify.js";
 
 const TABS = ["Elements", "Gallery", "Statistics", "Verify", "Code", "Export"] as const;
@@ -43,16 +44,27 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
   const { reader, info } = session;
   const [, redraw] = useReducer<number, void>((turn) => turn + 1, 0);
   const { where } = router.route;
-  const [knownColumns] = useState(() => new Map<string, Column>());
-  const store = useMemo(() => new RowStore(reader, redraw, knownColumns, where), [where]);
-  const places = useMemo<Record<"table" | "gallery", Place>>(() => ({ table: {}, gallery: {} }), [where]);
-  const { cursor, isInspecting, move, inspect, close } = useCursor(router);
-  const [choices, setChoices] = useState<ColumnChoices>(new Map());
-  const [leadingColumns, setLeadingColumns] = useState<Column[]>([]);
+  const initial = useViewState(router.route);
+  const isFirstRender = useRef(true);
+  useEffect(() => void (isFirstRender.current = false), []);
+  const store = useMemo(() => new RowStore(reader, redraw, initial.columns, where), [where]);
+  const places = useMemo(() => (isFirstRender.current ? initial.places : { table: {}, gallery: {} }), [where]);
+  const { cursor, isInspecting, move, inspect, close } = useCursor(router, initial.cursor);
+  const [choices, setChoices] = useState(initial.choices);
+  const [leadingColumns, setLeadingColumns] = useState(initial.leadingColumns);
   const [pictureKey, setPictureKey] = useState("");
-  const passes = usePasses(session, where, (fields) => store.addFeatures(fields, info.records === "sequence-example"));
+  const passes = usePasses(session, where, (fields) => {
+    if (hasFeatures(info)) store.addFeatures(fields, info.records === "sequence-example");
+    store.markPictures(fields);
+  });
   const { counting, featureSearch, statistics, verifying, python, repair, copyReadable, matching, exports } = passes;
-  const navigate = (change: Route): void => router.push({ ...router.route, ...change });
+  const navigate = (change: Route): void => {
+    const route = { ...router.route, ...change };
+    const onlyDeclares = "declared" in change && change.records === info.records;
+    if (onlyDeclares)
+      handOver({ columns: store.columns, choices, leadingColumns, places, cursor }, router.route, route);
+    router.push(route);
+  };
   // Counting waits for the first rows, so that it does not delay them.
   const hasAnswered = store.seen > 0 || store.limit === 0;
   useEffect(() => void (hasAnswered && counting.start()), [hasAnswered]);
@@ -63,18 +75,21 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
   useLayoutEffect(() => {
     if (where) matching.start();
     else matching.cancel();
-    if (!isInspecting) move({ index: 0 });
+    if (!isInspecting && !isFirstRender.current) move({ index: 0 });
   }, [where]);
+  const visited = Math.ceil(Math.max(places.table.firstElement ?? 0, places.gallery.firstElement ?? 0));
   const length = Math.min(
     store.limit,
     count ??
       (where
-        ? Math.max(matching.result ?? 0, store.seen + 1)
-        : Math.max(counting.result?.count ?? 0, store.seen + LOOK_AHEAD, cursor.index + 1)),
+        ? Math.max(matching.result ?? 0, store.seen + 1, visited && visited + LOOK_AHEAD)
+        : Math.max(counting.result?.count ?? 0, Math.max(store.seen, visited) + LOOK_AHEAD, cursor.index + 1)),
   );
   // A jump made before the count was known may have gone past the end.
   useEffect(() => void (count && cursor.index >= count && move({ index: count - 1 })), [cursor, count]);
-  const mayHaveMoreFeatures = hasFeatures(info) && total !== undefined && store.rows.size < total;
+  // A field that has been empty so far may hold pictures further on.
+  const hasEmptyColumn = [...store.columns.values()].some((column) => column.isEmpty);
+  const mayHaveMoreFeatures = (hasFeatures(info) || hasEmptyColumn) && total !== undefined && store.rows.size < total;
   useEffect(() => {
     if (mayHaveMoreFeatures && featureSearch.status === "idle" && isCheapToReadAgain(session)) featureSearch.start();
   }, [mayHaveMoreFeatures]);

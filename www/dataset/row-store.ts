@@ -1,5 +1,6 @@
 // The rows near the part of the table that is in view, and what they have shown of the dataset's fields.
-import type { FieldSummary, Problem, Warning } from "tfdata-wasm";
+import { type FieldSummary, type Problem, type Warning, formatFieldPath } from "tfdata-wasm";
+import { isPictureFormat } from "../values/content.js";
 import { type Path, pathLabel } from "../values/fields.js";
 import { type ValueType, mergeTypes, textWidth } from "../values/format.js";
 import { toProblem } from "../values/problem.js";
@@ -13,6 +14,8 @@ export interface Column {
   type: ValueType;
   hasPictures: boolean;
   isNumber: boolean;
+  /** Whether every cell so far is `None` or an empty string. */
+  isEmpty: boolean;
   /** The width of the widest cell so far, in characters. */
   textWidth: number;
   /** Whether none of the first rows has this field. */
@@ -75,6 +78,15 @@ export class RowStore {
       const isNumber = dtype !== "string" && shape?.length === 1 && shape[0] === 1;
       this.#column(JSON.stringify(path), path, { name: dtype ?? "", shape }, isNumber);
     }
+  }
+
+  /** Marks the columns in which a pass over the whole dataset has found pictures. */
+  markPictures(fields: FieldSummary[]): void {
+    // A field is most often `mixed` because its pictures have several formats.
+    const paths = new Set(
+      fields.filter(({ content }) => isPictureFormat(content) || content === "mixed").map(({ path }) => path),
+    );
+    for (const column of this.columns.values()) column.hasPictures ||= paths.has(formatFieldPath(column.path));
     this.onChange();
   }
 
@@ -98,6 +110,7 @@ export class RowStore {
         type,
         hasPictures: false,
         isNumber,
+        isEmpty: true,
         textWidth: 0,
         isLate,
       });
@@ -145,6 +158,7 @@ export class RowStore {
       if (!column) continue;
       column.type = mergeTypes(column.type, type);
       column.hasPictures ||= thumbnail !== undefined;
+      column.isEmpty &&= !type.name || text === '""';
       column.isNumber &&= isNumber || !type.name;
       column.textWidth = Math.max(column.textWidth, textWidth(text));
     }

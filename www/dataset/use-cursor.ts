@@ -9,11 +9,11 @@ export interface Cursor {
   field?: string;
 }
 
-export function useCursor(router: Router) {
+export function useCursor(router: Router, initial?: Cursor) {
   const { element = "" } = router.route;
   const openIndex = /^\d{1,15}$/.test(element) ? Number(element) : undefined;
   const isInspecting = openIndex !== undefined;
-  const [cursor, setCursor] = useState<Cursor>({ index: openIndex ?? 0 });
+  const [cursor, setCursor] = useState<Cursor>(initial ?? { index: openIndex ?? 0 });
   useLayoutEffect(() => {
     if (isInspecting && openIndex !== cursor.index) setCursor({ index: openIndex });
   }, [openIndex]);
