@@ -4,6 +4,8 @@ import "./viewer/browsing.js";
 import "./viewer/navigation.js";
 import "./viewer/values.js";
 import "./viewer/drawing.js";
+import "./viewer/pictures.js";
+import "./viewer/playing.js";
 import "./viewer/passes.js";
 import "./viewer/tfds.js";
 import "./viewer/statistics.js";

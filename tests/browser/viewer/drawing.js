@@ -122,3 +122,57 @@ viewerTest("columns fit their content, and a feature that appears late is announ
     cells.map((cell) => cell.firstChild.scrollWidth <= cell.firstChild.clientWidth && cell.clientWidth < 200);
   assert.deepEqual(await viewer.row(4999).getByRole("gridcell").evaluateAll(fits), [true, true]);
 });
+
+viewerTest("plots the numbers between NaNs, and says that it plots magnitudes", async (viewer, context) => {
+  const gaps = tensor(Float32Array.from({ length: 40 }, (_, at) => (at % 2 ? NaN : at)));
+  const complex = { kind: "tensor", dtype: "complex64", shape: [20], data: new Float32Array(40).fill(1) };
+  await viewer.open(await savedFolder(context, [{ gaps, complex }]));
+  await viewer.inspect(0);
+  await sees(viewer.field("complex"), /magnitude/);
+  await sees(viewer.field("gaps"), /A gap is a value that is NaN/);
+  // The axes are grey, and the data is blue.
+  await viewer.page.waitForFunction(() => {
+    const canvas = document.querySelector('[aria-label="gaps"] canvas');
+    const data = canvas?.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+    return data?.some((red, at) => at % 4 === 0 && data[at + 3] > 200 && data[at + 2] > red + 80);
+  });
+});
+
+viewerTest("applying a dtype and a shape keeps the columns and the position", async (viewer) => {
+  const { page } = viewer;
+  const rows = Array.from({ length: 2000 }, (_, id) => ({
+    a: new Uint8Array(64).fill(200),
+    hidden: 1n,
+    id: BigInt(id),
+  }));
+  await viewer.open(await tfRecordFile(rows));
+  await sees(viewer.fact("Elements"), "2,000");
+  await viewer.button(/^Columns/).click();
+  await page.getByRole("checkbox", { name: /^hidden/ }).uncheck();
+  await page.keyboard.press("Escape");
+  await viewer.table.evaluate((table) => table.scrollTo(0, 30 * 900));
+  await viewer.row(900).waitFor();
+  await page.getByText("Read a feature as an array").click();
+  await page.getByLabel("Shape").fill("8, 8");
+  await viewer.button("Apply").click();
+  await viewer.row(900).getByRole("img").waitFor();
+  assert.deepEqual(await viewer.cells(900), ["uint8 [8, 8]", "900"]);
+  assert.equal(await viewer.table.evaluate(({ scrollTop }) => scrollTop), 56 * 900);
+});
+
+viewerTest(
+  "Close and Split are large enough to tap on a phone",
+  async (viewer) => {
+    await viewer.sample("Robot episodes");
+    await viewer.inspect(0);
+    for (const control of [
+      viewer.button("Close file"),
+      viewer.button("Close element"),
+      viewer.page.getByLabel("Split"),
+    ]) {
+      const { width, height } = await control.boundingBox();
+      assert.ok(width >= 44 && height >= 44, `${width} by ${height}`);
+    }
+  },
+  { width: 375, height: 700 },
+);

@@ -146,3 +146,30 @@ viewerTest("keeps typed text, numbers its lines, and asks before discarding it",
   assert.equal(await editor.inputValue(), "dtype: DT_FLOAT");
   await viewer.button("Undo edits").click();
 });
+
+viewerTest("leaves out the field in which a spec is cut, and the defaults of the fields after it", async (viewer) => {
+  await viewer.paste("0a05696d616765121b120b08ffffffffffffffffff011203");
+  await viewer.page.getByLabel("Message type").selectOption("tensorflow.TensorSpecProto");
+  await sees(viewer.page.getByRole("status"), /The field shape\.dim\[1\] is incomplete/);
+  await sees(viewer.page.getByRole("tabpanel"), /dim 1 item.*size -1/);
+  assert.doesNotMatch(await viewer.page.getByRole("tabpanel").textContent(), /size 0|DT_INVALID/);
+});
+
+viewerTest("finds the bytes in what Python prints", async (viewer) => {
+  const literal = String.raw`b'\n\x05image\x12\x04\x12\x02\x08\x03\x18\x01'`;
+  for (const text of [
+    `${literal},`,
+    `<tf.Tensor: shape=(), dtype=string, numpy=${literal}>`,
+    `tf.Tensor([${literal}], shape=(1,), dtype=string)`,
+    String.raw`spec = (b'\n\x05image'   b"\x12\x04\x12\x02\b\3\x18\x01")`,
+  ]) {
+    await viewer.paste(text);
+    const { bytes } = await viewer.download(viewer.button("Download bytes"));
+    assert.equal(bytes.toString("hex"), "0a05696d6167651204120208031801", text);
+    await viewer.button("Close file").click();
+  }
+  await viewer.paste(`[${literal}, ${literal}]`);
+  await sees(viewer.alert, /2 bytes literals/);
+  await viewer.paste(literal.slice(0, -1));
+  await sees(viewer.alert, /closing quote/);
+});
