@@ -48,6 +48,16 @@ pub trait Codecs {
     fn compress_zstd(&self, input: &[u8], output: &mut [u8]) -> Result<usize>;
 }
 
+/// An optional module that decodes a format, and does no I/O either.
+pub trait PlugIn {
+    fn start(&self) -> Result<Box<dyn PlugInTask>>;
+}
+
+pub trait PlugInTask {
+    /// Takes a message, and runs until it has one to return.
+    fn resume(&mut self, message: &[u8]) -> Result<Vec<u8>>;
+}
+
 /// What the host is asked to do.
 #[derive(Debug)]
 pub enum Request {
@@ -55,6 +65,8 @@ pub enum Request {
     List { folder: u32 },
     /// Answer by filling [`Task::room`] with up to `length` bytes, or with none at the end of the file.
     Read { file: u32, offset: u64, length: usize },
+    /// Answer with [`Task::provide_plug_in`], if the option `formats` has a plug-in of this name.
+    PlugIn(&'static str),
     /// Take a batch.
     Batch(RecordBatch),
     /// Take the next bytes of a large column of the coming batch, which will have only that column's type.
@@ -96,6 +108,7 @@ struct Exchange {
     request: Option<Request>,
     entries: Vec<Entry>,
     codecs: Option<Rc<dyn Codecs>>,
+    plug_in: Option<Rc<dyn PlugIn>>,
     read_buffer: Window,
     write_buffer: Vec<u8>,
     answer: Option<Result<Vec<Column>>>,
@@ -121,6 +134,11 @@ impl Host {
 
     pub fn codecs(&self) -> Option<Rc<dyn Codecs>> {
         self.0.borrow().codecs.clone()
+    }
+
+    pub async fn plug_in(&self, name: &'static str) -> Option<Rc<dyn PlugIn>> {
+        self.request(Request::PlugIn(name)).await;
+        self.0.borrow_mut().plug_in.take()
     }
 
     pub async fn warn(&self, warning: Warning) {
@@ -255,6 +273,10 @@ impl<T> Task<T> {
 
     pub fn provide_codecs(&mut self, codecs: Rc<dyn Codecs>) {
         self.host.0.borrow_mut().codecs = Some(codecs);
+    }
+
+    pub fn provide_plug_in(&mut self, plug_in: Rc<dyn PlugIn>) {
+        self.host.0.borrow_mut().plug_in = Some(plug_in);
     }
 
     pub fn answer(&mut self, answer: Result<Vec<Column>>) {

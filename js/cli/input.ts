@@ -11,7 +11,7 @@ import {
   open,
   outputFormats,
 } from "tfdata-wasm";
-import { arrayRecord } from "tfdata-wasm/array-record";
+import { FORMATS } from "./formats.js";
 import { type Declarations, parseDeclaration, parseFeatures, splitDeclarations } from "./declarations.js";
 import { pluralize } from "./display.js";
 import { CommandError, rethrowAsUsageError, usageError } from "./exit.js";
@@ -136,7 +136,7 @@ export async function openOptions(flags: ReadingFlags): Promise<object> {
     limits: { recordBytes: flags.maxRecordBytes, elementBytes: flags.maxElementBytes },
     split: flags.split,
     ...remoteOptions(flags.header),
-    formats: [arrayRecord],
+    formats: FORMATS,
   };
 }
 

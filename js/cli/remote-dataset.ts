@@ -1,6 +1,6 @@
 // Finds the files of a dataset on a server or in a bucket. They are relayed, so the viewer needs no CORS or credentials.
 import { type TfDataError, open, redactUrls, tfdsInfo } from "tfdata-wasm";
-import { arrayRecord } from "tfdata-wasm/array-record";
+import { FORMATS } from "./formats.js";
 import { provideBucketCredentials } from "../io/sources/buckets/node-host.js";
 import { createClient } from "../io/sources/http/client.js";
 import { unopenedFile } from "../io/sources/http/file.js";
@@ -60,7 +60,7 @@ async function tfdsFilesAt(address: string, options: RemoteOptions): Promise<Tfd
     split: "all",
     records: "bytes",
     onDamage: "skip",
-    formats: [arrayRecord],
+    formats: FORMATS,
   });
   const client = createClient(options);
   return { files: [...urls, ...files.map(({ path }) => path)].map((url) => unopenedFile({ url, client })) };

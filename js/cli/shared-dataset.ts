@@ -2,7 +2,7 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { type Dataset, open } from "tfdata-wasm";
-import { arrayRecord } from "tfdata-wasm/array-record";
+import { FORMATS } from "./formats.js";
 import { isTfDataError, usageError } from "./exit.js";
 import { sourceOf } from "./input.js";
 import { isRemoteAddress } from "./options.js";
@@ -42,7 +42,7 @@ export async function sharedDataset(paths: string[], headers?: [string, string][
 }
 
 async function tfdsFiles(path: string): Promise<Map<string, string>> {
-  const { files, location } = await open(path, { split: "all", records: "bytes", formats: [arrayRecord] });
+  const { files, location } = await open(path, { split: "all", records: "bytes", formats: FORMATS });
   const metadata = (await readdir(location)).filter((name) =>
     /^(dataset_info|features)\.json$|\.labels\.txt$/.test(name),
   );
@@ -53,7 +53,7 @@ async function tfdsFiles(path: string): Promise<Map<string, string>> {
 /** If a folder holds several datasets, all those that open are served, and the page offers the choice. */
 async function openAll(paths: string[], isFolder: boolean): Promise<Dataset[]> {
   try {
-    return [(await open(sourceOf(paths), { onDamage: "skip", formats: [arrayRecord] })) as Dataset];
+    return [(await open(sourceOf(paths), { onDamage: "skip", formats: FORMATS })) as Dataset];
   } catch (error) {
     if (!isFolder || !isTfDataError(error) || error.reason !== "several-datasets") throw error;
     const datasets: Dataset[] = [];

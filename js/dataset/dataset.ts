@@ -221,6 +221,6 @@ export class Dataset implements Public.Dataset<unknown> {
 
 /** The engine works out the new structure at once, unless a trap has closed the source and it must be opened again. */
 function edited(engine: EngineDataset): Dataset {
-  const structure = engine.core.now()?.use((core) => structureOf(core, engine.source.description.hasSpec));
+  const structure = engine.core.now()?.use((core) => structureOf(core, engine.source.description));
   return new Dataset(engine, structure ?? unknownStructure());
 }

@@ -52,7 +52,7 @@ export function map(parent: EngineDataset, transform: Transform): EngineDataset 
   if (typeof transform !== "function") throw invalidArgument("must be a function", "transform");
   const mapping = { results: () => resultReader(parent, transform) };
   const source = withEngineValues(parent.source);
-  const description = { ...source.description, records: undefined, hasSpec: false };
+  const description = { ...source.description, records: undefined, hasSpec: false, hasSchema: false };
   return parent.selectWith(resultWriter(mapping, parent.source), (core, id) => core.map(id), {
     ...source,
     description,

@@ -10,7 +10,7 @@ import type {
 import { DATASET_INFO } from "../tfds/info.js";
 import { RecordedCounts } from "../tfds/recorded-counts.js";
 import type { ShardSlice } from "../tfds/splits.js";
-import type { ContainerFormat } from "./formats.js";
+import type { ContainerFormat, TableFormat } from "./formats.js";
 import type { AnyOpenOptions } from "./options.js";
 
 /** Rust's `Entry`. Its `path` is redacted, so that no error or warning from the core can show a secret. */
@@ -117,7 +117,13 @@ export class Files {
 
   /** The codecs for ArrayRecord files, if the option `formats` has them. */
   get codecs(): ContainerFormat | undefined {
-    return this.#options.formats?.find(({ name }) => name === "array-record");
+    return this.#options.formats?.find((format) => format.name === "array-record");
+  }
+
+  /** The decoder of Parquet or Arrow files, if the option `formats` has it. */
+  async plugIn(name: string): Promise<TableFormat | undefined> {
+    const found = this.#options.formats?.find((format) => format.name === name);
+    return found && "load" in found ? found.load() : (found as TableFormat | undefined);
   }
 
   #register(entries: SourceEntry[]): CoreEntry[] {

@@ -61,7 +61,7 @@ export async function openFiles(
     const engine = EngineDataset.whole(withMessages(opened));
     return new Dataset(
       engine,
-      (await engine.core.get()).use((dataset) => structureOf(dataset, description.hasSpec)),
+      (await engine.core.get()).use((dataset) => structureOf(dataset, description)),
     );
   } catch (thrown) {
     cancelStreams(source);
@@ -70,7 +70,11 @@ export async function openFiles(
 }
 
 /** It fills in `origin`. */
-function openSource(files: Files, origin: Origin, options: { skipDamage?: boolean; [name: string]: unknown }): Restorable<CoreSource> {
+function openSource(
+  files: Files,
+  origin: Origin,
+  options: { skipDamage?: boolean; [name: string]: unknown },
+): Restorable<CoreSource> {
   return new Restorable(async (signal) => {
     const root = await files.root(signal);
     const job = { files, peek: true, signal, skipsDamage: options.skipDamage };

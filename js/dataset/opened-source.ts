@@ -23,6 +23,7 @@ export interface Description {
   compression: Dataset["compression"];
   records?: RecordKind;
   hasSpec: boolean;
+  hasSchema?: boolean;
   dtypes?: DType[];
   files: number[];
   shards?: number[];

@@ -9,6 +9,7 @@ import type { OpenOptions, PassOptions, ProjectOptions, RecordKind, RecordType }
 export type AnyOpenOptions = Omit<OpenOptions, "records"> & { records?: RecordKind | RecordType<unknown> };
 
 export const COMPRESSIONS = ["none", "gzip", "zlib", "snappy"];
+const PLUG_INS = ["array-record", "parquet", "arrow"];
 const PASS_KEYS = ["signal", "onProgress"];
 const OPEN_KEYS = [
   "kind",
@@ -44,8 +45,11 @@ export function toCoreOptions(options: AnyOpenOptions): object {
       "records",
     );
   }
-  if (formats != null && !(Array.isArray(formats) && formats.every((format) => format?.name === "array-record"))) {
-    throw invalidArgument('must be an array such as [arrayRecord], from "tfdata-wasm/array-record"', "formats");
+  if (formats != null && !(Array.isArray(formats) && formats.every((format) => PLUG_INS.includes(format?.name)))) {
+    throw invalidArgument(
+      'must be an array such as [arrayRecord], from "tfdata-wasm/array-record", or [parquet, arrow], from "tfdata-wasm/parquet"',
+      "formats",
+    );
   }
   if (options.split != null && typeof options.split !== "string")
     throw invalidArgument('must be a string, such as "train"', "split");

@@ -198,6 +198,10 @@ class Run {
           this.#fill(bytes);
           this.#noteProgress(id, offset + bytes.length);
         });
+      case Stop.PlugIn:
+        return this.#options.files
+          .plugIn(this.result() as string)
+          .then((found) => found && job.use((core) => core.providePlugIn(found)));
       case Stop.WriteTemporary:
         return this.#appendTemporary(id, this.#offeredBytes().slice());
       case Stop.ReadTemporary:

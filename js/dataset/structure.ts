@@ -14,8 +14,11 @@ export function unknownStructure(): Structure {
   return { spec: null, classNames: [], media: [] };
 }
 
-export function structureOf(dataset: CoreDataset, hasSpec: boolean): Structure {
-  const spec = hasSpec ? (dataset.spec() as CoreSpec | undefined) : undefined;
+export function structureOf(
+  dataset: CoreDataset,
+  { hasSpec, hasSchema }: { hasSpec: boolean; hasSchema?: boolean },
+): Structure {
+  const spec = hasSpec || hasSchema ? (dataset.spec() as CoreSpec | undefined) : undefined;
   const classNames = (dataset.classNames() as [string[], string[]][]).map(([path, names]) => ({ path, names }));
   return { spec: spec ? fromCoreSpec(spec) : null, classNames, media: dataset.media() as FieldMedia[] };
 }

@@ -2,12 +2,12 @@ import type { Problem, Warning } from "../errors.js";
 import type { FeatureDeclarations } from "../features/types.js";
 import type { RemoteOptions } from "../io/sources/types.js";
 import type { ClassNames } from "../tfds/metadata.js";
-import type { ContainerFormat } from "./formats.js";
+import type { ContainerFormat, LazyTableFormat, TableFormat } from "./formats.js";
 import type { PassOptions, Progress } from "../progress.js";
 import type { FieldSummary, Summary } from "../summary/types.js";
 import type { DType, Spec, Value } from "../values/types.js";
 
-export type { ClassNames, ContainerFormat, FieldSummary, PassOptions, Progress, Summary };
+export type { ClassNames, ContainerFormat, FieldSummary, LazyTableFormat, PassOptions, Progress, Summary, TableFormat };
 
 export type RecordKind = "example" | "sequence-example" | "bytes";
 
@@ -19,9 +19,11 @@ export type DatasetKind =
   | "compressed-element"
   | "tfds"
   | "array-record"
+  | "parquet"
+  | "arrow"
   | "jsonl"
   | "csv";
-export type Compression = "none" | "gzip" | "zlib" | "snappy" | "zstd" | "brotli";
+export type Compression = "none" | "gzip" | "zlib" | "snappy" | "zstd" | "brotli" | "lz4";
 
 /** The part of a message type that reading its records needs. */
 export interface RecordType<Message> {
@@ -62,8 +64,8 @@ export interface OpenOptions extends PassOptions, ProjectOptions, RemoteOptions 
    * Datasets prepared also takes a slice, such as `train[:10%]`.
    */
   split?: string;
-  /** More file formats to read: `arrayRecord` from `tfdata-wasm/array-record`. */
-  formats?: readonly ContainerFormat[];
+  /** More file formats to read: `arrayRecord` from `tfdata-wasm/array-record`, and `parquet` and `arrow` from `tfdata-wasm/parquet`. */
+  formats?: readonly (ContainerFormat | TableFormat | LazyTableFormat)[];
   /** How several files are joined. */
   order?: "interleaved" | "sequential";
   /** A disjoint part, for one of `count` workers. */

@@ -1,4 +1,4 @@
-// The entry point for Parquet. It has its own WebAssembly module, and uses the engine of the main entry.
+// The entry point for Parquet and Arrow. It has its own WebAssembly module, and uses the engine of the main entry.
 import { wholeNumber } from "../dataset/options.js";
 import { invalidArgument } from "../errors.js";
 import { exportAs } from "../export/stream.js";
@@ -7,6 +7,7 @@ import { parquet } from "../parquet/plug-in.js";
 import type { ConvertOptions } from "../write/options.js";
 import { engineFor } from "../write/shared-engine.js";
 
+export { arrow } from "../parquet/reader.js";
 export { parquet };
 
 export interface ParquetOptions {

@@ -1,15 +1,24 @@
 // Runs `crates/parquet`, which converts the engine's Arrow streams to Parquet files.
+import type { TableFormat } from "../dataset/formats.js";
 import { TfDataError } from "../errors.js";
-import { embeddedModule } from "../generated/parquet-bytes.js";
 import { ParquetFile, __wbg_reset_state, initSync } from "../generated/parquet.js";
 import { Instance } from "../wasm/instance.js";
 import type { OutputPlugIn } from "../write/options.js";
+import { compiledModule } from "./module.js";
+import { startTask } from "./reader.js";
 
-const instance = new Instance({ initSync, reset: __wbg_reset_state }, embeddedModule);
+const instance = new Instance({ initSync, reset: __wbg_reset_state }, compiledModule);
 
-/** Lets `writeDataset` write Parquet, as in `writeDataset(path, dataset, { format: "parquet", formats: [parquet] })`. */
-export const parquet: OutputPlugIn = {
+/**
+ * Lets `open()` read Parquet, and `writeDataset` write it.
+ *
+ * @example
+ * const dataset = await open("table.parquet", { formats: [parquet] });
+ * await writeDataset("cats.parquet", dataset.filter("label == 3"), { format: "parquet", formats: [parquet] });
+ */
+export const parquet: OutputPlugIn & TableFormat = {
   name: "parquet",
+  startTask,
   createFile(compression) {
     const file = instance.call(() => new ParquetFile(compression !== "none"));
     const { generation } = instance;

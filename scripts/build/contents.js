@@ -6,6 +6,7 @@
  * @property {string} crate The cargo package that is compiled.
  * @property {string} [mainCrateLevel] The `opt-level` of the main crate within this module, unless it is the profile's.
  * @property {string} [optimise] wasm-opt's level; `-O3` unless given.
+ * @property {string} [secondGlue] The name of a copy of the glue, which runs a second instance of the module.
  */
 
 /** @type {WasmModule[]} */
@@ -20,8 +21,8 @@ export const wasmModules = [
   { name: "text", crate: "tfdata-text", optimise: "-O1" },
   // The codecs of ArrayRecord, which only tfdata-wasm/array-record loads.
   { name: "array-record", crate: "tfdata-array-record" },
-  // The Parquet writer, which only tfdata-wasm/parquet loads.
-  { name: "parquet", crate: "tfdata-parquet", optimise: "-O1" },
+  // The Parquet and Arrow readers and the Parquet writer, which only tfdata-wasm/parquet loads.
+  { name: "parquet", crate: "tfdata-parquet", optimise: "-O1", secondGlue: "parquet-reader" },
 ];
 
 /** Each becomes dist/NAME.js, and needs its line under `exports` in package.json. */

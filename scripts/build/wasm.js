@@ -1,6 +1,6 @@
 // From Rust to the files in js/generated.
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { brotliCompressSync, constants, gzipSync } from "node:zlib";
@@ -121,6 +121,9 @@ async function writeGenerated(module, compiled, quick) {
 
   rmSync(stampFile, { force: true });
   bind(module.name, compiled);
+  for (const extension of module.secondGlue ? [".js", ".d.ts"] : []) {
+    copyFileSync(join(generated, module.name + extension), join(generated, module.secondGlue + extension));
+  }
   if (!quick) await optimise(module);
   embed(module.name, quick);
   writeFileSync(stampFile, stamp);

@@ -30,6 +30,10 @@ pub const FROM_TFDS: &str = "tfdata:tfds";
 pub const TEXT: &str = "tfdata:text";
 /// Marks the field that `explode` has made one item of a sequence.
 pub const ITEM: &str = "tfdata:item";
+/// The JSON of a [`Foreign`](super::foreign::Foreign) type, which TensorFlow lacks.
+pub const FOREIGN: &str = "tfdata:foreign";
+/// The JSON of what else a Parquet or Arrow file said of the field, which is an [`Original`](super::foreign::Original).
+pub const ORIGINAL: &str = "tfdata:original";
 /// In an inferred type, the length that all the lists have, or `?` if it varies. It is absent until a list is seen.
 pub const LENGTH: &str = "tfdata:length";
 /// In an inferred type, the dense shape that all the sparse tensors have, as the JSON of a [`Shape`](crate::tensor::spec::Shape).

@@ -15,6 +15,7 @@ mod builder;
 mod column;
 pub mod field;
 pub mod fit;
+pub mod foreign;
 mod gather;
 pub mod infer;
 pub mod nodes;

@@ -151,7 +151,10 @@ fn form_of(column: &Column, role: Option<Role>) -> Form {
     match column.field.data_type() {
         DataType::FixedSizeList(field, size) => {
             let (items, size) = (view_of(field, column.array.as_fixed_size_list().values()), *size as usize);
-            match (items.form, column.field.fixed_shape()) {
+            // The items of a null row may be null too. Any other null item is a missing value, which no tensor has.
+            let lists = column.array.as_fixed_size_list();
+            let is_dense = lists.values().null_count() <= lists.null_count().saturating_mul(size);
+            match (items.form, column.field.fixed_shape().filter(|_| is_dense)) {
                 (
                     Form::Tensors(Tensors { values, layout: Layout::Fixed { shape: inner, size: step } }),
                     Some(outer),

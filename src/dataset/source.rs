@@ -55,6 +55,8 @@ pub struct Pass {
     pub verifies: bool,
     /// Whether the stored records include those that are intact but do not decode, which skipping damage leaves out.
     pub keeps_unreadable: bool,
+    /// Whether the stored rows will be decoded in another order, so that a source that cannot seek must keep their values.
+    pub reorders: bool,
     /// It is set if the elements go to an output that is kept, and has the name of its format and the fields that it
     /// gets. A source then refuses what it would otherwise only warn of.
     pub written: Option<(&'static str, Rc<Projection>)>,
@@ -78,6 +80,7 @@ impl Pass {
             validates: false,
             verifies: false,
             keeps_unreadable: false,
+            reorders: false,
             written: None,
             open_checks: Rc::default(),
         }
@@ -143,6 +146,8 @@ pub struct Description {
     pub records: Option<&'static str>,
     /// Whether the declared type is to be shown as a spec.
     pub has_spec: bool,
+    /// Whether the files state the type of every field. It is shown as a spec, although a value may be missing.
+    pub has_schema: bool,
     /// The stored dtype of each flat component, if the records are tensors.
     pub dtypes: Option<Vec<DType>>,
     /// The host's numbers for the files.

@@ -3,9 +3,10 @@
 use arrow_schema::{DataType, Field};
 
 use super::selection::inside;
-use crate::batch::field::{self, NAME, SPEC};
+use crate::batch::field::{self, DECLARATION, NAME, SPEC};
 use crate::batch::{Column, FieldExt, Role};
 use crate::error::Result;
+use crate::tensor::DType;
 use crate::tensor::spec::Spec;
 
 /// Keeps the fields of dicts that the paths in `select` lead to. Also returns whether each component is kept. With
@@ -67,7 +68,36 @@ pub fn spec_of(field: &Field) -> Option<Spec> {
                 sizes.extend(inner.fixed_shape().map_or(vec![None], |shape| shape.into_iter().map(Some).collect()));
                 inner = items;
             }
-            Some(Spec::Tensor(inner.leaf()?.dtype, Some(sizes), name.unwrap_or_default()))
+            let Some(leaf) = inner.leaf() else {
+                return (!sizes.is_empty()).then(|| in_sequences(spec_of(inner)?, &sizes))?;
+            };
+            Some(match field.entry(DECLARATION) {
+                None if name.is_none() => tensor_or_ragged(leaf.dtype, sizes),
+                _ => Spec::Tensor(leaf.dtype, Some(sizes), name.unwrap_or_default()),
+            })
         }
     }
+}
+
+/// Lists of lists are a ragged tensor.
+fn tensor_or_ragged(dtype: DType, sizes: Vec<Option<u64>>) -> Spec {
+    match sizes.iter().rposition(Option::is_none) {
+        Some(rank @ 1..) => Spec::Ragged(dtype, Some(sizes), rank as u32, DType::INT64),
+        _ => Spec::Tensor(dtype, Some(sizes), String::new()),
+    }
+}
+
+/// In an element, a list of dicts is a dict of sequences.
+fn in_sequences(item: Spec, outer: &[Option<u64>]) -> Option<Spec> {
+    Some(match item {
+        Spec::Dict(name, fields) => {
+            let fields = fields.into_iter().map(|(key, field)| Some((key, in_sequences(field, outer)?)));
+            Spec::Dict(name, fields.collect::<Option<_>>()?)
+        }
+        Spec::Tensor(dtype, inner, _) | Spec::Ragged(dtype, inner, ..) => {
+            tensor_or_ragged(dtype, [outer, &inner?].concat())
+        }
+        Spec::None => Spec::None,
+        _ => return None,
+    })
 }

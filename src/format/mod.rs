@@ -5,6 +5,7 @@
 
 mod array_record;
 pub mod arrow;
+mod columnar;
 pub mod csv;
 mod huggingface;
 pub mod json;

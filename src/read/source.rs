@@ -50,6 +50,7 @@ impl Source for RecordSource {
             compression: plan.inner_compression.unwrap_or(plan.compression.name()),
             records: plan.content.name(),
             has_spec: plan.spec.is_some() || plan.options.declarations.is_some(),
+            has_schema: false,
             dtypes: plan.content.name().is_none().then(|| plan.dtypes.clone()),
             files: files.iter().map(|file| file.entry.id).collect(),
             shards: (plan.stride.1 == 1).then(|| plan.shards.iter().map(|files| files.len() as u32).collect()),

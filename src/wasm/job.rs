@@ -8,6 +8,7 @@ use wasm_bindgen::prelude::*;
 
 use super::batch_buffer::to_buffer;
 use super::convert::{from_js, to_js};
+use super::plug_in::HostPlugIn;
 use crate::dataset::{Batches, Pass};
 use crate::error;
 use crate::error::{Error, Result};
@@ -47,6 +48,7 @@ impl Codecs for HostCodecs {
 pub enum Stop {
     List,
     Read,
+    PlugIn,
     Batch,
     Part,
     Call,
@@ -140,6 +142,10 @@ impl Job {
                 (self.entry, self.offset, self.amount) = (file, offset as f64, length as f64);
                 Stop::Read
             }
+            Request::PlugIn(name) => {
+                self.value = name.into();
+                Stop::PlugIn
+            }
             Request::Batch(batch) => {
                 self.address = to_buffer(&batch) as u32;
                 Stop::Batch
@@ -209,6 +215,11 @@ impl Job {
     #[wasm_bindgen(js_name = provideCodecs)]
     pub fn provide_codecs(&mut self, codecs: HostCodecs) {
         self.task.provide_codecs(Rc::new(codecs));
+    }
+
+    #[wasm_bindgen(js_name = providePlugIn)]
+    pub fn provide_plug_in(&mut self, plug_in: HostPlugIn) {
+        self.task.provide_plug_in(Rc::new(plug_in));
     }
 
     /// Where to put the `length` bytes that were read.

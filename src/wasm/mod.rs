@@ -20,6 +20,7 @@ mod npy;
 #[cfg(feature = "datasets")]
 mod pictures;
 #[cfg(feature = "datasets")]
+mod plug_in;
 mod summary;
 #[cfg(feature = "datasets")]
 mod tensors;

@@ -20,12 +20,14 @@ function sourcePaths({ input, info }: Session): string[] {
 function javascriptCode(session: Session, where: string | undefined): string {
   const { input, info } = session;
   const paths = sourcePaths(session);
-  const needsFormat = info.kind === "array-record" || info.files.some(({ path }) => path.includes(".array_record"));
+  const isArrayRecord = info.kind === "array-record" || info.files.some(({ path }) => path.includes(".array_record"));
+  const isTable = info.kind === "parquet" || info.kind === "arrow";
+  const [plugIn, entry] = isTable ? [info.kind, "parquet"] : isArrayRecord ? ["arrayRecord", "array-record"] : [];
   const typeName = RECORD_KINDS.includes(info.records as RecordKind) ? null : info.records;
   const isOwnType = info.ownTypes.includes(typeName ?? "");
   const chosen = Object.entries(chosenOptions(input)).filter(([, value]) => value !== undefined);
   const options = [
-    ...(needsFormat ? ["formats: [arrayRecord]"] : []),
+    ...(plugIn ? [`formats: [${plugIn}]`] : []),
     ...(typeName ? [`records: ${isOwnType ? "schema." : ""}messageType(${JSON.stringify(typeName)})`] : []),
     ...(input.token ? ["headers: { Authorization: `Bearer ${process.env.TOKEN}` }"] : []),
     ...chosen.map(([name, value]) => `${name}: ${JSON.stringify(value)}`),
@@ -33,7 +35,7 @@ function javascriptCode(session: Session, where: string | undefined): string {
   const protos = JSON.stringify(input.protos?.map(({ path }) => path));
   return [
     `import { ${typeName && !isOwnType ? "messageType, " : ""}open, toPlain } from "tfdata-wasm";`,
-    ...(needsFormat ? ['import { arrayRecord } from "tfdata-wasm/array-record";'] : []),
+    ...(plugIn ? [`import { ${plugIn} } from "tfdata-wasm/${entry}";`] : []),
     ...(isOwnType ? ['import { loadSchema } from "tfdata-wasm/schema";'] : []),
     "",
     ...(isOwnType ? [`const schema = await loadSchema(${protos});`] : []),

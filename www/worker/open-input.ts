@@ -4,6 +4,12 @@ import { arrayRecord } from "tfdata-wasm/array-record";
 import { type Input, chosenOptions, headersOf } from "./input.js";
 import { loadTypes, typeNamed } from "./types.js";
 
+/** Their module is large, so it is fetched only when a file needs it. */
+const TABLE_FORMATS = (["parquet", "arrow"] as const).map((name) => ({
+  name,
+  load: async () => (await import("tfdata-wasm/parquet"))[name],
+}));
+
 /** Returns the metadata and the split to show, if the input is a folder that TensorFlow Datasets prepared. */
 export async function findTfds(input: Input): Promise<{ tfds: TfdsInfo; split: string } | undefined> {
   const mayBeTfds = input.files.some(({ path }) =>
@@ -29,7 +35,13 @@ export async function openInput(input: Input, options: OpenOptions = {}): Promis
   // Records that are read as bytes have no features to declare.
   const chosen = { ...chosenOptions(input), ...(options.records === "bytes" && { features: undefined }) };
   const records = (chosen.records ?? (input.records && typeNamed(input.records))) as OpenOptions["records"];
-  const usual = { ...chosen, records, formats: [arrayRecord], headers: headersOf(input), onDamage: "skip" as const };
+  const usual = {
+    ...chosen,
+    records,
+    formats: [arrayRecord, ...TABLE_FORMATS],
+    headers: headersOf(input),
+    onDamage: "skip" as const,
+  };
   // One shard is passed with its dataset_info.json, which gives its count but must not make it a whole split.
   const isOneShard = isOneFileOfFolder(input) && input.files.some(({ path }) => path === infoBeside(input.part ?? ""));
   const kind = isOneShard ? "tfrecord" : undefined;

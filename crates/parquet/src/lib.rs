@@ -1,10 +1,12 @@
-//! Converts an Arrow IPC stream, which the engine writes, to a Parquet file.
+//! Converts an Arrow IPC stream, which the engine writes, to a Parquet file. The module [`read`] decodes both formats.
 //!
 //! It is built only for WebAssembly. Its tests read its files with pyarrow and DuckDB.
 #![cfg(target_arch = "wasm32")]
 
+mod arrow_schema_entry;
 mod memory;
 mod properties;
+mod read;
 
 use arrow_buffer::Buffer;
 use arrow_ipc::reader::StreamDecoder;

@@ -8,6 +8,8 @@ use parquet::errors::Result;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 
+use crate::arrow_schema_entry;
+
 /// A dictionary takes memory even while it is empty, so a wider table has none.
 const MAX_COLUMNS_WITH_DICTIONARIES: usize = 1000;
 
@@ -17,7 +19,8 @@ const ROW_GROUP_ROWS: &str = "tfdata:row-group-rows";
 /// Dictionaries and statistics help with labels and names. On long lists of numbers they would take most of the time.
 pub fn options(schema: &Schema, compresses: bool) -> Result<ArrowWriterOptions> {
     let entries = schema.metadata().iter().filter(|(key, _)| *key != ROW_GROUP_ROWS);
-    let entries: Vec<_> = entries.map(|(key, value)| KeyValue::new(key.clone(), value.clone())).collect();
+    let mut entries: Vec<_> = entries.map(|(key, value)| KeyValue::new(key.clone(), value.clone())).collect();
+    entries.extend(arrow_schema_entry::entry(schema, &entries));
     let mut builder = WriterProperties::builder()
         .set_key_value_metadata(Some(entries).filter(|entries| !entries.is_empty()))
         .set_compression(if compresses { Compression::SNAPPY } else { Compression::UNCOMPRESSED })

@@ -6,7 +6,7 @@ use arrow_schema::{DataType, Field, FieldRef};
 
 use super::observe::{dense_shape, with_dense_shape};
 use super::{VARIES, alternatives};
-use crate::batch::field::{self, DENSE_SHAPE, LENGTH, SHAPE, struct_of};
+use crate::batch::field::{self, DENSE_SHAPE, FOREIGN, LENGTH, ORIGINAL, SHAPE, struct_of};
 use crate::batch::{FieldExt, Role};
 
 /// Gives `field` the name of `other`, and the metadata that does not depend on the type.
@@ -37,11 +37,19 @@ pub fn merge(a: &Field, b: &Field) -> Field {
             merged.into_iter().enumerate().map(|(index, each)| each.with_name(index.to_string())),
         ),
     };
-    with_metadata_of(with_metadata_of(field, b), a)
+    let field = with_metadata_of(with_metadata_of(field, b), a);
+    if a.entry(ORIGINAL) == b.entry(ORIGINAL) { field } else { without_original(field) }
+}
+
+/// What one file says of a field, such as that it is required, does not hold for the values of another.
+fn without_original(mut field: Field) -> Field {
+    field.metadata_mut().remove(ORIGINAL);
+    field
 }
 
 fn merge_same_kind(a: &Field, b: &Field) -> Option<Field> {
     match (a.data_type(), b.data_type()) {
+        _ if a.entry(FOREIGN) != b.entry(FOREIGN) => None,
         (DataType::List(first), DataType::List(second)) => {
             let list = a.clone().with_data_type(DataType::List(merge(first, second).into()));
             Some(match (a.entry(LENGTH), b.entry(LENGTH)) {
@@ -67,8 +75,11 @@ fn merge_same_kind(a: &Field, b: &Field) -> Option<Field> {
 /// A new field goes behind the one that it follows in `second`, or at the end if it follows no known one.
 fn merge_children(first: &[FieldRef], second: &[FieldRef]) -> Vec<FieldRef> {
     let positions: HashMap<_, _> = first.iter().enumerate().map(|(position, child)| (child.name(), position)).collect();
-    let (mut merged, mut last): (Vec<_>, Vec<_>) =
-        (first.iter().map(|child| vec![child.clone()]).collect(), Vec::new());
+    let alone = |child: &FieldRef| match child.entry(ORIGINAL) {
+        Some(_) => without_original(Field::clone(child)).into(),
+        None => child.clone(),
+    };
+    let (mut merged, mut last): (Vec<_>, Vec<_>) = (first.iter().map(|child| vec![alone(child)]).collect(), Vec::new());
     let mut latest = None;
     for child in second {
         match positions.get(child.name()) {
@@ -76,7 +87,7 @@ fn merge_children(first: &[FieldRef], second: &[FieldRef]) -> Vec<FieldRef> {
                 merged[position][0] = merge(&first[position], child).into();
                 latest = Some(position);
             }
-            None => latest.map_or(&mut last, |position| &mut merged[position]).push(child.clone()),
+            None => latest.map_or(&mut last, |position| &mut merged[position]).push(alone(child)),
         }
     }
     merged.into_iter().flatten().chain(last).collect()

@@ -4,7 +4,7 @@ use arrow_schema::{DataType, Field};
 
 use super::VARIES;
 use super::merge::{merge, with_metadata_of};
-use crate::batch::field::{self, DENSE_SHAPE, LENGTH, TEXT, list_of, struct_of};
+use crate::batch::field::{self, DENSE_SHAPE, FOREIGN, LENGTH, ORIGINAL, TEXT, list_of, struct_of};
 use crate::batch::{FieldExt, Form, Layout, Leaf, Role, Tensors, View};
 use crate::tensor::DType;
 use crate::tensor::spec::{Shape, Spec};
@@ -23,7 +23,7 @@ pub(super) fn type_of(view: &View, finds_text: bool, is_flat: bool) -> Field {
             of_spec(&spec, Leaf { is_text: finds_text, ..DType::STRING.into() })
         }
         Form::Null => field::item(DataType::Null),
-        Form::Tensors(tensors) => of_tensors(view, tensors, finds_text),
+        Form::Tensors(tensors) => with_marks_inside(of_tensors(view, tensors, finds_text), own),
         Form::List(..) if is_flat => list_of(field::item(DataType::Null)).with_role(view.role),
         Form::List(offsets, items) => {
             with_length(list_of(observe(items)), view.valid_rows().map(|row| (offsets[row + 1] - offsets[row]) as u64))
@@ -58,6 +58,25 @@ fn of_tensors(view: &View, tensors: &Tensors, finds_text: bool) -> Field {
         Layout::Varying { .. } if axis > 0 => with_length(list_of(items), [tensors.dimension(0, axis)]),
         _ => with_length(list_of(items), view.valid_rows().map(|row| tensors.dimension(row, axis))),
     })
+}
+
+/// A tensor has no field for each level of its lists, so what a file says of their items is taken from the column's type.
+fn with_marks_inside(found: Field, own: &Field) -> Field {
+    fn descend(found: &Field, levels: usize, own: &Field) -> Field {
+        match found.items() {
+            Some(items) if levels > 0 => {
+                found.clone().with_data_type(DataType::List(descend(items, levels - 1, own).into()))
+            }
+            _ => {
+                let marks = [FOREIGN, ORIGINAL].into_iter().filter_map(|key| Some((key, own.entry(key)?)));
+                marks.fold(with_marks_inside(found.clone(), own), |field, (key, json)| field.with_entry(key, json))
+            }
+        }
+    }
+    match own.items() {
+        Some(items) => descend(&found, own.fixed_shape().map_or(1, |shape| shape.len()), items),
+        None => found,
+    }
 }
 
 fn of_spec(spec: &Spec, strings: Leaf) -> Field {

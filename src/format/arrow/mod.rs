@@ -17,7 +17,7 @@ pub const ARROW: Format = Format {
     name: "arrow",
     title: "Arrow",
     extensions: &["arrow", "arrows"],
-    reader: None,
+    reader: Some(super::columnar::ARROW_READER),
     writer: Some(Writer { keeps_annotations: true, input: first_pass::input, ..Writer::new(create) }),
 };
 

@@ -1,7 +1,8 @@
 //! Prints the cells of a CSV file.
 
 use super::column::Look;
-use crate::batch::{Role, Tensors, View};
+use crate::batch::field::FOREIGN;
+use crate::batch::{FieldExt, Role, Tensors, View};
 use crate::error::Result;
 use crate::format::json::print::{Printer, Style, print_number};
 use crate::protobuf::writer::Buffer;
@@ -11,13 +12,16 @@ use crate::tensor::Class;
 pub struct CellPrinter<'a> {
     view: &'a View,
     is_single: bool,
+    /// Whether its text is a decimal or a time, which needs neither quotes nor an apostrophe.
+    is_verbatim: bool,
     json: Printer<'a>,
 }
 
 impl<'a> CellPrinter<'a> {
     /// `is_single` says that a list of one value is written as that value.
     pub fn new(view: &'a View, is_single: bool) -> Self {
-        Self { view, is_single, json: Printer::new(view, Style::default()) }
+        let is_verbatim = view.column.field.entry(FOREIGN).is_some();
+        Self { view, is_single, is_verbatim, json: Printer::new(view, Style::default()) }
     }
 
     #[inline]
@@ -37,7 +41,7 @@ impl<'a> CellPrinter<'a> {
         if let Some(tensors) = value.tensors().filter(is_scalar) {
             let (leaf, bytes) = (tensors.values.leaf, tensors.values.get(tensors.start(row)));
             match leaf.dtype.class() {
-                Class::Bytes if leaf.is_plain && leaf.is_text => return out.raw(bytes),
+                Class::Bytes if (leaf.is_plain || self.is_verbatim) && leaf.is_text => return out.raw(bytes),
                 Class::Bytes
                     if !leaf.is_plain
                         && let Ok(text) = str::from_utf8(bytes) =>

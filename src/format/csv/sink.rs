@@ -7,6 +7,7 @@ use arrow_schema::{DataType, Field};
 
 use super::print::{CellPrinter, print_text};
 use crate::batch::field::SPEC;
+use crate::batch::foreign::with_times_as_text;
 use crate::batch::infer::{alternatives, innermost, is_single_feature};
 use crate::batch::{BatchExt, FieldExt, Role, RowError, View};
 use crate::dataset::Dataset;
@@ -175,7 +176,7 @@ impl Csv {
 impl Sink for Csv {
     fn write<'a>(&'a mut self, batch: &'a RecordBatch) -> Writing<'a> {
         Box::pin(async {
-            let elements = batch.elements()?.view();
+            let elements = with_times_as_text(batch.elements()?)?.view();
             let mut cells = Cells { columns: (0..self.columns).map(|_| Vec::new()).collect(), late: None };
             cells.add(&elements, Some(&self.root), "");
             let rows = cells.late.as_ref().map_or(elements.len(), |(row, _)| *row);

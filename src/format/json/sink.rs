@@ -5,6 +5,7 @@ use arrow_array::RecordBatch;
 use super::mixed_kinds::MixedKinds;
 use super::plain::{self, Plain};
 use super::print::{Printer, Style};
+use crate::batch::foreign::with_times_as_text;
 use crate::batch::{BatchExt, RowError};
 use crate::dataset::Dataset;
 use crate::error::Result;
@@ -33,7 +34,7 @@ struct JsonLines {
 impl Sink for JsonLines {
     fn write<'a>(&'a mut self, batch: &'a RecordBatch) -> Writing<'a> {
         Box::pin(async {
-            let elements = batch.elements()?.view();
+            let elements = with_times_as_text(batch.elements()?)?.view();
             let plain = self.plain.as_ref().map(|plain| plain.printer(&elements)).transpose()?;
             for warning in if plain.is_none() { self.kinds.find(&elements) } else { Vec::new() } {
                 self.output.host.warn(warning).await;

@@ -17,7 +17,7 @@ pub const PARQUET: Format = Format {
     name: "parquet",
     title: "Parquet",
     extensions: &["parquet", "pq"],
-    reader: None,
+    reader: Some(super::columnar::PARQUET_READER),
     writer: Some(Writer {
         compressions: &["snappy", "none"],
         max_shards: 99_999,

@@ -21,6 +21,7 @@ use origin::Origin;
 use super::huggingface::features;
 use super::{Input, Setup};
 use crate::batch::fit::{Rules, fit};
+use crate::batch::foreign::{Target, restore, restored_type};
 use crate::batch::infer::{Inference, alternatives};
 use crate::batch::{BatchExt, Column, FieldExt, Role, RowError, RowResult};
 use crate::dataset::Annotations;
@@ -33,7 +34,10 @@ pub const VALUE: &str = "value";
 pub struct Table {
     schema: SchemaRef,
     /// The type that a whole element is fitted to.
+    fitted: FieldRef,
+    /// The same with the types that TensorFlow lacks, and the inferred type that marks those.
     element: FieldRef,
+    inferred: FieldRef,
     /// Whether the element's fields are the columns.
     is_dict: bool,
     rules: Rules,
@@ -83,11 +87,18 @@ impl Table {
             return Ok(None);
         };
         let is_dict = alternatives(inferred).first().is_some_and(|first| is_dict(first)) && is_dict(&element);
-        let element = Arc::new(element.with_name(VALUE));
+        let fitted = Arc::new(element.with_name(VALUE));
+        // A table that joins numbers may be printed as JSON, which knows only the engine's types.
+        let element = match if hides_fixed_lists { Target::Parquet } else { Target::Arrow } {
+            _ if joins_numbers => fitted.clone(),
+            target => restored_type(inferred, &fitted, target).map_err(|error| refusal(error, title))?.into(),
+        };
         let columns = if is_dict { element.children().to_vec() } else { vec![element.clone()] };
         Ok(Some(Self {
             schema: Arc::new(Schema::new(columns)),
+            fitted,
             element,
+            inferred: inferred.clone(),
             is_dict,
             rules,
             features,
@@ -106,7 +117,7 @@ impl Table {
         let annotations = setup.dataset.annotations();
         let has_classes = annotations.fields.iter().any(|field| features::label_names(field).is_some());
         let features = has_classes.then(|| self.hugging_face_entry(&self.element, &annotations));
-        let origin = Origin::new(setup, &self.element, self.is_dict, annotations).into_entry();
+        let origin = Origin::new(setup, &self.fitted, self.is_dict, annotations).into_entry();
         Schema::new(self.schema.fields().clone())
             .with_metadata(features.into_iter().chain(origin).collect::<Metadata>())
     }
@@ -135,7 +146,8 @@ impl Table {
     pub fn fit_elements(&self, batch: &RecordBatch) -> RowResult<Column> {
         let elements = batch.elements()?.view();
         self.features.check(&elements)?;
-        fit(&elements, &self.element, self.rules)
+        fit(&elements, &self.fitted, self.rules)
+            .and_then(|fitted| restore(fitted, &self.inferred, &self.element))
             .map_err(|RowError { row, error }| RowError { row, error: self.explain(error) })
     }
 

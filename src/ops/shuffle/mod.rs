@@ -33,7 +33,7 @@ pub fn shuffle(parent: &Rc<Dataset>, seed: i64) -> Dataset {
 }
 
 async fn run(parent: &Dataset, pass: &Pass, seed: i64, output: &Emitter) -> Result<()> {
-    let mut batches = parent.stored(pass.clone());
+    let mut batches = parent.stored(Pass { reorders: true, ..pass.clone() });
     if pass.needs == Needs::Count {
         return forward(batches, output).await;
     }
