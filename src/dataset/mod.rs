@@ -48,6 +48,8 @@ pub struct Dataset {
     pub whole: Option<Rc<Dataset>>,
     /// For a part of a split, all the parts' rows with their [`PART`] column, and the number of this part.
     pub part_of: Option<(Rc<Dataset>, u32)>,
+    /// They replace those of the source, and have the paths that the projection gives.
+    annotations: Option<Annotations>,
     /// It is known after one whole pass.
     count: Cell<Option<u64>>,
     indexes: IndexCache,
@@ -66,6 +68,7 @@ impl Dataset {
             selection: None,
             whole: None,
             part_of: None,
+            annotations: None,
             count: Cell::default(),
             indexes: IndexCache::default(),
         }
@@ -95,6 +98,11 @@ impl Dataset {
     pub fn projected(self: &Rc<Self>, projection: Projection) -> Result<Self> {
         projection.check(&*self.source)?;
         Ok(self.with_projection(Rc::new(projection)))
+    }
+
+    /// The same elements with other annotations, for a sink. No selection of the result has them.
+    pub fn with_annotations(self: &Rc<Self>, annotations: Annotations) -> Self {
+        Self { annotations: Some(annotations), ..self.with_projection(self.projection.clone()) }
     }
 
     /// The same rows with all their stored fields.
@@ -134,7 +142,8 @@ impl Dataset {
 
     /// The annotations of the fields that this dataset keeps, under their new names.
     pub fn annotations(&self) -> Annotations {
-        self.source.annotations().moved(|path| self.projection.path_for(path))
+        let own = || self.source.annotations().moved(|path| self.projection.path_for(path));
+        self.annotations.clone().unwrap_or_else(own)
     }
 
     pub fn stored(&self, pass: Pass) -> Batches {

@@ -37,7 +37,8 @@ pub trait Sink {
 /// What is known of an output before anything is read.
 pub struct Outline<'a> {
     pub options: &'a WriteOptions,
-    /// The dataset of each part of the output, in the order in which they are written. There is at least one.
+    /// The dataset of each part of the output, in the order in which they are written. There is at least one, and all
+    /// have the same class names.
     pub datasets: &'a [Rc<Dataset>],
     /// The name of each dataset's split. Each suits a file, and no two differ only in case.
     pub splits: &'a [String],
@@ -158,6 +159,11 @@ impl Writer {
             create,
             plan: None,
         }
+    }
+
+    /// Whether its files hold one record for each element, and no schema.
+    pub fn holds_records(&self) -> bool {
+        self.options.contains(&"records")
     }
 
     /// The same, for a format that has a [`Plan`].

@@ -1,6 +1,7 @@
 //! Writes datasets in a format: infers their schema if the format needs one, and then feeds its sinks.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,6 +10,8 @@ use arrow_array::RecordBatch;
 use arrow_schema::FieldRef;
 use futures_lite::StreamExt;
 
+use super::classes::with_common_classes;
+use super::feature_kinds::Widening;
 use super::left_out;
 use super::plan::{Planner, Reading};
 use crate::batch::infer::{self, Inference};
@@ -26,6 +29,8 @@ pub struct Conversion {
     splits: Vec<String>,
     /// The type of the datasets that have been inspected, and whether their elements decided it.
     inspected: RefCell<Option<(Inference, bool)>>,
+    /// For an output of records, the type that the source of each dataset has found for itself.
+    own_types: RefCell<BTreeMap<usize, FieldRef>>,
     planner: Option<Planner>,
     /// What the format has no place for, and the notes of the sinks so far, each once.
     pub notes: RefCell<Vec<String>>,
@@ -40,6 +45,7 @@ impl Conversion {
         folder: Option<&str>,
     ) -> Result<Self> {
         let writer = format::writer_named(&options.format)?;
+        let datasets = with_common_classes(datasets)?;
         let outline = Outline { options: &options, datasets: &datasets, splits: &splits, folder };
         let planner = writer.plan.map(|start| start(&outline)).transpose()?.map(Planner::new);
         let is_noted = !writer.keeps_annotations && options.is_shown != Some(true) && options.repairs != Some(true);
@@ -50,6 +56,7 @@ impl Conversion {
             datasets,
             splits,
             inspected: RefCell::default(),
+            own_types: RefCell::default(),
             planner,
             notes: RefCell::new(notes),
         })
@@ -69,7 +76,14 @@ impl Conversion {
     pub async fn inspect(&self, pass: &Pass, part: usize) -> Result<()> {
         let dataset = &self.datasets[part];
         let pass = &self.pass_for(pass, dataset);
-        self.infer(pass, dataset, std::slice::from_ref(dataset), self.input(dataset, true)?, None).await.map(drop)
+        let input = self.input(dataset, true)?;
+        if self.writer.holds_records()
+            && input == Input::Elements
+            && let Some(own) = dataset.source.clone().schema(pass.clone()).await?
+        {
+            self.own_types.borrow_mut().insert(part, dataset.project_type(own.into())?);
+        }
+        self.infer(pass, dataset, std::slice::from_ref(dataset), input, None).await.map(drop)
     }
 
     /// Writes one dataset, or several parts of one split in a single pass. Returns the number of elements in each.
@@ -111,6 +125,7 @@ impl Conversion {
                 None => (self.writer.create)(setup)?,
             });
         }
+        let widening = self.widening(positions.start)?;
         let mut counts = vec![0; parts.len()];
         while let Some(batch) = batches.try_next().await? {
             for ((part, sink), count) in parts.iter().zip(&mut sinks).zip(&mut counts) {
@@ -119,7 +134,7 @@ impl Conversion {
                     None => batch.clone(),
                 };
                 if batch.num_rows() > 0
-                    && let Err(error) = sink.write(&batch).await
+                    && let Err(error) = async { sink.write(&widening.apply(batch.clone())?).await }.await
                 {
                     return Err(part.locate(pass, &batch, *count, error).await);
                 }
@@ -142,6 +157,11 @@ impl Conversion {
         Ok(counts)
     }
 
+    fn widening(&self, part: usize) -> Result<Widening> {
+        let types = self.own_types.borrow();
+        types.get(&part).map_or(Ok(Widening::default()), |own| Widening::new(own, types.values()))
+    }
+
     /// `is_shared` says that other outputs must get the same schema.
     fn input(&self, dataset: &Dataset, is_shared: bool) -> Result<Input> {
         if let Some(input) = self.planner.as_ref().and_then(|planner| planner.plan().input()) {
@@ -156,7 +176,7 @@ impl Conversion {
 
     fn repairs_records(&self, dataset: &Dataset) -> bool {
         self.options.repairs == Some(true)
-            && self.writer.options.contains(&"records")
+            && self.writer.holds_records()
             && dataset.projection.is_empty()
             && dataset.source.describe().records.is_some()
     }
