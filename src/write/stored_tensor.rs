@@ -178,7 +178,7 @@ fn first_missing(view: &View, is_optional: bool) -> Option<usize> {
 #[cold]
 fn missing_value() -> Error {
     error!(Unsupported, "a value is missing here, which a feature of TFDS cannot hold")
-        .with_advice("Leave the field out with `drop`, or keep only the elements that have it with the condition has()")
+        .with_advice("Leave the field out with `drop`, or filter the elements with a condition such as has(FIELD)")
         .with_option("drop")
 }
 

@@ -117,3 +117,16 @@ test("the feature lists of JSON lines become tensors in a saved dataset", async 
 test("a null in JSON lines stops a saved dataset at its own line", async () => {
   await assert.rejects(savedDataset(await jsonLines({ a: null }, { a: 1 })), { message: /line 1: a: is null/ });
 });
+
+test("a list of objects becomes one feature for each of their keys", async () => {
+  const steps = (one, two) => [{ id: one, seen: { word: "a" } }, { id: two, seen: { word: "b" } }];
+  const expected = [{ "steps/id": [1n, 2n], "steps/seen/word": ["a", "b"] }];
+  assert.deepEqual(await written(await jsonLines({ steps: steps(1, 2) })), expected);
+  assert.deepEqual(await written([{ steps: steps(1n, 2n) }]), expected);
+});
+
+test("the lists in a list of objects are joined only with flatten", async () => {
+  const dataset = await jsonLines({ steps: [{ words: ["a", "b"] }, { words: ["c"] }] });
+  await assert.rejects(written(dataset), invalidArgument(/`flatten`/, { field: "steps.words" }));
+  assert.deepEqual(await written(dataset, { flatten: true }), [{ "steps/words": ["a", "b", "c"] }]);
+});

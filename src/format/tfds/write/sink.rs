@@ -1,7 +1,7 @@
 //! Writes the shards of one split, each of which has consecutive elements.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use arrow_array::RecordBatch;
@@ -57,8 +57,7 @@ fn encode(elements: &View, features: &Features, rules: Rules) -> RowResult<Map> 
     for (path, tensor) in &features.tensors {
         let keys: Vec<_> = path.iter().map(String::as_str).collect();
         // If all the lists of objects in a batch are empty, they show none of the objects' fields.
-        let is_empty = |view: &&&View| *innermost(&view.column.field).data_type() == DataType::Null;
-        let holder = || (0..keys.len()).rev().find_map(|depth| views.get(&keys[..depth])).filter(is_empty);
+        let holder = || (0..keys.len()).rev().find_map(|depth| views.get(&keys[..depth])).filter(|view| has_no_values(view));
         let outcome = match views.get(&keys).or_else(holder) {
             Some(view) => tensor.entries(view, rules),
             None => tensor.entries(&Column::nulls(field::item(DataType::Null).into(), elements.len()).view(), rules),
@@ -68,7 +67,17 @@ fn encode(elements: &View, features: &Features, rules: Rules) -> RowResult<Map> 
             Err(error) => errors.push(error.in_field(&keys.join("."))),
         }
     }
+    // An iterable may give other keys than it did in the first pass.
+    let known: HashSet<Vec<_>> = features.tensors.iter().map(|(path, _)| path.iter().map(String::as_str).collect()).collect();
+    for (keys, view) in views.iter().filter(|(keys, view)| !known.contains(*keys) && dict_in(view).is_none()) {
+        let row = view.valid_rows().next().filter(|_| errors.is_empty() && !has_no_values(view));
+        errors.extend(row.map(|row| RowError::new(row, Error::file_changed().in_field(&keys.join(".")))));
+    }
     errors.into_iter().min_by_key(|error| error.row).map_or_else(|| Ok(Map::new(entries, elements.len())), Err)
+}
+
+fn has_no_values(view: &View) -> bool {
+    innermost(&view.column.field).data_type().is_null()
 }
 
 fn add_views<'a>(views: &mut HashMap<Vec<&'a str>, &'a View>, view: &'a View, path: Vec<&'a str>) {
