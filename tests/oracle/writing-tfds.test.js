@@ -4,6 +4,7 @@ import { cpSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { tensor, tfdsInfo, writeDataset } from "tfdata-wasm";
+import { parquet } from "tfdata-wasm/parquet";
 import { collect } from "../support/corpus.js";
 import { JPEG } from "../support/pictures.js";
 import { TFDS_FIXTURES, onePixel, openJsonLines, openSplits, readJson, tfdsFixture } from "../support/tfds.js";
@@ -25,13 +26,17 @@ for (const name of readdirSync(TFDS_FIXTURES)) {
   const { folder, splitNames, splits, classNames } = tfdsFixture(name);
   const reading = { splits: Object.keys(splits).filter((split) => !split.includes("shard")), how: "digest" };
   const isAsTheOriginal = (found) => {
-    for (const split of reading.splits) assert.equal(found.splits[split], splits[split].sha256, split);
+    for (const [split, digest] of Object.entries(found.splits)) assert.equal(digest, splits[split].sha256, split);
     for (const split of splitNames) assert.equal(found.counts[split], splits[split].count);
     assert.deepEqual(found.classNames, classNames);
   };
   const original = await openSplits(folder, (await tfdsInfo(folder)).splits.map((split) => split.name));
   await loads(`${name} is copied`, original, { ...reading, shards: 2 }, isAsTheOriginal);
-  //HUB
+
+  const hub = scratch(`hub-${name}`);
+  await writeDataset(hub, original, { format: "huggingface", formats: [parquet] });
+  const back = await openSplits(hub, Object.keys(original), { formats: [parquet] });
+  await loads(`${name} comes back from Hugging Face`, back, { ...reading, splits: splitNames }, isAsTheOriginal);
 }
 
 for (const name of ["changing-shapes", "dtypes", "episodes", "sequences", "shapes"]) {
@@ -68,6 +73,11 @@ for (const name of ["changing-shapes", "dtypes", "episodes", "sequences", "shape
   await loads("the steps are a dataset", await openSplits(folder, ["train"]), {}, (found) => {
     assert.equal(found.features.steps[0], "Dataset");
     whole = found.splits.train;
+  });
+  await loads("each step can become an element", train.explode("steps"), {}, (found) => {
+    assert.equal(found.features.steps.observation.depth, "Tensor uint16 [2, 3]");
+    const depths = found.splits.train.map(({ steps }) => steps.observation.depth);
+    assert.deepEqual(depths, whole.flatMap(({ steps }) => steps.observation.depth));
   });
   await loads("nested features can be dropped and renamed", train, {}, (found) => {
     const kept = ({ steps }) => ({ steps: { observation: { depth: steps.observation.depth }, words: steps.tokens } });

@@ -4,9 +4,10 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, readdirSync, writeFileSy
 import { join } from "node:path";
 import { test } from "node:test";
 import { open, tensor, tfdsInfo, writeDataset } from "tfdata-wasm";
+import { parquet } from "tfdata-wasm/parquet";
 import { assertFails, output } from "../../support/command.js";
 import { collect } from "../../support/corpus.js";
-import { openJsonLines, openSplits, readJson, tfdsFixture } from "../../support/tfds.js";
+import { TFDS_FIXTURES, openJsonLines, openSplits, readJson, tfdsFixture } from "../../support/tfds.js";
 import { readPlain, scratchFolder } from "../../support/writing.js";
 
 const scratch = scratchFolder();
@@ -41,6 +42,31 @@ for (const name of ["detection", "episodes", "media", "sequences", "shapes", "to
     assert.deepEqual(readJson(copy, "dataset_info.json"), { ...readJson(folder, "dataset_info.json"), name: "pets" });
   });
 }
+
+for (const name of readdirSync(TFDS_FIXTURES).filter((name) => !["array-record", "tfds4.2"].includes(name))) {
+  test(`${name} gets its features back from Parquet, as TFDS and as plain records`, async () => {
+    const { folder, splitNames } = tfdsFixture(name);
+    const [original, file] = [await open(folder, { split: splitNames[0] }), newFolder("a.parquet")];
+    await writeDataset(file, original, { format: "parquet", formats: [parquet] });
+    const table = await open(file, { formats: [parquet] });
+    const copy = await written(table);
+    assert.deepEqual(readJson(copy, "features.json"), readJson(folder, "features.json"));
+    assert.deepEqual(await collect(await trainOf(copy)), await collect(original));
+
+    const files = new Map();
+    await writeDataset(files, table, { format: "tfrecord", shards: 1 });
+    assert.deepEqual(await readPlain(files, { records: "bytes" }), await recordsOf(copy));
+  });
+}
+
+test("replacing a value changes no feature", async () => {
+  const { folder } = tfdsFixture("detection");
+  const replaced = (await trainOf(folder)).replace("objects.label", new Map([["disc", "ring"]]));
+  const copy = await written(replaced);
+  assert.deepEqual(featuresOf(copy), featuresOf(folder));
+  const labels = (await readPlain(copy)).flatMap(({ objects }) => objects.label);
+  assert.deepEqual(new Set(labels), new Set([1n]));
+});
 
 test("the shards have consecutive elements, and the metadata is written last", async () => {
   const files = new Map();
@@ -130,7 +156,7 @@ test("a name that TFDS would refuse is refused before anything is read or made",
     ["pets", { "a.b": unread }, /"a\.b"/],
   ]) {
     const folder = newFolder(name);
-    await assert.rejects(written(source, {}, folder), { code: "invalid-argument", message });
+    await assert.rejects(written(source, {}, folder), { reason: "invalid-name", message });
     assert.ok(!existsSync(folder));
   }
 });

@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::bail;
 use crate::dataset::FieldAnnotation;
 use crate::error;
-use crate::error::Result;
+use crate::error::{Reason, Result};
 use crate::format::tfds::info::{ARRAY_RECORD, TFRECORD};
 
 /// Most file systems take no longer name.
@@ -28,18 +27,18 @@ pub fn check_dataset(name: &str) -> Result<()> {
         "the folder's name {name:?} would be that of the dataset, but TFDS needs a small letter and then only small \
          letters, digits and underscores"
     );
-    Err(error
+    Err(error.with_reason(Reason::InvalidName)
         .with_advice(&format!("Choose a name such as \"{}\"", if similar.is_empty() { "my_data" } else { similar })))
 }
 
 pub fn check_split(name: &str) -> Result<()> {
-    if name == "all" {
-        bail!(InvalidArgument, "a split cannot be named \"all\", which in TFDS means every split");
-    }
-    if name.is_empty() || !name.chars().all(|character| is_word_character(character) || character == '-') {
-        bail!(InvalidArgument, "a split cannot be named {name:?}, because TFDS allows only letters, digits, _ and -");
-    }
-    Ok(())
+    let is_allowed = |character| is_word_character(character) || character == '-';
+    let cause = match name {
+        "all" => "in TFDS that means every split",
+        _ if name.is_empty() || !name.chars().all(is_allowed) => "TFDS allows only letters, digits, _ and -",
+        _ => return Ok(()),
+    };
+    Err(error!(InvalidArgument, "a split cannot be named {name:?}, because {cause}").with_reason(Reason::InvalidName))
 }
 
 pub fn is_version(text: &str) -> bool {
