@@ -5,7 +5,14 @@ import { createClient } from "../io/sources/http/client.js";
 import { unopenedFile } from "../io/sources/http/file.js";
 import { readText } from "../io/sources/reader.js";
 import { httpUrlOf, resolveSource } from "../io/sources/resolve.js";
-import type { RemoteOptions, ResolvedSource, Source, SourceEntry, SourceFile, SourceFolder } from "../io/sources/types.js";
+import type {
+  RemoteOptions,
+  ResolvedSource,
+  Source,
+  SourceEntry,
+  SourceFile,
+  SourceFolder,
+} from "../io/sources/types.js";
 import { redactUrls } from "../io/redact.js";
 import { callWasm } from "../wasm/runtime.js";
 import { DATASET_INFO, type InfoFile, readInfoFile, readInfoFileIfTfds } from "./info.js";

@@ -48,7 +48,15 @@ export async function tfdsInfo(folder: Source, options?: RemoteOptions): Promise
   const { splits, ...description } = describeDataset(found.info);
   const { features, classNames, warnings } = await readMetadata(found, options?.signal);
   const spec = features ? createSchema(features.leaves, features).spec : null;
-  return { ...description, location: found.location, spec, splits, classNames, nestedDatasets: features?.datasets ?? [], warnings };
+  return {
+    ...description,
+    location: found.location,
+    spec,
+    splits,
+    classNames,
+    nestedDatasets: features?.datasets ?? [],
+    warnings,
+  };
 }
 
 export async function readMetadata(folder: TfdsFolder, signal: AbortSignal | undefined): Promise<Metadata> {

@@ -20,7 +20,8 @@ async function loads(title, source, { splits = ["train"], how = "load", ...optio
   checks.push({ title, check, request: { folder, splits, how } });
 }
 
-const mapValues = (object, change) => Object.fromEntries(Object.entries(object).map(([key, each]) => [key, change(each)]));
+const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([key, each]) => [key, change(each)]));
 
 for (const name of readdirSync(TFDS_FIXTURES)) {
   const { folder, splitNames, splits, classNames } = tfdsFixture(name);
@@ -30,7 +31,10 @@ for (const name of readdirSync(TFDS_FIXTURES)) {
     for (const split of splitNames) assert.equal(found.counts[split], splits[split].count);
     assert.deepEqual(found.classNames, classNames);
   };
-  const original = await openSplits(folder, (await tfdsInfo(folder)).splits.map((split) => split.name));
+  const original = await openSplits(
+    folder,
+    (await tfdsInfo(folder)).splits.map((split) => split.name),
+  );
   await loads(`${name} is copied`, original, { ...reading, shards: 2 }, isAsTheOriginal);
 
   const hub = scratch(`hub-${name}`);
@@ -61,7 +65,10 @@ for (const name of ["changing-shapes", "dtypes", "episodes", "sequences", "shape
     assert.deepEqual(found.classNames, [{ path: ["kind"], names: ["cat", "dog", "Ölkäfer"] }]);
     const read = found.splits.train.map(([id, kind]) => [BigInt(id), kind]);
     assert.ok(read.length > 0);
-    assert.deepEqual(read, pairs.filter(([, kind]) => kind === 1));
+    assert.deepEqual(
+      read,
+      pairs.filter(([, kind]) => kind === 1),
+    );
   });
 }
 
@@ -77,7 +84,10 @@ for (const name of ["changing-shapes", "dtypes", "episodes", "sequences", "shape
   await loads("each step can become an element", train.explode("steps"), {}, (found) => {
     assert.equal(found.features.steps.observation.depth, "Tensor uint16 [2, 3]");
     const depths = found.splits.train.map(({ steps }) => steps.observation.depth);
-    assert.deepEqual(depths, whole.flatMap(({ steps }) => steps.observation.depth));
+    assert.deepEqual(
+      depths,
+      whole.flatMap(({ steps }) => steps.observation.depth),
+    );
   });
   await loads("nested features can be dropped and renamed", train, {}, (found) => {
     const kept = ({ steps }) => ({ steps: { observation: { depth: steps.observation.depth }, words: steps.tokens } });
@@ -92,7 +102,15 @@ for (const name of ["changing-shapes", "dtypes", "episodes", "sequences", "shape
     { id: 2, steps: [step(-0.5, ["c"])], boxes: [{ name: "x", corners: [[1, 2]] }], grid: [] },
   ];
   const steps = [
-    { time: ["1700000000.123456", "2.0"], action: [[1, 2], [1, 2]], done: [false, false], seen: { words: [["a", "b"], []], marks: [["0.1", "0.1"], []] } },
+    {
+      time: ["1700000000.123456", "2.0"],
+      action: [
+        [1, 2],
+        [1, 2],
+      ],
+      done: [false, false],
+      seen: { words: [["a", "b"], []], marks: [["0.1", "0.1"], []] },
+    },
     { time: ["-0.5"], action: [[1, 2]], done: [false], seen: { words: [["c"]], marks: [["0.1"]] } },
   ];
   await loads("nested JSON lines become RLDS episodes", await openJsonLines(episodes), {}, (found) => {
@@ -130,13 +148,26 @@ for (const name of ["changing-shapes", "dtypes", "episodes", "sequences", "shape
   await loads("pictures get the dtype and the channels of their headers", rows, {}, ({ features, splits }) => {
     assert.deepEqual(
       [features.gray, features.deep, features.either, features.mixed],
-      ["Image uint8 [None, None, 1]", "Image uint16 [None, None, 1]", "Image uint8 [None, None, 3]", "Tensor object []"],
+      [
+        "Image uint8 [None, None, 1]",
+        "Image uint16 [None, None, 1]",
+        "Image uint8 [None, None, 3]",
+        "Tensor object []",
+      ],
     );
     const { mixed, ...pictures } = splits.train[0];
     assert.equal(mixed, Buffer.from(gray).toString("latin1"));
     assert.deepEqual(
       mapValues(pictures, ([[pixel]]) => pixel),
-      { gray: [7], rgb: [1, 2, 3], deep: [258], grayAlpha: [7, 9], rgba: [1, 2, 3, 4], palette: [4, 5, 6, 8], either: [1, 2, 3] },
+      {
+        gray: [7],
+        rgb: [1, 2, 3],
+        deep: [258],
+        grayAlpha: [7, 9],
+        rgba: [1, 2, 3, 4],
+        palette: [4, 5, 6, 8],
+        either: [1, 2, 3],
+      },
     );
   });
 }
@@ -151,7 +182,13 @@ for (const name of ["changing-shapes", "dtypes", "episodes", "sequences", "shape
     steps: [{ word: "a" }, { word: "b" }],
   });
   const rows = [1, 2, 3, 4, 5, 6].map(row);
-  const read = (id) => ({ id, time: String(id + 1 / 3), hash: "18446744073709551615", wave: `(${id}+1j)`, small: "1.5" });
+  const read = (id) => ({
+    id,
+    time: String(id + 1 / 3),
+    hash: "18446744073709551615",
+    wave: `(${id}+1j)`,
+    small: "1.5",
+  });
   const splits = ["train[:50%]", "train[4:]", "test"];
   const source = { train: rows, test: rows.slice(0, 1), none: [] };
   const isRead = (steps) => (found) => {
@@ -159,12 +196,20 @@ for (const name of ["changing-shapes", "dtypes", "episodes", "sequences", "shape
     assert.deepEqual(Object.values(found.splits), expected);
     assert.deepEqual(found.counts, { train: 6, test: 1 });
   };
-  await loads("tfds.load takes slices, and every bit is kept", source, { splits, shards: 4 }, isRead({ word: ["a", "b"] }));
+  await loads(
+    "tfds.load takes slices, and every bit is kept",
+    source,
+    { splits, shards: 4 },
+    isRead({ word: ["a", "b"] }),
+  );
   const options = { splits, shards: 4, how: "data_source", fileFormat: "array-record" };
   await loads("tfds.data_source reads ArrayRecord shards", source, options, isRead([{ word: "a" }, { word: "b" }]));
 }
 
-const answers = askPython(new URL("read_tfds.py", import.meta.url), checks.map(({ request }) => request));
+const answers = askPython(
+  new URL("read_tfds.py", import.meta.url),
+  checks.map(({ request }) => request),
+);
 checks.forEach(({ title, check }, at) =>
   test(title, () => {
     assert.equal(answers[at].error, undefined);

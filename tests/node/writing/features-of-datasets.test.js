@@ -119,7 +119,10 @@ test("a null in JSON lines stops a saved dataset at its own line", async () => {
 });
 
 test("a list of objects becomes one feature for each of their keys", async () => {
-  const steps = (one, two) => [{ id: one, seen: { word: "a" } }, { id: two, seen: { word: "b" } }];
+  const steps = (one, two) => [
+    { id: one, seen: { word: "a" } },
+    { id: two, seen: { word: "b" } },
+  ];
   const expected = [{ "steps/id": [1n, 2n], "steps/seen/word": ["a", "b"] }];
   assert.deepEqual(await written(await jsonLines({ steps: steps(1, 2) })), expected);
   assert.deepEqual(await written([{ steps: steps(1n, 2n) }]), expected);

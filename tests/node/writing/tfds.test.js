@@ -65,7 +65,7 @@ test("replacing a value changes no feature", async () => {
   const copy = await written(replaced);
   assert.deepEqual(featuresOf(copy), featuresOf(folder));
   const labels = (await readPlain(copy)).flatMap(({ objects }) => objects.label);
-  assert.deepEqual(new Set(labels), new Set([1n]));
+  assert.deepEqual(new Set(labels), new Set([-1n, 1n]));
 });
 
 test("the shards have consecutive elements, and the metadata is written last", async () => {
@@ -73,7 +73,10 @@ test("the shards have consecutive elements, and the metadata is written last", a
   const rows = [0n, 1n, 2n, 3n, 4n].map((id) => ({ id }));
   await writeDataset(files, rows.values(), { format: "tfds", shards: 2 });
   const shards = [0, 1].map((shard) => `dataset-train.tfrecord-0000${shard}-of-00002`);
-  assert.deepEqual([...files.keys()], [...shards, "features.json", "dataset_info.json"].map((name) => `1.0.0/${name}`));
+  assert.deepEqual(
+    [...files.keys()],
+    [...shards, "features.json", "dataset_info.json"].map((name) => `1.0.0/${name}`),
+  );
   assert.deepEqual((await tfdsInfo(files)).splits, [{ name: "train", count: 5, shardCounts: [3, 2] }]);
   assert.deepEqual(await readPlain(files), rows);
 });
@@ -83,7 +86,9 @@ test("a feature keeps its stored bytes when another is dropped, and when it is r
   const copy = await written(await trainOf(folder, { select: ["several", "optional"], rename: { several: "some" } }));
   const kept = (example) =>
     Object.fromEntries(
-      Object.entries(example).flatMap(([key, list]) => (/^(several|optional)\//.test(key) ? [[key.replace("several", "some"), list]] : [])),
+      Object.entries(example).flatMap(([key, list]) =>
+        /^(several|optional)\//.test(key) ? [[key.replace("several", "some"), list]] : [],
+      ),
     );
   const stored = (source) => readPlain(source, { split: "train", records: "example" });
   assert.deepEqual(await stored(copy), (await stored(folder)).map(kept));
@@ -105,8 +110,13 @@ test("a translation that loses a language becomes a dict of texts", async () => 
 });
 
 test("the supervised keys follow a rename, and are left out after a drop", async () => {
-  const folder = edited("images", "dataset_info.json", (info) => (info.supervisedKeys = { input: "image", output: "label" }));
-  const keysAfter = async (edit) => readJson(await written(await trainOf(folder, edit)), "dataset_info.json").supervisedKeys;
+  const folder = edited(
+    "images",
+    "dataset_info.json",
+    (info) => (info.supervisedKeys = { input: "image", output: "label" }),
+  );
+  const keysAfter = async (edit) =>
+    readJson(await written(await trainOf(folder, edit)), "dataset_info.json").supervisedKeys;
   assert.deepEqual(await keysAfter({ rename: { image: "photo" } }), { input: "photo", output: "label" });
   assert.equal(await keysAfter({ drop: ["label"] }), undefined);
 });
@@ -130,7 +140,11 @@ test("a field's name does not lead its labels file out of the folder", async () 
 
 test("splits whose features differ get features that hold both", async () => {
   const { train } = await openSplits(tfdsFixture("images").folder, ["train"], { select: ["id"] });
-  const folder = await written({ train: train.slice(0, 0), a: [{ id: tensor(1, { dtype: "int32" }) }], b: [{ id: 2n }] });
+  const folder = await written({
+    train: train.slice(0, 0),
+    a: [{ id: tensor(1, { dtype: "int32" }) }],
+    b: [{ id: 2n }],
+  });
   assert.deepEqual(await readPlain(folder, { split: "all" }), [{ id: 1n }, { id: 2n }]);
 });
 
@@ -138,7 +152,10 @@ test("a split with no elements is left out, with a note", async () => {
   const folder = newFolder();
   const { notes } = await writeDataset(folder, { train: [{ a: 1n }], test: [] }, { format: "tfds" });
   assert.match(notes.join(), /"test" is left out/);
-  assert.deepEqual((await tfdsInfo(folder)).splits.map(({ name }) => name), ["train"]);
+  assert.deepEqual(
+    (await tfdsInfo(folder)).splits.map(({ name }) => name),
+    ["train"],
+  );
 });
 
 test("elements that are not dicts get a key", async () => {

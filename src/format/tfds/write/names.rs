@@ -27,7 +27,8 @@ pub fn check_dataset(name: &str) -> Result<()> {
         "the folder's name {name:?} would be that of the dataset, but TFDS needs a small letter and then only small \
          letters, digits and underscores"
     );
-    Err(error.with_reason(Reason::InvalidName)
+    Err(error
+        .with_reason(Reason::InvalidName)
         .with_advice(&format!("Choose a name such as \"{}\"", if similar.is_empty() { "my_data" } else { similar })))
 }
 

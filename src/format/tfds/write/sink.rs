@@ -57,7 +57,8 @@ fn encode(elements: &View, features: &Features, rules: Rules) -> RowResult<Map> 
     for (path, tensor) in &features.tensors {
         let keys: Vec<_> = path.iter().map(String::as_str).collect();
         // If all the lists of objects in a batch are empty, they show none of the objects' fields.
-        let holder = || (0..keys.len()).rev().find_map(|depth| views.get(&keys[..depth])).filter(|view| has_no_values(view));
+        let holder =
+            || (0..keys.len()).rev().find_map(|depth| views.get(&keys[..depth])).filter(|view| has_no_values(view));
         let outcome = match views.get(&keys).or_else(holder) {
             Some(view) => tensor.entries(view, rules),
             None => tensor.entries(&Column::nulls(field::item(DataType::Null).into(), elements.len()).view(), rules),
@@ -68,7 +69,8 @@ fn encode(elements: &View, features: &Features, rules: Rules) -> RowResult<Map> 
         }
     }
     // An iterable may give other keys than it did in the first pass.
-    let known: HashSet<Vec<_>> = features.tensors.iter().map(|(path, _)| path.iter().map(String::as_str).collect()).collect();
+    let known: HashSet<Vec<_>> =
+        features.tensors.iter().map(|(path, _)| path.iter().map(String::as_str).collect()).collect();
     for (keys, view) in views.iter().filter(|(keys, view)| !known.contains(*keys) && dict_in(view).is_none()) {
         let row = view.valid_rows().next().filter(|_| errors.is_empty() && !has_no_values(view));
         errors.extend(row.map(|row| RowError::new(row, Error::file_changed().in_field(&keys.join(".")))));
