@@ -13,6 +13,7 @@ const LAYERS = [
   "tfds",
   "summary",
   "dataset",
+  "diff",
   "write",
   "export",
   "import",

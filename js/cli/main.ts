@@ -2,6 +2,7 @@
 import { Command } from "commander";
 import { addConvert } from "./commands/convert.js";
 import { addCount } from "./commands/count.js";
+import { addDiff } from "./commands/diff.js";
 import { addCat, addHead } from "./commands/elements.js";
 import { addFind } from "./commands/find.js";
 import { addInfo } from "./commands/info.js";
@@ -37,7 +38,19 @@ const program = new Command("tfdata")
   .addHelpText("after", examples("tfdata info runs/train", "tfdata head -n 3 train.tfrecord", "tfdata convert --help"))
   .exitOverride();
 
-const commands = [addInfo, addHead, addCat, addCount, addStats, addFind, addVerify, addRepair, addConvert, addSplit];
+const commands = [
+  addInfo,
+  addHead,
+  addCat,
+  addCount,
+  addStats,
+  addFind,
+  addVerify,
+  addDiff,
+  addRepair,
+  addConvert,
+  addSplit,
+];
 for (const add of [...commands, addIndex, addDecode, addEncode, addView]) add(program);
 
 exitQuietlyOnClosedPipe();

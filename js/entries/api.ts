@@ -36,6 +36,8 @@ export { fromTensorProto, specFromProto, uncompressElement } from "../values/fro
 export * from "../summary/index.js";
 export * from "../dataset/detailed-summary.js";
 export * from "../dataset/partitions.js";
+export { diffDatasets } from "../diff/diff.js";
+export type * from "../diff/types.js";
 
 export { type ExportOptions, exportDataset } from "../export/export.js";
 export type { Exportable } from "../export/types.js";

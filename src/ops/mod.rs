@@ -6,6 +6,7 @@
 
 mod classes;
 pub mod condition;
+pub mod diff;
 pub mod digest;
 pub mod explode;
 pub mod filter;

@@ -10,6 +10,9 @@ mod conversion;
 mod convert;
 #[cfg(feature = "datasets")]
 mod dataset;
+#[cfg(feature = "datasets")]
+mod diff;
+#[cfg(feature = "datasets")]
 mod edit;
 mod error;
 #[cfg(feature = "datasets")]
