@@ -1,6 +1,8 @@
 // The object that `open()` returns, and that its methods return for a selection or an edit of it.
 import { type Problem, type Warning, invalidArgument } from "../errors.js";
 import type { PassOptions } from "../progress.js";
+import { checkedSummaryOptions } from "../summary/options.js";
+import type { SummaryOptions } from "../summary/types.js";
 import { columnsOf } from "../values/batch-columns.js";
 import type { EngineBatch } from "../values/columns.js";
 import { giveOwnBuffers } from "../values/owned.js";
@@ -118,12 +120,10 @@ export class Dataset implements Public.Dataset<unknown> {
     return { ok: problems.length === 0, count, problems };
   }
 
-  async summary(options: { limit?: number } & PassOptions = {}): Promise<Public.Summary> {
-    checkPassOptions(options, ["limit"]);
-    const { limit = Infinity } = options;
-    if (limit !== Infinity && !(Number.isSafeInteger(limit) && limit >= 0))
-      throw invalidArgument("must be a whole number of elements", "limit");
-    return this.#engine.compute((core) => core.summary(limit), options);
+  async summary(options: SummaryOptions = {}): Promise<Public.Summary> {
+    checkPassOptions(options, ["limit", "quantiles", "perDimension"]);
+    const { limit, quantiles, perDimension } = checkedSummaryOptions(options);
+    return this.#engine.compute((core) => core.summary(limit, quantiles, perDimension), options);
   }
 
   async countBy(field: string, options: PassOptions = {}): Promise<Public.ValueCount[]> {

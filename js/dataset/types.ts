@@ -4,7 +4,7 @@ import type { RemoteOptions } from "../io/sources/types.js";
 import type { ClassNames } from "../tfds/metadata.js";
 import type { ContainerFormat, LazyTableFormat, TableFormat } from "./formats.js";
 import type { PassOptions, Progress } from "../progress.js";
-import type { FieldSummary, Summary } from "../summary/types.js";
+import type { FieldSummary, Summary, SummaryOptions } from "../summary/types.js";
 import type { DType, Spec, Value } from "../values/types.js";
 
 export type { ClassNames, ContainerFormat, FieldSummary, LazyTableFormat, PassOptions, Progress, Summary, TableFormat };
@@ -183,7 +183,13 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
   get(index: number): Promise<Element>;
   /** Reads every byte, and lists every problem. */
   verify(options?: PassOptions): Promise<Verification>;
-  summary(options?: { limit?: number } & PassOptions): Promise<Summary>;
+  /**
+   * Gives each field's presence, range, mean and standard deviation.
+   *
+   * @example
+   * const { fields } = await dataset.summary({ quantiles: [0.01, 0.99], perDimension: true });
+   */
+  summary(options?: SummaryOptions): Promise<Summary>;
   /** Counts the elements that have each value of a field, in the order of the values. */
   countBy(field: string, options?: PassOptions): Promise<ValueCount[]>;
   /** Gives each element's place and its undecoded records. */
@@ -196,7 +202,10 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
   /** Shuffles the whole dataset uniformly. A seed gives the same order on every machine. */
   shuffle(options?: { seed?: number | bigint }): Dataset<Element>;
   /** Divides the dataset into disjoint parts in proportion to `weights`. Each part keeps the order. */
-  split<Name extends string>(weights: Record<Name, number>, options?: SplitOptions): Record<Name, Dataset<Element>>;
+  split<Name extends string>(
+    weights: Record<Name, number>,
+    options?: SplitOptions,
+  ): Record<Name, Dataset<Element>>;
   /**
    * Keeps the first of each set of equal elements, or of those with equal values of a field. A pass remembers only a
    * digest of 16 bytes for each element that it keeps.

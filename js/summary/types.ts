@@ -1,15 +1,38 @@
+import type { PassOptions } from "../progress.js";
 import type { DType, SpecShape } from "../values/types.js";
 
-export interface FieldSummary {
+export interface SummaryOptions extends PassOptions {
+  /** The number of elements to read. */
+  limit?: number;
+  /**
+   * Fractions from 0 to 1, such as `[0.01, 0.99]`. All the fields and dimensions share memory for about 4 million
+   * different values. Beyond that the dataset is read again, usually once, so that the quantiles are still exact.
+   */
+  quantiles?: readonly number[];
+  /** Adds the `dimensions` of each field. */
+  perDimension?: boolean;
+}
+
+/** The statistics of some numbers. NaN is left out, and each is `null` if no number remains. */
+export interface Statistics {
+  min: number | bigint | null;
+  max: number | bigint | null;
+  mean: number | null;
+  /** The standard deviation of the population. It is NaN if a value is infinite. */
+  std: number | null;
+  /** One for each of the option's fractions, interpolated as `numpy.quantile` does. It is absent with no numbers. */
+  quantiles?: number[];
+  /** It is set only if a stream had too many values for exact quantiles. None is further than this from the truth. */
+  quantileError?: number;
+}
+
+export interface FieldSummary extends Statistics {
   path: string;
   dtype: DType | null;
   /** `null` for a size, or a rank, that varies. */
   shape: SpecShape;
   /** The number of elements that have this field. */
   present: number;
-  min: number | bigint | null;
-  max: number | bigint | null;
-  mean: number | null;
   nan: number;
   /** The index of the first element that holds the minimum, and of the first that holds the maximum. */
   minIndex?: number;
@@ -21,6 +44,10 @@ export interface FieldSummary {
   maxLengthIndex?: number;
   /** For strings, what they hold: `text`, `jpeg`, `png`, `tensor`, … */
   content?: string;
+  /** With `perDimension`, the statistics of each position of the last axis, if that axis has one size throughout. */
+  dimensions?: Statistics[];
+  /** Set in place of `dimensions` if the last axis has more than 16,384 positions. */
+  tooManyDimensions?: true;
 }
 
 export interface Summary {

@@ -14,7 +14,7 @@ use crate::batch::{BatchExt, Column, ELEMENT, batch_of};
 use crate::content::Content;
 use crate::error;
 use crate::error::Result;
-use crate::ops::summary::{Summary, Totals, merge, summarize};
+use crate::ops::summary::{Options, Summary, Totals, merge, summarize, totals};
 use crate::source::Request;
 
 #[wasm_bindgen(js_name = contentOf)]
@@ -24,15 +24,15 @@ pub fn content_of(bytes: &[u8]) -> String {
 
 #[wasm_bindgen]
 impl CoreDataset {
-    pub fn summary(&self, limit: f64) -> Job {
-        let dataset = self.0.clone();
-        Job::new(async move |pass| summary_to_js(&summarize(&dataset, pass, limit as u64).await?.summary()))
+    pub fn summary(&self, limit: f64, quantiles: Option<Vec<f64>>, per_dimension: bool) -> Job {
+        let (dataset, options) = (self.0.clone(), Options { quantiles, per_dimension });
+        Job::new(async move |pass| summary_to_js(&summarize(&dataset, pass, limit as u64, options).await?))
     }
 
     /// The job's result is a string for `mergeTotals`.
     pub fn totals(&self) -> Job {
         let dataset = self.0.clone();
-        Job::new(async move |pass| Ok(summarize(&dataset, pass, u64::MAX).await?.to_text().into()))
+        Job::new(async move |pass| Ok(totals(&dataset, pass).await?.to_text().into()))
     }
 }
 
@@ -64,8 +64,7 @@ impl CoreSummary {
         Job::new(async move |pass| {
             let mut batches = dataset.read(pass.clone(), None);
             while let Some(batch) = batches.try_next().await? {
-                let mut values = Vec::new();
-                totals.borrow_mut().add(&dataset, &batch.elements()?.view(), Some(&mut values))?;
+                let values = totals.borrow_mut().add(&dataset, &batch.elements()?.view())?;
                 drop(batch);
                 let values = batch_of(1, [Column::structure(None, values, 1, None)?.named(ELEMENT)])?;
                 is_delivering.set(true);

@@ -68,6 +68,30 @@ impl<'a> FieldColumn<'a> {
         })
     }
 
+    /// The values, and the positions of those that the elements have.
+    pub fn values(&self) -> Option<(&Values, Vec<Range<usize>>)> {
+        self.node.tensors().map(|tensors| (&tensors.values, self.runs(tensors)))
+    }
+
+    /// The size of the last axis, wherever that has values. A scalar has no axis, and counts as varying.
+    pub fn last_size(&self) -> Size {
+        let (view, Some(tensors)) = (self.node.view, self.node.tensors()) else { return Size::Unseen };
+        let rows = view.valid_rows().filter(|row| !tensors.range(*row).is_empty());
+        let of_lengths = |lengths: &mut dyn Iterator<Item = u64>| common_size(lengths.filter(|length| *length > 0));
+        let of_ragged = |ragged: &View, row| match ragged.row_splits(row).last() {
+            Some(splits) => of_lengths(&mut splits.sizes(row).zip(splits.sizes(row).skip(1)).map(|(a, b)| b - a)),
+            None => Size::Fixed(tensors.dimension(row, 0)),
+        };
+        match (tensors.rank(), self.holder, self.lists.last().map(|list| &list.view.form)) {
+            _ if rows.clone().next().is_none() => Size::Unseen,
+            (_, Some(holder), _) if holder.role == Some(Role::Sparse) => Size::Varying,
+            (1, Some(ragged), _) => rows.map(|row| of_ragged(ragged, row)).fold(Size::Unseen, Size::merge),
+            (0, _, Some(Form::List(offsets, _))) => of_lengths(&mut offsets.lengths().map(|length| length as u64)),
+            (0, ..) => Size::Varying,
+            (rank, ..) => common_size(rows.map(|row| tensors.dimension(row, rank - 1))),
+        }
+    }
+
     /// The number of an element's values.
     fn length(&self, element: usize) -> usize {
         self.node.tensors().map_or(0, |tensors| self.node.rows(element).map(|row| tensors.range(row).len()).sum())

@@ -6,7 +6,7 @@ use arrow_array::ArrowPrimitiveType;
 use arrow_array::types::Float16Type;
 use serde::{Deserialize, Serialize};
 
-use super::exact_sum::{Adder, ExactSum};
+use super::exact_sum::{Sum, SumOfSquares};
 use super::extremes::{Extreme, Extremes};
 use crate::batch::Values;
 use crate::tensor::{Class, DType};
@@ -19,8 +19,9 @@ pub struct Numbers {
     pub nan: u64,
     /// The number of values that are not NaN.
     count: u64,
-    /// The sum of those that are finite.
-    sum: ExactSum,
+    /// The sums of those that are finite.
+    sum: Sum,
+    squares: SumOfSquares,
 }
 
 impl Numbers {
@@ -37,7 +38,8 @@ impl Numbers {
             self.nan += pairs.filter(|pair| is_nan(pair)).count() as u64;
             return;
         }
-        let (nan, positions) = Scan { bytes: &values.bytes, runs, sum: self.sum.adder() }.run(dtype);
+        let (nan, positions) =
+            Scan { bytes: &values.bytes, runs, sum: &mut self.sum, squares: &mut self.squares }.run(dtype);
         let count = runs.iter().map(ExactSizeIterator::len).sum::<usize>() - nan;
         (self.nan, self.count) = (self.nan + nan as u64, self.count + count as u64);
         for position in positions.into_iter().flatten() {
@@ -50,11 +52,22 @@ impl Numbers {
         self.nan += other.nan;
         self.count += other.count;
         self.sum.merge(&other.sum);
+        self.squares.merge(&other.squares);
     }
 
     pub fn mean(&self, dtype: DType) -> Option<f64> {
-        let [min, max] = [self.extremes.min?, self.extremes.max?].map(|extreme| extreme.number(dtype).to_f64());
+        let [min, max] = self.range(dtype)?;
         Some(if min.is_finite() && max.is_finite() { self.sum.clone().mean(self.count) } else { min + max })
+    }
+
+    /// The standard deviation of the population. As in NumPy, an infinity makes it NaN.
+    pub fn deviation(&self, dtype: DType) -> Option<f64> {
+        let is_finite = self.range(dtype)?.into_iter().all(f64::is_finite);
+        Some(if is_finite { self.sum.clone().deviation(self.squares.clone(), self.count) } else { f64::NAN })
+    }
+
+    fn range(&self, dtype: DType) -> Option<[f64; 2]> {
+        Some([self.extremes.min?, self.extremes.max?].map(|extreme| extreme.number(dtype).to_f64()))
     }
 }
 
@@ -62,7 +75,8 @@ impl Numbers {
 struct Scan<'a> {
     bytes: &'a [u8],
     runs: &'a [Range<usize>],
-    sum: Adder<'a>,
+    sum: &'a mut Sum,
+    squares: &'a mut SumOfSquares,
 }
 
 /// The number of NaNs, and the positions of the first minimum and the first maximum.
@@ -92,12 +106,14 @@ impl Scan<'_> {
         }
     }
 
-    fn integers<const SIZE: usize, T>(mut self, read: impl Fn([u8; SIZE]) -> T) -> Scanned
+    fn integers<const SIZE: usize, T>(self, read: impl Fn([u8; SIZE]) -> T) -> Scanned
     where
         T: Copy + PartialOrd + Into<i128>,
     {
-        // The values of a batch take under 4 GiB, so neither sum overflows.
+        // The values of a batch take under 4 GiB, so no sum overflows.
         let (mut low, mut high) = (0_i64, 0_i64);
+        // A larger value's square is summed as the three products of its two halves.
+        let (mut small_squares, mut products) = (0_u64, [0_i128; 3]);
         let positions = find_extremes(self.bytes, self.runs, read, |value| {
             let value: i128 = value.into();
             if SIZE == 8 {
@@ -105,15 +121,32 @@ impl Scan<'_> {
             } else {
                 low += value as i64;
             }
+            let magnitude = value.unsigned_abs() as u64;
+            if SIZE <= 2 || magnitude >> 16 == 0 {
+                small_squares += magnitude * magnitude;
+            } else {
+                let (upper, lower) = (magnitude >> 32, magnitude & 0xffff_ffff);
+                products[0] += i128::from(lower * lower);
+                products[1] += i128::from(upper * lower);
+                products[2] += i128::from(upper * upper);
+            }
         });
-        self.sum.add_integer((i128::from(high) << 32) + i128::from(low));
+        self.sum.adder().add_integer((i128::from(high) << 32) + i128::from(low));
+        products[0] += i128::from(small_squares);
+        let mut squares = self.squares.adder();
+        products.into_iter().zip([0, 33, 64]).for_each(|(product, exponent)| squares.add_integer(product, exponent));
         (0, positions)
     }
 
     fn floats<const SIZE: usize>(self, read: impl Fn([u8; SIZE]) -> f64) -> Scanned {
-        let (mut nan, mut sum) = (0, self.sum);
+        let (mut nan, mut sum, mut squares) = (0, self.sum.adder(), self.squares.adder());
         let positions = find_extremes(self.bytes, self.runs, read, |value| {
-            if value.is_finite() { sum.add_float(value) } else { nan += usize::from(value.is_nan()) }
+            if value.is_finite() {
+                sum.add_float(value);
+                squares.add_square(value, SIZE < 8);
+            } else {
+                nan += usize::from(value.is_nan());
+            }
         });
         (nan, positions)
     }

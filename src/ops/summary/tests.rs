@@ -29,7 +29,7 @@ fn totals_of(rows: &[Value], batch_size: usize) -> Totals {
         let mut builder = Builder::default();
         batch.iter().enumerate().for_each(|(row, value)| push(&mut builder, row, value));
         let view = builder.finish(batch.len()).unwrap().view();
-        totals.add_fields(&find_fields(None, &view), batch.len(), None).unwrap();
+        totals.add_fields(&find_fields(None, &view), batch.len(), &mut |_, _, _| Ok(())).unwrap();
     }
     totals
 }
@@ -49,7 +49,7 @@ fn each_list_around_a_field_gives_it_a_dimension() {
     assert_fields(
         json!([{"steps": []}, {"steps": [{"at": [1, 2]}, {"at": [3, 9]}]}, {"steps": [{"at": [0, 3]}]}]),
         &["path", "shape", "present", "maxLength", "minIndex", "maxIndex", "mean"],
-        json!([["steps.at", [null, 2.0], 2, 4, 2, 1, 3.0]]),
+        json!([["steps.at", [null, 2.0], 3, 4, 2, 1, 3.0]]),
     );
 }
 

@@ -78,7 +78,7 @@ describe("the reading commands", { concurrency: 2 }, () => {
   });
 
   test("stats gives ranges, with 64-bit integers exact", async () => {
-    assert.match(await output(["stats", many]), /^id +int64 +\[1\] +3000 +0 +2999 +1499\.5 +@0 +@2999$/m);
+    assert.match(await output(["stats", many]), /^id +int64 +\[1\] +3000 +0 +2999 +1499\.5 +866\.025 +@0 +@2999$/m);
     const json = await output(["stats", "--json", examples]);
     assert.equal(JSON.parse(json).count, 6);
     assert.match(json, /"min":-9223372036854775808,"max":9223372036854775807/);

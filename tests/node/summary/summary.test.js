@@ -40,6 +40,7 @@ test("components have paths in flat order", async () => {
     min: 40n,
     max: 42n,
     mean: 41,
+    std: Math.sqrt(2 / 3),
     nan: 0,
     ...{ minIndex: 0, maxIndex: 2, minLength: 1, minLengthIndex: 0, maxLength: 1, maxLengthIndex: 0 },
   });

@@ -26,7 +26,7 @@ test("JSON lines have a field for each path and dtype, with a dimension for each
   assert.deepEqual(await described(dataset), [
     ["z", "int64", [], 2, 3],
     ["m.$ref", "int64", [], 1, 1],
-    ["steps.at", "int64", [null, 2], 2, 2],
+    ["steps.at", "int64", [null, 2], 3, 2],
     ["mixed", "string", [], 1, null],
     ["mixed", "int64", [], 1, 7],
     ["never", null, null, 0, null],
