@@ -1,4 +1,10 @@
-import type { DeclaredFeatures, DeclaredLists, FeatureDeclarations } from "../features/types.js";
+import type {
+  DeclaredColumns,
+  DeclaredFeatures,
+  DeclaredListColumns,
+  DeclaredLists,
+  FeatureDeclarations,
+} from "../features/types.js";
 import { httpUrlOf, resolveSource } from "../io/sources/resolve.js";
 import type { Source } from "../io/sources/types.js";
 import { detectTfdsFolder, findTfdsFolder, listedOnce, searchForTfdsFolder } from "../tfds/folder.js";
@@ -16,12 +22,17 @@ export function open<
 >(
   source: Source,
   options: OpenOptions & { featureLists: Lists; features?: Context },
-): Promise<Dataset<{ context: DeclaredFeatures<Context>; featureLists: DeclaredLists<Lists> }>>;
+): Promise<
+  Dataset<
+    { context: DeclaredFeatures<Context>; featureLists: DeclaredLists<Lists> },
+    { context: DeclaredColumns<Context>; featureLists: DeclaredListColumns<Lists> }
+  >
+>;
 /** Opens `Example`s with declared features. The type of the elements follows from the declarations. */
 export function open<const Features extends FeatureDeclarations>(
   source: Source,
   options: OpenOptions & { features: Features },
-): Promise<Dataset<DeclaredFeatures<Features>>>;
+): Promise<Dataset<DeclaredFeatures<Features>, DeclaredColumns<Features>>>;
 /**
  * Opens a dataset of any `DatasetKind`.
  * The format and the compression are detected from the content. Only the start is read.

@@ -149,8 +149,11 @@ export interface FieldMedia {
   boxFormat?: "XYXY" | "YXYX" | "XYWH" | "REL_XYXY" | "REL_YXYX";
 }
 
+/** The columns of a batch whose features were not declared. Messages are given as an array. */
+type ColumnsOf<Element> = unknown extends Element ? unknown : Element extends Value ? Value : Element[];
+
 /** Iterating gives the elements. It may be repeated, and `break` releases the files. */
-export interface Dataset<Element = Value> extends AsyncIterable<Element> {
+export interface Dataset<Element = Value, Columns = ColumnsOf<Element>> extends AsyncIterable<Element> {
   readonly kind: DatasetKind;
   readonly compression: Compression;
   /** `null` for saved datasets, snapshots and compressed elements. */
@@ -176,7 +179,7 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
   /** The damage skipped so far. */
   readonly problems: readonly Problem[];
   /** The fast way to read. Only the last batch is short. */
-  batches(options: { size: number } & PassOptions): AsyncIterable<Batch<Element extends Value ? Value : Element[]>>;
+  batches(options: { size: number } & PassOptions): AsyncIterable<Batch<Columns>>;
   /** Reads the files and checks their checksums, once. */
   count(options?: PassOptions): Promise<number>;
   /** Counts from the end when `index` is negative. */
@@ -196,16 +199,16 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
   storedElements(options?: PassOptions): AsyncIterable<StoredElement>;
 
   /** Works as for an array. Reading stops at `end`. */
-  slice(start?: number, end?: number): Dataset<Element>;
+  slice(start?: number, end?: number): Dataset<Element, Columns>;
   /** Takes a condition such as `label == "cat" && len(tokens) > 0`, or a function. */
-  filter(condition: string | Predicate<Element>): Dataset<Element>;
+  filter(condition: string | Predicate<Element>): Dataset<Element, Columns>;
   /** Shuffles the whole dataset uniformly. A seed gives the same order on every machine. */
-  shuffle(options?: { seed?: number | bigint }): Dataset<Element>;
+  shuffle(options?: { seed?: number | bigint }): Dataset<Element, Columns>;
   /** Divides the dataset into disjoint parts in proportion to `weights`. Each part keeps the order. */
   split<Name extends string>(
     weights: Record<Name, number>,
     options?: SplitOptions,
-  ): Record<Name, Dataset<Element>>;
+  ): Record<Name, Dataset<Element, Columns>>;
   /**
    * Keeps the first of each set of equal elements, or of those with equal values of a field. A pass remembers only a
    * digest of 16 bytes for each element that it keeps.
@@ -213,7 +216,7 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
    * @example
    * const withoutRepeats = dataset.unique("image");
    */
-  unique(field?: string): Dataset<Element>;
+  unique(field?: string): Dataset<Element, Columns>;
 
   /**
    * Gives one element for each item of a sequence, and so none for an empty one. The field loses its first dimension,
@@ -230,7 +233,7 @@ export interface Dataset<Element = Value> extends AsyncIterable<Element> {
    * @example
    * const merged = dataset.replace("label", new Map([["kitten", "cat"]]));
    */
-  replace(field: string, values: ReadonlyMap<Replaceable, Replaceable>): Dataset<Element>;
+  replace(field: string, values: ReadonlyMap<Replaceable, Replaceable>): Dataset<Element, Columns>;
   /**
    * Gives the results of a function, which may be async. It is called whenever a pass needs a result, so it should give
    * the same one each time. The dataset has no spec and no class names.

@@ -33,3 +33,37 @@ export type DeclaredLists<Lists extends FeatureDeclarations> = {
     ? TensorOf<Lists[Name]>
     : Ragged & { values: TensorOf<Lists[Name]> };
 };
+
+type RaggedOf<Declared> = Ragged & { values: TensorOf<Declared> };
+
+/** The column of tensors whose shape is `Shape`. It has a further dimension, for the elements of the batch. */
+type ColumnOf<Declared, Shape> = Shape extends readonly number[]
+  ? TensorOf<Declared>
+  : Shape extends readonly [null, ...number[]]
+    ? RaggedOf<Declared>
+    : Shape extends readonly [unknown, ...unknown[]]
+      ? TensorOf<Declared>[]
+      : TensorOf<Declared> | RaggedOf<Declared> | TensorOf<Declared>[];
+
+type ShapeOf<Declared> = Declared extends { shape: infer Shape }
+  ? Shape
+  : "shape" extends keyof Declared
+    ? unknown
+    : [null];
+
+/**
+ * The columns that these declarations give in `batches()`: a tensor if the shape is fixed, a ragged tensor if only its
+ * first size varies, and otherwise an array with a tensor for each element.
+ */
+export type DeclaredColumns<Features extends FeatureDeclarations> = {
+  -readonly [Name in keyof Features]: ColumnOf<Features[Name], ShapeOf<Features[Name]>>;
+};
+
+/** A feature list's column is ragged if its steps have a fixed shape, and is otherwise an array of its values. */
+export type DeclaredListColumns<Lists extends FeatureDeclarations> = {
+  -readonly [Name in keyof Lists]: ShapeOf<Lists[Name]> extends readonly number[]
+    ? RaggedOf<Lists[Name]>
+    : ShapeOf<Lists[Name]> extends readonly [unknown, ...unknown[]]
+      ? DeclaredLists<Lists>[Name][]
+      : RaggedOf<Lists[Name]> | (TensorOf<Lists[Name]> | RaggedOf<Lists[Name]>)[];
+};
