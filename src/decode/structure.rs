@@ -60,7 +60,12 @@ pub fn spec_of(field: &Field) -> Option<Spec> {
         }
         (DataType::Struct(_), None | Some(Role::SequenceExample)) => {
             let fields = children.map(|child| Some((child.name().clone(), spec_of(child)?)));
-            Some(Spec::Dict(name, fields.collect::<Option<_>>()?))
+            let mut fields: Vec<_> = fields.collect::<Option<_>>()?;
+            // TensorFlow orders the components of a dict by their keys, whatever order the columns have.
+            if name.is_none() {
+                fields.sort_by(|a: &(String, Spec), b| a.0.cmp(&b.0));
+            }
+            Some(Spec::Dict(name, fields))
         }
         _ => {
             let (mut inner, mut sizes) = (field, Vec::new());
