@@ -60,10 +60,9 @@ impl Look {
     }
 
     /// Whether text that looks like this would be changed by reading it as a number, a boolean or a missing value.
-    /// An integer keeps its digits.
     #[inline]
     pub fn needs_quotes_as_text(self) -> bool {
-        !matches!(self, Self::Empty | Self::Integer(_) | Self::Code | Self::Text)
+        !matches!(self, Self::Empty | Self::Code | Self::Text)
     }
 
     fn of_other(cell: &str) -> Self {
@@ -119,7 +118,7 @@ pub enum Sort {
     Grouped,
     Code,
     Text,
-    /// A float, a boolean or `NA` in quotes that mark it as text.
+    /// A number, a boolean or `NA` in quotes that mark it as text.
     Marked,
     /// The same without such quotes.
     Unmarked,

@@ -87,7 +87,10 @@ impl Decoder for Rows {
             let find = |(name, _): (String, bool)| columns.iter().position(|column| column.name == name);
             self.positions[file] = csv.names(row.file).into_iter().map(find).collect();
         }
+        let after_filler = row.bytes.strip_prefix(super::NO_VALUES.as_bytes());
+        let has_no_values = after_filler.is_some_and(|rest| rest.iter().all(|byte| *byte == b','));
         let pushed = csv.table(row.file).each_cell(row.bytes, |in_file, cell| match self.positions[file][in_file] {
+            _ if has_no_values => Ok(()),
             Some(among_all) => self.builders[among_all].as_mut().map_or(Ok(()), |builder| {
                 let column = &columns[among_all];
                 column

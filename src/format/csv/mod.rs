@@ -10,6 +10,10 @@ mod table;
 
 use super::{Format, Writer};
 
+/// In a table of only text, a row with no values has this in its first cell, since readers skip a blank row. pandas and
+/// spreadsheets take it for a missing value too.
+const NO_VALUES: &str = "#N/A";
+
 pub const CSV: Format = Format {
     name: "csv",
     title: "CSV",

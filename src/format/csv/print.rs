@@ -62,13 +62,23 @@ impl<'a> CellPrinter<'a> {
 /// `is_mistakable` says that a reader needs quotes to know it for text.
 pub fn print_text(text: &str, is_mistakable: bool, escapes_formulas: bool, out: &mut Buffer) -> Result<()> {
     let (start, is_escaped) = (out.0.len(), escapes_formulas && is_formula(text));
-    let needs_quotes = text.is_empty()
-        || !is_escaped && (is_mistakable || text.starts_with(is_space))
-        || text.ends_with(is_space)
-        || text.bytes().any(|byte| matches!(byte, b'"' | b',' | b';' | b'|' | b'\t' | b'\r' | b'\n'));
+    let needs_quotes = is_unsafe_bare(text) || !is_escaped && (is_mistakable || text.starts_with(is_space));
     out.raw(&b"\"'"[usize::from(!needs_quotes)..=usize::from(is_escaped)])?;
     out.raw(text.as_bytes())?;
     if needs_quotes { close_quotes(start, out) } else { Ok(()) }
+}
+
+fn is_unsafe_bare(text: &str) -> bool {
+    text.is_empty()
+        || text.ends_with(is_space)
+        || text.bytes().any(|byte| matches!(byte, b'"' | b',' | b';' | b'|' | b'\t' | b'\r' | b'\n'))
+}
+
+/// Whether a cell of ours that holds this may have quotes. Lists and objects always have them.
+pub fn may_be_quoted(cell: &str) -> bool {
+    is_unsafe_bare(cell)
+        || cell.starts_with(|first| is_space(first) || first == '[' || first == '{')
+        || Look::of(cell).needs_quotes_as_text()
 }
 
 /// A spreadsheet runs such text as a formula, unless an apostrophe precedes it. Text that already has apostrophes there

@@ -45,7 +45,7 @@ pub fn create(Setup { output, schema, dataset, options, .. }: Setup) -> Result<B
         print_text(&name, false, escapes_formulas, &mut text)?;
         text.raw(if column + 1 < paths.len() { b"," } else { b"\n" })?;
     }
-    let filler_column = root.first_number_column().unwrap_or(0);
+    let filler_column = root.first_number_column();
     Ok(Box::new(Csv {
         output,
         root,
@@ -144,7 +144,7 @@ struct Csv {
     root: Node,
     columns: usize,
     /// Where a row with no values gets `""`. Among numbers, that is still a missing value.
-    filler_column: usize,
+    filler_column: Option<usize>,
     escapes_formulas: bool,
     /// Without one, a file with no records has no header, since nothing shows what they would be.
     has_spec: bool,
@@ -163,11 +163,12 @@ impl Csv {
                 cell.print(row, self.escapes_formulas, &mut self.text)?;
             }
         }
-        // CSV readers skip a line that is blank or has only commas, so such a row gets an empty string.
+        // CSV readers skip a line that is blank or has only commas, so such a row gets one cell.
         if self.text.0.len() - start == self.columns.saturating_sub(1) {
-            self.text.0.truncate(start + self.filler_column);
-            self.text.raw(b"\"\"")?;
-            (self.filler_column + 1..self.columns).try_for_each(|_| self.text.raw(b","))?;
+            let (column, filler) = self.filler_column.map_or((0, super::NO_VALUES), |column| (column, "\"\""));
+            self.text.0.truncate(start + column);
+            self.text.raw(filler.as_bytes())?;
+            (column + 1..self.columns).try_for_each(|_| self.text.raw(b","))?;
         }
         self.text.raw(b"\n")
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::cells::{Cell, Splitter};
+use super::print::may_be_quoted;
 use crate::error::{Error, Result};
 use crate::format::text::{BYTE_ORDER_MARK, count_line_breaks, quoted};
 use crate::numbering::Numbering;
@@ -26,7 +27,7 @@ pub struct Table {
     /// A program that ends its rows with CRLF may do the same inside a cell.
     has_crlf: bool,
     /// Whether quotes say that a cell is text, as in our export. They say nothing where the program that saved the
-    /// file puts them around every name or every value.
+    /// file puts them around every name or every value, even one that needs none.
     pub quotes_mark_text: bool,
 }
 
@@ -37,6 +38,8 @@ struct SampleRow {
     cells: Vec<String>,
     /// Whether a cell that is not empty has no quotes.
     has_bare_cell: bool,
+    /// Whether our export would have left one of its cells bare.
+    has_plain_cell: bool,
 }
 
 impl SampleRow {
@@ -74,13 +77,13 @@ impl Table {
         if let (None, Some(error)) = (position, failure) {
             return Err(error);
         }
-        let nothing = SampleRow { line: 1, end: start, cells: Vec::new(), has_bare_cell: false };
+        let nothing = SampleRow { line: 1, end: start, cells: Vec::new(), has_bare_cell: false, has_plain_cell: false };
         let (above, rest) = rows.split_at(position.unwrap_or(0));
         let (header, below) = rest.split_first().unwrap_or((&nothing, &[]));
         check_header(above, header, below, splitter.delimiter)?;
         Ok(Self {
-            quotes_mark_text: header.has_bare_cell
-                && (header.cells.len() == 1 || below.iter().any(|row| row.has_bare_cell)),
+            quotes_mark_text: !quotes_everything(std::slice::from_ref(header))
+                && (header.cells.len() == 1 || !quotes_everything(below)),
             splitter,
             names: header.cells.iter().map(|name| name.trim().to_owned()).collect(),
             header_bytes: header.end,
@@ -128,6 +131,10 @@ impl Table {
     }
 }
 
+fn quotes_everything(rows: &[SampleRow]) -> bool {
+    rows.iter().any(|row| row.has_plain_cell) && !rows.iter().any(|row| row.has_bare_cell)
+}
+
 /// The first rows that are not blank, and the error that ended them, if one did.
 fn sample(lines: &[u8], mut start: usize, splitter: &mut Splitter) -> (Vec<SampleRow>, Option<Error>) {
     let (mut rows, mut line) = (Vec::new(), 1);
@@ -139,8 +146,9 @@ fn sample(lines: &[u8], mut start: usize, splitter: &mut Splitter) -> (Vec<Sampl
                     let has_bare_cell = cells
                         .clone()
                         .any(|cell| !cell.is_quoted && !cell.text.is_empty() && !cell.text.starts_with(" \""));
+                    let has_plain_cell = cells.clone().any(|cell| !may_be_quoted(cell.text));
                     let cells = cells.map(|cell| cell.text.to_owned()).collect();
-                    rows.push(SampleRow { line, end, cells, has_bare_cell });
+                    rows.push(SampleRow { line, end, cells, has_bare_cell, has_plain_cell });
                 }
                 // The lines may end inside a quoted cell, and any other fault is met again when the rows are read.
                 Err(_) if end == lines.len() && !rows.is_empty() => break,

@@ -48,22 +48,24 @@ test("our own export reads back as the text that went in", async () => {
 const exported = (rows) => new Response(exportDataset(rows, { format: "csv" })).text();
 
 test("exported text that looks like something else is still text", async () => {
-  for (const text of ["NA", "#N/A", "True", "007", "1.50", "1e3", "nan", "1 234", " 1.5", "", "a|b"]) {
+  for (const text of ["5", "NA", "#N/A", "True", "007", "1.50", "1e3", "nan", "1 234", " 1.5", "", "a|b"]) {
     const alone = [{ text: tensor(text) }, { text: tensor(text) }];
-    for (const rows of [alone, alone.map((row) => ({ id: tensor(1n), ...row }))])
+    const beside = (other) => alone.map((row) => ({ other: tensor(other), ...row }));
+    for (const rows of [alone, beside(1n), beside("12"), beside("x, y")])
       assert.deepEqual(await read(await exported(rows)), toPlain(rows));
   }
   const csv = await exported(["5", "NA", "x"].map((text) => ({ text: tensor(text) })));
-  assert.equal(await exported(await opened(csv)), 'text\n5\n"NA"\nx\n');
+  assert.equal(await exported(await opened(csv)), 'text\n"5"\n"NA"\nx\n');
 });
 
 test("quotes make no text of a number where every name or value has them, or where others lack them", async () => {
-  for (const text of ['"a","b"\n"1","2.5"\n"3","4.5"\n', 'a,b\n"1","2.5"\n"3","4.5"\n', 'a,b\n"1","2.5"\n3,4.5\n']) {
+  for (const text of ['"a","b"\n"1","2.5"\n"3","4.5"\n', 'a,b\n"1","2.5"\n3,4.5\n']) {
     assert.deepEqual(await read(text), [
       { a: 1n, b: 2.5 },
       { a: 3n, b: 4.5 },
     ]);
   }
+  assert.deepEqual(await read('a,b,c\n"1","2.5","word"\n'), [{ a: 1n, b: 2.5, c: "word" }]);
 });
 
 test("an exported row with no values is still a row", async () => {
@@ -72,6 +74,14 @@ test("an exported row with no values is still a row", async () => {
     { a: "x", b: 1n },
     { a: null, b: null },
   ]);
+});
+
+test("in a table of only text, a row with no values differs from one with empty text", async () => {
+  for (const others of [{}, { b: tensor(["y"]) }]) {
+    const rows = [{ a: tensor("x"), ...others }, {}, { a: tensor("") }, { a: tensor("#N/A") }];
+    const column = (await read(await exported(rows))).map(({ a }) => a);
+    assert.deepEqual(column, ["x", null, "", "#N/A"]);
+  }
 });
 
 test("files with different delimiters and columns are one table", async (t) => {
