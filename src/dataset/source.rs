@@ -14,7 +14,7 @@ use super::{Annotations, Projection};
 use crate::batch::{self, Location};
 use crate::container::Storage;
 use crate::error::{Error, Result};
-use crate::source::{Host, Pending};
+use crate::source::{Host, Pending, Request};
 use crate::tensor::DType;
 use crate::warning::Warning;
 
@@ -60,6 +60,8 @@ pub struct Pass {
     /// It is set if the elements go to an output that is kept, and has the name of its format and the fields that it
     /// gets. A source then refuses what it would otherwise only warn of.
     pub written: Option<(&'static str, Rc<Projection>)>,
+    /// The elements are printed for someone to look at, so a few of them should come at once.
+    pub is_shown: bool,
     /// The number of checks that the latest batch has left open. While there are any, a reader does not stop early.
     pub open_checks: Rc<Cell<u32>>,
 }
@@ -82,12 +84,22 @@ impl Pass {
             keeps_unreadable: false,
             reorders: false,
             written: None,
+            is_shown: false,
             open_checks: Rc::default(),
         }
     }
 
     pub fn needing(&self, needs: Needs) -> Self {
         Self { needs, ..self.clone() }
+    }
+
+    /// Fails with `error`, or only reports it if this pass or its source skips damage.
+    pub async fn report(&self, error: Error, skips_damage: bool) -> Result<()> {
+        if !self.verifies && !skips_damage || error.is_out_of_memory() {
+            return Err(error);
+        }
+        self.host.request(Request::Problem(error)).await;
+        Ok(())
     }
 }
 

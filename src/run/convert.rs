@@ -183,9 +183,9 @@ impl Conversion {
 
     fn pass_for(&self, pass: &Pass, dataset: &Dataset) -> Pass {
         let format = format::FORMATS.iter().map(|format| format.name).find(|name| *name == self.options.format);
-        let written =
-            format.filter(|_| self.options.is_shown != Some(true)).map(|name| (name, dataset.projection.clone()));
-        Pass { written, ..pass.clone() }
+        let is_shown = self.options.is_shown == Some(true);
+        let written = format.filter(|_| !is_shown).map(|name| (name, dataset.projection.clone()));
+        Pass { written, is_shown, ..pass.clone() }
     }
 
     /// `read` makes the batches that are going to be written. If those are what is inspected, and they fit in memory or

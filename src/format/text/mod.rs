@@ -1,10 +1,11 @@
 //! What JSON lines and CSV have in common: files of UTF-8 rows, whose type is known only once they have been read.
 //!
 //! A [`TextSource`] splits its files into rows, as a format's [`Syntax`] says, and gives those as its stored records.
-//! Before it decodes any, it shows all of them to an [`Inspector`], or the first ones of a stream. The resulting
-//! [`Schema`] makes a [`Decoder`] for each pass.
+//! Before it decodes any, it shows all of them to an [`Inspector`], or the first ones of a stream or a [`preview`].
+//! The resulting [`Schema`] makes a [`Decoder`] for each pass.
 
 pub mod numbers;
+mod preview;
 mod rows;
 mod scan;
 mod source;

@@ -129,11 +129,7 @@ impl Scan<'_> {
     }
 
     async fn report(&self, error: Error) -> Result<()> {
-        if !self.skips_damage || error.is_out_of_memory() {
-            return Err(error);
-        }
-        self.pass.host.request(Request::Problem(error)).await;
-        Ok(())
+        self.pass.report(error, self.skips_damage).await
     }
 
     async fn deliver(&mut self) -> Result<()> {

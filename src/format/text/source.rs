@@ -8,7 +8,7 @@ use arrow_schema::{DataType, Field, FieldRef};
 use futures_lite::StreamExt;
 
 use super::rows::{Extent, TextFile};
-use super::{Decoder, Row, Schema, Syntax, scan};
+use super::{Decoder, Row, Schema, Syntax, preview, scan};
 use crate::batch::{self, BatchExt, ELEMENT, Location, batch_of, field};
 use crate::codec::Compression;
 use crate::container::{Storage, file_type};
@@ -26,7 +26,7 @@ pub struct TextSource {
     compression: Compression,
     warnings: Vec<Warning>,
     /// All the files, also those of other shards, since every shard must get the same type.
-    files: Vec<TextFile>,
+    pub(super) files: Vec<TextFile>,
     /// `(index, count)` picks the files, or the rows, whose position modulo `count` is `index`.
     file_stride: (u64, u64),
     pub(super) stride: (u64, u64),
@@ -82,20 +82,16 @@ impl TextSource {
         self.files.iter().any(|file| file.entry.once)
     }
 
-    /// Infers the schema, once. Damage is passed over here, and is reported by the pass that reads the elements.
+    pub(super) fn known_schema(&self) -> Option<Rc<dyn Schema>> {
+        self.schema.borrow().clone()
+    }
+
+    /// Infers the schema of all the rows, once.
     pub(super) async fn settle(&self, Pass { host, .. }: &Pass) -> Result<Rc<dyn Schema>> {
-        if let Some(schema) = self.schema.borrow().clone() {
+        if let Some(schema) = self.known_schema() {
             return Ok(schema);
         }
-        host.request(Request::BeginPass).await;
-        let mut inspector = self.syntax.clone().inspector();
-        for file in &self.files {
-            match self.inspect(host, file, &mut |row| inspector.add(row)).await {
-                Err(error) if error.is_out_of_memory() => return Err(error),
-                _ => {}
-            }
-        }
-        let schema = inspector.finish()?;
+        let schema = self.infer(host, &self.files, u64::MAX).await?;
         self.schema.replace(Some(schema.clone()));
         if let Some(columns) = schema.columns() {
             host.request(Request::Columns(columns)).await;
@@ -103,10 +99,33 @@ impl TextSource {
         Ok(schema)
     }
 
-    async fn inspect(&self, host: &Host, file: &TextFile, add: &mut dyn FnMut(Row) -> Result<()>) -> Result<()> {
+    /// Inspects the rows that start before the offset `end` of each file. Damage is passed over here, and is reported by
+    /// the pass that reads the elements.
+    pub(super) async fn infer(&self, host: &Host, files: &[TextFile], end: u64) -> Result<Rc<dyn Schema>> {
+        host.request(Request::BeginPass).await;
+        let mut inspector = self.syntax.clone().inspector();
+        for file in files {
+            match self.inspect(host, file, end, &mut |row| inspector.add(row)).await {
+                Err(error) if error.is_out_of_memory() => return Err(error),
+                _ => {}
+            }
+        }
+        inspector.finish()
+    }
+
+    async fn inspect(
+        &self,
+        host: &Host,
+        file: &TextFile,
+        end: u64,
+        add: &mut dyn FnMut(Row) -> Result<()>,
+    ) -> Result<()> {
         let mut reader = file.open(host, &*self.syntax, &self.options, Extent::Sample).await?;
         loop {
             while reader.advance() {
+                if reader.stream.offset >= end {
+                    return Ok(());
+                }
                 add(reader.row()).or_else(|error| if error.is_out_of_memory() { Err(error) } else { Ok(()) })?;
             }
             if !reader.fill(host).await? {
@@ -115,8 +134,12 @@ impl TextSource {
         }
     }
 
-    async fn decoder(&self, pass: &Pass, select: Option<&[String]>) -> Result<Box<dyn Decoder>> {
-        let schema = self.settle(pass).await?;
+    async fn decoder(
+        &self,
+        pass: &Pass,
+        schema: Rc<dyn Schema>,
+        select: Option<&[String]>,
+    ) -> Result<Box<dyn Decoder>> {
         for doubt in schema.doubts() {
             let name = doubt.field.as_deref().unwrap_or_default();
             if pass.written.as_ref().is_some_and(|(_, projection)| projection.name_for(name).is_some()) {
@@ -181,7 +204,9 @@ impl Source for TextSource {
 
     fn decode(self: Rc<Self>, pass: Pass, stored: Batches, Decoding { select, batch_size, .. }: Decoding) -> Batches {
         generate(async move |output| {
-            let decoder = self.decoder(&pass, select.as_deref()).await?;
+            let (stored, of_start) = preview::schema_of_start(&self, &pass, stored).await?;
+            let schema = if let Some(schema) = of_start { schema } else { self.settle(&pass).await? };
+            let decoder = self.decoder(&pass, schema, select.as_deref()).await?;
             let mut batcher = Batcher { decoder, batch_size, rows: 0, output };
             let outcome = batcher.decode(&self, stored).await;
             batcher.emit_alone().await?;
