@@ -1,6 +1,7 @@
 // A message's fields with no schema, in the manner of `protoc --decode_raw`.
 import { type Dataset, type WireField, detectContent, inspectWire } from "tfdata-wasm";
 import { pluralize } from "./display.js";
+import { usageError } from "./exit.js";
 import { printableLines } from "./terminal.js";
 
 /** In a dataset, longer bytes are described and not printed. */
@@ -9,6 +10,7 @@ const MAX_SHOWN_BYTES = 64;
 /** Yields the fields of each record under a heading. */
 export async function* wireText(dataset: Dataset): AsyncGenerator<string> {
   for await (const { index, records } of dataset.storedElements()) {
+    if (records.length === 0) throw usageError("--format wire shows stored records, and this dataset has none");
     for (const [position, record] of records.entries()) {
       const { fields, problem } = inspectWire(record);
       const heading = `# element ${index}${records.length > 1 ? `, component ${position}` : ""}, ${pluralize(record.length, "byte")}`;
