@@ -4,12 +4,13 @@ import { declaredLeaves } from "../features/declarations.js";
 import { checkedHeaders } from "../io/sources/http/client.js";
 import { isRecord } from "../values/describe.js";
 import { toCoreSpec } from "../values/spec.js";
-import type { OpenOptions, PassOptions, ProjectOptions, RecordKind, RecordType } from "./types.js";
+import type { OpenOptions, PassOptions, ProjectOptions, RecordType } from "./types.js";
 
-export type AnyOpenOptions = Omit<OpenOptions, "records"> & { records?: RecordKind | RecordType<unknown> };
+export type AnyOpenOptions = Omit<OpenOptions, "records"> & { records?: OpenOptions["records"] | RecordType<unknown> };
 
 export const COMPRESSIONS = ["none", "gzip", "zlib", "snappy"];
 const PLUG_INS = ["array-record", "parquet", "arrow"];
+const RECORDS = ["example", "sequence-example", "bytes", "scalars"];
 const PASS_KEYS = ["signal", "onProgress"];
 const OPEN_KEYS = [
   "kind",
@@ -69,9 +70,10 @@ export function toCoreOptions(options: AnyOpenOptions): object {
     split: options.split ?? undefined,
     compression: choice(options.compression, "compression", COMPRESSIONS),
     spec: spec == null ? undefined : toCoreSpec(spec),
-    records: isRecordType(records) ? "bytes" : choice(records, "records", ["example", "sequence-example", "bytes"]),
+    records: isRecordType(records) ? "bytes" : choice(records, "records", RECORDS),
     // The fields of messages are selected after JavaScript has decoded them.
     select: isRecordType(records) ? undefined : select,
+    drop: options.drop ?? [],
     declarations: undefined,
     missing: [],
     declaredFields: declaredFields(options),

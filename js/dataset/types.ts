@@ -22,7 +22,9 @@ export type DatasetKind =
   | "parquet"
   | "arrow"
   | "jsonl"
-  | "csv";
+  | "csv"
+  | "npy"
+  | "pictures";
 export type Compression = "none" | "gzip" | "zlib" | "snappy" | "zstd" | "brotli" | "lz4";
 
 /** The part of a message type that reading its records needs. */
@@ -47,8 +49,11 @@ export interface OpenOptions extends PassOptions, ProjectOptions, RemoteOptions 
   compression?: Compression;
   /** Overrides the files' spec, or supplies one where they hold none. */
   spec?: Spec;
-  /** What a TFRecord file's records are. */
-  records?: RecordKind;
+  /**
+   * What a TFRecord file's records are. `scalars` reads TensorBoard logs, or a tree of run folders, as elements
+   * `{ run, tag, step, wall_time, value }`.
+   */
+  records?: RecordKind | "scalars";
   /** Declares what the features of `Example`s mean, the context of `SequenceExample`s, or keys and columns of text. */
   features?: FeatureDeclarations;
   /** The dtypes of keys of JSON lines or of columns of CSV. Unlike `features`, it has no effect on any other kind. */
@@ -157,7 +162,7 @@ export interface Dataset<Element = Value, Columns = ColumnsOf<Element>> extends 
   readonly kind: DatasetKind;
   readonly compression: Compression;
   /** `null` for saved datasets, snapshots and compressed elements. */
-  readonly records: RecordKind | RecordType<Element> | null;
+  readonly records: RecordKind | "scalars" | RecordType<Element> | null;
   /** `null` where the files hold none. */
   readonly spec: Spec | null;
   /** The dtype of each flat component, `variant` for all but dense tensors; `null` for records of other kinds. */

@@ -241,3 +241,12 @@ impl Source for Derived {
         self.parent.source.storage()
     }
 }
+
+/// Decodes the stored batches of a source that keeps its elements themselves in the [`INPUT`] column. They cannot be in
+/// the `element` column, which a selection may replace with projected elements.
+pub fn input_as_elements(stored: Batches) -> Batches {
+    Box::pin(stored.map(|batch| {
+        let batch = batch?;
+        batch.find(INPUT).map_or(Ok(batch.clone()), |elements| batch.with(elements.named(ELEMENT)))
+    }))
+}

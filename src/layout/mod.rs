@@ -22,7 +22,7 @@ use serde::Deserialize;
 
 pub use folder::{Folder, only_subfolder};
 pub use listing::{Listing, list};
-pub use names::{is_side_file, natural_order};
+pub use names::{ignored_files, is_side_file, natural_order};
 pub use plan::{DataFile, DeclaredField, Kind, MissingShard, Options, Plan, RecordedCount, RowsFor};
 pub use shard_names::ShardName;
 pub use tree::{Descendant, below_common_folder, descendants, sample_files};

@@ -17,14 +17,14 @@ pub fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
 /// Splits off the entries that do not belong in a dataset's folder, and warns of them.
 pub fn keep_only(entries: Vec<Entry>, belongs: &dyn Fn(&Entry) -> bool, warnings: &mut Vec<Warning>) -> Vec<Entry> {
     let (entries, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(belongs);
-    if !others.is_empty() {
-        let paths = quoted_list(others.iter().map(|entry| &entry.path));
-        warnings.push(Warning::new(
-            Reason::IgnoredFiles,
-            format!("These are not part of the dataset, and are not read: {paths}."),
-        ));
-    }
+    warnings.extend(ignored_files(others.iter().map(|entry| &entry.path)));
     entries
+}
+
+/// The warning for files that are passed over, if there are any.
+pub fn ignored_files(paths: impl IntoIterator<Item = impl AsRef<str>>) -> Option<Warning> {
+    let paths = Some(quoted_list(paths)).filter(|paths| !paths.is_empty())?;
+    Some(Warning::new(Reason::IgnoredFiles, format!("These are not part of the dataset, and are not read: {paths}.")))
 }
 
 pub fn join(folder: &str, name: &str) -> String {

@@ -65,7 +65,7 @@ pub struct Options {
     pub split: Option<String>,
     pub compression: Option<Compression>,
     pub spec: Option<Spec>,
-    /// `example`, `sequence-example` or `bytes`.
+    /// `example`, `sequence-example`, `bytes` or `scalars`.
     pub records: Option<String>,
     #[serde(deserialize_with = "shared")]
     pub declarations: Option<Rc<Declarations>>,
@@ -74,6 +74,9 @@ pub struct Options {
     #[serde(default, deserialize_with = "from_json_text")]
     pub annotations: Rc<Annotations>,
     pub select: Option<Vec<String>>,
+    /// The projection leaves these out, so a source need not be able to read them.
+    #[serde(default)]
+    pub drop: Vec<String>,
     pub interleaved: Option<bool>,
     /// The index and the count.
     pub shard: Option<(u64, u64)>,
@@ -120,6 +123,13 @@ impl Options {
 
     pub fn element_limit(&self) -> u64 {
         effective_limit(self.element_bytes)
+    }
+
+    /// For a format whose files state their own types. `title` names it.
+    pub fn refuse_declarations(&self, title: &str) -> Result<()> {
+        let given = [("spec", self.spec.is_some()), ("features", self.declarations.is_some())];
+        let Some((option, _)) = given.into_iter().find(|(_, is_given)| *is_given) else { return Ok(()) };
+        Err(error!(InvalidArgument, "`{option}` does not apply to {title}, whose types are known").with_option(option))
     }
 
     /// The record limit while the format is detected. A low limit must not change what a file is taken to be.

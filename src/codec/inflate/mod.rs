@@ -8,7 +8,7 @@ mod fast_loop;
 mod huffman;
 mod symbols;
 
-use blocks::{BlockDecoder, Status};
+pub use blocks::{BlockDecoder, Status};
 
 use super::Compression;
 use super::checksum::gzip_crc;

@@ -2,12 +2,14 @@
 //! row splits.
 //!
 //! A file starts with its shape, so [`plan`] first finds each array's type and size, and then makes the [`sink`]s. Both
-//! divide a batch into [`fields`], and [`encode`] makes the bytes.
+//! divide a batch into [`fields`], and [`encode`] makes the bytes. [`read`] reads such folders, single
+//! files and `.npz` archives.
 
 pub mod encode;
 mod fields;
 mod names;
 mod plan;
+mod read;
 mod sink;
 
 use super::{Format, Input, Writer};
@@ -15,8 +17,8 @@ use super::{Format, Input, Writer};
 pub const NPY: Format = Format {
     name: "npy",
     title: "NumPy",
-    extensions: &[],
-    reader: None,
+    extensions: &["npy", "npz"],
+    reader: Some(read::READER),
     writer: Some(Writer {
         is_folder: true,
         prefers_features: true,

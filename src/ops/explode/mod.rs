@@ -20,7 +20,7 @@ use crate::batch::field::{DECLARATION, NAME};
 use crate::batch::{
     BatchExt, Column, DEFAULT_BYTES, DEFAULT_ROWS, ELEMENT, FieldExt, Leaf, Locations, Role, RowResult, batch_of,
 };
-use crate::dataset::derived::{INPUT, Keeps, Transformation, derive};
+use crate::dataset::derived::{INPUT, Keeps, Transformation, derive, input_as_elements};
 use crate::dataset::paths::{HAS_PARTS, WHOLE_VALUE, has_parts, is_choice, is_group, resolve};
 use crate::dataset::{Annotations, Batches, Dataset, Decoding, Emitter, FieldPath, NameCheck, Needs, Pass, generate};
 use crate::decode::{PARTS, inside};
@@ -82,10 +82,7 @@ impl Transformation for Explode {
     }
 
     fn decode(self: Rc<Self>, _parent: Rc<Dataset>, _pass: Pass, stored: Batches, _decoding: Decoding) -> Batches {
-        Box::pin(stored.map(|batch| {
-            let batch = batch?;
-            batch.find(INPUT).map_or(Ok(batch.clone()), |elements| batch.with(elements.named(ELEMENT)))
-        }))
+        input_as_elements(stored)
     }
 
     fn read(self: Rc<Self>, parent: Rc<Dataset>, pass: Pass, decoding: &Decoding) -> Option<Batches> {
