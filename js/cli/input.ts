@@ -6,7 +6,6 @@ import {
   type Dataset,
   type OpenOptions,
   type Problem,
-  type RecordKind,
   type Source,
   open,
   outputFormats,
@@ -36,7 +35,9 @@ import {
 import { remoteOptions } from "./slow-server.js";
 import { log } from "./terminal.js";
 
-export const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
+type RecordKind = NonNullable<OpenOptions["records"]>;
+
+export const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes", "scalars"];
 const MAX_LISTED_TYPES = 3;
 const MAX_PRINTED_PROBLEMS = 20;
 
@@ -203,9 +204,14 @@ export async function withDataset(
   overrides?: OpenOptions,
 ): Promise<void> {
   const dataset = await openDataset(sourceOf(paths), flags, overrides);
-  if (flags.features && !isText(dataset))
+  if (flags.features && !takesDtypes(dataset))
     throw usageError("--features applies only to JSON lines and CSV. Use --parse");
   await withWarnings(dataset, () => work(dataset));
+}
+
+/** The metadata of a folder of pictures is usually text too. */
+export function takesDtypes(dataset: Dataset): boolean {
+  return isText(dataset) || dataset.kind === "pictures";
 }
 
 export function isText({ kind }: Dataset): boolean {

@@ -10,11 +10,11 @@ import {
 } from "tfdata-wasm";
 import { interruptible, usageError } from "../exit.js";
 import {
-  isText,
   openDataset,
   openForCopying,
   resolveRecords,
   sourceOf,
+  takesDtypes,
   withReadingOptions,
   withWarnings,
 } from "../input.js";
@@ -85,7 +85,7 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
     const datasets = await openEach(inputs, async ({ paths, flags }) => {
       const dataset = await openInput(sourceOf(paths), flags, { signal, onColumns, spec });
       if (spec && dataset.kind !== "jsonl") throw usageError("--spec-from applies only when the input is JSON lines");
-      if (flags.features && !isText(dataset) && !format.options.includes("features")) {
+      if (flags.features && !takesDtypes(dataset) && !format.options.includes("features")) {
         throw usageError(`--features applies only to JSON lines, CSV or --to ${formatsWith("features")}`);
       }
       if (await checkOverlap(out, paths, dataset)) checkNothingIsLost(out, flags);

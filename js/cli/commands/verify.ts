@@ -75,7 +75,9 @@ async function verifyWithPictures(dataset: Dataset, flags: VerifyFlags): Promise
   const { pictures, problems: broken } = await verifyPictures(dataset);
   // The dataset's list is emptied, so that the damage is not also printed as skipped.
   const skipped = (dataset.problems as Problem[]).splice(0);
-  const problems = [...(records?.problems ?? skipped), ...broken];
+  // Verifying a folder of pictures has found the broken ones already.
+  const damage = (records?.problems ?? skipped).filter(({ reason }) => reason !== "broken-picture");
+  const problems = [...damage, ...broken];
   return { ok: problems.length === 0, count: records?.count ?? (await dataset.count()), pictures, problems };
 }
 

@@ -2,12 +2,13 @@
 //!
 //! The [`plan`] finds the fields that hold pictures, and the [`lists`] that go with them. The [`sink`] then writes each
 //! picture that it finds in its [`slots`], and makes a row of the element's other fields for the [`metadata`].
-//! [`verify`] checks the [`structure`] of a dataset's pictures.
+//! [`verify`] checks the [`structure`] of a dataset's pictures, and [`read`] opens a folder as a dataset.
 
 mod columns;
 mod lists;
 mod metadata;
 mod plan;
+mod read;
 mod sink;
 mod slots;
 mod structure;
@@ -21,7 +22,7 @@ pub const PICTURES: Format = Format {
     name: "pictures",
     title: "pictures",
     extensions: &[],
-    reader: None,
+    reader: Some(read::READER),
     writer: Some(Writer {
         is_folder: true,
         module: Some("parquet"),
