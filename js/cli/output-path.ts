@@ -42,7 +42,8 @@ const LOSSLESS_FLAGS = new Set([
 /** Throws if one of the flags would make `out`, which replaces the input, hold less or other data than that. */
 export function checkNothingIsLost(out: string, flags: ConvertFlags): void {
   // Read as another kind, a record may lose fields, unless it is only copied.
-  const keepsRecords = holdsRecords(formatNamed(flags.to!)) || flags.records === "bytes";
+  const keepsRecords =
+    (holdsRecords(formatNamed(flags.to!)) && flags.records !== "scalars") || flags.records === "bytes";
   const [name] =
     Object.entries(flags).find(
       ([name, value]) => value !== undefined && !LOSSLESS_FLAGS.has(name) && !(name === "records" && keepsRecords),

@@ -24,7 +24,7 @@ import type * as Public from "./types.js";
 export class Dataset implements Public.Dataset<unknown> {
   readonly kind: Public.Dataset["kind"];
   readonly compression: Public.Dataset["compression"];
-  readonly records: Public.RecordKind | Public.RecordType<unknown> | null;
+  readonly records: Public.RecordKind | "scalars" | Public.RecordType<unknown> | null;
   readonly spec: Spec | null;
   readonly dtypes: DType[] | null;
   readonly classNames: Public.ClassNames[];
@@ -45,7 +45,8 @@ export class Dataset implements Public.Dataset<unknown> {
     const { description, options, files } = engine.source;
     this.kind = description.kind;
     this.compression = description.compression;
-    this.records = isRecordType(options.records) ? options.records : (description.records ?? null);
+    const { records } = options;
+    this.records = isRecordType(records) || records === "scalars" ? records : (description.records ?? null);
     this.spec = spec;
     this.dtypes = description.dtypes ?? null;
     this.classNames = classNames;

@@ -72,6 +72,11 @@ export class Files {
     return this.#entries.filter((entry) => entry.kind === "file");
   }
 
+  /** A TensorBoard log may be written while it is read. */
+  get mayGrow(): boolean {
+    return this.#options.records === "scalars";
+  }
+
   get isFolder(): boolean {
     return this.#source.kind === "folder";
   }

@@ -84,7 +84,7 @@ class Run {
     const { files, signal, peek, order } = options;
     this.#job = job;
     this.#options = options;
-    this.#readers = new FileReaders(files, { signal, peek }, order);
+    this.#readers = new FileReaders(files, { signal, peek, mayGrow: files.mayGrow }, order);
     this.#calls = new HostCalls(options);
     if (createTemporaryFile) job.use((core) => core.allowTemporaryFiles());
     const codecs = options.codecs ?? files.codecs;

@@ -61,7 +61,7 @@ function refuseOtherElements(
   const isProjected = !!(drop ?? rename ?? (source.messages || kind in TABLE_LOADERS ? select : select?.some(isPath)));
   const usualOrder = kind === "saved-dataset" || kind === "snapshot" ? "interleaved" : "sequential";
   const advice = "Write this dataset with writeTfRecord or saveDataset, then open the copy and pass that to loaderCode";
-  if ((records as string) === "scalars" || !(records || dtypes || kind in TABLE_LOADERS)) {
+  if (records === "scalars" || !(records || dtypes || kind in TABLE_LOADERS)) {
     const cause = "no library loads the files as these elements";
     throw new TfDataError("unsupported", cause, { reason: "copy-needed", advice });
   }

@@ -51,6 +51,7 @@ export async function checkInPlace(
 /** Returns an option of `open()` with which the elements may hold less than the files. */
 function lossyOption(options: AnyOpenOptions): string | undefined {
   if (options.onDamage === "skip") return "onDamage";
+  if (options.records === "scalars") return "records";
   const declarations = options.otherFeatures === "keep" ? [] : (["features", "featureLists"] as const);
   return (["select", "drop", "rename", "shard", "split", ...declarations] as const).find(
     (name) => options[name] != null,

@@ -14,7 +14,7 @@ pub const RANKING_LIST: RecordKind = RecordKind {
     message: "ExampleListWithContext",
     recognizes: |record, _| is_ranking_list(record).is_some(),
     content: |_| Rc::new(Bytes),
-    warning: Some(|| warning(Reason::RankingList, "ranking lists", &RANKING_LIST)),
+    warning: Some(|| warning(Reason::RankingList, "ranking lists", &RANKING_LIST, "")),
 };
 
 pub const EVENT: RecordKind = RecordKind {
@@ -22,7 +22,14 @@ pub const EVENT: RecordKind = RecordKind {
     message: "Event",
     recognizes: |record, is_first| !is_first || starts_a_log(record),
     content: |_| Rc::new(Bytes),
-    warning: Some(|| warning(Reason::EventLog, "the events of a TensorBoard log", &EVENT)),
+    warning: Some(|| {
+        warning(
+            Reason::EventLog,
+            "the events of a TensorBoard log",
+            &EVENT,
+            ", or to scalars for a table of the logged numbers",
+        )
+    }),
 };
 
 fn starts_a_log(record: &[u8]) -> bool {
@@ -30,8 +37,8 @@ fn starts_a_log(record: &[u8]) -> bool {
     matches!(what, Some(What::FileVersion(version)) if version.starts_with("brain.Event:"))
 }
 
-fn warning(reason: Reason, what: &str, RecordKind { name, message, .. }: &RecordKind) -> Warning {
+fn warning(reason: Reason, what: &str, RecordKind { name, message, .. }: &RecordKind, or_else: &str) -> Warning {
     Warning::new(reason, format!("The records look like {what} ({name}), and are read as bytes."))
-        .with_advice(&format!("To decode them, set `records` to {message}."))
+        .with_advice(&format!("To decode them, set `records` to {message}{or_else}."))
         .with_option("records")
 }

@@ -15,6 +15,7 @@ pub mod parquet;
 pub mod pictures;
 mod reader;
 mod saved_dataset;
+pub mod scalars;
 mod shard_path;
 mod sink;
 pub mod table;

@@ -7,7 +7,7 @@ use crate::container::tfrecord::{inflate, starts_with_record};
 use crate::dataset::Source;
 use crate::error;
 use crate::error::{Code, Reason, Result, quoted_list};
-use crate::format::{Candidate, FORMATS, Format, Reader, has_extension};
+use crate::format::{Candidate, FORMATS, Format, Reader, has_extension, scalars};
 use crate::layout::{self, Kind, Listing, Options};
 use crate::read::RecordSource;
 use crate::source::{Entry, Host};
@@ -18,6 +18,9 @@ const HEAD_BYTES: usize = 4 << 10;
 const SIGNATURE_BYTES: usize = 12;
 
 pub async fn open(host: Host, input: layout::Source, mut options: Options) -> Result<Rc<dyn Source>> {
+    if options.records.as_deref() == Some(scalars::SCALARS) {
+        return scalars::open(candidate(&host, &input, &options).await?).await;
+    }
     if let Some(name) = options.kind_name.as_deref() {
         if let Some(reader) = reader_named(&options) {
             return (reader.open)(candidate(&host, &input, &options).await?).await;

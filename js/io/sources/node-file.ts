@@ -19,7 +19,8 @@ const SYNC_CALLS = { open: fs.openSync, fstat: fs.fstatSync, read: fs.readSync, 
 /**
  * A file that has been opened before is read synchronously for this many bytes. When thousands of shards are
  * interleaved, each is reopened for a few kilobytes or one snappy block. The operating system has cached such a file,
- * so the four calls take much less time than passing them to the thread pool would.
+ * so the four calls take much less time than passing them to the thread pool would. A file of no more than this size
+ * is read synchronously too, since a folder may have a million pictures.
  */
 const MAX_SYNC_BYTES = 300_000;
 
@@ -44,7 +45,8 @@ export function diskError(thrown: unknown, path: string): TfDataError {
 export function diskFile(location: DiskPath, stats: fs.Stats): SourceFile {
   const { name, path } = location;
   let timesOpened = 0;
-  const open = () => openDiskFile(location, stats, timesOpened++ > 0);
+  const open = (_peek: boolean, mayGrow = false) =>
+    openDiskFile(location, stats, timesOpened++ > 0 || stats.size <= MAX_SYNC_BYTES, mayGrow);
   // The size tells files apart whose inode numbers are too large for a number to hold exactly.
   const identity = `${stats.dev} ${stats.ino} ${stats.size}`;
   return { kind: "file", name, path, identity, size: stats.size, readAhead: 1, open };
@@ -59,7 +61,7 @@ function readBuffer(length: number): Uint8Array {
   return new Uint8Array(Buffer.allocUnsafeSlow(padding + length).buffer, padding);
 }
 
-function openDiskFile({ path, absolute }: DiskPath, stats: fs.Stats, isReopened: boolean): OpenFile {
+function openDiskFile({ path, absolute }: DiskPath, stats: fs.Stats, isQuick: boolean, mayGrow: boolean): OpenFile {
   const { size } = stats;
   /** The buffers are used alternately. The consumer has one while the read ahead fills the other. */
   const buffers: Uint8Array[] = [new Uint8Array(0), new Uint8Array(0)];
@@ -70,21 +72,22 @@ function openDiskFile({ path, absolute }: DiskPath, stats: fs.Stats, isReopened:
 
   async function checkUnchanged(descriptor: number): Promise<void> {
     const now = await calls.fstat(descriptor);
-    if (now.size !== size) throw fileChangedError(path, `it had ${size} bytes, and now has ${now.size}`);
+    if (mayGrow ? now.size < size : now.size !== size)
+      throw fileChangedError(path, `it had ${size} bytes, and now has ${now.size}`);
     // Neither sign is enough alone: some network file systems renumber inodes, and `touch` changes no content.
     if (now.ino !== stats.ino && now.mtimeMs !== stats.mtimeMs) throw fileChangedError(path, "it was replaced");
   }
 
   async function read(offset: number, length: number): Promise<Uint8Array> {
     bytesRequested += length;
-    calls = isReopened && bytesRequested <= MAX_SYNC_BYTES ? SYNC_CALLS : ASYNC_CALLS;
+    calls = isQuick && bytesRequested <= MAX_SYNC_BYTES ? SYNC_CALLS : ASYNC_CALLS;
     if (descriptor === undefined) {
       descriptor = await calls.open(absolute, "r");
       abandonedFiles.register(buffers, descriptor, buffers);
       await checkUnchanged(descriptor);
     }
     // Asking for one byte past the end shows whether the file has grown.
-    const wanted = offset + length === size ? length + 1 : length;
+    const wanted = offset + length === size && !mayGrow ? length + 1 : length;
     buffers.reverse();
     if (buffers[0].length < wanted) buffers[0] = readBuffer(wanted);
     let filled = 0;

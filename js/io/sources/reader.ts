@@ -10,6 +10,8 @@ export interface ReaderOptions {
   signal?: AbortSignal;
   /** These bytes will be read again, so a stream must keep them and stay open. */
   peek?: boolean;
+  /** Bytes that have been appended to the file since it was found are ignored, and are no error. */
+  mayGrow?: boolean;
 }
 
 export class SequentialReader {
@@ -29,7 +31,7 @@ export class SequentialReader {
   constructor(file: SourceFile, options: ReaderOptions = {}, offset = 0) {
     this.offset = this.#start = offset;
     this.#file = file;
-    this.#openFile = file.open(options.peek ?? false);
+    this.#openFile = file.open(options.peek ?? false, options.mayGrow);
     this.#options = options;
   }
 

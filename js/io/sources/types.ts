@@ -38,8 +38,11 @@ export interface SourceFile {
   holdsNoHandle?: boolean;
   /** Returns another file in the same folder, if it exists and this kind of source can look for it cheaply. */
   sibling?(name: string): Promise<SourceFile | undefined>;
-  /** Does no I/O until the first read. `peek` says that these bytes will be read again, so a stream must keep them. */
-  open(peek: boolean): OpenFile;
+  /**
+   * Does no I/O until the first read. `peek` says that these bytes will be read again, so a stream must keep them.
+   * `mayGrow` says that a file may have become longer than `size`.
+   */
+  open(peek: boolean, mayGrow?: boolean): OpenFile;
 }
 
 export interface OpenFile {

@@ -15,6 +15,7 @@ use super::open::{self, candidate, reader_named, recognized};
 use crate::dataset::Source;
 use crate::error;
 use crate::error::{Code, Error, Reason, Result, quoted_list};
+use crate::format::scalars::SCALARS;
 use crate::format::{Candidate, Reader};
 use crate::layout::{self, Folder, Options};
 use crate::source::{Entry, Host};
@@ -78,7 +79,7 @@ pub async fn open(host: Host, input: layout::Source, options: Options) -> Result
 async fn find(host: &Host, input: &layout::Source, options: &Options) -> Result<Option<(Splits, &'static Reader)>> {
     let [root @ Entry { folder: true, .. }] = &input.entries[..] else { return Ok(None) };
     // The runs of TensorBoard have names such as `train`, and are read together.
-    if options.records.as_deref() == Some("scalars") || options.kind_name.is_some() && reader_named(options).is_none() {
+    if options.records.as_deref() == Some(SCALARS) || options.kind_name.is_some() && reader_named(options).is_none() {
         return Ok(None);
     }
     let (mut splits, has_configs) = match search(host, root).await? {
