@@ -9,8 +9,6 @@ import { collect } from "../../support/corpus.js";
 import { folderWith, range } from "../../support/numbered.js";
 import { Random } from "../../support/random-datasets.js";
 
-// More seeds, from 124 on, meet a loss that remains: in a CSV table that has only text, a row with no values comes back
-// with an empty string in its first column.
 const SEEDS = 30;
 const TEXTS = ["a", "two words", "", "NA", "True", "007", "5", "1.5", "=1", "'-x", " x ", 'a,"b"\r\nc', "é😀", "a|b;c"];
 
@@ -29,7 +27,9 @@ const TYPES = [
 /** The changes of form that a format, or one step between two, may make. Any that is not named here may make none. */
 const CHANGES = {
   tfrecord: { separator: "/", addsLists: true, makesIntegersOfBooleans: true, makesFloat32: true },
-  csv: { separator: ".", removesLists: true, makesJsonText: true, makesIntegersOfDigits: true },
+  csv: { separator: ".", removesLists: true, makesJsonText: true },
+  // A file's name cannot hold a slash, and an array has no gaps.
+  npy: { separator: [".", "_"], makesEmptyOfMissing: true },
   // The lines are read as `fromJsonLines` reads them.
   "jsonl to saved-dataset": { addsLists: true },
 };
@@ -54,6 +54,7 @@ function randomObject(random, fields) {
   return Object.fromEntries(fields.map((field) => [field.name, randomValue(field)]));
 }
 
+const isEmptyList = (value) => Array.isArray(value) && value.length === 0;
 const isObject = (value) => value?.constructor === Object;
 
 /** Lists the values that are there by their paths, whether the keys are nested or joined by one of `separators`. */
@@ -92,8 +93,6 @@ function restore(read, written, changes) {
 function restoreValues(read, written, changes) {
   if (Array.isArray(read)) return read.map((item, index) => restoreValues(item, written?.[index], changes));
   if (changes.makesIntegersOfBooleans && typeof written === "boolean" && [0n, 1n].includes(read)) return read === 1n;
-  // The export does not quote text such as `5`, so a column that has no other text is read as integers.
-  if (changes.makesIntegersOfDigits && typeof read === "bigint" && String(read) === written) return written;
   // Text gives a float32 the fewest digits that round back to it.
   if (changes.makesFloat32 && typeof read === "number" && Object.is(Math.fround(read), written)) return written;
   // An int32, which is a number, may be widened to an int64.
@@ -106,7 +105,9 @@ function assertEqual(read, written, route) {
   const expected = written.map((element) => Object.fromEntries(leavesOf(element, [])));
   const restored = read.map((element, index) =>
     Object.fromEntries(
-      leavesOf(element, separators).map(([path, value]) => [path, restore(value, expected[index]?.[path], changes)]),
+      leavesOf(element, separators)
+        .map(([path, value]) => [path, restore(value, expected[index]?.[path], changes)])
+        .filter(([path, value]) => !(changes.makesEmptyOfMissing && isEmptyList(value) && !(path in expected[index]))),
     ),
   );
   assert.deepEqual(restored, expected);
