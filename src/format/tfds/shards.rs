@@ -251,7 +251,7 @@ mod tests {
     #[test]
     fn a_slice_takes_parts_of_shards_and_notes_where_one_is_missing() {
         let [second, third] = ["a-train.tfrecord-00001-of-00003", "a-train.tfrecord-00002-of-00003"];
-        let Selection { shards, missing } =
+        let Selection { shards, missing, .. } =
             select(&info(""), "train[3:6]+train[:1]", &listing(&[second, third])).unwrap();
         let shard = |path: &str, elements| Shard { path: path.to_owned(), elements: Some(elements) };
         assert_eq!(shards, [shard(second, (3, 1, 3)), shard(third, (2, 0, 1))]);
@@ -263,7 +263,7 @@ mod tests {
     #[test]
     fn files_that_are_numbered_otherwise_can_be_read_only_as_a_whole_split() {
         let files = listing(&["a-train.tfrecord-00000-of-00004", "a-train.tfrecord-00003-of-00004"]);
-        let Selection { shards, missing } = select(&info(""), "train", &files).unwrap();
+        let Selection { shards, missing, .. } = select(&info(""), "train", &files).unwrap();
         assert_eq!((shards.len(), missing.len()), (2, 1));
         assert_eq!(select(&info(""), "train[0shard]", &files).unwrap_err(), missing[0].error);
     }
