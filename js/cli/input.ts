@@ -10,10 +10,10 @@ import {
   open,
   outputFormats,
 } from "tfdata-wasm";
-import { FORMATS } from "./formats.js";
 import { type Declarations, parseDeclaration, parseFeatures, splitDeclarations } from "./declarations.js";
 import { pluralize } from "./display.js";
 import { CommandError, rethrowAsUsageError, usageError } from "./exit.js";
+import { FORMATS } from "./formats.js";
 import {
   type AnyMessageType,
   type SchemaFlags,

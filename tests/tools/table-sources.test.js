@@ -44,7 +44,10 @@ test("an element, a slice and a condition give the right rows, in any page and r
     assert.deepEqual(await linesOf(dataset.filter('name == "name 42"')), expected);
     const shuffled = await linesOf(dataset.shuffle({ seed: 1 }).filter('name == "name 42"'));
     assert.notDeepEqual(shuffled, expected);
-    assert.deepEqual(shuffled.toSorted((a, b) => a.id - b.id), expected);
+    assert.deepEqual(
+      shuffled.toSorted((a, b) => a.id - b.id),
+      expected,
+    );
     const sizes = (await collect(dataset.batches({ size: 1300 }))).map(({ size }) => size);
     assert.deepEqual(sizes, [1300, 1300, 400]);
   }
@@ -52,14 +55,19 @@ test("an element, a slice and a condition give the right rows, in any page and r
 
 test("shards are disjoint and complete, with fewer or more of them than row groups", async () => {
   for (const count of [2, 7]) {
-    const shards = await Promise.all(Array.from({ length: count }, (_, index) => openTable(samples[0], { shard: { index, count } })));
+    const shards = await Promise.all(
+      Array.from({ length: count }, (_, index) => openTable(samples[0], { shard: { index, count } })),
+    );
     const ids = [];
     for (const shard of shards) {
       const [total, last, own] = [await shard.count(), await shard.get(-1), await idsOf(shard)];
       assert.deepEqual([total, Number(toPlain(last).id)], [own.length, own.at(-1)]);
       ids.push(...own);
     }
-    assert.deepEqual(ids.toSorted((a, b) => a - b), rows.map(({ id }) => id));
+    assert.deepEqual(
+      ids.toSorted((a, b) => a - b),
+      rows.map(({ id }) => id),
+    );
   }
 });
 
@@ -85,19 +93,41 @@ test("values and types pass unchanged between Parquet and Arrow, as pyarrow read
     await writeDataset(pairs.at(-1)[1], await openTable(name), { format, formats });
   }
   const found = askPython("write_tables.py", { pairs });
-  assert.deepEqual(cases.map(([name, format], at) => [name, format, found[at]]), cases);
+  assert.deepEqual(
+    cases.map(([name, format], at) => [name, format, found[at]]),
+    cases,
+  );
 });
 
 test("times and decimals are text in JSON and CSV, and int64 and string in an element and an Example", async () => {
   const select = ["naive", "zoned", "date", "time", "duration", "decimal", "dates"];
   const dataset = await openTable("types.parquet", { select });
   assert.deepEqual(await linesOf(dataset), [
-    { naive: "2024-02-29T13:05:09.123000", zoned: "2024-02-29T13:05:09.123Z", date: "2024-02-29", time: "13:05:09.123000", duration: "PT1.500S", decimal: "-0.05", dates: ["2024-02-29"] },
+    {
+      naive: "2024-02-29T13:05:09.123000",
+      zoned: "2024-02-29T13:05:09.123Z",
+      date: "2024-02-29",
+      time: "13:05:09.123000",
+      duration: "PT1.500S",
+      decimal: "-0.05",
+      dates: ["2024-02-29"],
+    },
     Object.fromEntries(select.map((name) => [name, null])),
-    { naive: "0001-01-01T00:00:00.000000", zoned: "1969-12-31T00:00:00.000Z", date: "1600-03-01", time: "00:00:00.000000", duration: "-PT0.001S", decimal: "12345.60", dates: [] },
+    {
+      naive: "0001-01-01T00:00:00.000000",
+      zoned: "1969-12-31T00:00:00.000Z",
+      date: "1600-03-01",
+      time: "00:00:00.000000",
+      duration: "-PT0.001S",
+      decimal: "12345.60",
+      dates: [],
+    },
   ]);
   const csv = await text(exportDataset(dataset, { format: "csv" }));
-  assert.equal(csv.split("\n")[1], '2024-02-29T13:05:09.123000,2024-02-29T13:05:09.123Z,2024-02-29,13:05:09.123000,PT1.500S,-0.05,"[""2024-02-29""]"');
+  assert.equal(
+    csv.split("\n")[1],
+    '2024-02-29T13:05:09.123000,2024-02-29T13:05:09.123Z,2024-02-29,13:05:09.123000,PT1.500S,-0.05,"[""2024-02-29""]"',
+  );
   const { zoned, date, decimal } = await dataset.get(0);
   const milliseconds = Date.parse("2024-02-29T13:05:09.123Z");
   assert.deepEqual([zoned.data[0], date.data[0], toPlain(decimal)], [BigInt(milliseconds), 19782n, "-0.05"]);
@@ -127,11 +157,17 @@ test("folders named key=value give columns, and Spark's side files are passed ov
 });
 
 test("schemas are merged where nothing is lost, and otherwise refused with the column and both files", async () => {
-  const both = (...names) => open(names.map((name) => scratch(`schema-${name}.parquet`)), { formats });
+  const both = (...names) =>
+    open(
+      names.map((name) => scratch(`schema-${name}.parquet`)),
+      { formats },
+    );
   assert.deepEqual(await linesOf(both("a", "b")), [
     { id: 1, score: 2, tags: [], note: null },
     { id: 2 ** 40, score: 0.5, tags: ["x"], note: "new" },
   ]);
+  const times = (await linesOf(both("ms", "ns"))).map(({ at }) => at);
+  assert.deepEqual(times, ["1970-01-01T00:00:01.500000000", "1970-01-01T00:00:00.000000007"]);
   const conflict = /schema-text\.parquet: id: it is string here, but int32 in .*schema-a\.parquet/;
   await assert.rejects(both("a", "text"), { code: "mismatch", message: conflict });
   const rounding = /schema-inexact\.parquet: record 0: score: .*schema-b\.parquet.*9007199254740993/;
@@ -149,7 +185,9 @@ test("a server sends only the footer, the columns and the row groups that are ne
     };
     assert.ok((await share(async (all) => assert.equal(await all.count(), 20_000))) < 0.02);
     assert.ok((await share(async (ids) => assert.equal((await idsOf(ids)).length, 20_000), { select: ["id"] })) < 0.1);
-    assert.ok((await share(async (ids) => assert.equal((await idsOf(ids)).length, 20_000), { drop: ["payload"] })) < 0.1);
+    assert.ok(
+      (await share(async (ids) => assert.equal((await idsOf(ids)).length, 20_000), { drop: ["payload"] })) < 0.1,
+    );
     assert.ok((await share(async (all) => assert.deepEqual(await idsOf(all.slice(-2)), [19_998, 19_999]))) < 0.15);
     assert.ok((await share(async (all) => assert.deepEqual(await idsOf(all.filter("id == 9000")), [9000]))) < 0.25);
     requests.length = 0;

@@ -110,6 +110,8 @@ def write(folder):
     schemas = {
         "a": {"id": pa.array([1], pa.int32()), "score": [2], "tags": [[]]},
         "b": {"score": [0.5], "id": [2**40], "tags": [["x"]], "note": ["new"]},
+        "ms": {"at": pa.array([1500], pa.timestamp("ms"))},
+        "ns": {"at": pa.array([7], pa.timestamp("ns"))},
         "text": {"id": ["1"]},
         "inexact": {"score": [2**53 + 1]},
     }

@@ -8,10 +8,10 @@ use tfdata_columnar::FileFormat;
 
 use super::file::File;
 use super::partitions::Partition;
-use super::types::{Conflict, common_type};
-use crate::batch::field::{ORIGINAL, struct_of};
+use super::types::{Conflict, common_type, in_unit_of};
+use crate::batch::field::{FOREIGN, ORIGINAL, struct_of};
 use crate::batch::fit::{Rules, fit};
-use crate::batch::{Column, ELEMENT, RowError, RowResult};
+use crate::batch::{Column, ELEMENT, FieldExt, RowError, RowResult};
 use crate::error;
 use crate::error::{Error, Reason, Result};
 use crate::format::table::{Conventions, FileMetadata};
@@ -77,7 +77,10 @@ impl FileSet {
                     let paths = [self.files[self.deciders[at]].path(), file.path()];
                     let common = common_type(&self.columns[at], column);
                     let common = common.map_err(|conflict| conflict_error(conflict, column.name(), paths))?;
-                    if !common.data_type().equals_datatype(self.columns[at].data_type()) {
+                    let known = &self.columns[at];
+                    if !common.data_type().equals_datatype(known.data_type())
+                        || common.entry(FOREIGN) != known.entry(FOREIGN)
+                    {
                         self.deciders[at] = position;
                     }
                     self.columns[at] = Arc::new(common);
@@ -114,7 +117,9 @@ impl FileSet {
                 decoded.remove(field.name().as_str()),
                 file.partitions.iter().rfind(|each| each.key == *field.name()),
             ) {
-                (Some(stored), _) => Some(stored.clone()),
+                (Some(stored), _) => {
+                    Some(in_unit_of(stored.clone(), field).map_err(|error| self.explain(error, position))?)
+                }
                 (None, Some(partition)) => partition.column(field, rows)?,
                 (None, None) => None,
             };

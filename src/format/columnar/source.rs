@@ -29,6 +29,7 @@ use crate::error;
 use crate::error::{Code, Error, Reason, Result};
 use crate::format::Candidate;
 use crate::format::table::Conventions;
+use crate::layout::Options;
 use crate::source::{Pending, Request};
 use crate::warning::Warning;
 
@@ -38,10 +39,7 @@ const COMPRESSIONS: [&str; 5] = ["snappy", "gzip", "zstd", "brotli", "lz4"];
 pub async fn open(format: FileFormat, input: Candidate) -> Result<Rc<dyn Source>> {
     let Listing { files: entries, dataset_info, warnings } = listing::list(format, &input).await?;
     let Candidate { host, options, location, missing, .. } = input;
-    if options.interleaved == Some(true) && entries.len() > 1 {
-        let error = error!(InvalidArgument, "these files are read one after another, whatever `order` says");
-        return Err(error.with_option("order"));
-    }
+    check_options(&options, entries.len())?;
     let mut files = Vec::new();
     for (entry, folders) in entries {
         files.push(File::open(&host, format, entry, &folders, &options).await?);
@@ -56,6 +54,20 @@ pub async fn open(format: FileFormat, input: Candidate) -> Result<Rc<dyn Source>
     let (conventions, share) = (Rc::new(set.conventions(dataset_info.as_deref())?), Share::new(&set));
     let declared = conventions.apply(Column::nulls(set.row_type(), 0))?.field;
     Ok(Rc::new(Columnar { set, conventions, declared, share, location, missing, warnings, latest: RefCell::default() }))
+}
+
+fn check_options(options: &Options, files: usize) -> Result<()> {
+    // A copy asks for the records as bytes, whatever the input turns out to be.
+    let has_records = options.records.as_deref().is_some_and(|kind| kind != "bytes");
+    let typed = "these files state the types of their columns";
+    let (option, cause) = match options {
+        Options { interleaved: Some(true), .. } if files > 1 => ("order", "these files are read one after another"),
+        Options { spec: Some(_), .. } => ("spec", typed),
+        Options { declarations: Some(_), .. } => ("features", typed),
+        _ if has_records => ("records", typed),
+        _ => return Ok(()),
+    };
+    Err(error!(InvalidArgument, "{cause}, so `{option}` does not apply").with_option(option))
 }
 
 struct Columnar {

@@ -1,12 +1,18 @@
 //! The engine's types for a file's columns, and the one type that holds a column of several files.
 
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use arrow_array::{Array, Int64Array};
 use arrow_schema::{DataType, Field, FieldRef};
 use tfdata_columnar::{Kind, Node};
 
-use crate::batch::field::{self, list_of, struct_of};
-use crate::batch::foreign::{Foreign, Mark, name_of};
+use crate::batch::field::{self, FOREIGN, list_of, struct_of};
+use crate::batch::foreign::{Foreign, Mark, Unit, name_of};
 use crate::batch::infer::{self, alternatives};
-use crate::batch::{FieldExt, Leaf, Role};
+use crate::batch::{Column, FieldExt, Leaf, Role, RowError, RowResult};
+use crate::error;
 use crate::error::Result;
 use crate::tensor::{Class, DType};
 
@@ -40,7 +46,42 @@ pub struct Conflict {
 
 /// The narrowest type that holds the values of two columns. Whether an int64 fits a float64 depends on its value.
 pub fn common_type(a: &FieldRef, b: &FieldRef) -> std::result::Result<Field, Conflict> {
+    if let Some(finest) = Foreign::of(a).zip(Foreign::of(b)).and_then(|(a, b)| finest_time(a, b)) {
+        return Ok(finest.mark(Leaf::from(DType::INT64).field()).with_name(a.name()));
+    }
     resolve(&infer::merge(&infer::declared(a, false), &infer::declared(b, false)))
+}
+
+/// Releases of pandas differ in the unit that they give to the same column.
+fn finest_time(a: Foreign, b: Foreign) -> Option<Foreign> {
+    let finest = |a: Unit, b: Unit| (a != b).then_some(if a.digits() > b.digits() { a } else { b });
+    Some(match (a, b) {
+        (Foreign::Timestamp(a, zone), Foreign::Timestamp(b, other)) if zone == other => {
+            Foreign::Timestamp(finest(a, b)?, zone)
+        }
+        (Foreign::Time(a), Foreign::Time(b)) => Foreign::Time(finest(a, b)?),
+        (Foreign::Duration(a), Foreign::Duration(b)) => Foreign::Duration(finest(a, b)?),
+        _ => return None,
+    })
+}
+
+/// Gives a column of times the unit of the common type. Any other column stays as it is.
+pub fn in_unit_of(column: Column, common: &Field) -> RowResult<Column> {
+    let digits = |field: &Field| match Foreign::of(field)? {
+        Foreign::Timestamp(unit, _) | Foreign::Time(unit) | Foreign::Duration(unit) => Some(unit.digits()),
+        _ => None,
+    };
+    let differs = column.field.entry(FOREIGN) != common.entry(FOREIGN);
+    let Some((from, to)) = differs.then(|| digits(&column.field).zip(digits(common))).flatten() else {
+        return Ok(column);
+    };
+    let times = column.array.as_primitive::<Int64Type>();
+    let scaled = times.values().iter().enumerate().map(|(row, time)| {
+        let overflow = || RowError::new(row, error!(Mismatch, "{} cannot hold this value", describe(common)));
+        time.checked_mul(10_i64.pow(to - from)).ok_or_else(overflow)
+    });
+    let scaled = Int64Array::new(scaled.collect::<RowResult<Vec<_>>>()?.into(), times.nulls().cloned());
+    Ok(Column { array: Arc::new(scaled), ..column })
 }
 
 /// Replaces each choice by one type.
@@ -97,7 +138,7 @@ fn widest_number(a: DType, b: DType) -> Option<DType> {
     }
 }
 
-pub fn describe(field: &Field) -> String {
+fn describe(field: &Field) -> String {
     match (Foreign::of(field), field.leaf()) {
         (Some(foreign), _) => name_of(&foreign),
         (_, Some(leaf)) => leaf.dtype.to_string(),

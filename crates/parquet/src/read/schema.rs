@@ -27,8 +27,8 @@ fn children_of(fields: &[FieldRef], depth: usize) -> Result<Vec<Node>> {
     }
     let mut names = HashSet::new();
     if let Some(repeated) = fields.iter().find(|field| !names.insert(field.name())) {
-        let failure = Failure::new(Code::Unsupported, "two fields have this name, and an element can hold only one");
-        return Err(failure.in_column(repeated.name()));
+        let cause = format!("two fields are named {:?}, and an element can hold only one", repeated.name());
+        return Err(Failure::new(Code::Unsupported, cause));
     }
     fields.iter().map(|field| node_of(field, depth)).collect()
 }
