@@ -46,7 +46,7 @@ def loaded(folder, splits, how):
         return {split: [plain(element) for element in tfds.data_source(**where, split=split)] for split in splits}
     config = tfds.ReadConfig(interleave_cycle_length=1, try_autocache=False)
     datasets = tfds.load(**where, split=splits, read_config=config, as_supervised=how == "supervised")
-    return {split: [plain(without_datasets(each)) for each in data] for split, data in zip(splits, datasets)}
+    return {split: [plain(without_datasets(each)) for each in datasets[at]] for at, split in enumerate(splits)}
 
 
 def answer(folder, splits, how):

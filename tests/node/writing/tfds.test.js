@@ -132,6 +132,20 @@ test("a blank class name of TFDS keeps its number", async () => {
   assert.equal(readFileSync(join(await written(await trainOf(folder)), "label.labels.txt"), "utf8"), "a\n \nb\n");
 });
 
+test("class names give a ClassLabel, unless a labels file cannot hold them", async () => {
+  const withNames = (text) => {
+    const folder = edited("images", "features.json", () => {});
+    writeFileSync(join(folder, "label.labels.txt"), text);
+    // As plain records, the fields have class names but no features.
+    return trainOf(folder, { records: "example" });
+  };
+  const copy = await written(await withNames("a\nb/..\nc\n"));
+  assert.deepEqual(featuresOf(copy).label.classLabel, { numClasses: "3" });
+  assert.equal(readFileSync(join(copy, "label.labels.txt"), "utf8"), "a\nb/..\nc\n");
+  await assert.rejects(written(await withNames("a\n \nb\n")), { field: "label", message: /" " is blank/ });
+  await assert.rejects(written(await withNames("a\nb\na\n")), { field: "label", message: /"a" occurs twice/ });
+});
+
 test("a field's name does not lead its labels file out of the folder", async () => {
   const renamed = (label) => trainOf(tfdsFixture("images").folder, { rename: { label } });
   assert.ok(existsSync(join(await written(await renamed("../a")), "...a.labels.txt")));
