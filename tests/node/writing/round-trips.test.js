@@ -119,6 +119,8 @@ async function writeAndOpen(path, source, { name, extensions, module }) {
   return open(target, plugIns);
 }
 
+const recordsOf = async (dataset) => (await collect(dataset.storedElements())).map(({ records }) => records);
+
 /** The formats that take a plain table, and that `open` knows afterwards. */
 async function readableFormats(folder) {
   const formats = [];
@@ -145,12 +147,16 @@ test("random elements come back equal from every pair of formats, or are refused
     const send = async (source, format, before = []) => {
       const route = [...before, format.name];
       const title = route.join(" to ");
+      // TFDS names a dataset after its folder, and allows few characters.
+      const name = `seed ${seed} ${title}`.replace(/\W/g, "_");
       try {
-        const dataset = await writeAndOpen(join(folder, `${seed} ${title}`), source, format).catch((error) => {
+        const dataset = await writeAndOpen(join(folder, name), source, format).catch((error) => {
           if (!(error instanceof TfDataError && /f\d/.test(error.field) && /f\d/.test(error.message))) throw error;
         });
         if (!dataset) return undefined;
-        assertEqual(toPlain(await collect(dataset)), toPlain(elements), route);
+        // The features of TFDS keep their stored encodings, which plain records cannot undo.
+        if (title === "tfds to tfrecord") assert.deepEqual(await recordsOf(dataset), await recordsOf(source));
+        else assertEqual(toPlain(await collect(dataset)), toPlain(elements), route);
         equalCounts.set(title, (equalCounts.get(title) ?? 0) + 1);
         return dataset;
       } catch (error) {
