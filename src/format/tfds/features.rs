@@ -165,11 +165,16 @@ impl Feature {
         let content = parsed.as_ref().unwrap_or(written);
         let is_proto = proto_content.is_some() || node["proto_cls"].is_string();
         let kind = FeatureKind::from_json(without_module(&python_class), content, is_proto, depth)?;
+        let description = json::text(&node["description"]);
         let (key, content) = match &kind {
             FeatureKind::Dict(_) => ("featuresDict", json!({"features": {}})),
             FeatureKind::Sequence { item, length } | FeatureKind::Dataset { item, length } => {
                 let length = length.map_or("-1".to_owned(), |length| length.to_string());
                 ("sequence", json!({"feature": item.entry, "length": length}))
+            }
+            // Its content may be under a key that only a later release knows.
+            _ if node.get("pythonClassName").is_some() => {
+                return Ok(Self { python_class, description, kind, entry: node.clone() });
             }
             _ => match content_key(node) {
                 Some(key) => (key, content.clone()),
@@ -180,7 +185,7 @@ impl Feature {
         for key in ["description", "valueRange"].into_iter().filter(|key| node[key].is_string()) {
             entry[key] = node[key].clone();
         }
-        Ok(Self { python_class, description: json::text(&node["description"]), kind, entry })
+        Ok(Self { python_class, description, kind, entry })
     }
 }
 
@@ -238,10 +243,10 @@ impl TensorFeature {
     }
 }
 
-/// The key that the node's content has, or would have in the present form. Plain JSON content has none.
+/// The key that an old node's content would have in the present form. Plain JSON content has none.
 fn content_key(node: &Value) -> Option<&'static str> {
     let message = without_module(node["proto_cls"].as_str().unwrap_or_default());
-    let is_own = |key: &&str| node.get(key).is_some() || key.eq_ignore_ascii_case(message.trim_end_matches("Feature"));
+    let is_own = |key: &&str| key.eq_ignore_ascii_case(message.trim_end_matches("Feature"));
     CONTENT_KEYS.into_iter().find(is_own)
 }
 
@@ -304,10 +309,7 @@ mod tests {
         let FeatureKind::Dict(fields) = parse(&dict).unwrap().kind else { panic!() };
         let (name, mesh) = &fields[0];
         assert_eq!((name.as_str(), mesh.class_name(), &mesh.kind), ("z", "Mesh", &FeatureKind::Unknown));
-        assert_eq!(
-            (mesh.description.as_deref(), &mesh.entry["jsonFeature"]),
-            (Some("A mesh."), &json!({"json": "{\"a\":1}"}))
-        );
+        assert_eq!((mesh.description.as_deref(), &mesh.entry), (Some("A mesh."), &own));
     }
 
     #[test]
