@@ -121,8 +121,11 @@ impl DType {
         let fraction = f64::from(magnitude % (1 << mantissa_bits)) / f64::from(1 << mantissa_bits);
         match nan {
             Nan::Ieee if exponent == (1 << exponent_bits) - 1 && fraction == 0.0 => sign * f64::INFINITY,
-            Nan::Ieee if exponent == (1 << exponent_bits) - 1 => f64::NAN,
-            Nan::AllOnes if magnitude == sign_bit - 1 => f64::NAN,
+            // A NaN keeps its sign and its payload, so that a widened one can be narrowed to the same bits.
+            Nan::Ieee if exponent == (1 << exponent_bits) - 1 => {
+                f64::from_bits(f64::NAN.to_bits() | (1.0 + fraction).to_bits()).copysign(sign)
+            }
+            Nan::AllOnes if magnitude == sign_bit - 1 => f64::NAN.copysign(sign),
             Nan::NegativeZero if bits == sign_bit => f64::NAN,
             _ if exponent == 0 => sign * fraction * 2_f64.powi(1 - bias),
             _ => sign * (1.0 + fraction) * 2_f64.powi(exponent - bias),
