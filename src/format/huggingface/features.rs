@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use arrow_schema::{DataType, Field, TimeUnit};
 use serde_json::{Map, Value, json};
+use tfdata_columnar::LAYOUT_KEY;
 
 use super::files::is_file_struct;
 use crate::batch::FieldExt;
@@ -40,7 +41,9 @@ impl Describer<'_> {
         Some(match field.data_type() {
             // `datasets` 4 replaced `Sequence` by `List`, which older releases refuse. All of them read an array.
             DataType::List(items) => json!([self.feature(items, path)?]),
-            DataType::FixedSizeList(items, _) if self.hides_fixed_lists => json!([self.feature(items, path)?]),
+            DataType::FixedSizeList(items, _) if self.hides_fixed_lists && field.entry(LAYOUT_KEY).is_none() => {
+                json!([self.feature(items, path)?])
+            }
             DataType::FixedSizeList(items, length) if items.children().is_empty() => {
                 json!({"feature": self.feature(items, path)?, "length": length, "_type": "Sequence"})
             }

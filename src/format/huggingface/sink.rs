@@ -1,11 +1,13 @@
 //! Writes one split as Parquet files, with the column types that Hugging Face's features need.
 
 use arrow_array::RecordBatch;
-use arrow_schema::{Metadata, Schema};
+use arrow_schema::{DataType, Field, Metadata, Schema};
 
 use super::features::has_repeated_names;
 use super::files::{Folding, Paths};
 use super::shard_path;
+use crate::batch::field::ORIGINAL;
+use crate::batch::foreign::{Mark, Original};
 use crate::batch::{Column, batch_of};
 use crate::dataset::Annotations;
 use crate::error::{Error, Result};
@@ -20,6 +22,7 @@ const ROWS_IN_PAGE: usize = 100;
 
 /// `ends` has the number of rows up to the end of each file.
 pub fn create(setup: Setup, annotations: Annotations, paths: &Paths, ends: Vec<u64>) -> Result<Box<dyn Sink>> {
+    let setup = Setup { schema: with_usual_layout(&setup.schema).into(), ..setup };
     let table = Table::new(&setup, "Parquet", true)?;
     let folding = Folding::new(table.element(), &annotations, paths);
     let empty = folding.apply(Column::nulls(table.element().clone(), 0))?;
@@ -44,6 +47,20 @@ pub fn create(setup: Setup, annotations: Annotations, paths: &Paths, ends: Vec<u
     let names = (0..ends.len()).map(|shard| shard_path(&setup.split, shard, ends.len())).collect();
     let files = Files::new(schema.with_metadata(metadata), setup.output, names)?;
     Ok(Box::new(Split { table, folding, files, ends, notes }))
+}
+
+/// `datasets` ignores a feature unless the column has exactly its type, which is nullable and has the usual layout.
+/// This also makes a map, which it cannot load, a list of entries.
+fn with_usual_layout(field: &Field) -> Field {
+    let data_type = match field.data_type() {
+        DataType::List(items) => DataType::List(with_usual_layout(items).into()),
+        DataType::Struct(fields) => DataType::Struct(fields.iter().map(|field| with_usual_layout(field)).collect()),
+        other => other.clone(),
+    };
+    let mut usual = field.clone().with_data_type(data_type);
+    usual.metadata_mut().remove(ORIGINAL);
+    let Original { fixed_size, metadata, .. } = Original::of(field).unwrap_or_default();
+    Original { fixed_size, metadata, ..Original::default() }.mark(usual)
 }
 
 struct Split {

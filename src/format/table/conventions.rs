@@ -1,34 +1,20 @@
 //! Applies the metadata of Parquet and Arrow files to their columns: Hugging Face's features, and then the [`Origin`].
 
-use std::collections::HashSet;
-
 use arrow_schema::{DataType, Field, FieldRef};
 use serde_json::Value;
 
 use super::VALUE;
-use super::origin::{self, Origin, Part, Restorer};
+use super::file_metadata::{self, FileMetadata};
+use super::origin::{Origin, Part, Restorer};
 use crate::batch::infer::innermost;
 use crate::batch::{Column, FieldExt};
-use crate::dataset::{Annotations, FieldPath};
+use crate::dataset::Annotations;
 use crate::decode::is_wanted;
-use crate::error;
 use crate::error::Result;
-use crate::format::huggingface::features::{self, label_names};
+use crate::format::huggingface::features::label_names;
 use crate::format::huggingface::files::{PATH, field_at, is_file_struct};
 use crate::format::huggingface::reading::{self, Features, Unfolding};
 use crate::tensor::{Class, DType};
-
-/// The metadata of one file's schema.
-pub struct FileMetadata<'a> {
-    pub path: &'a str,
-    pub entries: &'a [(String, String)],
-}
-
-impl<'a> FileMetadata<'a> {
-    fn entry(&self, key: &str) -> Option<&'a str> {
-        self.entries.iter().find(|(own, _)| own == key).map(|(_, value)| value.as_str())
-    }
-}
 
 /// Turns the rows of a table into the elements that its metadata describes.
 pub struct Conventions {
@@ -52,7 +38,7 @@ impl Conventions {
         is_all_null: &dyn Fn(&[String]) -> bool,
     ) -> Result<Self> {
         let info: Value = dataset_info.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-        let (mut origin, features) = read_metadata(stored, files, &info)?;
+        let (mut origin, features) = file_metadata::merge(stored, files, &info)?;
         // Hugging Face's metadata names the columns, so an element that is no dict is `value` there.
         let column_path =
             |path: &[String], is_value: bool| is_value.then(|| VALUE.to_owned()).into_iter().chain(path.to_vec());
@@ -122,57 +108,6 @@ impl Conventions {
     pub fn inferred(&self) -> Field {
         self.restorer.inferred(&self.element)
     }
-}
-
-/// The origin that the files have in common, and their features. Their class names must agree.
-fn read_metadata(stored: &Field, files: &[FileMetadata], info: &Value) -> Result<(Origin, Features)> {
-    let mut seen = HashSet::new();
-    let distinct = files.iter().filter(|file| seen.insert([origin::KEY, features::KEY].map(|key| file.entry(key))));
-    let (mut common, mut all_features) = (None::<Origin>, Features::default());
-    // The longest list of class names so far for each field, and the file that has it.
-    let mut classes: Vec<(FieldPath, Vec<String>, &str)> = Vec::new();
-    for file in distinct {
-        let origin = file.entry(origin::KEY).and_then(Origin::parse).unwrap_or_default();
-        let own_info = || serde_json::from_str::<Value>(file.entry(features::KEY)?).ok();
-        let features = Features::of_info(info).or_else(|| Features::of_info(&own_info()?["info"])).unwrap_or_default();
-        let mut named: Vec<_> =
-            features.0.iter().filter_map(|(path, feature)| Some((path, feature.class_names()?))).collect();
-        let own = origin
-            .annotations
-            .fields
-            .iter()
-            .filter(|field| !features.0.get(&field.path).is_some_and(|feature| feature.class_names().is_some()));
-        named.extend(own.filter_map(|field| Some((&field.path, field.class_names.clone()?))));
-        let mut extended = HashSet::new();
-        for (path, names) in named.into_iter().filter(|(path, _)| field_at(stored, path).is_some()) {
-            match classes.iter_mut().find(|(known, ..)| known == path) {
-                Some((_, known, first)) if known.iter().zip(&*names).any(|(a, b)| a != b) => {
-                    let error = error!(
-                        Mismatch,
-                        "its class names differ from those in {first}, so its numbers mean other classes"
-                    );
-                    return Err(error
-                        .in_field(&path.join("."))
-                        .in_file(file.path)
-                        .with_advice("Open the files separately"));
-                }
-                Some((_, known, _)) if known.len() >= names.len() => continue,
-                Some(known) => *known = (path.clone(), names.to_vec(), file.path),
-                None => classes.push((path.clone(), names.to_vec(), file.path)),
-            }
-            extended.insert(path.clone());
-        }
-        for (path, feature) in features.0 {
-            if extended.contains(&path) || !all_features.0.contains_key(&path) {
-                all_features.0.insert(path, feature);
-            }
-        }
-        common = Some(match common {
-            Some(common) => common.shared_with(origin),
-            None => origin,
-        });
-    }
-    Ok((common.unwrap_or_default(), all_features))
 }
 
 /// `datasets` keeps its own metadata up to date and leaves the origin as it is, so its features win over the annotations.

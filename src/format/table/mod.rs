@@ -6,6 +6,7 @@
 
 mod columns;
 mod conventions;
+mod file_metadata;
 pub mod first_pass;
 pub mod origin;
 
@@ -14,7 +15,8 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::{DataType, Field, FieldRef, Metadata, Schema, SchemaRef};
 use columns::Mapping;
-pub use conventions::{Conventions, FileMetadata};
+pub use conventions::Conventions;
+pub use file_metadata::FileMetadata;
 use first_pass::Features;
 use origin::Origin;
 

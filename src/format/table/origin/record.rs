@@ -3,7 +3,7 @@
 use arrow_schema::{DataType, Field};
 
 use super::{Kind, Part};
-use crate::batch::field::{DECLARATION, FROM_TFDS, NAME, SPEC, TEXT};
+use crate::batch::field::{DECLARATION, FROM_TFDS, NAME, SHAPE, SPEC, TEXT};
 use crate::batch::infer::{alternatives, innermost, is_single_feature};
 use crate::batch::{FieldExt, Role};
 use crate::decode::spec_of;
@@ -60,7 +60,9 @@ impl<'a> Known<'a> {
 }
 
 fn part(field: &Field, known: Known) -> Part {
-    let own_spec = field.declared_spec();
+    // A source without a spec may still give a field the shape of a tensor.
+    let shaped = known.declared.filter(|own| own.entry(SHAPE).or_else(|| own.items()?.entry(SHAPE)).is_some());
+    let own_spec = field.declared_spec().or_else(|| spec_of(shaped.filter(|_| !known.has_tensors)?));
     let mut known = Known { spec: known.spec.or(own_spec.as_ref()), ..known };
     let component = match known.spec {
         _ if known.is_in_component => None,
@@ -112,8 +114,12 @@ fn of_type(field: &Field, known: Known) -> Part {
             })
         }
         (DataType::Struct(children), _) => {
-            let has_tensors = known.has_tensors || matches!(role, Some(Role::Features | Role::Sparse));
+            // The objects of an iterable have the role of features too, whatever values they hold.
+            let are_features = role == Some(Role::Features);
+            let is_example = are_features && children.iter().all(|child| is_feature(child));
+            let has_tensors = known.has_tensors || is_example || role == Some(Role::Sparse);
             let parts = children.iter().map(|child| {
+                let has_tensors = has_tensors || are_features && child.items().is_some() && child.role().is_none();
                 let part = part(child, Known { has_tensors, ..known.child(child.name()) });
                 if is_single_feature(field, child) {
                     Part { kind: Kind::Single, shape: Vec::new(), ..part }
@@ -143,12 +149,27 @@ fn of_type(field: &Field, known: Known) -> Part {
                 Part::default()
             }
         }
-        (DataType::List(items), _) => match part(items, inner) {
-            items if items.kind == Kind::Stored => Part::default(),
-            items => holding(Kind::List, vec![items]),
-        },
+        (DataType::List(items), _) => {
+            match part(items, Known { declared: known.declared.and_then(Field::items).map(|own| &**own), ..inner }) {
+                items if items.kind == Kind::Stored => Part::default(),
+                items => holding(Kind::List, vec![items]),
+            }
+        }
         _ => Part::default(),
     }
+}
+
+/// Whether an `Example` or a `SequenceExample` could have given this field.
+fn is_feature(field: &Field) -> bool {
+    let list = field.items().filter(|_| field.role() == Some(Role::Array)).map_or(field, |step| step);
+    field.entry(DECLARATION).is_some()
+        || is_feature_of_tfds(field)
+        || list.data_type().is_null()
+        || list.role().is_none() && list.items().is_some_and(|items| items.leaf().is_some())
+}
+
+fn is_feature_of_tfds(field: &Field) -> bool {
+    field.entry(FROM_TFDS).is_some() || field.children().iter().any(|inner| is_feature_of_tfds(inner))
 }
 
 /// There is none unless the field is a leaf, or plain lists of one.

@@ -7,7 +7,7 @@ use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, Field, FieldRef};
 
 use super::{Kind, Lists, Part, tensors};
-use crate::batch::field::{DECLARATION, FROM_TFDS, NAME, SPEC, TEXT};
+use crate::batch::field::{DECLARATION, FROM_TFDS, NAME, ORIGINAL, SPEC, TEXT};
 use crate::batch::{Column, FieldExt, Role, infer};
 use crate::dataset::FieldPath;
 
@@ -92,7 +92,9 @@ struct Context<'a> {
 /// If the values do not fit the part, the batch has them as they are stored.
 fn restore(part: &Part, column: Column, context: Context) -> Column {
     let Some(restored) = attempt(part, &column, context) else { return column };
-    let entries = part.entries.iter().filter(|(key, _)| ENTRIES.contains(&key.as_str()));
+    let entries = part.entries.iter().map(|(key, value)| (key.as_str(), value.as_str()));
+    let original = column.field.entry(ORIGINAL).map(|value| (ORIGINAL, value));
+    let entries = entries.filter(|(key, _)| ENTRIES.contains(key)).chain(original);
     restored.map_field(|field| {
         entries.fold(field.with_name(column.name()), |field, (key, value)| field.with_entry(key, value))
     })

@@ -1,6 +1,7 @@
 //! Makes dense and ragged tensors of the nested lists that a table stores. Each function gives `None` if the lists
 //! cannot be such tensors, or if a value would change.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use arrow_schema::DataType;
 use super::Part;
 use crate::batch::fit::{Rules, cast};
 use crate::batch::{Column, FieldExt, Leaf, Role, Values, View};
-use crate::tensor::DType;
+use crate::tensor::{Class, DType};
 
 type Level = OffsetBuffer<i32>;
 
@@ -111,7 +112,7 @@ fn shapes_of_rows(levels: &[Level], known: &[Option<u64>], rows: usize) -> Optio
 
 /// One value for each row of `column`.
 fn leaf(part: &Part, column: &Column, keeps_text: bool) -> Option<Column> {
-    let dtype = part.dtype?;
+    let dtype = part.dtype.filter(|dtype| dtype.size() > 0 || *dtype == DType::STRING)?;
     if let Some(half) = dtype.complex_part() {
         return complex(dtype, half, column);
     }
@@ -123,6 +124,9 @@ fn leaf(part: &Part, column: &Column, keeps_text: bool) -> Option<Column> {
     let values = column.view().tensors()?.values.clone();
     let values = match dtype.name() {
         "bfloat16" if stored.dtype == DType::FLOAT32 => upper_halves(&values, wanted)?,
+        _ if dtype.class() == Class::Float && dtype.size() == 1 && stored.dtype == DType::FLOAT32 => {
+            small_floats(&values, wanted)?
+        }
         // A cast would accept a float64 that a float32 only prints alike.
         "float32" if stored.dtype == DType::FLOAT64 => return None,
         _ => cast(&values, wanted, Rules::default()).ok()?,
@@ -135,6 +139,14 @@ fn upper_halves(floats: &Values, leaf: Leaf) -> Option<Values> {
     let words = floats.bytes.as_chunks::<4>().0;
     let halves = || words.iter().map(|word| u16::from_le_bytes([word[2], word[3]])).collect();
     words.iter().all(|word| word[..2] == [0, 0]).then(|| Values { leaf, bytes: halves(), offsets: None })
+}
+
+/// Looks each float32 up among the values that a float of one byte can have. That keeps the bits of a NaN, too.
+fn small_floats(floats: &Values, leaf: Leaf) -> Option<Values> {
+    let widened = |byte: u8| ((leaf.dtype.read(&[byte]).to_f64() as f32).to_le_bytes(), byte);
+    let bytes: BTreeMap<_, _> = (0..=leaf.dtype.low_bits_mask().unwrap_or(u8::MAX)).map(widened).collect();
+    let narrow: Option<Vec<u8>> = floats.bytes.as_chunks().0.iter().map(|word| bytes.get(word).copied()).collect();
+    Some(Values { leaf, bytes: Buffer::from_vec(narrow?), offsets: None })
 }
 
 /// Each number is stored as a list of its two parts.
