@@ -81,3 +81,17 @@ test("two Arrow streams in one file are refused, and not read as the first alone
   assert.equal(toPlain(await both.get(2)).t, "c");
   await assert.rejects(both.count(), { code: "malformed", offset: bytes.length });
 });
+
+test("a schema that exhausts the decoder's stack is a limit, and the next file is read as usual", async () => {
+  // In Thrift's compact protocol, this is a list of 50,001 schema elements, each the only child of the one before.
+  const group = "3502180161150200";
+  const footer = Buffer.from(`150219fcd18603${group.repeat(50_000)}15022502180161001600190c00`, "hex");
+  const content = Buffer.concat([
+    Buffer.from("PAR1"),
+    footer,
+    Buffer.from(Uint32Array.of(footer.length).buffer),
+    Buffer.from("PAR1"),
+  ]);
+  await assert.rejects(open({ path: "deep.parquet", content }, { formats }), { code: "limit", path: "deep.parquet" });
+  assert.equal((await readPlain(nested, { formats })).length, 3);
+});
