@@ -1,6 +1,6 @@
 // Opens resolved files in the Rust core, and wraps the result.
 import { invalidArgument } from "../errors.js";
-import { type Schema, toCoreDeclarations } from "../features/schema.js";
+import { toCoreDeclarations } from "../features/schema.js";
 import { CoreSource } from "../generated/core.js";
 import { cancelStreams } from "../io/sources/stream.js";
 import type { ResolvedSource } from "../io/sources/types.js";
