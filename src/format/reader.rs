@@ -35,6 +35,8 @@ pub struct Candidate {
     pub root: Option<Entry>,
     /// The files of the folder and of its first few subfolders, by which a tree of folders is recognised.
     pub sample: Vec<Entry>,
+    /// If this is one split, the folders of the others. All of them must give a class the same number.
+    pub other_splits: Vec<Entry>,
     /// An error for each shard that the names call for, but that does not exist.
     pub missing: Vec<Error>,
     pub warnings: Vec<Warning>,

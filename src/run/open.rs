@@ -89,7 +89,20 @@ pub(super) async fn candidate(host: &Host, input: &layout::Source, options: &Opt
     let (host, options, head) = (host.clone(), options.clone(), head.into_vec());
     let root = input.entries.first().filter(|_| is_folder).cloned();
     let sample = if let Some(root) = &root { layout::sample_files(&host, root).await } else { Vec::new() };
-    Ok(Candidate { host, options, location, is_folder, entries, root, sample, missing, warnings, head, compression })
+    Ok(Candidate {
+        host,
+        options,
+        location,
+        is_folder,
+        entries,
+        root,
+        sample,
+        other_splits: Vec::new(),
+        missing,
+        warnings,
+        head,
+        compression,
+    })
 }
 
 async fn read_head(host: &Host, file: &Entry, given: Option<Compression>) -> Result<(Window, Compression)> {

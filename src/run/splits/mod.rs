@@ -66,6 +66,8 @@ pub async fn open(host: Host, input: layout::Source, options: Options) -> Result
     if !chosen.is_folder {
         chosen.location.clone_from(&splits.location);
     }
+    let others = splits.groups.iter().filter(|(other, _)| other != name).flat_map(|(_, entries)| entries);
+    chosen.other_splits = others.filter(|entry| entry.folder).cloned().collect();
     if !splits.ignored.is_empty() {
         let message = format!("These are not part of any split, and are not read: {}.", quoted_list(&splits.ignored));
         chosen.warnings.push(Warning::new(Reason::IgnoredFiles, message));

@@ -46,6 +46,18 @@ test("one more folder around the classes is no class, and a flat folder has no l
   assert.deepEqual(await labels("1.png", "a/1.png"), [null, 0n]);
 });
 
+test("a split that lacks a class numbers the others as the other splits do", async (t) => {
+  const folder = folderWith(t, picturesNamed("train/cat/1.png", "train/dog/1.png", "test/dog/1.png", "test/ant/1.png"));
+  for (const [split, labels] of Object.entries({ train: [1n, 2n], test: [0n, 2n] })) {
+    const dataset = await open(folder, { split });
+    assert.deepEqual(dataset.classNames[0].names, ["ant", "cat", "dog"]);
+    assert.deepEqual(
+      (await fields(dataset)).map(({ label }) => label),
+      labels,
+    );
+  }
+});
+
 test("a pattern, a Map and a shard give the same elements as the folder", async (t) => {
   const files = picturesNamed("a/1.png", "a/2.png", "b/1.png");
   const folder = folderWith(t, files);

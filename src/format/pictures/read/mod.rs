@@ -52,8 +52,9 @@ fn recognizes(input: &Candidate) -> bool {
 
 async fn open(input: Candidate) -> Result<Rc<dyn Source>> {
     let (location, options) = (input.location.clone(), input.options.clone());
+    let (host, other_splits) = (input.host.clone(), input.other_splits.clone());
     let all = match &input.root {
-        Some(root) => layout::descendants(&input.host, root).await?,
+        Some(root) => layout::descendants(&host, root).await?,
         None => layout::below_common_folder(&input.entries),
     };
     let (folders, files): (Vec<_>, Vec<_>) = all.into_iter().partition(|found| found.entry.folder);
@@ -88,9 +89,15 @@ async fn open(input: Candidate) -> Result<Rc<dyn Source>> {
         warnings.push(Warning::new(Reason::MissingMetadata, message));
     }
     let members: Vec<_> = pictures.iter().map(|picture| &files[picture.file]).collect();
-    let classes = Classes::find(&members, &files, &folders).filter(|classes| {
+    let mut classes = Classes::find(&members, &files, &folders);
+    if let Some(classes) = &mut classes {
+        for split in &other_splits {
+            classes.include(&host, split).await?;
+        }
+    }
+    let classes = classes.filter(|classes| {
         // Metadata often has all its pictures in one subfolder, which is no class.
-        metadata.as_ref().is_none_or(|metadata| !metadata.has_field(source::LABEL) && classes.names.len() > 1)
+        metadata.as_ref().is_none_or(|metadata| !metadata.has_field(source::LABEL) && classes.has_several)
     });
     let is_unlabelled = |file: &&Descendant| classes.as_ref().is_some_and(|classes| classes.label(file).is_none());
     let unlabelled = quoted_list(members.into_iter().filter(is_unlabelled).map(|file| &file.entry.path));
