@@ -46,6 +46,13 @@ test("times are ISO text in JSON, and NaT is missing", async () => {
   assert.deepEqual(await printed("gaps.npy"), ['{"gaps":"2024-02-29T12:00:01"}', '{"gaps":null}']);
   assert.deepEqual(await printed("days.npy"), ['{"days":"2024-02-29"}']);
   assert.deepEqual(await printed("months.npy"), ['{"months":"2024-02-01"}', '{"months":"1969-12-01"}']);
+  await assert.rejects(plain(opened("inner-gaps.npy")), { code: "unsupported", message: /NaT/ });
+});
+
+test("times are written again with the bytes that NumPy saved", async () => {
+  await output(["convert", "stored.npz", "times", "--to", "npy", "--select", "time,duration"], { cwd });
+  for (const name of ["time.npy", "duration.npy"])
+    assert.deepEqual(bytesOf(`times/${name}`), bytesOf(`folder/${name}`));
 });
 
 test("an array of objects is refused, and can be left out", async () => {

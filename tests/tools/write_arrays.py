@@ -65,6 +65,7 @@ expected["single.npy"] = {"single": np.array([1.5], "f4")}
 
 np.save(folder / "empty", np.zeros((0, 3)))
 np.save(folder / "gaps", np.array(["2024-02-29T12:00:01", "NaT"], "M8[s]"))
+np.save(folder / "inner-gaps", np.array([["2024-02-29", "NaT"]], "M8[s]"))
 np.save(folder / "days", np.array(["2024-02-29"], "M8[D]"))
 np.save(folder / "months", np.array(["2024-02", "1969-12"], "M8[M]"))
 np.savez(folder / "objects", fine=np.arange(2), objects=np.array([{}, None]))

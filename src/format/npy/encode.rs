@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::bail;
 use crate::batch::fit::{Rules, cast};
+use crate::batch::foreign::{Foreign, Unit};
 use crate::batch::{Tensors, Values};
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;
@@ -22,13 +23,32 @@ pub struct Item {
     dtype: DType,
     /// In bytes. NumPy's strings all have the same width.
     pub width: usize,
+    /// NumPy's letter and unit, if the integers are times.
+    time: Option<(char, &'static str)>,
 }
 
 impl Item {
     /// A dtype that NumPy lacks is widened.
     pub fn new(dtype: DType, longest_string: usize) -> Self {
         let dtype = dtype.standard();
-        Self { dtype, width: dtype.size().max(longest_string).max(1) }
+        Self { dtype, width: dtype.size().max(longest_string).max(1), time: None }
+    }
+
+    /// Dates, timestamps and durations keep their unit. NumPy has no time zones, so a timestamp is in UTC.
+    pub fn of_type(self, foreign: Option<Foreign>) -> Self {
+        let (letter, unit) = match foreign.filter(|_| self.dtype == DType::INT64) {
+            Some(Foreign::Timestamp(unit, _) | Foreign::Date(unit)) => ('M', unit),
+            Some(Foreign::Duration(unit) | Foreign::Time(unit)) => ('m', unit),
+            _ => return self,
+        };
+        let unit = match unit {
+            Unit::Day => "[D]",
+            Unit::Second => "[s]",
+            Unit::Millisecond => "[ms]",
+            Unit::Microsecond => "[us]",
+            Unit::Nanosecond => "[ns]",
+        };
+        Self { time: Some((letter, unit)), ..self }
     }
 
     pub fn write_header(self, shape: &[u64], out: &mut Buffer) -> Result<()> {
@@ -43,10 +63,11 @@ impl Item {
             Class::Complex => 'c',
             Class::Bytes => 'S',
         };
+        let (letter, unit) = self.time.unwrap_or((letter, ""));
         let (order, width) = (if self.dtype.size() > 1 { '<' } else { '|' }, self.width);
         let sizes: Vec<_> = shape.iter().map(u64::to_string).collect();
         let tuple = sizes.join(", ") + if sizes.len() == 1 { "," } else { "" };
-        let dict = format!("{{'descr': '{order}{letter}{width}', 'fortran_order': False, 'shape': ({tuple}), }}");
+        let dict = format!("{{'descr': '{order}{letter}{width}{unit}', 'fortran_order': False, 'shape': ({tuple}), }}");
         let (prefix, room) = (MAGIC.len() + 2, sizes.first().map_or(0, |first| GROWTH_DIGITS - first.len()));
         let padded = (prefix + dict.len() + room + 1).next_multiple_of(ALIGNMENT) - prefix - 1;
         out.raw(MAGIC)?;

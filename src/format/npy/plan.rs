@@ -7,7 +7,8 @@ use super::encode::{Item, longest_string};
 use super::fields::{Elements, Name, add_runs, in_array, length};
 use super::names::FileNames;
 use super::sink::{ArrayFiles, Arrays, File};
-use crate::batch::infer::{alternatives, merge, observe};
+use crate::batch::foreign::{Foreign, Mark};
+use crate::batch::infer::{alternatives, innermost, merge, observe};
 use crate::batch::{self, FieldExt, RowError, RowResult, View, batch_of, columns_of, field};
 use crate::error::{Error, Reason, Result};
 use crate::format::{Outline, Plan, Setup, Sink};
@@ -91,7 +92,8 @@ impl Plan for ArrayPlan {
             let mut file = |ending, item, shape: &[u64]| {
                 File::new(names.add(&name.stem, ending), item, shape).map_err(|error| in_array(error, &name.path))
             };
-            let values = file(if is_ragged { ".values" } else { "" }, Item::new(dtype, *longest_string), &shape)?;
+            let item = Item::new(dtype, *longest_string).of_type(Foreign::of(innermost(inferred)));
+            let values = file(if is_ragged { ".values" } else { "" }, item, &shape)?;
             let splits = is_ragged.then(|| file(".row_splits", Item::new(DType::INT64, 0), &[rows + 1])).transpose()?;
             sink.add(&name.id, ArrayFiles::new(name.path.clone(), values, splits)?);
         }

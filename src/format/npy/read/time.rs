@@ -46,7 +46,7 @@ impl Time {
         Self { foreign: Some(foreign), factor: factor * multiple, are_months: matches!(name, "Y" | "M") }
     }
 
-    /// `bytes` are little-endian. "Not a time" is a missing value, except inside a tensor, which can have none.
+    /// `bytes` are little-endian. "Not a time" is a missing value, which a tensor cannot have.
     pub fn column(&self, mut bytes: Vec<u8>, per_row: usize, is_scalar: bool) -> RowResult<Column> {
         let times = bytes.as_chunks_mut().0;
         for (position, time) in times.iter_mut().enumerate().filter(|(_, time)| **time != NOT_A_TIME) {
@@ -55,8 +55,12 @@ impl Time {
             let too_large = || RowError::new(position / per_row, error!(Unsupported, "the time does not fit int64"));
             *time = count.ok_or_else(too_large)?.to_le_bytes();
         }
-        let has_gaps = is_scalar && times.contains(&NOT_A_TIME);
-        let nulls = has_gaps.then(|| times.iter().map(|time| *time != NOT_A_TIME).collect());
+        let first_gap = times.iter().position(|time| *time == NOT_A_TIME);
+        if let Some(position) = first_gap.filter(|_| !is_scalar) {
+            let error = error!(Unsupported, "it holds NaT among other times, and a tensor cannot lack a value");
+            return Err(RowError::new(position / per_row, error.with_advice("Save the array as int64")));
+        }
+        let nulls = first_gap.map(|_| times.iter().map(|time| *time != NOT_A_TIME).collect());
         let column = Column::from_buffers(DType::INT64.into(), Buffer::from_vec(bytes), None, nulls)?;
         Ok(self.foreign.iter().fold(column, |column, foreign| column.map_field(|field| foreign.mark(field))))
     }
