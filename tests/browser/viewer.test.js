@@ -1,5 +1,6 @@
 // The tests are imported into one process so that they share one browser.
 import "./viewer/opening.js";
+import "./viewer/starting-data.js";
 import "./viewer/browsing.js";
 import "./viewer/navigation.js";
 import "./viewer/values.js";

@@ -1,5 +1,5 @@
 // Describes what the person opened, in a form that can be posted to a worker.
-import type { Compression, FeatureDeclarations, OpenOptions, RecordKind } from "tfdata-wasm";
+import type { Compression, FeatureDeclarations, OpenOptions } from "tfdata-wasm";
 
 export interface InputFile {
   path: string;
@@ -50,7 +50,7 @@ export function insideFolder(input: Input, folder: string): Input {
   };
 }
 
-export const RECORD_KINDS: RecordKind[] = ["example", "sequence-example", "bytes"];
+export const RECORD_KINDS: NonNullable<OpenOptions["records"]>[] = ["example", "sequence-example", "bytes", "scalars"];
 
 export const headersOf = ({ token }: Input) => (token ? { Authorization: `Bearer ${token}` } : undefined);
 
