@@ -32,7 +32,7 @@ test("CSV takes its columns from the spec, even with no elements", async () => {
   const csv = async (name) => new Response(exportDataset(await open(datasetCase(name).path), { format: "csv" })).text();
   assert.match(
     await csv("save-nested"),
-    /^a\.inner\.b,none,point\.y,point\.x,point\.label,z\[0\],z\[1\]\[0\]\n40,,0,10,0,20,30\n/,
+    /^a\.inner\.b,none,point\.y,point\.x,point\.label,z\[0\],z\[1\]\[0\]\n40,,0,10,"0",20,30\n/,
   );
   assert.match(await csv("save-no-elements"), /^.+\n$/);
 });
