@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -114,6 +115,21 @@ def edit_own_files():
     pq.write_table(replace("label", table["label"].cast(pa.string())), "text-labels.parquet")
 
 
+def convert_unusual_layout():
+    """Spark writes required fields, and Polars large lists. `datasets` loads neither as an `Image`, nor any map."""
+    shot = pa.struct([pa.field("image", pa.large_binary(), False), pa.field("time", pa.time64("us"), False)])
+    shots = pa.array([[{"image": PNG, "time": 5}]], pa.large_list(shot))
+    counts = pa.array([[("a", 1)]], pa.map_(pa.string(), pa.int32()))
+    pq.write_table(pa.table({"shots": shots, "counts": counts}), "layout.parquet")
+    command = [request["command"], "convert", "layout.parquet", "layout", "--to", "huggingface"]
+    subprocess.run(command, check=True, capture_output=True)
+
+
 write_inputs()
 edit_own_files()
-json.dump({path: load(path) for path in request["load"]}, sys.stdout, default=bytes.hex)
+convert_unusual_layout()
+json.dump(
+    {path: load(path) for path in request["load"]},
+    sys.stdout,
+    default=lambda value: value.hex() if isinstance(value, bytes) else str(value),
+)

@@ -4,7 +4,7 @@ import { cpSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { open, saveDataset, tensor, writeDataset } from "tfdata-wasm";
 import { arrow, parquet } from "tfdata-wasm/parquet";
-import { fixture } from "../support/command.js";
+import { COMMAND, fixture } from "../support/command.js";
 import { collect, datasetCase } from "../support/corpus.js";
 import { PNG } from "../support/pictures.js";
 import { readPlain, scratchFolder } from "../support/writing.js";
@@ -49,7 +49,7 @@ await write("tensors.parquet", await read("tensors"), "parquet");
 const folders = ["images", "detection", "episodes", "catalog-mnist", "repeating", "content", "uneven", "many"];
 const loaded = askPython(
   "huggingface.py",
-  { folder: scratch(), png: hex(PNG), wav: hex(WAV), load: [...folders, "labels.parquet"] },
+  { command: COMMAND, folder: scratch(), png: hex(PNG), wav: hex(WAV), load: [...folders, "layout", "labels.parquet"] },
   { HF_HUB_OFFLINE: "1", HF_DATASETS_OFFLINE: "1", HF_HOME: scratch("cache") },
 );
 const NAMES = ["cat", "dog", "Ölkäfer"];
@@ -87,6 +87,13 @@ test("the content makes a field an Image or an Audio, and its paths go into it",
   );
   assert.deepEqual(rows[0].views, [file(PNG, "b.png"), file(PNG, "c.png")]);
   assert.deepEqual(loaded.uneven.rows, [{ views: [file(PNG), file(PNG)], views_path: ["only one"] }]);
+});
+
+test("required fields, large lists and maps of a Parquet file load, with the pictures among them", () => {
+  assert.deepEqual(loaded.layout.features, {
+    shots: [{ image: "Image", time: "time64[us]" }],
+    counts: [{ key: "string", value: "int32" }],
+  });
 });
 
 test("a row group of pictures is one page of the viewer", () => {

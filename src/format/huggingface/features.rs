@@ -44,8 +44,10 @@ impl Describer<'_> {
             DataType::FixedSizeList(items, _) if self.hides_fixed_lists && field.entry(LAYOUT_KEY).is_none() => {
                 json!([self.feature(items, path)?])
             }
-            DataType::FixedSizeList(items, length) if items.children().is_empty() => {
-                json!({"feature": self.feature(items, path)?, "length": length, "_type": "Sequence"})
+            DataType::FixedSizeList(items, length) => {
+                // A `Sequence` of a dict would be a dict of lists.
+                let class = if items.children().is_empty() { "Sequence" } else { "List" };
+                json!({"feature": self.feature(items, path)?, "length": length, "_type": class})
             }
             DataType::Struct(_)
                 if let Some(feature) = annotation.filter(|_| is_file_struct(field)).and_then(of_files) =>
@@ -71,7 +73,7 @@ impl Describer<'_> {
     }
 }
 
-fn of_files(annotation: &FieldAnnotation) -> Option<Value> {
+pub fn of_files(annotation: &FieldAnnotation) -> Option<Value> {
     let plain = |media| json!({"_type": if media == Media::Image { "Image" } else { "Audio" }});
     annotation.hugging_face_feature.clone().or_else(|| annotation.media.map(plain))
 }
@@ -88,10 +90,15 @@ fn dtype_name(data_type: &DataType) -> Option<String> {
         DataType::Utf8 => "string".to_owned(),
         DataType::Binary => "binary".to_owned(),
         DataType::Date32 => "date32".to_owned(),
+        DataType::Date64 => "date64".to_owned(),
+        DataType::Time32(unit) => format!("time32[{}]", unit_name(unit)),
+        DataType::Time64(unit) => format!("time64[{}]", unit_name(unit)),
         DataType::Timestamp(unit, None) => format!("timestamp[{}]", unit_name(unit)),
         DataType::Timestamp(unit, Some(zone)) => format!("timestamp[{}, tz={zone}]", unit_name(unit)),
         DataType::Duration(unit) => format!("duration[{}]", unit_name(unit)),
         DataType::Decimal128(precision, scale) => format!("decimal128({precision}, {scale})"),
+        DataType::Decimal256(precision, scale) => format!("decimal256({precision}, {scale})"),
+        DataType::FixedSizeBinary(size) => format!("fixed_size_binary[{size}]"),
         other => Field::new("", other.clone(), true).leaf()?.dtype.name().to_owned(),
     })
 }

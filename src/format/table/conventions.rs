@@ -11,9 +11,9 @@ use crate::batch::{Column, FieldExt};
 use crate::dataset::Annotations;
 use crate::decode::is_wanted;
 use crate::error::Result;
-use crate::format::huggingface::features::label_names;
+use crate::format::huggingface::features::{label_names, of_files};
 use crate::format::huggingface::files::{PATH, field_at, is_file_struct};
-use crate::format::huggingface::reading::{self, Features, Unfolding};
+use crate::format::huggingface::reading::{self, Feature, Features, Unfolding};
 use crate::tensor::{Class, DType};
 
 /// Turns the rows of a table into the elements that its metadata describes.
@@ -38,10 +38,16 @@ impl Conventions {
         is_all_null: &dyn Fn(&[String]) -> bool,
     ) -> Result<Self> {
         let info: Value = dataset_info.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
-        let (mut origin, features) = file_metadata::merge(stored, files, &info)?;
+        let (mut origin, mut features) = file_metadata::merge(stored, files, &info)?;
         // Hugging Face's metadata names the columns, so an element that is no dict is `value` there.
         let column_path =
             |path: &[String], is_value: bool| is_value.then(|| VALUE.to_owned()).into_iter().chain(path.to_vec());
+        // The features leave out a column that holds a type which Hugging Face lacks, and so any pictures in it.
+        for field in &origin.annotations.fields {
+            if let Some(feature) = of_files(field) {
+                features.0.entry(column_path(&field.path, origin.is_value).collect()).or_insert(Feature(feature));
+            }
+        }
         let has_paths = |path: &[String]| {
             origin.with_paths.iter().any(|own| column_path(own, origin.is_value).eq(path.iter().cloned()))
                 || !is_all_null(&[path, &[PATH.to_owned()]].concat())
