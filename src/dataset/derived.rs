@@ -180,8 +180,8 @@ impl Source for Derived {
     fn stored(self: Rc<Self>, pass: Pass) -> Batches {
         let needs =
             if self.keeps(Keeps::Count) && !self.keeps(Keeps::Records) { pass.needs } else { Needs::Everything };
-        // Only what can be read can be changed.
-        let pass = Pass { keeps_unreadable: false, ..pass };
+        // Only what can be read can be changed. New elements are made in the parent's order, and reordered afterwards.
+        let pass = Pass { keeps_unreadable: false, reorders: pass.reorders && self.keeps(Keeps::Count), ..pass };
         self.transform(pass.clone(), self.parent.stored(pass.needing(needs)), 0)
     }
 

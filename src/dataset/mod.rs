@@ -169,7 +169,7 @@ impl Dataset {
 
     /// The decoded elements. Any other column is there only by chance.
     pub fn read(self: &Rc<Self>, pass: Pass, batch_size: Option<usize>) -> Batches {
-        let (source, decoding) = (self.source.clone(), Decoding { batch_size, ..self.decoding() });
+        let (source, decoding) = (self.source.clone(), Decoding { batch_size, ..self.decoding_for(&pass) });
         // Reading may pass large columns to the host in parts, by their positions, which must then not change.
         let decoded = if self.is_selection() || batch_size.is_some() && !self.projection.only_selects_keys() {
             source.decode(pass.clone(), self.stored(pass.needing(Needs::Everything)), decoding)
@@ -182,7 +182,7 @@ impl Dataset {
     /// Decodes some of this dataset's stored batches. `wanted` narrows the fields only if the dataset has no projection.
     pub fn decode(self: &Rc<Self>, mut pass: Pass, stored: Batches, mut wanted: Decoding) -> Batches {
         if !self.projection.is_empty() {
-            wanted = self.decoding();
+            wanted = self.decoding_for(&pass);
             pass.written.iter_mut().for_each(|(_, projection)| *projection = self.projection.clone());
         }
         self.finish(pass.clone(), self.source.clone().decode(pass, stored, wanted), false)
@@ -200,7 +200,7 @@ impl Dataset {
     /// The decoded elements, beside all the columns of their stored batches.
     pub fn read_with_stored(self: &Rc<Self>, pass: Pass) -> Batches {
         let stored = self.stored(pass.needing(Needs::Everything));
-        self.finish(pass.clone(), self.source.clone().decode(pass, stored, self.decoding()), true)
+        self.finish(pass.clone(), self.source.clone().decode(pass.clone(), stored, self.decoding_for(&pass)), true)
     }
 
     pub async fn count(&self, pass: &Pass) -> Result<u64> {
@@ -266,12 +266,19 @@ impl Dataset {
         }
     }
 
-    /// A name that no element has is an error if the elements are written, and otherwise a warning.
-    async fn report_unseen_names(&self, pass: &Pass, count: u64) -> Result<()> {
+    fn decoding_for(&self, pass: &Pass) -> Decoding {
+        Decoding { has_checked_names: self.refuses_unseen_names(pass), ..self.decoding() }
+    }
+
+    /// A name that no element has is an error if the elements are written. It is only a warning if other elements may
+    /// have it and cannot be searched: those of other shards, or those that a selection of a stream has left out.
+    fn refuses_unseen_names(&self, pass: &Pass) -> bool {
         let properties = self.source.properties();
-        // What a selection of a stream has left out cannot be searched any more.
-        let is_unsure = properties.is_shard || properties.is_stream && self.is_selection();
-        if pass.written.is_none() || is_unsure || count == 0 {
+        pass.written.is_some() && !(properties.is_shard || properties.is_stream && self.is_selection())
+    }
+
+    async fn report_unseen_names(&self, pass: &Pass, count: u64) -> Result<()> {
+        if !self.refuses_unseen_names(pass) || count == 0 {
             for warning in self.projection.warnings(&*self.source) {
                 pass.host.warn(warning).await;
             }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{Annotations, Projection};
 use crate::batch::{self, Location};
 use crate::container::Storage;
-use crate::error::{Error, Result};
+use crate::error::{Error, Reason, Result};
 use crate::source::{Host, Pending, Request};
 use crate::tensor::DType;
 use crate::warning::Warning;
@@ -113,6 +113,8 @@ pub struct Decoding {
     pub batch_size: Option<usize>,
     /// Takes the decoder's warnings in place of the host. One of a name that was never found suggests another.
     pub on_warning: Option<Rc<dyn Fn(Warning)>>,
+    /// Whoever reads the batches reports the names that no element has, so the decoder does not.
+    pub has_checked_names: bool,
     /// The host is going to make JavaScript values of the elements. A source whose elements are the results of one of the
     /// host's functions then gives that function's arguments.
     pub is_for_host: bool,
@@ -121,6 +123,7 @@ pub struct Decoding {
 impl Decoding {
     pub async fn warn(&self, host: &Host, warning: Warning) {
         match &self.on_warning {
+            _ if self.has_checked_names && warning.reason == Some(Reason::UnknownSelection) => {}
             Some(take) => take(warning),
             None => host.warn(warning).await,
         }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { flattenSpec, formatFieldPath, open, saveDataset, writeTfRecord } from "tfdata-wasm";
+import { flattenSpec, open, saveDataset, writeTfRecord } from "tfdata-wasm";
 import { assertFails, jsonLines, output, scratchFolder } from "../../support/command.js";
 import { collect } from "../../support/corpus.js";
 import { range } from "../../support/numbered.js";
@@ -29,9 +29,9 @@ for (const name of ["episodes", "sequences", "shapes", "nested-encoded", "changi
   test(`every tensor of the TFDS dataset ${name} loses its first dimension, as the spec says`, async () => {
     const dataset = await openTfds(name);
     const elements = await plainOf(dataset);
-    for (const { path } of flattenSpec(dataset.spec).filter(({ spec }) => spec.shape.length > 0)) {
-      const [items, files] = [dataset.explode(formatFieldPath(path)), new Map()];
-      assert.deepEqual(await plainOf(items), exploded(elements, path), path.join("."));
+    for (const { path, keys } of flattenSpec(dataset.spec).filter(({ spec }) => spec.shape.length > 0)) {
+      const [items, files] = [dataset.explode(path), new Map()];
+      assert.deepEqual(await plainOf(items), exploded(elements, keys), path);
       // A saved dataset refuses an element that does not fit its spec.
       await saveDataset(files, items);
       assert.deepEqual((await open(files)).spec, items.spec);
@@ -123,5 +123,5 @@ test("a field that is no sequence, a wrong name and a taken index are refused", 
   await assertFails([...count, "episode_metadata"], 2, /episode_metadata\.episode_id: .*single value/);
   await assertFails([...count, "step"], 2, /"step".*"steps"/);
   await assert.rejects((await openLines([{ list: [1] }])).explode("lst").count(), { reason: "unknown-field" });
-  await assert.rejects((await openLines([{ a: [1], item_index: 0 }])).explode("a").count(), /"item_index"/);
+  await assert.rejects(collect((await openLines([{ a: [1], item_index: 0 }])).explode("a")), /"item_index"/);
 });
