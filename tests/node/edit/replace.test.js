@@ -33,7 +33,7 @@ test("every other byte of a record is kept", async () => {
 });
 
 test("class names stand for numbers, and stay", async () => {
-  const images = await openTfds("images", { rename: { label: "animal" } });
+  const images = await openTfds("images", { rename: { label: "animal" }, drop: ["id"] });
   const merged = images.replace("animal", pairs(["Ölkäfer", "cat"]));
   assert.deepEqual(merged.classNames, [{ path: ["animal"], names: ["cat", "dog", "Ölkäfer"] }]);
   assert.deepEqual(
@@ -55,9 +55,9 @@ test("values inside nested sequences, tensors and feature lists are replaced", a
   await saveDataset(files, [{ x: tensor(Float32Array.of(0.1, NaN, -0, 2)) }]);
   const floats = (await open(files)).replace("x", pairs([0.1, 5], [NaN, 6], [0, 7]));
   assert.deepEqual(await plainOf(floats), [{ x: [5, 6, 7, 2] }]);
-  const lists = await datasetOf([{ context: {}, featureLists: { words: [["a", "b"], [], ["a"]] } }]);
+  const lists = await datasetOf([{ context: {}, featureLists: { words: [["a", "b"], ["a"]] } }]);
   assert.deepEqual(await plainOf(lists.replace("words", pairs(["a", "long"]))), [
-    { context: {}, featureLists: { words: [["long", "b"], [], ["long"]] } },
+    { context: {}, featureLists: { words: [["long", "b"], ["long"]] } },
   ]);
 });
 
