@@ -241,7 +241,8 @@ export interface Dataset<Element = Value, Columns = ColumnsOf<Element>> extends 
   replace(field: string, values: ReadonlyMap<Replaceable, Replaceable>): Dataset<Element, Columns>;
   /**
    * Gives the results of a function, which may be async. It is called whenever a pass needs a result, so it should give
-   * the same one each time. The dataset has no spec and no class names.
+   * the same one each time. The dataset has no spec and no class names. Iteration gives the results as they are, and
+   * `batches()` gives their columns.
    *
    * @example
    * const numbered = dataset.map((element, index) => ({ element, index: BigInt(index) }));

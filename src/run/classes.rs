@@ -8,7 +8,7 @@ use std::rc::Rc;
 use crate::dataset::{Annotations, Dataset, FieldAnnotation};
 use crate::error;
 use crate::error::Result;
-use crate::ops::replace::{Literal, replace};
+use crate::ops::replace::{Encoders, Literal, replace};
 
 /// A name, and how often it has occurred before in its list. ImageNet has two classes that are called "crane".
 type Class<'a> = (&'a str, usize);
@@ -43,7 +43,7 @@ fn renumbered(mut dataset: Rc<Dataset>, mut annotations: Annotations, common: &A
                 let error = error!(Unsupported, "the splits have different class names for the pixels of its pictures");
                 return Err(error.in_field(&path.join(".")).with_advice("Write each split by itself"));
             } else if !pairs.is_empty() {
-                dataset = Rc::new(replace(&dataset, &path.join("."), pairs, None)?);
+                dataset = Rc::new(replace(&dataset, &path.join("."), pairs, Encoders::default())?);
             }
             // It states the old number of classes.
             own.tfds_feature = None;

@@ -6,7 +6,9 @@ use super::convert::from_js;
 use super::dataset::CoreDataset;
 use crate::dataset::derived::{Unchanged, derive};
 use crate::error::Result;
+use crate::format::tfds::annotations::stored_tensors;
 use crate::ops;
+use crate::ops::replace::Encoders;
 
 #[wasm_bindgen]
 impl CoreDataset {
@@ -19,7 +21,8 @@ impl CoreDataset {
     }
 
     pub fn replace(&self, field: &str, pairs: JsValue, encode: Option<u32>) -> Result<CoreDataset> {
-        ops::replace::replace(&self.0, field, from_js(pairs)?, encode).map(Self::from)
+        let encoders = Encoders { messages: encode, tensors: stored_tensors(&self.0.source.annotations()) };
+        ops::replace::replace(&self.0, field, from_js(pairs)?, encoders).map(Self::from)
     }
 
     pub fn map(&self, function: u32) -> CoreDataset {

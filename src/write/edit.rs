@@ -65,9 +65,9 @@ impl Edits {
     }
 
     /// All the fields of `elements` are encoded afresh, in the way in which they were stored.
-    pub fn replacing(&self, elements: &View) -> RowResult<Editor<'_>> {
-        let fresh = Map::all(elements, self.is_sequence, &FeatureOptions::default(), &|_, _| true)?;
-        Ok(Editor { edits: self, fresh, names: Default::default(), is_written: Vec::new() })
+    pub fn replacing(&self, elements: &View, options: &FeatureOptions) -> RowResult<Editor<'_>> {
+        let fresh = Map::all(elements, self.is_sequence, options, &|_, _| true)?;
+        Ok(Editor { fresh, ..self.key_editor() })
     }
 
     /// TFDS may store one leaf of an element as several features, whose names all start with its keys.

@@ -17,7 +17,15 @@ await run(
 );
 await toTfds(images, "repeated", "--split", "train[:10]+train[5:]");
 await toTfds("repeated", "unique", "--unique-by", "image");
-await toTfds(rlds, "smaller", ...train, "--drop", "steps.observation.image", "--where", 'steps.language_instruction != ""');
+await toTfds(
+  rlds,
+  "smaller",
+  ...train,
+  "--drop",
+  "steps.observation.image",
+  "--where",
+  'steps.language_instruction != ""',
+);
 await toTfds(rlds, "steps", ...train, "--explode", "steps");
 await run("convert", rlds, "steps.parquet", ...train, "--explode", "steps");
 

@@ -110,8 +110,11 @@ impl Explode {
     ) -> Batches {
         generate(async move |output| {
             let (mut check, mut position) = (NameCheck::new(&parent, &self.name)?, 0);
-            let mut batches =
-                parent.decode(pass.needing(Needs::Everything), stored, Decoding { select, has_checked_names: true, ..Decoding::default() });
+            let mut batches = parent.decode(
+                pass.needing(Needs::Everything),
+                stored,
+                Decoding { select, has_checked_names: true, ..Decoding::default() },
+            );
             while let Some(batch) = batches.try_next().await? {
                 check.note(&pass, &batch.elements()?.field).await?;
                 if let Err(error) = self.emit(&batch, position, column, &pass, &output).await {

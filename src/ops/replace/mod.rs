@@ -19,7 +19,7 @@ use crate::batch::field::DECLARATION;
 use crate::batch::{self, BatchExt, Column, ELEMENT, FieldExt, RECORDS, Role, RowResult};
 use crate::dataset::derived::{Keeps, Transformation, decode_input, derive, keep_input};
 use crate::dataset::paths::{field_at, is_group, resolve};
-use crate::dataset::{Batches, Dataset, Decoding, NameCheck, Pass, Projection, generate};
+use crate::dataset::{Batches, Dataset, Decoding, FieldPath, NameCheck, Pass, Projection, generate};
 use crate::error;
 use crate::error::Result;
 use crate::protobuf::writer::Buffer;
@@ -27,14 +27,24 @@ use crate::source::Function;
 use crate::tensor::{DType, Items};
 use crate::write::edit::Edits;
 use crate::write::example::Kind;
+use crate::write::feature_map::FeatureOptions;
+use crate::write::stored_tensor::StoredTensor;
 
-/// `encode` is given for messages that the host can encode. It gets a batch whose `element` has only the changed field,
-/// and answers with the new record of each row.
+/// What it takes to put a changed field back into its record, beyond what its type says.
+#[derive(Default)]
+pub struct Encoders {
+    /// It is given for messages that the host can encode. It gets a batch whose `element` has only the changed field,
+    /// and answers with the new record of each row.
+    pub messages: Option<Function>,
+    /// How TensorFlow Datasets stored each field, by its stored path.
+    pub tensors: Vec<(FieldPath, StoredTensor)>,
+}
+
 pub fn replace(
     parent: &Rc<Dataset>,
     field: &str,
     pairs: Vec<(Literal, Literal)>,
-    encode: Option<Function>,
+    encoders: Encoders,
 ) -> Result<Dataset> {
     let (whole, name) = (parent.unprojected(), parent.projection.stored_name(field));
     NameCheck::new(&whole, &name)?;
@@ -42,15 +52,16 @@ pub fn replace(
     let keys = resolve(&declared, &name);
     let class_names = whole.annotations().class_names(&declared, &name);
     let replacements = Replacements::new(pairs, class_names.as_deref()).map_err(|error| error.in_field(&name))?;
-    // A value that is spread over several features or strings cannot be encoded by itself.
-    let is_spread = keys
-        .as_ref()
-        .and_then(|keys| field_at(&declared, keys))
-        .is_some_and(|field| field.entry(DECLARATION) == Some(""));
-    let storage = match (encode, whole.source.describe().records.map(Kind::from_name)) {
+    let tensor = encoders.tensors.into_iter().find(|(path, _)| Some(path) == keys.as_ref());
+    // The type of a value that is spread over several features or strings does not say how to encode it.
+    let is_spread = |field: &Field| field.entry(DECLARATION) == Some("");
+    let can_encode = tensor.is_some() || !keys.and_then(|keys| field_at(&declared, &keys)).is_some_and(is_spread);
+    let storage = match (encoders.messages, whole.source.describe().records.map(Kind::from_name)) {
         (Some(encode), _) => Storage::Messages(encode),
-        (_, Some(kind @ (Kind::Example | Kind::SequenceExample))) if !is_spread => {
-            Storage::Examples(Edits::new(Rc::default(), &declared, kind == Kind::SequenceExample))
+        (_, Some(kind @ (Kind::Example | Kind::SequenceExample))) if can_encode => {
+            let stored = tensor.into_iter().map(|(path, tensor)| (path.join("/"), tensor)).collect();
+            let edits = Edits::new(Rc::default(), &declared, kind == Kind::SequenceExample);
+            Storage::Examples(Box::new((edits, FeatureOptions { stored, ..FeatureOptions::default() })))
         }
         _ => Storage::Decoded,
     };
@@ -68,7 +79,7 @@ struct Replace {
 }
 
 enum Storage {
-    Examples(Edits),
+    Examples(Box<(Edits, FeatureOptions)>),
     Messages(Function),
     Decoded,
 }
@@ -173,8 +184,9 @@ impl Replace {
         }
         let (records, mut edited) = (batch.records()?.values, Items::default());
         match &self.storage {
-            Storage::Examples(edits) => {
-                let (mut editor, mut out) = (edits.replacing(&new.view())?, Buffer::default());
+            Storage::Examples(examples) => {
+                let (edits, options) = &**examples;
+                let (mut editor, mut out) = (edits.replacing(&new.view(), options)?, Buffer::default());
                 for row in 0..batch.num_rows() {
                     out.0.clear();
                     if changed.value(row) {

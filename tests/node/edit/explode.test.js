@@ -70,7 +70,13 @@ test("the library takes the names that it shows, and the command renames last", 
 });
 
 test("an empty, null or missing list gives no element", async () => {
-  const rows = [{ m: { turns: [{ a: 1 }, { b: [2] }] } }, { m: { turns: [] } }, { m: null }, {}, { m: { turns: [{}] } }];
+  const rows = [
+    { m: { turns: [{ a: 1 }, { b: [2] }] } },
+    { m: { turns: [] } },
+    { m: null },
+    {},
+    { m: { turns: [{}] } },
+  ];
   assert.deepEqual(await cat(rows, "--explode", "m.turns"), [
     { m: { turns: { a: 1 } }, parent_index: 0, item_index: 0 },
     { m: { turns: { b: [2] } }, parent_index: 0, item_index: 1 },

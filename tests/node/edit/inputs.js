@@ -12,7 +12,8 @@ export const openTfds = (name, options) => open(tfdsPath(name), { split: "train"
 export const linesOf = (rows) => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 export const openLines = (rows, options) => open(Buffer.from(linesOf(rows)), { kind: "jsonl", ...options });
 
-export const plainOf = async (dataset) => (await collect(dataset)).map((element) => toPlain(element, { int64: "number" }));
+export const plainOf = async (dataset) =>
+  (await collect(dataset)).map((element) => toPlain(element, { int64: "number" }));
 export const recordsOf = async (dataset) => (await collect(dataset.storedElements())).map(({ records }) => records[0]);
 
 const PROTO = `syntax = "proto3";

@@ -29,7 +29,13 @@ test("selections and further functions see the results", async () => {
     .map((row, index) => [row.text, index])
     .filter(([, index]) => index > 0);
   assert.deepEqual(await collect(chained), [["row 2999", 1]]);
-  assert.equal(await rows.map(({ id }) => id % 7n).unique().count(), 7);
+  assert.equal(
+    await rows
+      .map(({ id }) => id % 7n)
+      .unique()
+      .count(),
+    7,
+  );
   assert.deepEqual(await plainOf(rows.slice(0, 1).project({ rename: { id: "n" }, drop: ["index"] })), [
     { n: 1000, text: "row 1000" },
   ]);

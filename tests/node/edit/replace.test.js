@@ -61,8 +61,20 @@ test("values inside nested sequences, tensors and feature lists are replaced", a
   ]);
 });
 
+test("a TFDS field that is stored as several features is put back into its record", async () => {
+  const sequences = await openTfds("sequences");
+  const swap = (dataset) => dataset.replace("frames.objects.kind", pairs([0, 1], [1, 0]));
+  assert.notDeepEqual(await recordsOf(swap(sequences)), await recordsOf(sequences));
+  assert.deepEqual(await recordsOf(swap(swap(sequences))), await recordsOf(sequences));
+  const episodes = await openTfds("episodes", { select: ["steps.tokens"] });
+  const [first] = await plainOf(episodes.replace("steps.tokens", pairs([518760539, 1])));
+  assert.deepEqual(first, { steps: { tokens: [[1, 1528631664]] } });
+});
+
 test("messages stay messages of their type", async () => {
-  const edited = (await openFrames()).replace("cameras.side", pairs(["BACK", "FRONT"])).replace("cameras.size", pairs([3, 30]));
+  const edited = (await openFrames())
+    .replace("cameras.side", pairs(["BACK", "FRONT"]))
+    .replace("cameras.size", pairs([3, 30]));
   await writeTfRecord(join(cwd, "frames"), edited);
   const frames = await collect(await open(join(cwd, "frames"), { records: Frame }));
   assert.deepEqual(frames, await collect(edited));
