@@ -247,7 +247,7 @@ export interface Dataset<Element = Value, Columns = ColumnsOf<Element>> extends 
    * @example
    * const numbered = dataset.map((element, index) => ({ element, index: BigInt(index) }));
    */
-  map<Result>(transform: Transform<Element, Result>): Dataset<Awaited<Result>>;
+  map<Result>(transform: Transform<Element, Result>): Dataset<Awaited<Result>, Value>;
   /**
    * Selects, drops and renames fields of these elements, as the options of `open()` do for the stored ones.
    *
