@@ -3,15 +3,16 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { loaderCode, open, tensor, writeTfRecord } from "tfdata-wasm";
+import { arrayRecord } from "tfdata-wasm/array-record";
 import { root } from "../../scripts/shell.js";
 import { datasetCases, digestOf, jsonLine, linesOf } from "../support/corpus.js";
 import { askPython, scratchFolder } from "../support/writing.js";
 
 const scratch = scratchFolder();
 const [codes, digests] = [{}, {}];
-for (const { name, path, splits, fileFormat } of datasetCases(join(root, "tests/fixtures/tfds"))) {
-  for (const [split, { sha256 }] of fileFormat === "array_record" ? [] : Object.entries(splits)) {
-    codes[`${name} ${split}`] = await loaderCode(await open(path, { split }));
+for (const { name, path, splits } of datasetCases(join(root, "tests/fixtures/tfds"))) {
+  for (const [split, { sha256 }] of Object.entries(splits)) {
+    codes[`${name} ${split}`] = await loaderCode(await open(path, { split, formats: [arrayRecord] }));
     digests[`${name} ${split}`] = sha256;
   }
 }

@@ -1,0 +1,112 @@
+// The commands on inputs and outputs that have several splits.
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { listSplits, open, outputFormats, splitPath } from "tfdata-wasm";
+import { arrayRecord } from "tfdata-wasm/array-record";
+import { parquet } from "tfdata-wasm/parquet";
+import { assertFails, fixture, output, tfdata } from "../../support/command.js";
+import { datasetCase, inMemory } from "../../support/corpus.js";
+import { folderWith } from "../../support/numbered.js";
+import { PNG } from "../../support/pictures.js";
+
+const formats = [arrayRecord, parquet];
+const TABLES = { "in/train.csv": "x\n1\n2\n3\n", "in/test.csv": "x\n4\n" };
+const images = datasetCase("images", fixture("../tfds"));
+const runner = (cwd) => (line) => output(line.split(" "), { cwd });
+
+/** The kind and the count of each split. */
+async function contentsOf(path) {
+  const describe = async (split) => {
+    const dataset = await open(path, { split, formats });
+    return [split, `${dataset.kind} ${await dataset.count()}`];
+  };
+  return Object.fromEntries(await Promise.all((await listSplits(path, { formats })).map(describe)));
+}
+
+test("info and verify cover every split, and the other commands ask for one", async (t) => {
+  const cwd = folderWith(t, TABLES);
+  const { count, splits } = JSON.parse(await runner(cwd)("info in --json"));
+  assert.deepEqual([count, splits.map(({ name, count }) => `${name} ${count}`)], [4, ["train 3", "test 1"]]);
+  assert.match(await runner(cwd)("info in"), /train +3 .*\ntest +1 /);
+  await assertFails(["convert", "in", "out.parquet"], 2, /--split. The splits are train, test/, { cwd });
+  writeFileSync(join(cwd, "in/test.csv"), "x\n4\n5,6\n");
+  const { status, stdout } = await tfdata(["verify", "in"], { cwd });
+  assert.equal(status, 1);
+  assert.match(stdout, /test\.csv.*\n.*1 problem, 4 intact elements/);
+});
+
+test("convert writes every split, and ends with how to load them", async (t) => {
+  const cwd = folderWith(t, TABLES);
+  const { stderr } = await tfdata(["convert", "in", "data/rows", "--to", "tfds"], { cwd });
+  assert.match(stderr, /tfds\.load\("rows", data_dir="data"\)\n$/);
+  await runner(cwd)("convert data/rows hub --to huggingface");
+  assert.deepEqual(await contentsOf(join(cwd, "hub")), { train: "parquet 3", test: "parquet 1" });
+});
+
+test("SPLIT=PATH names a split, unless that path exists", async (t) => {
+  const cwd = folderWith(t, { ...TABLES, "year=1.csv": "x\n1\n" });
+  await runner(cwd)("convert a=in/train.csv b=in/test.csv a=year=1.csv named --to tfds");
+  assert.deepEqual(await contentsOf(join(cwd, "named")), { a: "tfds 4", b: "tfds 1" });
+  await runner(cwd)("convert year=1.csv plain --to tfds");
+  assert.deepEqual(await contentsOf(join(cwd, "plain")), { train: "tfds 1" });
+  const convert = ["convert", "a=in/train.csv"];
+  await assertFails([...convert, "in/test.csv", "out", "--to", "tfds"], 2, /SPLIT=in\/test.csv/, { cwd });
+  await assertFails([...convert, "b=in/test.csv", "out.parquet"], 2, /written as a folder/, { cwd });
+  await assertFails([...convert, "b c=in/test.csv", "out", "--to", "csv"], 2, /"b c" does not suit a file/, { cwd });
+});
+
+test("split makes one dataset of TFDS or Hugging Face", async (t) => {
+  const cwd = folderWith(t, { "rows.csv": "x\n1\n2\n3\n4\n" });
+  const run = runner(cwd);
+  await run("convert rows.csv rows --to tfds --file-format array-record");
+  await run("split rows parts --parts train=3,val=1");
+  assert.deepEqual(await contentsOf(join(cwd, "parts")), { train: "tfds 3", val: "tfds 1" });
+  assert.ok(readdirSync(join(cwd, "parts/1.0.0")).includes("parts-val.array_record-00000-of-00001"));
+  await run("convert rows.csv hub --to huggingface");
+  await run("split hub hub_parts --parts a=1,b=1");
+  assert.deepEqual(readdirSync(join(cwd, "hub_parts/data")), ["a-00000-of-00001.parquet", "b-00000-of-00001.parquet"]);
+});
+
+for (const format of outputFormats().filter(({ hasSplits }) => !hasSplits)) {
+  test(`the parts of ${format.name} open with no flag, and are split into the same format`, async (t) => {
+    const cwd = folderWith(t, {
+      "rows.csv": "x\n1\n2\n3\n4\n",
+      ...Object.fromEntries([1, 2, 3, 4].map((name) => [`photos/${name}.png`, PNG])),
+    });
+    await runner(cwd)(
+      `split ${format.name === "pictures" ? "photos" : "rows.csv"} parts --parts a=1,b=1 --to ${format.name}`,
+    );
+    await runner(cwd)(`split parts/${splitPath(format, "a")} again --parts c=1,d=1`);
+    const part = await open(join(cwd, "again", splitPath(format, "d")), { formats });
+    assert.deepEqual([part.kind, await part.count()], [format.name, 1]);
+  });
+}
+
+test("repair keeps ArrayRecord, unless the extension names another format", async (t) => {
+  const { path, count } = datasetCase("default", fixture("../array-record"));
+  const damaged = readFileSync(path);
+  damaged[5000] ^= 1;
+  const cwd = folderWith(t, { damaged });
+  for (const [out, kind] of Object.entries({ copy: "array-record", "copy.tfrecord": "tfrecord" })) {
+    await runner(cwd)(`repair damaged ${out}`);
+    const copy = await open(join(cwd, out), { formats });
+    assert.deepEqual([copy.kind, await copy.count()], [kind, count - 1]);
+  }
+});
+
+test("repair of a TFDS folder is a TFDS folder, and that of one split is a file", async (t) => {
+  const files = [...inMemory(images.path)];
+  const [shard] = files.find(([name]) => name.includes("test.tfrecord"));
+  const cut = files.map(([name, bytes]) => [`in/${name}`, name === shard ? bytes.subarray(0, -1) : bytes]);
+  const cwd = folderWith(t, Object.fromEntries(cut));
+  await runner(cwd)("repair in whole");
+  const { train, test } = images.splits;
+  assert.deepEqual(await contentsOf(join(cwd, "whole")), {
+    train: `tfds ${train.count}`,
+    test: `tfds ${test.count - 1}`,
+  });
+  await runner(cwd)("repair in one --split test");
+  assert.equal((await open(join(cwd, "one"))).kind, "tfrecord");
+});
