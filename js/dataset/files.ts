@@ -81,6 +81,11 @@ export class Files {
     return this.#source.kind === "folder";
   }
 
+  /** Whether a file of this name was named or listed. */
+  has(name: string): boolean {
+    return this.#entries.some((entry) => entry.kind === "file" && entry.name === name);
+  }
+
   /** The path of the folder that was opened, if it is one. */
   get folderPath(): string | undefined {
     return this.#source.kind === "folder" ? this.#source.path : undefined;

@@ -1,5 +1,5 @@
 // Opens resolved files in the Rust core, and wraps the result.
-import { invalidArgument } from "../errors.js";
+import { type Warning, invalidArgument } from "../errors.js";
 import { toCoreDeclarations } from "../features/schema.js";
 import { CoreSource } from "../generated/core.js";
 import { cancelStreams } from "../io/sources/stream.js";
@@ -24,8 +24,11 @@ export type Additions = Partial<Pick<Description, "schema" | "location" | "split
   coreOptions?: object;
 };
 
+/** Hugging Face's `save_to_disk` writes this beside the files of each split. */
+const SAVE_TO_DISK_STATE = "state.json";
+
 /** Rust's `Origin`. */
-type Origin = Pick<Description, "split" | "isHuggingFace">;
+type Origin = Pick<Description, "split" | "isHuggingFace"> & { warning?: Warning };
 
 export async function openFiles(
   source: ResolvedSource | SplitSource,
@@ -52,10 +55,11 @@ export async function openFiles(
     const declared = found.records ? schema : undefined;
     const description = {
       ...found,
-      ...origin,
+      split: origin.split,
+      isHuggingFace: origin.isHuggingFace || (files.has(SAVE_TO_DISK_STATE) && found.kind === "arrow"),
       schema: declared,
       ...overrides,
-      warnings: [...found.warnings, ...warnings].map(toWarning),
+      warnings: [...found.warnings, ...warnings, ...(origin.warning ? [origin.warning] : [])].map(toWarning),
     };
     const opened = { core, files, options: { ...options }, description, functions: new Map() };
     const engine = EngineDataset.whole(withMessages(opened));

@@ -18,7 +18,7 @@ export interface Description {
   location: string;
   /** The name of the split that was opened, if the elements are all from one. */
   split?: string;
-  /** Whether the folder of the splits is laid out as Hugging Face writes it. */
+  /** Whether the folder is laid out as Hugging Face writes it. */
   isHuggingFace?: boolean;
   compression: Dataset["compression"];
   records?: RecordKind;

@@ -56,7 +56,7 @@ export async function describeStorage({ source }: EngineDataset, damage: readonl
     isHuggingFace,
     isFolder: source.files.folderPath !== undefined,
     isPartOfFolder: splitName !== undefined && location === source.files.folderPath,
-    hasFile: (name) => source.files.all.some((file) => file.name === name),
+    hasFile: (name) => source.files.has(name),
     damage,
   };
 }

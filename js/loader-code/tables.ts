@@ -6,6 +6,8 @@ import type { Storage } from "./storage.js";
 
 type Loader = (dataset: Dataset<unknown>, storage: Storage, summary?: Summary) => string[];
 
+const MISSING_NUMBERS = '["", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "None"]';
+
 /** Each gives a whole program, which leaves the data in `dataset`. */
 export const TABLE_LOADERS: Record<string, Loader | undefined> = { parquet, arrow, npy, pictures, csv, jsonl };
 
@@ -70,7 +72,9 @@ function pictures(dataset: Dataset<unknown>, storage: Storage): string[] {
   const { location, classNames } = dataset;
   // With `data_dir`, a class such as "train" would be taken for a split.
   const isWholeFolder = isLocalFolder(dataset, storage) && !storage.isPartOfFolder;
-  const files = isWholeFolder ? ["", `files = ${pythonString(location.replace(/[/\\]*$/, "/**"))}`] : filesLines(dataset);
+  const files = isWholeFolder
+    ? ["", `files = ${pythonString(location.replace(/[/\\]*$/, "/**"))}`]
+    : filesLines(dataset);
   const labels = classNames.length > 0 ? ", drop_labels=False" : "";
   return [
     "from datasets import load_dataset",
@@ -81,20 +85,29 @@ function pictures(dataset: Dataset<unknown>, storage: Storage): string[] {
 
 function csv(dataset: Dataset<unknown>, { files }: Storage, summary?: Summary): string[] {
   const { delimiter = ",", decimalMark = ".", linesAboveHeader = 0 } = files[0]?.dialect ?? {};
-  const text = (summary?.fields ?? []).filter(({ dtype }) => dtype === "string");
+  const namesOf = (areText: boolean) =>
+    (summary?.fields ?? [])
+      .filter(({ dtype }) => (dtype === "string") === areText)
+      .map(({ path }) => pythonString(path));
+  const [text, others] = [namesOf(true), namesOf(false)];
+  // Text such as "007" or "NA" would otherwise become a number, or be missing.
+  const textOptions = [
+    'dtype=dict.fromkeys(text, "string")',
+    "keep_default_na=False",
+    `na_values=dict.fromkeys(text, [""]) | dict.fromkeys(others, ${MISSING_NUMBERS})`,
+  ];
   const options = [
     delimiter !== "," && `sep=${pythonString(delimiter)}`,
     decimalMark !== "." && `decimal=${pythonString(decimalMark)}`,
     linesAboveHeader > 0 && `skiprows=${linesAboveHeader}`,
     dataset.compression === "gzip" && 'compression="gzip"',
-    // Text such as "007" or "NA" would otherwise become a number, or be missing.
-    text.length > 0 && `converters={${text.map(({ path }) => `${pythonString(path)}: str`).join(", ")}}`,
+    ...(text.length > 0 ? textOptions : []),
     'dtype_backend="numpy_nullable"',
-    'float_precision="round_trip"',
   ].filter((option) => option !== false);
   return [
     "import pandas as pd",
     ...filesLines(dataset),
+    ...(text.length > 0 ? [`text = [${text.join(", ")}]`, `others = [${others.join(", ")}]`] : []),
     block("options = dict(", options, ")"),
     "dataset = pd.concat([pd.read_csv(file, **options) for file in files], ignore_index=True)",
   ];
@@ -102,7 +115,11 @@ function csv(dataset: Dataset<unknown>, { files }: Storage, summary?: Summary): 
 
 function jsonl(dataset: Dataset<unknown>, { files }: Storage): string[] {
   const isGzip = files.map(({ compression }) => (compression ?? dataset.compression) === "gzip");
-  const opener = isGzip.every(Boolean) ? "gzip.open" : isGzip.includes(true) ? '(gzip.open if file.endswith(".gz") else open)' : "open";
+  const opener = isGzip.every(Boolean)
+    ? "gzip.open"
+    : isGzip.includes(true)
+      ? '(gzip.open if file.endswith(".gz") else open)'
+      : "open";
   return [
     ...(opener === "open" ? [] : ["import gzip"]),
     "import json",

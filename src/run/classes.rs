@@ -8,7 +8,7 @@ use std::rc::Rc;
 use crate::dataset::{Annotations, Dataset, FieldAnnotation};
 use crate::error;
 use crate::error::Result;
-use crate::ops::replace::{Encoders, Literal, replace};
+use crate::ops::replace::renumber_classes;
 
 /// A name, and how often it has occurred before in its list. ImageNet has two classes that are called "crane".
 type Class<'a> = (&'a str, usize);
@@ -43,7 +43,7 @@ fn renumbered(mut dataset: Rc<Dataset>, mut annotations: Annotations, common: &A
                 let error = error!(Unsupported, "the splits have different class names for the pixels of its pictures");
                 return Err(error.in_field(&path.join(".")).with_advice("Write each split by itself"));
             } else if !pairs.is_empty() {
-                dataset = Rc::new(replace(&dataset, &path.join("."), pairs, Encoders::default())?);
+                dataset = Rc::new(renumber_classes(&dataset, &path.join("."), &pairs)?);
             }
             // It states the old number of classes.
             own.tfds_feature = None;
@@ -73,9 +73,8 @@ fn union(lists: &[Vec<Class>]) -> Rc<[String]> {
 }
 
 /// The old and the new number of each class whose number changes.
-fn new_numbers(old: &[String], new: &[String]) -> Vec<(Literal, Literal)> {
+fn new_numbers(old: &[String], new: &[String]) -> Vec<(usize, usize)> {
     let numbers: HashMap<_, _> = classes(new).into_iter().zip(0_usize..).collect();
-    let literal = |number: usize| Literal::Number(number.to_string());
     let pairs = classes(old).into_iter().map(|class| numbers[&class]).enumerate();
-    pairs.filter(|(old, new)| old != new).map(|(old, new)| (literal(old), literal(new))).collect()
+    pairs.filter(|(old, new)| old != new).collect()
 }

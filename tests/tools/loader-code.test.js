@@ -5,12 +5,12 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { loaderCall, loaderCode, open, writeDataset } from "tfdata-wasm";
-import { parquet } from "tfdata-wasm/parquet";
+import { arrow, parquet } from "tfdata-wasm/parquet";
 import { scratchFolder } from "../support/command.js";
 import { PNG } from "../support/pictures.js";
 import { askPython } from "./python.js";
 
-const [scratch, formats] = [scratchFolder(), [parquet]];
+const [scratch, formats] = [scratchFolder(), [arrow, parquet]];
 const at = (path) => join(scratch, `it's a "folder"`, path);
 const cases = {};
 

@@ -88,7 +88,11 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
       if (flags.features && !takesDtypes(dataset) && !format.options.includes("features")) {
         throw usageError(`--features applies only to JSON lines, CSV or --to ${formatsWith("features")}`);
       }
-      if (await checkOverlap(out, paths, dataset)) checkNothingIsLost(out, flags);
+      if (await checkOverlap(out, paths, dataset)) {
+        if (flags.split !== given.split)
+          throw usageError(`${out} is the input, which has splits and is never replaced. Write to another path`);
+        checkNothingIsLost(out, flags);
+      }
       return dataset;
     });
     const source = format.hasSplits || inputs.length > 1 ? sourceOfSplits(inputs, datasets) : datasets[0];

@@ -46,11 +46,33 @@ pub fn replace(
     pairs: Vec<(Literal, Literal)>,
     encoders: Encoders,
 ) -> Result<Dataset> {
+    replace_values(parent, field, pairs, encoders, true)
+}
+
+/// Gives classes other numbers, which may be beyond those that the field has names for.
+pub fn renumber_classes(parent: &Rc<Dataset>, field: &str, pairs: &[(usize, usize)]) -> Result<Dataset> {
+    let literal = |number: &usize| Literal::Number(number.to_string());
+    replace_values(
+        parent,
+        field,
+        pairs.iter().map(|(old, new)| (literal(old), literal(new))).collect(),
+        Encoders::default(),
+        false,
+    )
+}
+
+fn replace_values(
+    parent: &Rc<Dataset>,
+    field: &str,
+    pairs: Vec<(Literal, Literal)>,
+    encoders: Encoders,
+    keeps_classes: bool,
+) -> Result<Dataset> {
     let (whole, name) = (parent.unprojected(), parent.projection.stored_name(field));
     NameCheck::new(&whole, &name)?;
     let declared = whole.declared()?;
     let keys = resolve(&declared, &name);
-    let class_names = whole.annotations().class_names(&declared, &name);
+    let class_names = whole.annotations().class_names(&declared, &name).filter(|_| keeps_classes);
     let replacements = Replacements::new(pairs, class_names.as_deref()).map_err(|error| error.in_field(&name))?;
     let tensor = encoders.tensors.into_iter().find(|(path, _)| Some(path) == keys.as_ref());
     // The type of a value that is spread over several features or strings does not say how to encode it.

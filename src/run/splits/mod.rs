@@ -37,6 +37,7 @@ pub struct Origin {
     pub split: Option<String>,
     /// Whether the folder is laid out as Hugging Face writes it.
     pub is_hugging_face: bool,
+    pub warning: Option<Warning>,
 }
 
 /// The splits of one input.
@@ -68,12 +69,10 @@ pub async fn open(host: Host, input: layout::Source, options: Options) -> Result
     }
     let others = splits.groups.iter().filter(|(other, _)| other != name).flat_map(|(_, entries)| entries);
     chosen.other_splits = others.filter(|entry| entry.folder).cloned().collect();
-    if !splits.ignored.is_empty() {
-        let message = format!("These are not part of any split, and are not read: {}.", quoted_list(&splits.ignored));
-        chosen.warnings.push(Warning::new(Reason::IgnoredFiles, message));
-    }
+    let message = format!("These are not part of any split, and are not read: {}.", quoted_list(&splits.ignored));
+    let warning = (!splits.ignored.is_empty()).then(|| Warning::new(Reason::IgnoredFiles, message));
     let reader = reader_named(&options).or_else(|| recognized(&chosen)).unwrap_or(usual_reader);
-    let origin = Origin { split: Some(name.clone()), is_hugging_face: splits.is_hugging_face };
+    let origin = Origin { split: Some(name.clone()), is_hugging_face: splits.is_hugging_face, warning };
     Ok(((reader.open)(chosen).await?, origin))
 }
 
@@ -155,7 +154,10 @@ async fn search(host: &Host, root: &Entry) -> Result<Found> {
         if let Some(groups) = names::by_shard_names(&files, current.name == DATA) {
             return Ok(Found::Splits(Splits::of(groups, &entries, true)));
         }
-        if let Some(groups) = names::by_folder_names(&folders).or_else(|| names::by_file_names(&files)) {
+        // One `train.csv` among other things is more likely to describe those.
+        let by_files =
+            || names::by_file_names(&files).filter(|groups| groups.len() > 1 || groups[0].1.len() == entries.len());
+        if let Some(groups) = names::by_folder_names(&folders).or_else(by_files) {
             return Ok(Found::Splits(Splits::of(groups, &entries, false)));
         }
         match &folders[..] {

@@ -5,13 +5,13 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { listSplits, open, outputFormats, splitPath } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
-import { parquet } from "tfdata-wasm/parquet";
+import { arrow, parquet } from "tfdata-wasm/parquet";
 import { assertFails, fixture, output, tfdata } from "../../support/command.js";
 import { datasetCase, inMemory } from "../../support/corpus.js";
 import { folderWith } from "../../support/numbered.js";
 import { PNG } from "../../support/pictures.js";
 
-const formats = [arrayRecord, parquet];
+const formats = [arrayRecord, arrow, parquet];
 const TABLES = { "in/train.csv": "x\n1\n2\n3\n", "in/test.csv": "x\n4\n" };
 const images = datasetCase("images", fixture("../tfds"));
 const runner = (cwd) => (line) => output(line.split(" "), { cwd });
@@ -31,7 +31,7 @@ test("info and verify cover every split, and the other commands ask for one", as
   assert.deepEqual([count, splits.map(({ name, count }) => `${name} ${count}`)], [4, ["train 3", "test 1"]]);
   assert.match(await runner(cwd)("info in"), /train +3 .*\ntest +1 /);
   await assertFails(["convert", "in", "out.parquet"], 2, /--split. The splits are train, test/, { cwd });
-  writeFileSync(join(cwd, "in/test.csv"), "x\n4\n5,6\n");
+  writeFileSync(join(cwd, "in/test.csv"), 'x\n4\n"5\n');
   const { status, stdout } = await tfdata(["verify", "in"], { cwd });
   assert.equal(status, 1);
   assert.match(stdout, /test\.csv.*\n.*1 problem, 4 intact elements/);

@@ -73,6 +73,10 @@ test("warns of what lies beside the splits", async () => {
   assert.match((await open(source, { split: "test" })).warnings[0], /not part of any split.*annotations/);
 });
 
+test("one table that is named train makes no splits of the pictures beside it", async () => {
+  assert.equal((await open(folder({ "1.png": PNG, "2.png": PNG, "train.csv": table(1) }))).kind, "pictures");
+});
+
 test("arrays that are named like splits are fields", async () => {
   const files = new Map();
   const rows = await open(folder({ "a.csv": "train_loss,val_loss\n1,2\n" }));
