@@ -1,6 +1,6 @@
 // The flags that say what `convert` and `split` write. The library's table of formats says which of them apply.
 import { type Command, Option } from "commander";
-import { type Compression, type OutputFormat, formatOfPath, outputFormats } from "tfdata-wasm";
+import { type Compression, type OutputFormat, type WriteOptions, formatOfPath, outputFormats } from "tfdata-wasm";
 import { usageError } from "./exit.js";
 import type { ReadingFlags } from "./input.js";
 import type { JobsFlags } from "./jobs/flag.js";
@@ -13,7 +13,7 @@ export interface ConvertFlags extends ReadingFlags, JobsFlags {
   plain?: boolean;
   outCompression?: Compression;
   shards?: number;
-  fileFormat?: string;
+  fileFormat?: WriteOptions["fileFormat"];
   specFrom?: string;
   flatten?: boolean;
   roundFloats?: boolean;
