@@ -272,9 +272,11 @@ impl Dataset {
 
     /// A name that no element has is an error if the elements are written. It is only a warning if other elements may
     /// have it and cannot be searched: those of other shards, or those that a selection of a stream has left out.
+    /// One list of keys to keep may serve many files, some of which lack a key, so that only warns too.
     fn refuses_unseen_names(&self, pass: &Pass) -> bool {
         let properties = self.source.properties();
-        pass.written.is_some() && !(properties.is_shard || properties.is_stream && self.is_selection())
+        let sees_part = properties.is_shard || properties.is_stream && self.is_selection();
+        pass.written.is_some() && !sees_part && !self.projection.only_selects_keys()
     }
 
     async fn report_unseen_names(&self, pass: &Pass, count: u64) -> Result<()> {

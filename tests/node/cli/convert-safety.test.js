@@ -13,16 +13,29 @@ import { example, framed, idFile, intFeature } from "../reading/files.js";
 const labelled = framed([example({ image: intFeature(1), label: intFeature(2) })]);
 
 describe("convert", { concurrency: 2 }, () => {
-  test("a misspelled --select writes nothing, and never replaces the input", async (t) => {
+  test("a misspelled --select is a warning, and never replaces the input", async (t) => {
     const cwd = folderWith(t, { a: labelled });
     const flags = ["--to", "tfrecord", "--select", "image,lable", "--force"];
     const copied = await tfdata(["convert", "a", "b", ...flags], { cwd });
-    assert.equal(copied.status, 2);
-    assert.match(copied.stderr, /^error: .*"lable".*"label"/);
+    assert.equal(copied.status, 0);
+    assert.match(copied.stderr, /^warning: .*"lable".*"label"/);
     const replaced = await tfdata(["convert", "a", "./a", ...flags], { cwd });
     assert.equal(replaced.status, 2);
     assert.match(replaced.stderr, /error: .*--select.*not replaced/);
-    assert.deepEqual([readFileSync(join(cwd, "a")), filesBelow(cwd)], [Buffer.from(labelled), ["a"]]);
+    assert.deepEqual([readFileSync(join(cwd, "a")), filesBelow(cwd)], [Buffer.from(labelled), ["a", "b"]]);
+  });
+
+  test("a misspelled --drop or --rename writes nothing", async (t) => {
+    const cwd = folderWith(t, { a: labelled });
+    for (const flags of [
+      ["--drop", "lable"],
+      ["--rename", "lable=class"],
+    ]) {
+      const { status, stderr } = await tfdata(["convert", "a", "b", "--to", "tfrecord", ...flags], { cwd });
+      assert.equal(status, 2);
+      assert.match(stderr, /^error: .*"lable".*"label"/);
+    }
+    assert.deepEqual(filesBelow(cwd), ["a"]);
   });
 
   test("an output inside the input is refused", async (t) => {
