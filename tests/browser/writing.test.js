@@ -20,7 +20,7 @@ await page.evaluate(async () => {
 });
 
 test("the manual's recipe writes to the origin's private file system", async () => {
-  const { code } = examplesOf("docs/writing.md").find(({ heading }) => heading === "From a page");
+  const { code } = examplesOf("docs/javascript.md").find(({ heading }) => heading === "From a page");
   const showDirectoryPicker = 'const showDirectoryPicker = () => folderNamed("recipe");';
   const elements = await page.evaluate(`(async () => { ${showDirectoryPicker} ${code}; return read(folder); })()`);
   assert.deepEqual(elements, [{ box: [0.25, 0.5], label: "cat" }]);

@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { launchBrowser, serveFolder } from "../support/browser.js";
 import { typeErrorsIn } from "../support/example-types.js";
-import { PAGES, assertPrinted, testExamples } from "../support/examples.js";
-import { FIXTURE, apps, install, installation, installed, runInWorkerd } from "./installation.js";
+import { PAGES, assertPrinted, inPython, testExamples } from "../support/examples.js";
+import { apps, install, installation, installed, runInWorkerd } from "./installation.js";
 
 before(install);
 
@@ -33,14 +32,13 @@ function inWorkerd({ code }) {
   assertPrinted(code, runInWorkerd("slim"));
 }
 
-function inPython({ code }, { folder }) {
-  const env = { ...process.env, HF_HUB_OFFLINE: "1", HF_DATASETS_OFFLINE: "1", HF_HOME: join(folder, "cache") };
-  assertPrinted(code, execFileSync(process.env.TOOLS_PYTHON, ["-c", code], { cwd: folder, env, encoding: "utf8" }));
-}
-
 test("every example compiles under strict TypeScript against the installed package", () => {
   assert.deepEqual(typeErrorsIn(PAGES, installation), []);
 });
 
-testExamples("docs/recipes.md", { packages, files: { "train.tfrecord.gz": FIXTURE }, runners: { python: inPython } });
+testExamples("docs/exporting.md", {
+  testFile: "tests/consumers/manual.test.js",
+  packages,
+  runners: { python: inPython("TOOLS_PYTHON") },
+});
 testExamples("docs/packaging.md", { packages, runners: { html: inPage, workerd: inWorkerd } });

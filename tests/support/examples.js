@@ -1,8 +1,8 @@
 // Runs the examples of README.md and docs/*.md, so that the manual cannot go stale.
 //
-//   testExamples("docs/reading.md", { files: { "runs/train": "tests/fixtures/datasets/save-range/dataset" } });
+//   testExamples("docs/editing.md");
 //
-// A page's examples run in order, in one scratch folder where the package and `tfdata` are installed:
+// A page's examples run in order, in one scratch folder that has the package, `tfdata` and the files of manual-inputs.js:
 //
 //   js, ts    a Node module. Each `// => text` comment must match a part of what it prints, in order.
 //   sh        a bash script, which must succeed. `# => text` is matched in the same way.
@@ -15,7 +15,6 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import {
-  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -31,6 +30,7 @@ import { after, before, describe, test } from "node:test";
 import { promisify } from "node:util";
 import { transformSync } from "esbuild";
 import { root } from "../../scripts/shell.js";
+import { writeManualInputs } from "./manual-inputs.js";
 
 const DATA = new Set(["", "text", "json", "jsonl", "csv", "proto", "textproto", "mermaid"]);
 const FENCE = /^(?:<!-- tested in (?<testedIn>\S+) -->\n+)?(?<indent> *)```(?<info>.*)\n(?<code>[^]*?)^ *```$/gm;
@@ -86,7 +86,7 @@ async function execute(program, args, { folder, env }) {
 async function runModule({ language, code, line }, context) {
   const source = language === "ts" ? transformSync(code, { loader: "ts" }).code : code;
   const file = join(context.folder, `.example-${line}.mjs`);
-  writeFileSync(file, `${context.prelude}\n${source}`);
+  writeFileSync(file, source);
   assertPrinted(code, await execute(process.execPath, [file], context));
 }
 
@@ -103,6 +103,15 @@ async function runTranscript({ code }, context) {
   }
 }
 
+/** Returns a runner for Python examples. `variable` is the environment variable that names the interpreter. */
+export function inPython(variable) {
+  return async ({ code }, { folder }) => {
+    assert.ok(process.env[variable], `${variable} must name a Python`);
+    const env = { HF_HUB_OFFLINE: "1", HF_DATASETS_OFFLINE: "1", HF_HOME: join(folder, "cache") };
+    assertPrinted(code, await execute(process.env[variable], ["-c", code], { folder, env }));
+  };
+}
+
 function link(target, path) {
   mkdirSync(dirname(path), { recursive: true });
   symlinkSync(target, path);
@@ -111,14 +120,13 @@ function link(target, path) {
 /**
  * Declares a test for each example of a page.
  *
- * - `files`: what the examples read, as names in the scratch folder mapped to paths in the checkout.
- * - `setUp(folder)`: makes anything else that they need.
- * - `prelude`: code put before each module, or a function that returns it.
+ * - `testFile`: the path of the calling file. The examples that are marked as tested in it are run too.
+ * - `setUp(folder)`: makes anything else that the examples need.
  * - `packages`: more installed packages, as names mapped to folders.
  * - `env`: more environment variables.
  * - `runners`: `{ [language or tag]: (example, { folder }) => … }`, for what runs elsewhere, such as `js browser`.
  */
-export function testExamples(page, { files = {}, setUp, prelude = "", packages = {}, env, runners = {} } = {}) {
+export function testExamples(page, { testFile, setUp, packages = {}, env, runners = {} } = {}) {
   const byKind = { js: runModule, ts: runModule, sh: runScript, console: runTranscript, ...runners };
   const examples = examplesOf(page).filter((example) => example.language in runners || isCode(example));
   assert.notEqual(examples.length, 0, `${page} has no examples`);
@@ -131,19 +139,18 @@ export function testExamples(page, { files = {}, setUp, prelude = "", packages =
         link(path, join(folder, "node_modules", name));
       }
       link(join(root, "dist/cli.js"), join(folder, "node_modules/.bin/tfdata"));
-      for (const [name, path] of Object.entries(files)) {
-        cpSync(resolve(root, path), join(folder, name), { recursive: true });
-      }
+      await writeManualInputs(folder);
       await setUp?.(folder);
     });
     after(() => rmSync(folder, { recursive: true, force: true }));
 
     for (const example of examples) {
       test(`line ${example.line}: ${example.heading}`, async () => {
-        if (example.testedIn) return assert.ok(existsSync(join(root, example.testedIn)), `no ${example.testedIn}`);
+        if (example.testedIn && example.testedIn !== testFile)
+          return assert.ok(existsSync(join(root, example.testedIn)), `no ${example.testedIn}`);
         const runner = byKind[example.tags.find((tag) => tag in byKind) ?? example.language];
         assert.ok(runner, `nothing runs a "${example.language}" example`);
-        await runner(example, { folder, env, prelude: typeof prelude === "function" ? prelude(example) : prelude });
+        await runner(example, { folder, env });
       });
     }
   });

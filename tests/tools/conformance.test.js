@@ -21,9 +21,9 @@ test("only the listed conformance tests fail, and the manual gives the result", 
 
   const results = [...stderr.matchAll(/SUITE PASSED: (\d+) successes, 0 skipped, (\d+) expected failures/g)];
   assert.equal(results.length, 2, stderr.slice(-2000));
-  const manual = readFileSync(here("../../docs/schemas.md"), "utf8");
+  const manual = readFileSync(here("../../docs/messages.md"), "utf8");
   for (const [, passed, failed] of results) {
     const figures = [Number(passed), Number(passed) + Number(failed)].map((count) => count.toLocaleString("en"));
-    assert.ok(manual.includes(figures.join(" of ")), `docs/schemas.md must say ${figures.join(" of ")}`);
+    assert.ok(manual.includes(figures.join(" of ")), `docs/messages.md must say ${figures.join(" of ")}`);
   }
 });

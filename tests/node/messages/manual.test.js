@@ -2,10 +2,6 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import * as tfdata from "tfdata-wasm";
-import { testExamples } from "../../support/examples.js";
-
-testExamples("docs/messages.md");
-testExamples("docs/schemas.md", { files: { protos: "tests/fixtures/schemas" } });
 
 test("the manual names every member of a type", () => {
   const page = readFileSync(new URL("../../../docs/messages.md", import.meta.url), "utf8");

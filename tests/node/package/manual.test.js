@@ -18,18 +18,28 @@ test("every page with examples has a test that runs them", () => {
   assert.deepEqual(untested, []);
 });
 
-// The recipes import libraries that only the consumers suite installs, so that suite compiles them.
+// That page imports libraries that only the consumers suite installs, so that suite compiles them.
 test("the examples compile under strict TypeScript", () => {
-  const pages = PAGES.filter((page) => page !== "docs/recipes.md");
+  const pages = PAGES.filter((page) => page !== "docs/exporting.md");
   assert.deepEqual(typeErrorsIn(pages, root), []);
 });
 
-test("every relative link points to a file that exists", () => {
+const anchorsOf = (page) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test("every relative link points to a file and a heading that exist", () => {
   const broken = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!\w+:)([^)#\s]+)[^)]*\)/g)]
-      .map(([, target]) => join(dirname(page), target))
-      .filter((path) => !existsSync(join(root, path)))
-      .map((path) => `${page}: ${path}`),
+    [...read(page).matchAll(/\]\((?!\w+:)([^)#\s]*)(?:#([^)]*))?\)/g)]
+      .filter(([, target, anchor]) => {
+        const path = target ? join(dirname(page), target) : page;
+        return !existsSync(join(root, path)) || (anchor && !anchorsOf(path).includes(anchor));
+      })
+      .map(([link]) => `${page}: ${link}`),
   );
   assert.deepEqual(broken, []);
 });

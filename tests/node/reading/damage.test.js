@@ -51,7 +51,7 @@ function isSubsequence(part, whole) {
   return part.every((line) => (at = whole.indexOf(line, at) + 1) > 0);
 }
 
-// None repeats a record under snappy, where a flip could turn one valid record into another: see docs/errors.md.
+// None repeats a record under snappy, where a flip could turn one valid record into another: see docs/repairing.md.
 const CASES = ["save-range", "save-named-specs", "save-gzip", "save-zlib", "snapshot-shard-func"];
 CASES.push("distributed-none", "distributed-gzip-nested", "distributed-snappy-chunks", "tfrecord-example");
 CASES.push("tfrecord-sequence-example", "tfrecord-gzip-two-members", "tfrecord-zlib-no-extension", "tfrecord-snappy");

@@ -1,3 +1,0 @@
-import { testExamples } from "../../support/examples.js";
-
-testExamples("docs/viewer.md");
