@@ -20,7 +20,7 @@ const FOLDER_URL = /\/(\d+\.\d+\.\d+)?$/;
  *
  * @param options Those with which the splits are going to be opened.
  * @example
- * for (const split of await listSplits("photos")) console.log(split, await (await open("photos", { split })).count());
+ * for (const split of await listSplits("tfds/pets")) console.log(split, await (await open("tfds/pets", { split })).count());
  */
 export async function listSplits(source: Source, options: OpenOptions = {}): Promise<string[]> {
   toCoreOptions(options);

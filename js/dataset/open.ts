@@ -34,8 +34,16 @@ export function open<const Features extends FeatureDeclarations>(
   options: OpenOptions & { features: Features },
 ): Promise<Dataset<DeclaredFeatures<Features>, DeclaredColumns<Features>>>;
 /**
- * Opens a dataset of any `DatasetKind`.
- * The format and the compression are detected from the content. Only the start is read.
+ * Opens a dataset of any `DatasetKind`. The format, and the compression of each file, are detected from the content.
+ * Only the start is read, so damage and missing shards show in a pass, after the elements that come before them.
+ *
+ * Gzip members and zlib streams that were joined end to end are all read. Records are taken for `Example`s if the first
+ * eight that are not empty have an `Example`'s fields and no others, and for `SequenceExample`s if the first 1,000
+ * records or 256 KiB have feature lists. A later record of another kind is an error.
+ *
+ * @example
+ * const dataset = await open("train.tfrecord");
+ * for await (const element of dataset) console.log(toPlain(element));
  */
 export function open(source: Source, options?: OpenOptions): Promise<Dataset>;
 /** Opens TFRecord files whose records are messages of one type. */

@@ -34,6 +34,15 @@ export interface Partitions {
 /**
  * Divides a dataset into one partition for each of its files. It returns `null` if the files cannot be read apart, as
  * for a selection, a stream, or a shard that takes a part of each file.
+ *
+ * Each thread opens the dataset with the same options, reads some partitions, and posts their results. The merged
+ * result is exactly that of one pass. If a partition has skipped damage, read the whole dataset instead.
+ *
+ * @example
+ * const partitions = partitionsOf(await open("runs/train"));
+ * const partials = [];
+ * for (let position = 0; position < partitions.length; position++) partials.push(await partitions.get(position).partialSummary());
+ * console.log(partitions.mergeSummaries(partials));
  */
 export function partitionsOf(dataset: Public.Dataset<unknown>): Partitions | null {
   const engine = engineOf(dataset);

@@ -47,7 +47,7 @@ export interface OpenOptions extends PassOptions, ProjectOptions, RemoteOptions 
   kind?: DatasetKind;
   /** Overrides what was detected. */
   compression?: Compression;
-  /** Overrides the files' spec, or supplies one where they hold none. */
+  /** Overrides the files' spec, or supplies one. A TFRecord file is then read as one serialized tensor for each component. */
   spec?: Spec;
   /**
    * What a TFRecord file's records are. `scalars` reads TensorBoard logs, or a tree of run folders, as elements
@@ -71,9 +71,9 @@ export interface OpenOptions extends PassOptions, ProjectOptions, RemoteOptions 
   split?: string;
   /** More file formats to read: `arrayRecord` from `tfdata-wasm/array-record`, and `parquet` and `arrow` from `tfdata-wasm/parquet`. */
   formats?: readonly (ContainerFormat | TableFormat | LazyTableFormat)[];
-  /** How several files are joined. */
+  /** `interleaved` takes an element from each shard in turn, and is the default only for saved datasets and snapshots. */
   order?: "interleaved" | "sequential";
-  /** A disjoint part, for one of `count` workers. */
+  /** A disjoint part, for one of `count` workers: whole files or row groups if there are enough, or else every `count`th element. */
   shard?: { index: number; count: number };
   /** `skip` goes on past damage, and lists it in `problems`. */
   onDamage?: "throw" | "skip";
@@ -161,13 +161,13 @@ type ColumnsOf<Element> = unknown extends Element ? unknown : Element extends Va
 export interface Dataset<Element = Value, Columns = ColumnsOf<Element>> extends AsyncIterable<Element> {
   readonly kind: DatasetKind;
   readonly compression: Compression;
-  /** `null` for saved datasets, snapshots and compressed elements. */
+  /** `null` where an element is not one record, as in saved datasets, tables and text. */
   readonly records: RecordKind | "scalars" | RecordType<Element> | null;
   /** `null` where the files hold none. */
   readonly spec: Spec | null;
   /** The dtype of each flat component, `variant` for all but dense tensors; `null` for records of other kinds. */
   readonly dtypes: DType[] | null;
-  /** The class names of a TensorFlow Datasets split. It is empty for other kinds. */
+  /** The class names that the metadata gives, or that the subfolders of a folder of pictures have. */
   readonly classNames: readonly ClassNames[];
   /** The fields that the metadata declares as pictures, masks, sound or boxes. */
   readonly media: readonly FieldMedia[];
@@ -183,13 +183,32 @@ export interface Dataset<Element = Value, Columns = ColumnsOf<Element>> extends 
   readonly warningDetails: readonly Warning[];
   /** The damage skipped so far. */
   readonly problems: readonly Problem[];
-  /** The fast way to read. Only the last batch is short. */
+  /**
+   * The fast way to read. Only the last batch is short.
+   *
+   * @example
+   * for await (const { size, columns } of dataset.batches({ size: 1024 })) console.log(size, columns);
+   */
   batches(options: { size: number } & PassOptions): AsyncIterable<Batch<Columns>>;
   /** Reads the files and checks their checksums, once. */
   count(options?: PassOptions): Promise<number>;
-  /** Counts from the end when `index` is negative. */
+  /**
+   * Counts from the end when `index` is negative.
+   *
+   * Every pass over TensorFlow's files notes where an element starts about every 64 KiB, and `get` reads on from the
+   * nearest note. In a compressed file it starts at a restart point. Those are 256 KiB apart, or 1/256 of the dataset
+   * if that is more, and the four datasets that were used last keep theirs.
+   */
   get(index: number): Promise<Element>;
-  /** Reads every byte, and lists every problem. */
+  /**
+   * Reads every byte, and lists every problem.
+   *
+   * It compares what it finds with the recorded counts, and with names such as `-00001-of-00004`. A `shard` of whole
+   * files cannot check a total, and for an array of files a missing shard is only a warning.
+   *
+   * @example
+   * const { ok, count, problems } = await dataset.verify();
+   */
   verify(options?: PassOptions): Promise<Verification>;
   /**
    * Gives each field's presence, range, mean and standard deviation.
@@ -203,13 +222,31 @@ export interface Dataset<Element = Value, Columns = ColumnsOf<Element>> extends 
   /** Gives each element's place and its undecoded records. */
   storedElements(options?: PassOptions): AsyncIterable<StoredElement>;
 
-  /** Works as for an array. Reading stops at `end`. */
+  /**
+   * Works as for an array. Reading stops at `end`.
+   *
+   * A negative bound counts the elements first, except that a stream keeps its last elements in memory for a negative
+   * `start`.
+   */
   slice(start?: number, end?: number): Dataset<Element, Columns>;
-  /** Takes a condition such as `label == "cat" && len(tokens) > 0`, or a function. */
+  /**
+   * Takes a condition such as `label == "cat" && len(tokens) > 0`, or a function.
+   *
+   * A function runs once for each element, however often the result is read. A misspelt field is judged on the whole
+   * dataset, so a filter reads ahead until the field appears. On a stream, that error comes when the pass ends.
+   *
+   * @example
+   * const cats = dataset.filter('label == "cat"');
+   */
   filter(condition: string | Predicate<Element>): Dataset<Element, Columns>;
   /** Shuffles the whole dataset uniformly. A seed gives the same order on every machine. */
   shuffle(options?: { seed?: number | bigint }): Dataset<Element, Columns>;
-  /** Divides the dataset into disjoint parts in proportion to `weights`. Each part keeps the order. */
+  /**
+   * Divides the dataset into disjoint parts in proportion to `weights`. Each part keeps the order.
+   *
+   * @example
+   * const { train, test } = dataset.split({ train: 80, test: 20 }, { seed: 1, stratify: "label" });
+   */
   split<Name extends string>(
     weights: Record<Name, number>,
     options?: SplitOptions,

@@ -21,7 +21,7 @@ type Report = Omit<DiffResult, "differences"> & { differences: DescribedDifferen
  *
  * @example
  * const select = ["image"];
- * const [train, test] = [await open("train.tfrecord", { select }), await open("test.tfrecord", { select })];
+ * const [train, test] = [await open("photos", { select }), await open("more-photos", { select })];
  * const { inBoth } = await diffDatasets(train, test, { unordered: true });
  */
 export async function diffDatasets(

@@ -11,7 +11,7 @@ const instance = new Instance({ initSync, reset: __wbg_reset_state }, embeddedMo
  *
  * @example
  * const dataset = await open("train.array_record", { formats: [arrayRecord] });
- * await writeDataset("shards", dataset, { format: "array-record", formats: [arrayRecord], shards: 4 });
+ * await writeDataset("copy", dataset, { format: "array-record", formats: [arrayRecord], shards: 4 });
  */
 export const arrayRecord: ContainerFormat = {
   name: "array-record",

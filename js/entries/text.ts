@@ -19,14 +19,25 @@ export function toText<Message, Init>(type: MessageType<Message, Init>, message:
   return instance.call(() => wasm.bytesToText(type.typeName, descriptorSetOf(type), bytes));
 }
 
-/** Reads protobuf's text format, as in a `.pbtxt` file. An error gives the line and column. */
+/**
+ * Reads protobuf's text format, as in a `.pbtxt` file. An error gives the line and column.
+ *
+ * Text and JSON may have 4 million values, 250,000 messages and 256 MiB.
+ *
+ * @example
+ * const spec = fromText(TensorSpecProto, 'name: "image" dtype: DT_UINT8');
+ */
 export function fromText<Message, Init>(type: MessageType<Message, Init>, text: string): Message {
   checkType(type);
   if (typeof text !== "string") throw invalidArgument(`expected the text as a string, got ${show(text)}`);
   return parse(type, text, wasm.textToBytes);
 }
 
-/** A message as ProtoJSON, ready for `JSON.stringify`. The format has no place for unknown fields. */
+/**
+ * A message as ProtoJSON, ready for `JSON.stringify`. The format has no place for unknown fields.
+ *
+ * It may hold -0, which `JSON.stringify` writes as 0.
+ */
 export function toJson<Message, Init>(type: MessageType<Message, Init>, message: NoInfer<Init>): JsonObject {
   const known = knownPart(type, message);
   checkStringsAreText(known as Record<string, unknown>, type.descriptor, "");

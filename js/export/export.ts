@@ -12,6 +12,11 @@ export type ExportOptions = Partial<Omit<WriteOptions, "shards" | "overwrite">>;
 /**
  * Converts a dataset to the bytes of one file. The elements are read only as fast as the stream is read. If reading
  * them fails, the stream delivers all the earlier elements before the error.
+ *
+ * CSV needs its columns first, so a large input is read twice. A stream's columns are those of its first 16 MB or so.
+ *
+ * @example
+ * const csv = await new Response(exportDataset(await open("train.tfrecord"), { format: "csv" })).text();
  */
 export function exportDataset(dataset: Exportable, options?: ExportOptions): ReadableStream<Uint8Array<ArrayBuffer>> {
   const { escapeFormulas, ...chosen } = { ...options, format: options?.format ?? "jsonl" } as WriteOptions;

@@ -36,6 +36,13 @@ export interface CsvOptions extends RowOptions {
 /**
  * Reads JSON lines as elements. A key's dtype is inferred from all its values, so a file is read twice. For a stream,
  * the dtypes are inferred from the first 2 MB.
+ *
+ * Unlike `open()`, it gives the dtypes and shapes that an `Example` stores: a scalar is a list of one value, and floats
+ * are float32. A line of `{ context, featureLists }` is a `SequenceExample`, and a line that is a string is a record of
+ * those bytes.
+ *
+ * @example
+ * await writeTfRecord("rows.tfrecord", fromJsonLines(new Blob(['{"id": 1, "tags": ["a"]}'])));
  */
 export function fromJsonLines(source: Source, options: JsonLinesOptions = {}): AsyncIterable<Value> {
   const { features = {}, to = "tfrecord", spec } = options ?? {};

@@ -23,6 +23,10 @@ const DAMAGE = ["truncated", "checksum", "malformed", "incomplete"];
  * `tfdsInfo` returns is loaded with TensorFlow Datasets.
  * A selection, a shard, or a dataset with dropped or renamed fields is refused, since its files hold other elements.
  *
+ * A feature that every record has at one length is parsed as a `FixedLenFeature`, and any other as a `RaggedFeature`. A
+ * folder that `Dataset.load` may refuse or misread, such as a checkpointed save, is read file by file with TensorFlow's
+ * private `_SnapshotChunkDataset`.
+ *
  * @example
  * console.log(await loaderCode(await open("train.tfrecord")));
  */

@@ -53,7 +53,59 @@ export interface MessageDescriptor {
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- every generated type must fit, as input and as output
 export type AnyMessage = Record<string, any>;
 
-/** All that can be done with one type of message. The functions also work apart from the object. */
+/**
+ * All that can be done with one type of message. The functions also work apart from the object.
+ *
+ * A message is plain data, which survives `structuredClone`. A known field that arrives with the wrong wire type is
+ * kept as unknown, as by Google's parser. On the way in, a number for a float goes to the nearest float, and every NaN
+ * becomes the usual one.
+ *
+ * For those who come from protobuf-java, a message is its own builder: assign its properties, and `encode` or `create`
+ * checks them. Below, `T` is a type and `m` a message.
+ *
+ * | Java | JavaScript |
+ * | --- | --- |
+ * | `parseFrom(bytes)`, `parser()` | `T.decode(bytes)` |
+ * | `parseFrom(InputStream)` | `T.decode(await new Response(stream).arrayBuffer())` |
+ * | `parseDelimitedFrom` | `T.decodeDelimited`, `T.decodeAllDelimited`, `T.decodeStream` |
+ * | `toByteArray`, `toByteString`, `writeTo` | `T.encode(m)` |
+ * | `writeDelimitedTo` | `T.encodeDelimited(m)` |
+ * | `getSerializedSize` | `T.encodedLength(m)` |
+ * | `getDefaultInstance`, `newBuilder()`, `clear` | `T.create()` |
+ * | `build`, `buildPartial` | `T.create(m)` |
+ * | `toBuilder`, `newBuilder(m)`, `clone` | `T.clone(m)` |
+ * | `getX`, `getXList`, `getXMap`, `getXOrBuilder` | `m.x`; for a message that may be unset, `m.x ?? X.create()` |
+ * | `getXBuilder` | `m.x ??= X.create()` |
+ * | `getX(i)`, `getXCount` | `m.x[i]`, `m.x.length` |
+ * | `hasX` | `m.x !== undefined` |
+ * | `getKindCase` | `T.descriptor.fields.find((f) => f.oneof === "kind" && f.jsonName in m)?.jsonName` |
+ * | `getXBytes`, `setXBytes` | `new TextEncoder().encode(m.x)`, `m.x = new TextDecoder().decode(bytes)` |
+ * | `getXValue`, `Enum.getNumber` | `DataType[m.x] ?? m.x` |
+ * | `setX`, `setXValue`, `setX(i, v)` | `m.x = v`, `m.x[i] = v`. Delete a oneof's other member first |
+ * | `addX`, `addAllX`, `removeX(i)` | `m.x.push(v)`, `m.x = m.x.concat(vs)`, `m.x.splice(i, 1)` |
+ * | `containsX`, `getXOrDefault`, `putX`, `putAllX`, `removeX(key)` | `Object.hasOwn(m.x, key)`, `m.x[key] ?? d`, `m.x[key] = v`, `Object.assign(m.x, vs)`, `delete m.x[key]` |
+ * | `clearX`, `clearField`, `clearOneof` | `delete m.x` |
+ * | `mergeFrom`, `mergeX` | `T.merge(m, other)`, `m.x = X.merge(m.x ?? {}, other)` |
+ * | `equals`, `hashCode` | `T.equals(a, b)`, `T.hash(m)`; the numbers are not Java's |
+ * | `X_FIELD_NUMBER` | `T.fieldNumbers.x` |
+ * | `getDescriptor`, `getDescriptorForType` | `T.descriptor` |
+ * | `getField`, `setField`, `getRepeatedField`, `getAllFields` | `m[field.jsonName]`, for a `field` of `T.descriptor.fields` |
+ * | `getUnknownFields`, `setUnknownFields`, `mergeUnknownFields` | `m.$unknown`, which `inspectWire` takes apart; `T.merge(m, { $unknown })` |
+ * | `Enum.valueOf`, `values`, `forNumber` | `DataType[name]`, `Object.keys(DataType)`, `Object.keys(DataType).find((name) => DataType[name] === n)` |
+ * | `toString`, `TextFormat`, `JsonFormat` | `toText`, `fromText`, `toJson`, `fromJson` |
+ *
+ * | Java | why it has no counterpart |
+ * | --- | --- |
+ * | `isInitialized`, `findInitializationErrors`, `parsePartialFrom` | proto3 has no required fields, so a message is always initialized |
+ * | `ExtensionRegistry` arguments | these messages have no extensions |
+ * | `…OrBuilder` interfaces, `newBuilderForType`, `getParserForType` | a message is plain data, and does not know its type |
+ * | `UNRECOGNIZED` | an enum value with no name stays a number |
+ * | `CodedInputStream`, `CodedOutputStream`, `ByteString` | bytes are `Uint8Array`s, and output is always deterministic |
+ * | `Serializable` | `structuredClone` and `postMessage` take a message as it is |
+ *
+ * @example
+ * const spec = TensorSpecProto.decode(TensorSpecProto.encode({ name: "image", dtype: "DT_UINT8" }));
+ */
 export interface MessageType<Message = AnyMessage, Init = AnyMessage> {
   /** The full name, such as `tensorflow.TensorSpecProto`. */
   readonly typeName: string;

@@ -45,7 +45,14 @@ export interface WireView {
 
 const WIRE_TYPES = ["varint", "fixed64", "delimited", "group", "group", "fixed32"] as const;
 
-/** The tree of any message's fields. Broken bytes do not throw: they give a `problem`. */
+/**
+ * The tree of any message's fields. Broken bytes do not throw: they give a `problem`.
+ *
+ * It gives at most a million fields.
+ *
+ * @example
+ * const { fields, problem } = inspectWire(Uint8Array.of(0x0a, 1, 0x78));
+ */
 export function inspectWire(bytes: BytesInit): WireView {
   // The values are views of this one copy, since a copy for each would hold nested bytes many times over.
   const input = new Uint8Array(bytesArgument(bytes));

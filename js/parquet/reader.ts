@@ -36,6 +36,6 @@ export function startTask(): PlugInTask {
  * Lets `open()` read Arrow IPC files and streams, and the folders of Hugging Face's `save_to_disk`.
  *
  * @example
- * const dataset = await open("table.feather", { formats: [arrow] });
+ * const dataset = await open("table.arrow", { formats: [arrow] });
  */
 export const arrow: TableFormat = { name: "arrow", startTask };

@@ -23,6 +23,13 @@ const parquet = { name: "parquet", load: async () => (await import("../entries/p
 /**
  * Yields each picture unchanged, and then the metadata. A file is named after its element's index, and never after
  * anything in a record. The dataset is read twice.
+ *
+ * If an element has several pictures, each one's line has its own item of a list that is as long as the list of
+ * pictures. Any other list is repeated whole, unless it has more than 32 values in an element of more than 32 pictures.
+ * Then only the element's first line has it.
+ *
+ * @example
+ * for await (const { name, bytes } of toPictures(dataset)) console.log(name, bytes.length);
  */
 export async function* toPictures(dataset: Exportable): AsyncGenerator<PictureFile, PictureCounts> {
   const engine = engineFor(dataset);

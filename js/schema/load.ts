@@ -25,7 +25,21 @@ export function provideSchemaFiles(reader: PathReader): void {
   readPaths = reader;
 }
 
-/** Google's well-known types and TensorFlow's messages can be imported without being supplied. */
+/**
+ * Makes message types from `.proto` files or a descriptor set. Imports are looked for in `includes`, beside the given
+ * files, and in the working directory. Google's well-known types and TensorFlow's messages need not be supplied.
+ *
+ * A group is a message under its name in lower case. A proto2 enum keeps a number that has no name, as in proto3. A
+ * proto2 string that is not UTF-8 is a `Uint8Array`, which is encoded unchanged, and which ProtoJSON and plain JSON
+ * refuse.
+ *
+ * A schema may have 16 MiB, and is freed once nothing refers to it or to its types. No two fields of a message may have
+ * the same JSON name.
+ *
+ * @example
+ * const schema = await loadSchema(new Map([["a.proto", 'syntax = "proto3"; message Point { int32 x = 1; }']]));
+ * const bytes = schema.messageType("Point").encode({ x: 1 });
+ */
 export async function loadSchema(source: SchemaSource, options?: SchemaOptions): Promise<Schema> {
   const { includes = [], ...others } = options ?? {};
   for (const key of Object.keys(others)) throw invalidArgument("is not an option. The only one is includes", key);

@@ -27,7 +27,9 @@ export interface Statistics {
 }
 
 export interface FieldSummary extends Statistics {
+  /** It is joined as in `meta[1].weight`, and is empty where the element is one tensor. */
   path: string;
+  /** It is `null` for a feature with no kind. A name that has several kinds has a field for each. */
   dtype: DType | null;
   /** `null` for a size, or a rank, that varies. */
   shape: SpecShape;
@@ -42,7 +44,10 @@ export interface FieldSummary extends Statistics {
   maxLength?: number;
   minLengthIndex?: number;
   maxLengthIndex?: number;
-  /** For strings, what they hold: `text`, `jpeg`, `png`, `tensor`, … */
+  /**
+   * What strings hold, by their first bytes: `text`, `jpeg`, `png`, `gif`, `webp`, `bmp`, `wav`, `flac`, `ogg`, `mp3`, `mp4`,
+   * `npy`, `tensor`, `binary`, or `mixed` for several of these.
+   */
   content?: string;
   /** With `perDimension`, the statistics of each position of the last axis, if that axis has one size throughout. */
   dimensions?: Statistics[];

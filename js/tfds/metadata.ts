@@ -42,7 +42,15 @@ export interface Metadata {
   annotations(withFeatures: boolean): string;
 }
 
-/** Describes a folder that TensorFlow Datasets prepared. It reads only the metadata. */
+/**
+ * Describes a folder that TensorFlow Datasets prepared. It reads only the metadata.
+ *
+ * The folder is that of a version, which may be a URL, or one above it that has only one dataset below. A file of class
+ * names that lacks a name for each class gives a warning and no names.
+ *
+ * @example
+ * const { splits, classNames } = await tfdsInfo("tfds/pets");
+ */
 export async function tfdsInfo(folder: Source, options?: RemoteOptions): Promise<TfdsInfo> {
   const found = await findTfdsFolder(folder, options ?? {});
   const { splits, ...description } = describeDataset(found.info);

@@ -10,6 +10,9 @@ import type { DType, Ragged, Sparse, Tensor, TypedArray } from "./types.js";
 /**
  * A copy with values of another dtype. A float goes to the nearest float; an integer that would not fit, or a
  * fraction that would be cut off, is refused.
+ *
+ * @example
+ * const narrow = cast(tensor([1n, 2n]), "int32");
  */
 export function cast<T extends Tensor | Ragged | Sparse>(value: T, dtype: DType): T;
 export function cast(value: Tensor | Ragged | Sparse, dtype: DType): Tensor | Ragged | Sparse {

@@ -16,7 +16,15 @@ export interface DenseOptions {
 /** Roughly what a string costs in a JavaScript heap, before its bytes. */
 const BYTES_PER_STRING = 64;
 
-/** Pads a ragged or sparse tensor. A dense one is taken too, since a batch's column may be either. */
+/**
+ * Pads a ragged or sparse tensor. A dense one is taken too, since a batch's column may be either.
+ *
+ * A sparse index that occurs twice is refused, and so is a result of more than 1 GiB.
+ *
+ * @example
+ * const rows = { kind: "ragged", values: tensor([1, 2, 3]), rowSplits: [tensor([0n, 1n, 3n])] };
+ * const padded = toDense(rows, { fill: -1 });
+ */
 export function toDense(value: Ragged | Sparse | Tensor, options: DenseOptions = {}): Tensor {
   switch (leafKind(value)) {
     case "sparse":

@@ -31,7 +31,16 @@ export function textOrBytes(bytes: Uint8Array): string | Uint8Array {
   }
 }
 
-/** Gives nested arrays, numbers, booleans, and strings where the bytes are UTF-8. */
+/**
+ * Gives nested arrays, numbers, booleans, and strings where the bytes are UTF-8.
+ *
+ * A sparse tensor gives `{ indices, values, denseShape }`, an optional its value or `null`, and a complex number `[re,
+ * im]`. A float is exact, so the float32 that is nearest to 0.1 is 0.10000000149011612. One call builds at most 2²⁶
+ * values and 2²⁴ arrays.
+ *
+ * @example
+ * console.log(toPlain(tensor([[1n, 2n]]), { int64: "number" })); // [[1, 2]]
+ */
 export function toPlain(value: Value, options?: PlainOptions): Plain {
   const int64 = options?.int64 ?? "bigint";
   if (int64 !== "bigint" && int64 !== "number") throw invalidArgument('must be "bigint" or "number"', "int64");

@@ -49,7 +49,16 @@ const DTYPE_BY_CLASS: Record<string, DType | undefined> = {
   BigUint64Array: "uint64",
 };
 
-/** Builds a tensor, which owns its memory, from a typed array, nested arrays or a scalar. */
+/**
+ * Builds a tensor, which owns its memory, from a typed array, nested arrays or a scalar.
+ *
+ * A `Uint8Array` is one string if it is inside an array, or if the dtype is `string`. An array of the type that the
+ * dtype is kept in is taken as its data, so a `Uint16Array` for `float16` holds bits. A number goes to the nearest
+ * value of a float dtype, but one that does not fit an integer dtype exactly is refused.
+ *
+ * @example
+ * const image = tensor(new Uint8Array(24), { shape: [null, 2, 4] });
+ */
 export function tensor(values: TensorValues, options?: TensorOptions): Tensor {
   const dtype = options?.dtype ?? defaultDType(values);
   arrayTypeOf(dtype, "dtype");

@@ -30,6 +30,9 @@ export function specToProto(spec: Spec): StructuredValue {
 /**
  * Returns the message that TensorFlow's `UncompressElement` takes. It contains the flat components without their
  * structure. An object's keys are sorted, so a named tuple needs its `spec`. With a spec, a leaf may be a plain value.
+ *
+ * @example
+ * const bytes = CompressedElement.encode(compressElement([tensor([1n, 2n]), tensor("hello")]));
  */
 export function compressElement(value: Value): CompressedElement;
 export function compressElement(value: unknown, spec: Spec | null | undefined): CompressedElement;

@@ -14,7 +14,25 @@ export interface SaveOptions extends SpecOptions, TargetOptions {
   shards?: number;
 }
 
-/** Writes elements, or copies a dataset, as `tf.data.Dataset.save` would. */
+/**
+ * Writes elements, or copies a dataset, as `tf.data.Dataset.save` would.
+ *
+ * Without a `spec`, every leaf must be a tensor or another `Value`. The first element fixes the structure and the
+ * dtypes, and a size or a rank that varies becomes unknown. With a `spec`, a leaf may also be plain:
+ *
+ * | spec | also takes |
+ * | --- | --- |
+ * | `tensor` | a scalar, nested arrays, or a flat typed array, which is laid out in the spec's shape |
+ * | `ragged` | nested arrays |
+ * | `sparse` | `{ indices, values, denseShape }` of nested arrays |
+ * | `optional` | the value itself, or `null` or a missing key for nothing |
+ * | `tensor` of dtype `variant` | an array of tensors, which becomes a `CompressedElement` |
+ *
+ * A `dict` with a `name` is a named tuple, whose name and keys must be Python identifiers.
+ *
+ * @example
+ * await saveDataset("words", [{ ids: tensor([5n, 8n]) }, { ids: tensor([7n]) }], { compression: "gzip" });
+ */
 export async function saveDataset(
   target: FolderTarget,
   elements: Elements,

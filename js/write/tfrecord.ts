@@ -11,7 +11,25 @@ export interface TfRecordOptions extends RecordOptions {
   compression?: Compression;
 }
 
-/** Writes rows, or copies a dataset, to one TFRecord file. */
+/**
+ * Writes rows, or copies a dataset, to one TFRecord file.
+ *
+ * A row is an object of features, `{ context, featureLists }`, bytes or text, or a message whose type is given as
+ * `records`. Each row is copied at once, so a generator may reuse its arrays. A tensor is stored in row-major order,
+ * without its shape.
+ *
+ * | a feature | its kind |
+ * | --- | --- |
+ * | text or a `Uint8Array`, or an array of them | bytes |
+ * | `bigint`s, booleans, or any other typed array or tensor of integers | `int64` |
+ * | a typed array or tensor of floats | `float32` |
+ * | plain numbers, or an empty array | what `features` says |
+ * | `null`; `undefined` | a feature with no kind; no feature |
+ * | an object | a feature for each key, such as `image/width` |
+ *
+ * @example
+ * await writeTfRecord("reviews.tfrecord", [{ text: "a fine film", label: 1 }], { features: { label: "int64" } });
+ */
 export function writeTfRecord(
   target: FileTarget,
   rows: Elements,

@@ -39,7 +39,7 @@ export interface Written {
  *
  * @example
  * await writeDataset("parts", dataset.split({ train: 80, test: 20 }), { format: "jsonl" });
- * await writeDataset("data/pets", { train: await open("photos/train"), test: await open("photos/test") }, { format: "tfds" });
+ * await writeDataset("data/pets", { train: await open("photos"), test: await open("more-photos") }, { format: "tfds" });
  */
 export async function writeDataset(
   target: FileTarget | FolderTarget,

@@ -7,9 +7,21 @@ import { ignore } from "../../promises.js";
 import { describe } from "../../values/describe.js";
 import { type Owns, checkReplaceable, existsError } from "./replace.js";
 
-/** A path or a `file:` URL works in Node only. */
+/**
+ * A path or a `file:` URL works in Node only.
+ *
+ * After an error or an abort, a path or a handle is as it was. A `WritableStream` is aborted, and what it was given may
+ * be a valid, shorter file.
+ */
 export type FileTarget = string | URL | HostFileHandle | WritableStream<Uint8Array<ArrayBuffer>>;
-/** A path or a `file:` URL works in Node only. A `Map` is filled with relative paths and their bytes. */
+/**
+ * A path or a `file:` URL works in Node only. A `Map` is filled with relative paths and their bytes.
+ *
+ * After an error or an abort, the target is as it was, unless a browser fails while it closes the last files. A path is
+ * first written as `.NAME.tfdata-ID.partial`, and replacing a folder takes two renames. After a kill between them, the
+ * old data is in `.NAME.tfdata-ID.replaced`, and `open()` names both. A crash can leave a handle with an unfinished run
+ * beside the old data.
+ */
 export type FolderTarget = string | URL | HostDirectoryHandle | Map<string, Uint8Array>;
 
 export interface TargetOptions {

@@ -78,7 +78,10 @@ export type ResolvedSource = SourceEntry | SourceShards;
 
 /** How requests to a server are made. */
 export interface RemoteOptions {
-  /** They are sent with every request to the source's origin, and are dropped on a redirect to another. */
+  /**
+   * They are sent with every request to the source's origin, and are dropped on a redirect to another. A browser drops
+   * only `Authorization`, so there a redirect with any other header is an error.
+   */
   headers?: Readonly<Record<string, string>> | Iterable<readonly [string, string]>;
   /** It is used in place of the global `fetch`. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
@@ -101,7 +104,17 @@ export interface NamedFile {
   content: ArrayBufferView | ArrayBuffer | Blob | URL;
 }
 
-/** What `open()` takes. */
+/**
+ * What `open()` takes.
+ *
+ * - In a pattern, `*` and `?` match within one name, and `[` and `{` match themselves. Matches are read in natural
+ *   order.
+ * - A URL that ends in `train@64` or `train@64.gz` stands for its shards if the server has no such file. One of the
+ *   first 16 must exist.
+ * - Several loose files from a drop or a picker are treated as a folder. To keep an order of your own, pass an array.
+ * - A bucket's key is written as it is, without percent escapes.
+ * - A stream gives one pass, and ending that early cancels the stream.
+ */
 export type Source =
   | string
   | URL
