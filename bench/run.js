@@ -1,5 +1,8 @@
 // The benchmark: runs the suites in bench/suites, and prints their tables as Markdown.
 //
+// It installs the tarball, runs it and its peers in interleaved rounds, and keeps the best time of each. Ours runs on one
+// thread unless a table says otherwise, and its peers on all cores. Times move by about 15% from run to run.
+//
 // To add a suite, add a file there that exports `run(bench)`; `Bench` in harness/bench.js says what it is given.
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";

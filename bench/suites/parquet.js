@@ -1,4 +1,5 @@
 // Converting to Parquet with snappy, beside TensorFlow's tuned pipeline and pyarrow.
+// Ours includes the first pass over the `Example`s, while TensorFlow is given their features.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { ensureTensorFlowDatasets } from "../../scripts/tools/tensorflow.js";

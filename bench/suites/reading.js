@@ -1,4 +1,5 @@
 // Reading each workload, beside TensorFlow and the fastest parts on npm.
+// Ours checks every checksum, and takes batches of 1,024, or 32 for images. TensorFlow runs its tuned pipeline.
 import { geometricMean, megabytes, milliseconds, peak, printTable, times } from "../harness/report.js";
 import { timeTensorFlow } from "../harness/workloads.js";
 
