@@ -170,11 +170,6 @@ impl Projection {
         Ok(prune(&elements, &scope, source.properties().has_sorted_keys)?.unwrap_or(elements))
     }
 
-    /// Whether it is only a list of the top-level keys to keep.
-    pub fn only_selects_keys(&self) -> bool {
-        self.options().all(|(option, name)| option == "select" && !name.contains('.'))
-    }
-
     /// The names that no element has had so far.
     pub fn unseen_names(&self) -> Vec<String> {
         self.unseen.borrow().iter().map(|(_, name)| name.clone()).collect()
