@@ -3,6 +3,7 @@
 /** The folders of js/, from the lowest layer to the highest. A folder may import only from those before it. */
 const LAYERS = [
   "wasm",
+  "threads",
   "io/sources",
   "messages",
   "text",

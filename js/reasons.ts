@@ -95,6 +95,10 @@ export type Reason =
   | "feature-kind-needed"
   /** An export of a stream or a shard cannot find the columns of `Example`s whose features are not declared. */
   | "features-needed"
+  /** The option `schema` is not what `inferSchema` returned. */
+  | "invalid-schema"
+  /** An element has a field, a dtype or a length that the option `schema` does not describe. */
+  | "schema-mismatch"
   /** A field has another type than in earlier elements, and the output has one type for it. */
   | "changed-type"
   /** A field first appears after the output's columns were chosen. */

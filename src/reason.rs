@@ -49,6 +49,8 @@ pub enum Reason {
     FeatureKindNeeded,
     SpecNeeded,
     FeaturesNeeded,
+    InvalidSchema,
+    SchemaMismatch,
     NoValues,
     BrokenPicture,
 }

@@ -88,6 +88,14 @@ pub enum Request {
     Warning(Box<Warning>),
     /// Report the dtypes that the columns of a table were found to have, as JSON.
     Columns(String),
+    /// Answer with [`Task::provide_threads`]. Unless the user has chosen their number, a smaller input gets none.
+    Threads { least_bytes: u64 },
+    /// Have a thread run the task in [`Task::written`]. A long one should wait for a thread that is free.
+    StartTask { task: u32, is_long: bool },
+    /// Answer by filling [`Task::room`] with the task's next message, or with nothing if it has no more.
+    TaskOutput { task: u32 },
+    /// Forget all the tasks.
+    StopTasks,
     /// Lets the host report progress or cancel during long work that needs no other request.
     Pause,
 }
@@ -114,6 +122,8 @@ struct Exchange {
     answer: Option<Result<Vec<Column>>>,
     has_temporary_files: bool,
     temporary_files: u32,
+    has_threads: bool,
+    threads: u32,
     elements: u64,
 }
 
@@ -204,6 +214,48 @@ impl Host {
         TemporaryFile { host: self.clone(), file: self.0.borrow().temporary_files, length: 0 }
     }
 
+    /// The number of threads that can run tasks, if there are any.
+    pub async fn threads(&self, least_bytes: u64) -> Option<u32> {
+        if self.0.borrow().has_threads {
+            self.request(Request::Threads { least_bytes }).await;
+        }
+        Some(self.0.borrow().threads).filter(|threads| *threads > 0)
+    }
+
+    pub async fn start_task(&self, task: u32, is_long: bool, message: &mut Vec<u8>) {
+        self.lend(message, Request::StartTask { task, is_long }).await;
+    }
+
+    pub async fn task_output(&self, task: u32) -> Vec<u8> {
+        self.request(Request::TaskOutput { task }).await;
+        take(&mut self.0.borrow_mut().read_buffer).into_vec()
+    }
+
+    /// Runs `work` until it has something to report, of which the host then hears nothing. There is no result after an
+    /// error, damage, or a warning that `ignores` does not accept.
+    pub async fn tentatively<T>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+        ignores: &mut dyn FnMut(&Warning) -> bool,
+    ) -> Option<T> {
+        let mut work = std::pin::pin!(work);
+        poll_fn(|context| {
+            loop {
+                if let Poll::Ready(result) = work.as_mut().poll(context) {
+                    return Poll::Ready(result.ok());
+                }
+                let is_report = |request: &mut Request| matches!(request, Request::Problem(_) | Request::Warning(_));
+                let report = self.0.borrow_mut().request.take_if(is_report);
+                match report {
+                    None => return Poll::Pending,
+                    Some(Request::Warning(warning)) if ignores(&warning) => {}
+                    Some(_) => return Poll::Ready(None),
+                }
+            }
+        })
+        .await
+    }
+
     pub fn note_progress(&self, elements: u64) {
         self.0.borrow_mut().elements = elements;
     }
@@ -285,6 +337,14 @@ impl<T> Task<T> {
 
     pub fn allow_temporary_files(&mut self) {
         self.host.0.borrow_mut().has_temporary_files = true;
+    }
+
+    pub fn allow_threads(&mut self) {
+        self.host.0.borrow_mut().has_threads = true;
+    }
+
+    pub fn provide_threads(&mut self, threads: u32) {
+        self.host.0.borrow_mut().threads = threads;
     }
 
     /// Calls `read` with the bytes that are to be written.

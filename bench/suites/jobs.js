@@ -11,6 +11,7 @@ export function run(bench) {
     stats: ["stats", ...shards],
     verify: ["verify", ...shards],
     "convert to Parquet": ["convert", ...shards, join(bench.scratch, "out.parquet"), "--force"],
+    "convert to TFRecord": ["convert", ...shards, join(bench.scratch, "out.tfrecord"), "--force"],
   };
   const rows = Object.entries(commands).map(([name, args]) => {
     const best = [Infinity, Infinity];
@@ -21,11 +22,11 @@ export function run(bench) {
       });
       best[run % 2] = Math.min(best[run % 2], (performance.now() - started) / 1e3);
     }
-    return [name, ...best.map(milliseconds), times(best[0] / best[1], name === "stats" ? 1.6 : 0)];
+    return [name, ...best.map(milliseconds), times(best[0] / best[1], name === "verify" ? 0 : 1.6)];
   });
   printTable(
     "Eight copies of examples-gzip",
-    ["command", "`--jobs 1`", "`--jobs 2`", "as fast (target for stats: 1.6×)"],
+    ["command", "`--jobs 1`", "`--jobs 2`", "as fast (target for stats and convert: 1.6×)"],
     rows,
   );
 }

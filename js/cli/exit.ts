@@ -14,6 +14,7 @@ const USAGE_REASONS: Problem["reason"][] = [
   "name-collision",
   "uneven-split",
   "invalid-name",
+  "invalid-schema",
 ];
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 

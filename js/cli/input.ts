@@ -53,6 +53,8 @@ export interface ReadingFlags extends SelectionFlags, SchemaFlags {
   features?: Record<string, DType>;
   maxRecordBytes?: number;
   maxElementBytes?: number;
+  /** Only some commands have it. */
+  jobs?: OpenOptions["jobs"];
 }
 
 /** Call it last, so that a command's own options come first in its help. */
@@ -104,24 +106,9 @@ export async function resolveRecords(flags: ReadingFlags): Promise<RecordKind | 
   return undefined;
 }
 
-/** What another thread needs to open the same files in the same way. */
-export interface Opening {
-  source: Source;
-  flags: ReadingFlags;
-}
-
-const openings = new WeakMap<Dataset, Opening>();
-
-/** The dataset must come from `openDataset`. */
-export function openingOf(dataset: Dataset): Opening {
-  return openings.get(dataset) as Opening;
-}
-
 /** Opens a dataset as the flags say, with a progress bar. */
 export async function openDataset(source: Source, flags: ReadingFlags, overrides?: OpenOptions): Promise<Dataset> {
-  const dataset = applySelection(await openWholeDataset(source, flags, overrides), flags);
-  openings.set(dataset, { source, flags });
-  return dataset;
+  return applySelection(await openWholeDataset(source, flags, overrides), flags);
 }
 
 /** The options of `open()` that the flags stand for, apart from `--parse`. */
@@ -138,6 +125,7 @@ export async function openOptions(flags: ReadingFlags): Promise<object> {
     split: flags.split,
     ...remoteOptions(flags.header),
     formats: FORMATS,
+    jobs: flags.jobs,
   };
 }
 

@@ -9,6 +9,7 @@ import { addInfo } from "./commands/info.js";
 import { addDecode, addEncode } from "./commands/messages.js";
 import { addIndex } from "./commands/record-index.js";
 import { addRepair } from "./commands/repair.js";
+import { addSchema } from "./commands/schema.js";
 import { addSplit } from "./commands/split.js";
 import { addStats } from "./commands/stats.js";
 import { addVerify } from "./commands/verify.js";
@@ -16,6 +17,7 @@ import { addView } from "./commands/view.js";
 import { exitQuietlyOnClosedPipe, reportError } from "./exit.js";
 import { examples } from "./options.js";
 import { packageVersion } from "./package.js";
+import { warnOfSlowServers } from "./slow-server.js";
 import { log } from "./terminal.js";
 
 const ABOUT_PATHS = `
@@ -50,10 +52,12 @@ const commands = [
   addRepair,
   addConvert,
   addSplit,
+  addSchema,
 ];
 for (const add of [...commands, addIndex, addDecode, addEncode, addView]) add(program);
 
 exitQuietlyOnClosedPipe();
+warnOfSlowServers();
 program.parseAsync().catch((error: unknown) => {
   process.exitCode = reportError(error);
 });

@@ -3,18 +3,18 @@ import { type Command, Option } from "commander";
 import { type Compression, type OutputFormat, type WriteOptions, formatOfPath, outputFormats } from "tfdata-wasm";
 import { usageError } from "./exit.js";
 import type { ReadingFlags } from "./input.js";
-import type { JobsFlags } from "./jobs/flag.js";
 import { compressionOption, isRemoteAddress, wholeNumber } from "./options.js";
 import { checkOutputIsNotTerminal } from "./stdout.js";
 
 /** The flags of `convert`. `split` has most of them. */
-export interface ConvertFlags extends ReadingFlags, JobsFlags {
+export interface ConvertFlags extends ReadingFlags {
   to?: string;
   plain?: boolean;
   outCompression?: Compression;
   shards?: number;
   fileFormat?: WriteOptions["fileFormat"];
   specFrom?: string;
+  schema?: string;
   flatten?: boolean;
   roundFloats?: boolean;
   force?: boolean;
@@ -60,6 +60,7 @@ export function withOutputOptions(command: Command, defaults: string): Command {
       ).choices(["tfrecord", "array-record"]),
     )
     .option("--plain", `for ${formatsWith("plain")}: JSON for other tools, which cannot be read back exactly`)
+    .option("--schema <file>", "the output of tfdata schema, so that every --shard gets the same columns")
     .option("--round-floats", "allow a float64 to be rounded where only float32 can be stored")
     .option("--flatten", "allow a tensor to lose its shape when it becomes a feature");
 }

@@ -35,7 +35,7 @@ export function warnOfMisleadingExtension(out: string, written: Compression, adv
  * as leaving out or changing something.
  */
 const LOSSLESS_FLAGS = new Set([
-  ...["to", "outCompression", "shards", "force", "jobs", "specFrom"],
+  ...["to", "outCompression", "shards", "force", "jobs", "schema", "specFrom"],
   ...["kind", "compression", "header", "maxRecordBytes", "maxElementBytes", "proto", "protoPath"],
 ]);
 

@@ -1,6 +1,8 @@
 // Writes the output of `convert` and `split`, and says what was written.
+import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import {
+  type DatasetSchema,
   type Exportable,
   type OutputFormat,
   type WriteOptions,
@@ -11,6 +13,7 @@ import {
 } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { pluralize } from "./display.js";
+import { fromSystemError, usageError } from "./exit.js";
 import type { ConvertFlags } from "./output-flags.js";
 import { toLocalPath } from "./output-path.js";
 import { standardOutput } from "./stdout.js";
@@ -27,6 +30,7 @@ export async function writeOutput(
   const options = {
     ...writeOptions(format, flags),
     formats: await loadPlugIns(format),
+    schema: flags.schema === undefined ? undefined : await readSchema(flags.schema),
     overwrite: flags.force,
     signal,
   };
@@ -34,6 +38,17 @@ export async function writeOutput(
   const written = await writeDataset(target, source, options);
   for (const note of written.notes ?? []) log("note", note);
   return written;
+}
+
+async function readSchema(path: string): Promise<DatasetSchema> {
+  const bytes = await readFile(path).catch((error) => Promise.reject(fromSystemError(error, path)));
+  // PowerShell saves what a command prints as UTF-16.
+  const text = new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
+  try {
+    return (JSON.parse(text) ?? {}) as DatasetSchema;
+  } catch {
+    throw usageError(`--schema: ${path} is not JSON. Make it with tfdata schema`);
+  }
 }
 
 function writeOptions(format: OutputFormat, flags: ConvertFlags): WriteOptions {

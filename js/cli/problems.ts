@@ -8,7 +8,9 @@ const ADVICE: Partial<Record<Reason, string>> = {
   "element-limit": "Raise the limit with --max-element-bytes",
   "output-exists": "Pass --force to replace it",
   "missing-import": "Give the folder that holds it with --proto-path",
-  "features-needed": "Declare each with --parse and leave the others out with --select, or read the whole of a file",
+  "features-needed":
+    "Pass --schema with the output of tfdata schema, declare each with --parse, or read the whole of a file",
+  "invalid-schema": "Make the file for --schema with tfdata schema",
   "no-spec": "",
   "spec-needed": "Other elements, such as tuples, can be read with --spec-from DATASET",
   "copy-needed": "Write a copy with tfdata convert and the same flags, then run tfdata info on the copy",

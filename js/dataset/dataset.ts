@@ -3,6 +3,7 @@ import { type Problem, type Warning, invalidArgument } from "../errors.js";
 import type { PassOptions } from "../progress.js";
 import { checkedSummaryOptions } from "../summary/options.js";
 import type { SummaryOptions } from "../summary/types.js";
+import type { Step } from "../threads/messages.js";
 import { columnsOf } from "../values/batch-columns.js";
 import type { EngineBatch } from "../values/columns.js";
 import { giveOwnBuffers } from "../values/owned.js";
@@ -16,6 +17,7 @@ import { flatten } from "./flatten.js";
 import { decodeMessages } from "./message-elements.js";
 import { checkKeys, checkPassOptions, isRecordType, wholeNumber } from "./options.js";
 import type { Predicate } from "./predicate.js";
+import { withStep } from "./recipe.js";
 import { countBy, filter, shuffle, slice, split, unique } from "./selections.js";
 import { locationOf, recordsOf } from "./stored.js";
 import { type Structure, structureOf, unknownStructure } from "./structure.js";
@@ -144,34 +146,38 @@ export class Dataset implements Public.Dataset<unknown> {
   }
 
   slice(start?: number, end?: number): Dataset {
-    return new Dataset(slice(this.#engine, start, end), this);
+    return new Dataset(this.#after(slice(this.#engine, start, end), "slice", [start, end]), this);
   }
 
   filter(condition: string | Predicate<never>): Dataset {
-    return new Dataset(filter(this.#engine, condition), this);
+    return new Dataset(this.#after(filter(this.#engine, condition), "filter", [condition]), this);
   }
 
   shuffle(options: { seed?: number | bigint } = {}): Dataset {
     checkKeys(options, ["seed"], "options");
-    return new Dataset(shuffle(this.#engine, options.seed ?? crypto.getRandomValues(new BigInt64Array(1))[0]), this);
+    const seed = options.seed ?? crypto.getRandomValues(new BigInt64Array(1))[0];
+    return new Dataset(this.#after(shuffle(this.#engine, seed), "shuffle", [{ seed }]), this);
   }
 
   split<Name extends string>(weights: Record<Name, number>, options: Public.SplitOptions = {}): Record<Name, Dataset> {
     checkKeys(options, ["seed", "by", "stratify"], "options");
-    const parts = split(this.#engine, weights, options).map(([name, part]) => [name, new Dataset(part, this)]);
+    const parts = split(this.#engine, weights, options).map(([name, part]) => [
+      name,
+      new Dataset(this.#after(part, "split", [weights, options], name), this),
+    ]);
     return Object.fromEntries(parts) as Record<Name, Dataset>;
   }
 
   unique(field?: string): Dataset {
-    return new Dataset(unique(this.#engine, field), this);
+    return new Dataset(this.#after(unique(this.#engine, field), "unique", [field]), this);
   }
 
   explode(field: string): never {
-    return edited(explode(this.#engine, field)) as never;
+    return edited(this.#after(explode(this.#engine, field), "explode", [field])) as never;
   }
 
   replace(field: string, values: ReadonlyMap<Public.Replaceable, Public.Replaceable>): Dataset {
-    return edited(replace(this.#engine, field, values));
+    return edited(this.#after(replace(this.#engine, field, values), "replace", [field, values]));
   }
 
   map(transform: Transform): never {
@@ -179,11 +185,17 @@ export class Dataset implements Public.Dataset<unknown> {
   }
 
   project(options: Public.ProjectOptions): never {
-    return edited(project(this.#engine, options)) as never;
+    return edited(this.#after(project(this.#engine, options), "project", [options])) as never;
   }
 
   get [ENGINE](): EngineDataset {
     return this.#engine;
+  }
+
+  /** Notes the call that has made a dataset from this one. */
+  #after(made: EngineDataset, ...step: Step): EngineDataset {
+    made.recipe = withStep(this.#engine.recipe, step);
+    return made;
   }
 
   /** The function that was given to `map` is called only when its result is asked for. */

@@ -1,6 +1,7 @@
 // The engine's dataset behind a public one, and the way to run its jobs.
 import type { CoreDataset, CoreSplit, Job } from "../generated/core.js";
 import type { PassOptions } from "../progress.js";
+import type { Recipe } from "../threads/messages.js";
 import type { EngineBatch } from "../values/columns.js";
 import { Diagnostics } from "./diagnostics.js";
 import { type HostFunction, type HostFunctions, addFunction } from "./host-functions.js";
@@ -21,6 +22,8 @@ export class EngineDataset {
   readonly isSelection: boolean;
   /** The parts of one split have the same object here. */
   split: object | undefined;
+  /** It is set if worker threads may share the work. */
+  recipe: Recipe | undefined;
   #functions: HostFunctions;
   readonly #totalBytes: number | null;
 
@@ -84,6 +87,12 @@ export class EngineDataset {
       order: options.order ?? description.files,
       skipsDamage: options.skipsDamage || defaults.onDamage === "skip",
       signal,
+      threads: this.recipe && {
+        recipe: this.recipe,
+        jobs: defaults.jobs!,
+        inputBytes: this.#totalBytes ?? 0,
+        onWait: defaults.onWait,
+      },
       codecs: options.codecs,
       copy: options.copy,
       onProblem: options.onProblem ?? this.diagnostics.onProblem,

@@ -39,7 +39,6 @@ export class Files {
   readonly #entries: SourceEntry[] = [];
   readonly #listings = new Map<number, CoreEntry[]>();
   #rootEntries: CoreEntry[] | undefined;
-  // A dataset is made for each file that a thread reads, so what it asks for must not take a search of all files.
   #rootIds: Map<string, number> | undefined;
   #hasStream = false;
 

@@ -9,10 +9,12 @@ import { httpUrlOf, resolveSource } from "../io/sources/resolve.js";
 import type { Source } from "../io/sources/types.js";
 import { detectTfdsFolder, findTfdsFolder, listedOnce, searchForTfdsFolder } from "../tfds/folder.js";
 import { declaredSchema } from "./declared.js";
+import { engineOf } from "./engine-dataset.js";
 import { splitsByNames } from "./list-splits.js";
 import { openFiles } from "./open-files.js";
 import { openSplit } from "./open-split.js";
 import { type AnyOpenOptions, toCoreOptions } from "./options.js";
+import { recipeOf } from "./recipe.js";
 import type { Dataset, OpenOptions, RecordType } from "./types.js";
 
 /** Opens `SequenceExample`s with declared features. The type of the elements follows from the declarations. */
@@ -54,6 +56,13 @@ export function open<Message>(
 export async function open(source: Source, options: AnyOpenOptions = {}): Promise<unknown> {
   // This checks the options before anything is read.
   toCoreOptions(options);
+  const dataset = await openChecked(source, options);
+  const engine = engineOf(dataset)!;
+  engine.recipe = recipeOf(source, options, engine.source);
+  return dataset;
+}
+
+async function openChecked(source: Source, options: AnyOpenOptions): Promise<unknown> {
   const { split, signal } = options;
   if (split != null && httpUrlOf(source)) return openSplit(await findTfdsFolder(source, options), options);
   const schema = declaredSchema(options);

@@ -26,8 +26,6 @@ export interface Description {
   hasSchema?: boolean;
   dtypes?: DType[];
   files: number[];
-  shards?: number[];
-  total?: number;
   warnings: Warning[];
   /** It is set if features are declared. */
   schema?: Schema;

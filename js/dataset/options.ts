@@ -34,6 +34,7 @@ const OPEN_KEYS = [
   "headers",
   "fetch",
   "onWait",
+  "jobs",
 ];
 
 export function toCoreOptions(options: AnyOpenOptions): object {
@@ -55,6 +56,7 @@ export function toCoreOptions(options: AnyOpenOptions): object {
   if (options.split != null && typeof options.split !== "string")
     throw invalidArgument('must be a string, such as "train"', "split");
   checkedHeaders(options);
+  if (options.jobs != null && options.jobs !== "auto") wholeNumber(options.jobs, "jobs", 1);
   choice(options.otherFeatures, "otherFeatures", ["drop", "keep"]);
   if (limits != null) checkKeys(limits, ["recordBytes", "elementBytes"], "limits");
   const limit = (name: "recordBytes" | "elementBytes") => {

@@ -3,6 +3,7 @@ import { type Problem, type Warning, definedDetails, ioError } from "../errors.j
 import { shouldYield, yieldToEventLoop } from "../event-loop.js";
 import { type Job, Stop } from "../generated/core.js";
 import { type TemporaryFile, createTemporaryFile } from "../io/temporary-files.js";
+import { JobThreads, type ThreadOptions } from "../threads/job-threads.js";
 import { readBatch } from "../values/column-reader.js";
 import type { EngineBatch } from "../values/columns.js";
 import { Handle, toProblem, wasmBytes } from "../wasm/runtime.js";
@@ -24,6 +25,7 @@ export interface JobOptions {
   /** Whether damage is reported and skipped. A shard that a server lacks is then read as an empty file. */
   skipsDamage?: boolean;
   signal?: AbortSignal;
+  threads?: ThreadOptions;
   /** Copies output from WebAssembly's memory. By default each part gets a new array. */
   copy?: (bytes: Uint8Array) => Uint8Array<ArrayBuffer>;
   onProblem?: (problem: Problem) => void;
@@ -67,11 +69,14 @@ export async function* runJob<Result, Item extends EngineBatch | FilePart = neve
   }
 }
 
+const THREAD_STOPS = [Stop.Threads, Stop.StartTask, Stop.StartLongTask, Stop.TaskOutput, Stop.StopTasks];
+
 class Run {
   readonly #job: Handle<Job>;
   readonly #options: JobOptions;
   readonly #readers: FileReaders;
   readonly #calls: HostCalls;
+  readonly #threads: JobThreads | undefined;
   readonly #largeColumns = new LargeColumns();
   readonly #temporaryFiles = new Map<number, TemporaryFile>();
   /** How far this pass has read each file. Bytes read twice count once. */
@@ -87,6 +92,8 @@ class Run {
     this.#readers = new FileReaders(files, { signal, peek, mayGrow: files.mayGrow }, order);
     this.#calls = new HostCalls(options);
     if (createTemporaryFile) job.use((core) => core.allowTemporaryFiles());
+    this.#threads = options.threads && new JobThreads(options.threads);
+    if (this.#threads) job.use((core) => core.allowThreads());
     const codecs = options.codecs ?? files.codecs;
     if (codecs) job.use((core) => core.provideCodecs(codecs));
   }
@@ -106,7 +113,10 @@ class Run {
       if (stop !== Stop.Part) this.reportProgress();
       if (stop === Stop.Call) await this.call(item as EngineBatch | undefined);
       else if (item || stop === Stop.Done) return item;
-      else await this.answer(stop);
+      else
+        await (this.#threads && THREAD_STOPS.includes(stop)
+          ? this.#serveThreads(this.#threads, stop)
+          : this.answer(stop));
     }
   }
 
@@ -142,6 +152,7 @@ class Run {
     } else if (stop === Stop.BeginPass) {
       this.#reached.clear();
       this.#bytesRead = 0;
+      if (this.#threads) this.#threads.bytesRead = 0;
       this.#readers.beginPass();
     }
     return undefined;
@@ -150,7 +161,7 @@ class Run {
   reportProgress(): void {
     const { onProgress } = this.#options;
     onProgress?.(
-      this.#bytesRead,
+      this.#bytesRead + (this.#threads?.bytesRead ?? 0),
       this.#job.use((core) => core.progress()),
     );
   }
@@ -179,6 +190,7 @@ class Run {
 
   async close(): Promise<void> {
     this.#job.free();
+    this.#threads?.close();
     await Promise.all([
       this.#readers.closeAll(),
       this.#calls.close(),
@@ -212,6 +224,15 @@ class Run {
       default:
         return undefined;
     }
+  }
+
+  async #serveThreads(threads: JobThreads, stop: Stop): Promise<void> {
+    const [task, amount] = this.#job.use((core) => [core.entry, core.amount]);
+    if (stop === Stop.Threads) this.#job.use((core) => core.provideThreads(threads.begin(amount)));
+    else if (stop === Stop.StopTasks) threads.stop();
+    else if (stop !== Stop.TaskOutput) threads.start(task, this.#offeredBytes().slice(), stop === Stop.StartLongTask);
+    else
+      this.#fill((await threads.output(task, this.#options.signal, () => this.reportProgress())) ?? new Uint8Array(0));
   }
 
   async #appendTemporary(id: number, bytes: Uint8Array): Promise<void> {

@@ -71,6 +71,12 @@ export interface OpenOptions extends PassOptions, ProjectOptions, RemoteOptions 
   split?: string;
   /** More file formats to read: `arrayRecord` from `tfdata-wasm/array-record`, and `parquet` and `arrow` from `tfdata-wasm/parquet`. */
   formats?: readonly (ContainerFormat | TableFormat | LazyTableFormat)[];
+  /**
+   * The number of worker threads for writing, counting, verifying, summarising and comparing, in Node. With `auto`, a large
+   * input gets one for each core. No result depends on it. The default is 1, which uses no worker, and neither does a
+   * source that is not a path or a URL, or a dataset that needs a function, such as `fetch` or a message type.
+   */
+  jobs?: number | "auto";
   /** `interleaved` takes an element from each shard in turn, and is the default only for saved datasets and snapshots. */
   order?: "interleaved" | "sequential";
   /** A disjoint part, for one of `count` workers: whole files or row groups if there are enough, or else every `count`th element. */

@@ -35,7 +35,6 @@ export { fromTensorProto, specFromProto, uncompressElement } from "../values/fro
 
 export * from "../summary/index.js";
 export * from "../dataset/detailed-summary.js";
-export * from "../dataset/partitions.js";
 export { diffDatasets } from "../diff/diff.js";
 export type * from "../diff/types.js";
 
@@ -52,7 +51,8 @@ export { type TensorOptions, type TensorValues, tensor } from "../values/tensor.
 export { compressElement, specToProto, toTensorProto } from "../write/messages.js";
 export { type OutputFormat, formatOfPath, outputFormats, splitPath } from "../write/format-table.js";
 export { type OwnFormat, formatOf, repair } from "../write/repair.js";
-export type { FeatureKind, WriteOptions } from "../write/options.js";
+export { inferSchema } from "../write/infer-schema.js";
+export type { DatasetSchema, FeatureKind, WriteOptions } from "../write/options.js";
 export { type Written, writeDataset } from "../write/write-dataset.js";
 export { type SaveOptions, saveDataset } from "../write/save.js";
 export type { FileTarget, FolderTarget, TargetOptions } from "../io/destinations/targets.js";

@@ -7,9 +7,12 @@ import { pathTargets } from "../io/destinations/node-targets.js";
 import { providePathTargets } from "../io/destinations/targets.js";
 import { createTemporaryFile } from "../io/node-temporary-file.js";
 import { provideTemporaryFiles } from "../io/temporary-files.js";
+import { nodeWorkers } from "../threads/node-workers.js";
+import { provideWorkers } from "../threads/workers.js";
 
 provideBucketCredentials();
 provideTemporaryFiles(createTemporaryFile);
 provideAllocator((length) => new Uint8Array(Buffer.allocUnsafeSlow(length).buffer));
 providePaths(resolvePath);
 providePathTargets(pathTargets);
+provideWorkers(nodeWorkers);

@@ -21,6 +21,7 @@ export class Instance {
   readonly #glue: Glue;
   readonly #source: ModuleSource;
   #memory: WebAssembly.Memory | undefined;
+  #module: WebAssembly.Module | undefined;
   #bytes = new Uint8Array(0);
 
   constructor(glue: Glue, source: ModuleSource) {
@@ -30,7 +31,14 @@ export class Instance {
 
   #start(): WebAssembly.Memory {
     this.#bytes = new Uint8Array(0);
-    return this.#glue.initSync({ module: this.#source() }).memory;
+    const source = this.#source();
+    this.#module = source instanceof WebAssembly.Module ? source : new WebAssembly.Module(source as BufferSource);
+    return this.#glue.initSync({ module: this.#module }).memory;
+  }
+
+  /** Another thread can start it without compiling it again. */
+  get module(): WebAssembly.Module {
+    return this.call(() => this.#module!);
   }
 
   call<T>(action: () => T): T {

@@ -16,6 +16,10 @@ export function provideModule(source: ModuleSource, afterRestart?: () => void): 
   core.afterRestart = afterRestart;
 }
 
+export function compiledCore(): WebAssembly.Module {
+  return core.module;
+}
+
 /** Every call into WebAssembly goes through here, so that all it throws is a `TfDataError`. */
 export function callWasm<T>(action: () => T): T {
   return core.call(action);

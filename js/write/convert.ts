@@ -72,7 +72,11 @@ export class Conversion {
   ): Promise<Conversion> {
     const { roundFloats, flatten, plain } = options;
     const complete = { ...options, roundFloats: !!roundFloats, flatten: !!flatten, plain: !!plain };
-    const coreOptions = { ...complete, ...coreRecordOptions(options) };
+    const coreOptions = {
+      ...complete,
+      ...coreRecordOptions(options),
+      schema: JSON.stringify(options.schema ?? undefined),
+    };
     const names = splits ?? inputs.map(({ source }) => source.description.split ?? DEFAULT_SPLIT);
     const cores = await Promise.all(inputs.map(({ core }) => core.get(signal)));
     const datasets = cores.map((core) => core.use((dataset) => dataset.share()));

@@ -38,7 +38,7 @@ export interface OutputFormat {
 type Description = Pick<OutputFormat, "name" | "title" | "extensions">;
 
 /** `roundFloats` and `flatten` only allow a loss, so a format that has no such loss ignores them. */
-const COMMON_OPTIONS = ["format", "formats", "shards", "compression", "roundFloats", "flatten", "overwrite"];
+const COMMON_OPTIONS = ["format", "formats", "shards", "compression", "roundFloats", "flatten", "overwrite", "schema"];
 
 /** Lists the formats that `writeDataset` writes. */
 export function outputFormats(): OutputFormat[] {

@@ -40,6 +40,11 @@ export interface OutputPlugIn {
   };
 }
 
+/** What `inferSchema` returns. It is plain JSON, which can be saved or sent to another machine, but not edited. */
+export interface DatasetSchema {
+  readonly tfdataSchema: number;
+}
+
 /** Rust's `WriteOptions`. */
 export interface ConvertOptions extends RecordOptions, SpecOptions {
   /** The name of one of the `outputFormats()`. */
@@ -47,6 +52,8 @@ export interface ConvertOptions extends RecordOptions, SpecOptions {
   /** The plug-ins that a format needs: `parquet` from `tfdata-wasm/parquet`, or `arrayRecord` for zstd. */
   formats?: readonly { readonly name: string }[];
   compression?: string;
+  /** The result of `inferSchema`, which takes the place of a first pass. An element that does not fit it is an error. */
+  schema?: DatasetSchema;
   /** The number of files to divide the elements among, in a folder. */
   shards?: number;
   roundFloats?: boolean;

@@ -3,7 +3,7 @@ import { chmodSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { ScriptError, root } from "../shell.js";
-import { commandEntries, entries, entriesByModule } from "./contents.js";
+import { commandEntries, entries, entriesByModule, workerEntries } from "./contents.js";
 
 /**
  * Gives the paths of the files that went in.
@@ -78,7 +78,7 @@ export async function bundleLibrary() {
   const plugins = [sharedErrors, lazyEntries, lazyBuiltins];
   const bundles = await Promise.all([
     bundle({ entryPoints: { errors: "js/entries/shared.ts" } }),
-    bundle({ entryPoints: entries, plugins }),
+    bundle({ entryPoints: { ...entries, ...workerEntries }, plugins }),
     ...Object.entries(entriesByModule).map(([name, entryPoints]) =>
       bundle({ entryPoints, plugins: [...plugins, replaceCore(name)] }),
     ),

@@ -43,5 +43,7 @@ export const entriesByModule = {
   schema: { schema: "js/entries/schema.ts", "schema-node": "js/entries/schema-node.ts" },
 };
 
-/** The command, and the program of its worker threads. */
-export const commandEntries = { cli: "js/cli/main.ts", "cli-worker": "js/cli/jobs/worker.ts" };
+/** The program of the worker threads in Node, which is not exported. */
+export const workerEntries = { worker: "js/entries/worker.ts" };
+
+export const commandEntries = { cli: "js/cli/main.ts" };

@@ -14,6 +14,7 @@
 mod builder;
 mod column;
 pub mod field;
+pub mod field_json;
 pub mod fit;
 pub mod foreign;
 mod gather;

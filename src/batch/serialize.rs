@@ -1,5 +1,5 @@
-//! Writes a batch's buffers as bytes, and reads them back with the same schema. It serves temporary files, for which
-//! Arrow's IPC reader would add more to the WebAssembly module than the rest of Arrow takes.
+//! Writes a batch's buffers as bytes, and reads them back with the same schema. It serves temporary files and threads,
+//! for which Arrow's IPC reader would add more to the WebAssembly module than the rest of Arrow takes.
 
 use arrow_array::cast::as_struct_array;
 use arrow_array::{Array, RecordBatch, StructArray, make_array};
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::protobuf::writer::Buffer as Output;
 
 /// Every part starts at a multiple of this, so that the arrays can be used where they are.
-const ALIGNMENT: usize = 8;
+pub const ALIGNMENT: usize = 8;
 
 pub fn write(batch: &RecordBatch, output: &mut Output) -> Result<()> {
     write_array(&StructArray::from(batch.clone()).into_data(), output)

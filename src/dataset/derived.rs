@@ -10,8 +10,8 @@ use arrow_schema::{DataType, Field, FieldRef};
 use futures_lite::{StreamExt, stream};
 
 use super::{
-    Annotations, Batches, Dataset, Decoding, Description, MessagePath, Needs, Pass, Properties, Source, count_rows,
-    forward, generate, slice, with_batch_size,
+    Annotations, Batches, Dataset, Decoding, Description, Inspection, MessagePath, Needs, Pass, Properties, Source,
+    count_rows, forward, generate, slice, with_batch_size,
 };
 use crate::batch::{BatchExt, Column, ELEMENT, LOCATION, Location, Locations, batch_of, columns_of, field};
 use crate::container::Storage;
@@ -140,7 +140,7 @@ impl Derived {
 
 impl Source for Derived {
     fn describe(&self) -> Description {
-        let parent = Description { shards: None, total: None, ..self.parent.source.describe() };
+        let parent = self.parent.source.describe();
         match self.transformation.keeps() {
             Keeps::Records => parent,
             Keeps::Count => Description { files: parent.files, location: parent.location, ..Description::default() },
@@ -235,6 +235,10 @@ impl Source for Derived {
 
     fn message_path(&self, path: &str) -> Option<MessagePath> {
         self.parent.source.message_path(path).filter(|_| self.keeps(Keeps::Records))
+    }
+
+    fn inspection(self: Rc<Self>) -> Option<Rc<dyn Inspection>> {
+        self.parent.source.clone().inspection().filter(|_| !self.has_own_type())
     }
 
     fn storage(&self) -> Vec<Storage> {

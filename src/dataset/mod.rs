@@ -10,6 +10,7 @@ pub mod derived;
 mod index_cache;
 mod look_ahead;
 mod name_check;
+mod partitioning;
 pub mod paths;
 mod projection;
 mod source;
@@ -26,6 +27,7 @@ use futures_lite::StreamExt;
 pub use index_cache::IndexCache;
 pub use look_ahead::{MAX_BUFFERED_BYTES, look_ahead};
 pub use name_check::{NameCheck, Suggestions};
+pub use partitioning::{Inspection, Partitioning, from_json, to_json};
 pub use projection::Projection;
 pub use source::{
     Batches, Decoding, DefaultValue, Description, Emitter, MessagePath, Needs, Pass, Properties, Source, count_rows,
@@ -39,11 +41,16 @@ use crate::error::{Error, Result};
 /// The name of the column that says to which part of a split each row goes.
 pub const PART: &str = "part";
 
+/// Makes stored batches from those of any dataset, and judges each row by its own values alone.
+type Filter = Rc<dyn Fn(Rc<Dataset>, Pass) -> Batches>;
+
 pub struct Dataset {
     pub source: Rc<dyn Source>,
     pub projection: Rc<Projection>,
     /// Makes the stored batches. It is absent for the whole of the source.
     selection: Option<Box<dyn Fn(Pass) -> Batches>>,
+    /// The filters that the selection ends with, and the dataset that the first of them applies to.
+    filters: Option<(Rc<Dataset>, Vec<Filter>)>,
     /// The dataset whose type this one shares: the one that was split, if this is a part or a selection of one.
     pub whole: Option<Rc<Dataset>>,
     /// For a part of a split, all the parts' rows with their [`PART`] column, and the number of this part.
@@ -66,6 +73,7 @@ impl Dataset {
             source,
             projection,
             selection: None,
+            filters: None,
             whole: None,
             part_of: None,
             annotations: None,
@@ -85,10 +93,34 @@ impl Dataset {
         }
     }
 
+    /// The same for a selection that judges each row by its own values, and so applies to any part of the rows too.
+    pub fn filter(self: &Rc<Self>, stored: impl Fn(Rc<Self>, Pass) -> Batches + 'static) -> Self {
+        let (unfiltered, mut filters) = self.filters.clone().unwrap_or_else(|| (self.clone(), Vec::new()));
+        let filter = filters.push_mut(Rc::new(stored)).clone();
+        Self { filters: Some((unfiltered, filters)), ..self.select(move |parent, pass| filter(parent, pass)) }
+    }
+
+    pub fn is_filtered(&self) -> bool {
+        self.filters.is_some()
+    }
+
+    /// The rows before the filters that the selection ends with.
+    pub fn unfiltered<'a>(self: &'a Rc<Self>) -> &'a Rc<Self> {
+        self.filters.as_ref().map_or(self, |(unfiltered, _)| unfiltered)
+    }
+
+    /// Applies those filters and the projection to a source that has some of the unfiltered rows.
+    pub fn filtering(&self, source: Rc<dyn Source>) -> Rc<Self> {
+        let filters = self.filters.iter().flat_map(|(_, filters)| filters).cloned();
+        let apply = |rows: Rc<Self>, filter: Filter| Rc::new(rows.select(move |parent, pass| filter(parent, pass)));
+        filters.fold(Rc::new(Self::of(source, self.projection.clone())), apply)
+    }
+
     /// The same rows with another projection of the stored fields.
     pub fn with_projection(self: &Rc<Self>, projection: Rc<Projection>) -> Self {
         Self {
             selection: self.is_selection().then(|| self.select(|parent, pass| parent.stored(pass)).selection).flatten(),
+            filters: self.filters.clone(),
             whole: self.whole.as_ref().map(|whole| Rc::new(whole.with_projection(projection.clone()))),
             ..Self::of(self.source.clone(), projection)
         }
@@ -118,12 +150,6 @@ impl Dataset {
 
     pub fn has_messages(&self) -> bool {
         self.source.message_type().is_some()
-    }
-
-    /// The elements of one of the source's files. A selection has no partitions.
-    pub fn partition(&self, file: usize) -> Option<Self> {
-        let source = self.source.partition(file).filter(|_| !self.is_selection())?;
-        Some(Self::of(source, self.projection.clone()))
     }
 
     pub fn is_selection(&self) -> bool {
@@ -201,6 +227,15 @@ impl Dataset {
     pub fn read_with_stored(self: &Rc<Self>, pass: Pass) -> Batches {
         let stored = self.stored(pass.needing(Needs::Everything));
         self.finish(pass.clone(), self.source.clone().decode(pass.clone(), stored, self.decoding_for(&pass)), true)
+    }
+
+    pub fn known_count(&self) -> Option<u64> {
+        self.count.get()
+    }
+
+    /// Takes the count that other threads have found.
+    pub fn note_count(&self, count: u64) {
+        self.count.set(Some(count));
     }
 
     pub async fn count(&self, pass: &Pass) -> Result<u64> {

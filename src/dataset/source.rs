@@ -10,7 +10,7 @@ use async_fn_stream::{TryStreamEmitter, try_fn_stream};
 use futures_lite::{Stream, StreamExt};
 use serde::{Deserialize, Serialize};
 
-use super::{Annotations, Projection};
+use super::{Annotations, Inspection, Partitioning, Projection};
 use crate::batch::{self, Location};
 use crate::container::Storage;
 use crate::error::{Error, Reason, Result};
@@ -62,6 +62,8 @@ pub struct Pass {
     pub written: Option<(&'static str, Rc<Projection>)>,
     /// The elements are printed for someone to look at, so a few of them should come at once.
     pub is_shown: bool,
+    /// It must stay on one thread.
+    pub is_undivided: bool,
     /// The number of checks that the latest batch has left open. While there are any, a reader does not stop early.
     pub open_checks: Rc<Cell<u32>>,
 }
@@ -85,6 +87,7 @@ impl Pass {
             reorders: false,
             written: None,
             is_shown: false,
+            is_undivided: false,
             open_checks: Rc::default(),
         }
     }
@@ -167,11 +170,6 @@ pub struct Description {
     pub dtypes: Option<Vec<DType>>,
     /// The host's numbers for the files.
     pub files: Vec<u32>,
-    /// The number of files in each of the shards that a pass takes elements from in turn. It is absent if the source has
-    /// other elements than its files have together.
-    pub shards: Option<Vec<u32>>,
-    /// The number of elements, if the metadata records it.
-    pub total: Option<f64>,
     pub warnings: Vec<Warning>,
 }
 
@@ -264,8 +262,16 @@ pub trait Source: 'static {
         false
     }
 
-    /// The elements of one of the files alone, so that several threads can share the files.
-    fn partition(&self, _file: usize) -> Option<Rc<dyn Source>> {
+    fn partitioning(&self) -> Partitioning {
+        Partitioning::default()
+    }
+
+    /// The elements of one file or of a part of one, so that several threads can each read their own.
+    fn partition(&self, _number: usize) -> Option<Rc<dyn Source>> {
+        None
+    }
+
+    fn inspection(self: Rc<Self>) -> Option<Rc<dyn Inspection>> {
         None
     }
 

@@ -7,6 +7,7 @@ mod array_record;
 pub mod arrow;
 mod columnar;
 pub mod csv;
+mod encoded;
 mod huggingface;
 pub mod json;
 mod media;
@@ -23,6 +24,7 @@ mod text;
 pub mod tfds;
 mod tfrecord;
 
+pub use encoded::{Decision, Encoded, EncodedRows};
 pub use reader::{Candidate, Reader, has_extension};
 use serde::Serialize;
 pub use sink::{Input, Outline, Output, Plan, Setup, Sink, WriteOptions, Writer, Writing};

@@ -4,11 +4,12 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use arrow_array::RecordBatch;
-use arrow_schema::FieldRef;
+use arrow_schema::{Field, FieldRef};
 use serde::{Deserialize, Serialize};
 
-use crate::batch::RowResult;
+use super::Encoded;
 use crate::batch::fit::Rules;
+use crate::batch::{RowResult, Values};
 use crate::dataset::{Dataset, Pass};
 use crate::error::Result;
 use crate::source::{Host, Pending};
@@ -19,6 +20,22 @@ use crate::write::feature::DeclaredFeature;
 /// only after [`Sink::close`] has succeeded.
 pub trait Sink {
     fn write<'a>(&'a mut self, batch: &'a RecordBatch) -> Writing<'a>;
+
+    /// A sink has these if other threads can do the costly part of [`Sink::write`]. Each makes a sink of its own from the
+    /// same [`Setup`], or with [`Writer::encoder`] from these settings.
+    fn encoder_settings(&self) -> Option<String> {
+        None
+    }
+
+    /// The first half of [`Sink::write`], which writes nothing.
+    fn encode(&mut self, _batch: &RecordBatch) -> RowResult<Encoded> {
+        unreachable!("the sink has no settings for an encoder")
+    }
+
+    /// The second half. It takes the rows that another thread's sink has encoded.
+    fn write_encoded<'a>(&'a mut self, _rows: &'a Values) -> Writing<'a> {
+        unreachable!("the sink has no settings for an encoder")
+    }
 
     /// Writes what remains, and ends every file.
     fn close(self: Box<Self>) -> Pending<'static, ()>;
@@ -44,10 +61,15 @@ pub struct Outline<'a> {
     pub splits: &'a [String],
     /// The last part of the output's path. A `Map` has none.
     pub folder: Option<&'a str>,
+    /// The type that the option `schema` gives to the elements.
+    pub schema: Option<&'a Field>,
 }
 
 /// It may refuse a name or an option, and nothing has then been read or written.
 pub type StartPlan = fn(&Outline) -> Result<Box<dyn Plan>>;
+
+/// Makes a sink that only encodes, from [`Sink::encoder_settings`].
+pub type CreateEncoder = fn(Setup, &str) -> Result<Box<dyn Sink>>;
 
 /// What a format keeps for a whole conversion. It makes the sinks of all the parts, and writes what describes them all.
 ///
@@ -135,6 +157,9 @@ pub struct Writer {
     /// If it is set, the plan makes the sinks in place of `create`.
     #[serde(skip)]
     pub plan: Option<StartPlan>,
+    /// Other threads have no plan, and so make their sinks with this.
+    #[serde(skip)]
+    pub encoder: Option<CreateEncoder>,
 }
 
 impl Writer {
@@ -158,6 +183,7 @@ impl Writer {
             input: |_, _| Ok(Input::Elements),
             create,
             plan: None,
+            encoder: None,
         }
     }
 
@@ -173,7 +199,7 @@ impl Writer {
 }
 
 /// What a sink's batches must have, and what it must know before the first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Input {
     /// The stored records, which it copies.
     Records,
@@ -191,7 +217,7 @@ pub enum Input {
 }
 
 /// The options of `writeDataset` that concern the data. JavaScript has checked that they apply to the format.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct WriteOptions {
     pub format: String,
@@ -207,6 +233,8 @@ pub struct WriteOptions {
     /// Only `repair` sets it. Records are then copied, whatever they were read as, and even if they do not parse.
     pub repairs: Option<bool>,
     pub records: Option<Kind>,
+    /// The text of a schema file.
+    pub schema: Option<String>,
     /// The options `features` and `featureLists`.
     #[serde(default)]
     pub declarations: Vec<DeclaredFeature>,

@@ -140,16 +140,6 @@ impl Source for Messages {
         })
     }
 
-    fn partition(&self, file: usize) -> Option<Rc<dyn Source>> {
-        Some(Rc::new(Self::new(
-            self.records.partition(file)?,
-            self.type_name.clone(),
-            self.types.clone(),
-            self.decode,
-            self.validate,
-        )))
-    }
-
     fn storage(&self) -> Vec<Storage> {
         self.records.storage()
     }

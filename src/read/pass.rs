@@ -20,7 +20,7 @@ const READ_BYTES: Range<usize> = 4 << 10..1 << 20;
 /// The memory that decompressing one gzip or zlib stream takes, nearly all of it for the history.
 const INFLATER_BYTES: usize = 33 << 10;
 /// A file can have something to warn of in every record.
-const MAX_ELEMENT_WARNINGS: u32 = 20;
+pub const MAX_ELEMENT_WARNINGS: u32 = 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -208,6 +208,10 @@ impl Pass {
             self.lost += counts.lost;
             self.compare_count(self.dataset.plan.files[file.file].count.as_ref(), counts.intact + counts.lost).await?;
             shard.current = None;
+            // The batches of files that follow each other are then the same if each file is read by itself.
+            if self.dataset.plan.shards.len() == 1 && !matches!(self.purpose, Purpose::Batches(_)) {
+                self.deliver().await?;
+            }
         }
     }
 

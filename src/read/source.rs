@@ -12,7 +12,9 @@ use super::{RecordFiles, seek};
 use crate::batch::{self, BatchExt, Location};
 use crate::container::tfrecord::framing::FRAME_BYTES;
 use crate::container::{Place, Records, Storage};
-use crate::dataset::{Annotations, Batches, Decoding, Description, Emitter, Pass, Properties, Source, generate};
+use crate::dataset::{
+    Annotations, Batches, Decoding, Description, Emitter, Partitioning, Pass, Properties, Source, generate,
+};
 use crate::decode::BatchBuilder;
 use crate::error::{Error, Result};
 use crate::layout::{Kind, Plan};
@@ -53,8 +55,6 @@ impl Source for RecordSource {
             has_schema: false,
             dtypes: plan.content.name().is_none().then(|| plan.dtypes.clone()),
             files: files.iter().map(|file| file.entry.id).collect(),
-            shards: (plan.stride.1 == 1).then(|| plan.shards.iter().map(|files| files.len() as u32).collect()),
-            total: plan.total.as_ref().map(|total| total.count as f64),
             warnings: if self.only_file.is_some() { Vec::new() } else { plan.warnings.clone() },
         }
     }
@@ -92,7 +92,7 @@ impl Source for RecordSource {
         generate(async move |output| {
             let builder = self.files.batch_builder(decoding.select.as_deref());
             let mut decoder =
-                StoredDecoder { source: &self, builder, batch_size: decoding.batch_size, output, warning: None };
+                StoredDecoder { source: &self, builder, batch_size: decoding.batch_size, output, warnings: Vec::new() };
             let outcome = async {
                 while let Some(batch) = stored.try_next().await? {
                     decoder.decode(&batch).await?;
@@ -104,7 +104,7 @@ impl Source for RecordSource {
                 decoder.output.emit(decoder.builder.take()?).await;
             }
             outcome?;
-            for warning in decoder.builder.final_warnings().into_iter().chain(decoder.warning.map(Into::into)) {
+            for warning in decoder.warnings.into_iter().map(Into::into).chain(decoder.builder.final_warnings()) {
                 decoding.warn(&pass.host, warning).await;
             }
             Ok(())
@@ -140,6 +140,19 @@ impl Source for RecordSource {
         true
     }
 
+    fn partitioning(&self) -> Partitioning {
+        let plan = &self.files.plan;
+        // Batches from a server end wherever reading has to wait.
+        let is_local = plan.files.iter().all(|file| !file.entry.remote);
+        let sizes = plan.files.iter().map(|file| file.entry.size.unwrap_or(u64::MAX));
+        Partitioning {
+            shards: plan.shards.iter().filter(|_| plan.stride.1 == 1).map(|files| files.len() as u32).collect(),
+            largest_bytes: sizes.max().filter(|_| is_local),
+            total: plan.total.as_ref().map(|total| total.count),
+            has_portable_records: is_local,
+        }
+    }
+
     fn partition(&self, file: usize) -> Option<Rc<dyn Source>> {
         Some(Rc::new(Self { files: self.files.clone(), only_file: Some(file) }))
     }
@@ -159,7 +172,7 @@ struct StoredDecoder<'a> {
     builder: BatchBuilder,
     batch_size: Option<usize>,
     output: Emitter,
-    warning: Option<Error>,
+    warnings: Vec<Error>,
 }
 
 impl StoredDecoder<'_> {
@@ -178,7 +191,10 @@ impl StoredDecoder<'_> {
                 self.emit_beside(stored, row).await?;
             }
             match self.builder.push(element) {
-                Ok(warning) => self.warning = self.warning.take().or(warning),
+                Ok(Some(warning)) if self.warnings.len() < pass::MAX_ELEMENT_WARNINGS as usize => {
+                    self.warnings.push(self.locate(stored.location(row).unwrap_or_default(), &[], warning));
+                }
+                Ok(_) => {}
                 Err((record, error)) => {
                     self.emit_beside(stored, row).await?;
                     return Err(self.locate(stored.location(row).unwrap_or_default(), &spans[..record], error));

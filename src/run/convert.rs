@@ -8,18 +8,19 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::FieldRef;
-use futures_lite::StreamExt;
 
 use super::classes::with_common_classes;
 use super::feature_kinds::Widening;
+use super::feed::{Destination, Feed};
 use super::left_out;
+use super::partitions::{self, Division, totals};
 use super::plan::{Planner, Reading};
+use super::schema_file::{SchemaFile, add_elements};
+use crate::batch::BatchExt;
 use crate::batch::infer::{self, Inference};
-use crate::batch::{self, BatchExt};
 use crate::dataset::{Batches, Dataset, Pass, look_ahead};
 use crate::error::Result;
 use crate::format::{self, Input, Outline, Output, Setup, WriteOptions, Writer};
-use crate::ops::split::rows_of_part;
 
 /// One output, whose datasets all get the same schema.
 pub struct Conversion {
@@ -32,6 +33,10 @@ pub struct Conversion {
     /// For an output of records, the type that the source of each dataset has found for itself.
     own_types: RefCell<BTreeMap<usize, FieldRef>>,
     planner: Option<Planner>,
+    /// It takes the place of inference.
+    schema_file: Option<SchemaFile>,
+    /// For each dataset, whether it has got other classes than the one that the host's threads open.
+    is_renumbered: Vec<bool>,
     /// What the format has no place for, and the notes of the sinks so far, each once.
     pub notes: RefCell<Vec<String>>,
 }
@@ -45,8 +50,12 @@ impl Conversion {
         folder: Option<&str>,
     ) -> Result<Self> {
         let writer = format::writer_named(&options.format)?;
-        let datasets = with_common_classes(datasets)?;
-        let outline = Outline { options: &options, datasets: &datasets, splits: &splits, folder };
+        let schema_file = options.schema.as_deref().map(SchemaFile::parse).transpose()?;
+        schema_file.iter().try_for_each(|file| datasets.iter().try_for_each(|dataset| file.apply_to(dataset)))?;
+        let (given, datasets) = (datasets.clone(), with_common_classes(datasets)?);
+        let is_renumbered = given.iter().zip(&datasets).map(|(given, own)| !Rc::ptr_eq(given, own)).collect();
+        let schema = schema_file.as_ref().map(|file| &file.elements);
+        let outline = Outline { options: &options, datasets: &datasets, splits: &splits, folder, schema };
         let planner = writer.plan.map(|start| start(&outline)).transpose()?.map(Planner::new);
         let is_noted = !writer.keeps_annotations && options.is_shown != Some(true) && options.repairs != Some(true);
         let notes = is_noted.then(|| left_out::note(&datasets)).flatten().into_iter().collect();
@@ -58,6 +67,8 @@ impl Conversion {
             inspected: RefCell::default(),
             own_types: RefCell::default(),
             planner,
+            schema_file,
+            is_renumbered,
             notes: RefCell::new(notes),
         })
     }
@@ -75,8 +86,9 @@ impl Conversion {
     /// Adds a dataset to the schema. If the output has several sources, each is inspected before any is written.
     pub async fn inspect(&self, pass: &Pass, part: usize) -> Result<()> {
         let dataset = &self.datasets[part];
-        let pass = &self.pass_for(pass, dataset);
+        let pass = &self.pass_for(pass, part);
         let input = self.input(dataset, true)?;
+        self.settle(dataset, pass, input).await;
         if self.writer.holds_records()
             && input == Input::Elements
             && let Some(own) = dataset.source.clone().schema(pass.clone()).await?
@@ -92,57 +104,45 @@ impl Conversion {
         let parts = &self.datasets[positions.clone()];
         let numbered = parts[0].part_of.as_ref().filter(|_| parts.len() > 1).map(|(numbered, _)| numbered);
         let rows = numbered.unwrap_or(&parts[0]);
-        let pass = &self.pass_for(pass, rows);
+        let pass = &self.pass_for(pass, positions.start);
         let is_inspected = self.inspected.borrow().is_some();
         let input = self.input(rows, is_inspected || parts[0].whole.is_some())?;
-        let read = || match input {
-            // A selection is written as it is. A whole dataset is checked, as it would be if it were decoded.
-            Input::Records if rows.is_selection() => rows.stored(pass.clone()),
-            Input::Records if self.repairs_records(rows) => {
-                rows.stored(Pass { keeps_unreadable: true, ..pass.clone() })
-            }
-            Input::Records => rows.stored(Pass { validates: true, ..pass.clone() }),
-            _ if input == Input::ElementsAndRecords || numbered.is_some() => rows.read_with_stored(pass.clone()),
-            _ => rows.read(pass.clone(), None),
-        };
+        self.settle(rows, pass, input).await;
+        let division = Division::new(rows, self.reading(rows, input, numbered.is_some()));
+        let read = || division.batches(pass);
         let buffered = if is_inspected { None } else { self.infer(pass, rows, parts, input, Some(&read)).await? };
         if self.writer.has_consecutive_shards && self.options.shards > Some(1) {
             // The datasets keep their counts, so the sinks need no pass while this one is open.
             for part in parts {
-                part.count(pass).await?;
+                totals::count(part, pass).await?;
             }
         }
-        let mut batches = buffered.unwrap_or_else(read);
 
         let (schema, is_inferred) = self.schema(rows);
-        let mut sinks = Vec::new();
-        for (part, dataset) in positions.clone().zip(parts.iter().cloned()) {
+        let setup_of = |part: usize| {
             let (options, split, schema) = (self.options.clone(), self.splits[part].clone(), schema.clone());
-            let output = Output { host: pass.host.clone(), part: part as u32 };
-            let setup = Setup { options, dataset, split, pass: pass.clone(), input, schema, is_inferred, output };
-            sinks.push(match &self.planner {
-                Some(planner) => planner.plan().sink(part, setup)?,
-                None => (self.writer.create)(setup)?,
-            });
+            let (dataset, output) =
+                (self.datasets[part].clone(), Output { host: pass.host.clone(), part: part as u32 });
+            Setup { options, dataset, split, pass: pass.clone(), input, schema, is_inferred, output }
+        };
+        let mut destinations = Vec::new();
+        for (position, dataset) in positions.clone().zip(parts.iter().cloned()) {
+            let sink = match &self.planner {
+                Some(planner) => planner.plan().sink(position, setup_of(position))?,
+                None => (self.writer.create)(setup_of(position))?,
+            };
+            let part = dataset.part_of.as_ref().filter(|_| numbered.is_some()).map(|(_, number)| *number);
+            destinations.push(Destination { dataset, part, sink, count: 0 });
         }
         let widening = self.widening(positions.start)?;
-        let mut counts = vec![0; parts.len()];
-        while let Some(batch) = batches.try_next().await? {
-            for ((part, sink), count) in parts.iter().zip(&mut sinks).zip(&mut counts) {
-                let batch = match part.part_of.as_ref().filter(|_| numbered.is_some()) {
-                    Some((_, number)) => batch::filter(&batch, &rows_of_part(&batch, *number))?,
-                    None => batch.clone(),
-                };
-                if batch.num_rows() > 0
-                    && let Err(error) = async { sink.write(&widening.apply(batch.clone())?).await }.await
-                {
-                    return Err(part.locate(pass, &batch, *count, error).await);
-                }
-                *count += batch.num_rows() as u64;
-            }
+        let mut feed = Feed { pass, destinations, widening, schema: self.schema_file.as_ref() };
+        match buffered {
+            Some(batches) => feed.write_all(batches).await?,
+            None => feed.run(&division, &setup_of(positions.start)).await?,
         }
-        for (sink, count) in sinks.into_iter().zip(&mut counts) {
-            *count -= sink.skipped();
+        let mut counts = Vec::new();
+        for Destination { sink, count, .. } in feed.destinations {
+            counts.push(count - sink.skipped());
             for note in sink.notes() {
                 if !self.notes.borrow().contains(&note) {
                     self.notes.borrow_mut().push(note);
@@ -157,6 +157,19 @@ impl Conversion {
         Ok(counts)
     }
 
+    fn reading(&self, rows: &Dataset, input: Input, has_parts: bool) -> partitions::Reading {
+        match input {
+            Input::Records if self.schema_file.is_none() => {
+                // A selection is written as it is. A whole dataset is checked, as it would be if it were decoded.
+                let (is_whole, repairs) = (!rows.is_selection(), self.repairs_records(rows));
+                partitions::Reading::Stored { validates: is_whole && !repairs, keeps_unreadable: is_whole && repairs }
+            }
+            Input::Records | Input::ElementsAndRecords => partitions::Reading::ElementsAndStored,
+            _ if has_parts => partitions::Reading::ElementsAndStored,
+            _ => partitions::Reading::Elements,
+        }
+    }
+
     fn widening(&self, part: usize) -> Result<Widening> {
         let types = self.own_types.borrow();
         types.get(&part).map_or(Ok(Widening::default()), |own| Widening::new(own, types.values()))
@@ -164,14 +177,21 @@ impl Conversion {
 
     /// `is_shared` says that other outputs must get the same schema.
     fn input(&self, dataset: &Dataset, is_shared: bool) -> Result<Input> {
+        Ok(match (self.input_of_sink(dataset)?, self.schema_file.is_some()) {
+            (Input::SchemaAtEnd | Input::SchemaOfStart, true) => Input::Schema,
+            (Input::SchemaAtEnd, _) if is_shared => Input::Schema,
+            (input, _) => input,
+        })
+    }
+
+    fn input_of_sink(&self, dataset: &Dataset) -> Result<Input> {
         if let Some(input) = self.planner.as_ref().and_then(|planner| planner.plan().input()) {
             return Ok(input);
         }
         if self.repairs_records(dataset) {
             return Ok(Input::Records);
         }
-        let input = (self.writer.input)(dataset, &self.options)?;
-        Ok(if input == Input::SchemaAtEnd && is_shared { Input::Schema } else { input })
+        (self.writer.input)(dataset, &self.options)
     }
 
     fn repairs_records(&self, dataset: &Dataset) -> bool {
@@ -181,11 +201,20 @@ impl Conversion {
             && dataset.source.describe().records.is_some()
     }
 
-    fn pass_for(&self, pass: &Pass, dataset: &Dataset) -> Pass {
+    /// Has threads infer the schema of a source of text, if it is going to be decoded.
+    async fn settle(&self, dataset: &Rc<Dataset>, pass: &Pass, input: Input) {
+        if input != Input::Records {
+            totals::settle(dataset, pass).await;
+        }
+    }
+
+    fn pass_for(&self, pass: &Pass, part: usize) -> Pass {
+        let dataset = &self.datasets[part];
         let format = format::FORMATS.iter().map(|format| format.name).find(|name| *name == self.options.format);
         let is_shown = self.options.is_shown == Some(true);
         let written = format.filter(|_| !is_shown).map(|name| (name, dataset.projection.clone()));
-        Pass { written, is_shown, ..pass.clone() }
+        // What is only shown should come at once.
+        Pass { written, is_shown, is_undivided: is_shown || self.is_renumbered[part], ..pass.clone() }
     }
 
     /// `read` makes the batches that are going to be written. If those are what is inspected, and they fit in memory or
@@ -200,7 +229,14 @@ impl Conversion {
     ) -> Result<Option<Batches>> {
         let (declared, properties) = (dataset.declared()?, dataset.source.properties());
         let needs_schema = matches!(input, Input::Schema | Input::SchemaOfStart);
-        let settled = if needs_schema { dataset.source.clone().schema(pass.clone()).await? } else { None };
+        let settled = match &self.schema_file {
+            _ if !needs_schema => None,
+            Some(file) => Some(file.elements.clone()),
+            None => match dataset.source.clone().schema(pass.clone()).await? {
+                Some(own) => Some(Arc::unwrap_or_clone(dataset.project_type(own.into())?)),
+                None => None,
+            },
+        };
         let is_known = settled.is_some() || infer::is_settled(&declared);
         let planner = self.planner.as_ref().filter(|planner| planner.plan().has_first_pass());
         // All the shards must get one schema, although each task sees only its own.
@@ -215,25 +251,28 @@ impl Conversion {
         };
         let (mut inference, is_inferred) = self.inspected.take().unwrap_or((empty, true));
         inference.add_type(&match settled {
-            Some(settled) => Arc::unwrap_or_clone(dataset.project_type(settled.into())?),
+            Some(settled) => settled,
             // A flat table has columns only for the fields that some message sets.
             None if self.writer.is_flat && dataset.has_messages() => Inference::default().field().clone(),
             None => infer::declared(&declared, reads),
         })?;
-        let mut add = |batch: &RecordBatch| inference.add(&batch.elements()?.view());
         let mut buffered = None;
         match (read, &dataset.whole) {
             _ if let Some(planner) = planner => {
                 let reading = Reading { pass, input, rows: dataset, parts, read };
+                let mut add = |batch: &RecordBatch| inference.add(&batch.elements()?.view());
                 buffered = planner.read(reading, &mut |batch| if reads { add(batch) } else { Ok(()) }).await?;
             }
             _ if !reads => {}
-            (Some(read), None) => buffered = look_ahead(read(), !properties.is_stream, add).await?,
-            (_, whole) => {
-                let mut batches = whole.as_ref().unwrap_or(dataset).read(pass.clone(), None);
-                while let Some(batch) = batches.try_next().await? {
-                    add(&batch)?;
+            (Some(read), None) => match totals::infer(dataset, false, pass, &inference).await {
+                Some(complete) => inference = complete,
+                None => {
+                    let add = |batch: &RecordBatch| inference.add(&batch.elements()?.view());
+                    buffered = look_ahead(read(), !properties.is_stream, add).await?;
                 }
+            },
+            (_, whole) => {
+                add_elements(&mut inference, whole.as_ref().unwrap_or(dataset), whole.is_some(), pass).await?
             }
         }
         self.inspected.replace(Some((inference, is_inferred && (reads || is_known))));

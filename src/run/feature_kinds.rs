@@ -27,6 +27,10 @@ impl Widening {
         Ok(Self(fields.filter(|(new, old)| new != old).map(|(new, _)| new.clone()).collect()))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn apply(&self, batch: RecordBatch) -> RowResult<RecordBatch> {
         if self.0.is_empty() {
             return Ok(batch);

@@ -14,6 +14,8 @@ use crate::decode::spec_of;
 use crate::error::Result;
 use crate::format::tfds::media::FieldMedia;
 use crate::hosted::{Messages, Rows};
+use crate::run::partitions::{totals, worker};
+use crate::run::schema_file::SchemaFile;
 use crate::source::Request;
 use crate::tensor::spec::Spec;
 use crate::{ops, run};
@@ -133,7 +135,7 @@ impl CoreDataset {
 
     pub fn count(&self, verifies: bool) -> Job {
         let dataset = self.0.clone();
-        Job::new(async move |pass| Ok((dataset.count(&Pass { verifies, ..pass }).await? as f64).into()))
+        Job::new(async move |pass| Ok((totals::count(&dataset, &Pass { verifies, ..pass }).await? as f64).into()))
     }
 
     /// Delivers a batch of one element, or none past the end.
@@ -147,8 +149,18 @@ impl CoreDataset {
         })
     }
 
-    pub fn partition(&self, file: usize) -> Option<CoreDataset> {
-        self.0.partition(file).map(Self::from)
+    /// The job's result is the text of a schema file.
+    #[wasm_bindgen(js_name = inferSchema)]
+    pub fn infer_schema(&self) -> Job {
+        let dataset = self.0.clone();
+        Job::new(async move |pass| Ok(SchemaFile::infer(&dataset, pass).await?.into()))
+    }
+
+    /// Runs a task that another thread has started. The job writes its replies.
+    #[wasm_bindgen(js_name = runTask)]
+    pub fn run_task(&self, task: Vec<u8>) -> Job {
+        let dataset = self.0.clone();
+        Job::new(async |pass| worker::run(dataset, pass, task).await.map(|()| JsValue::UNDEFINED))
     }
 
     pub fn slice(&self, start: f64, end: f64) -> CoreDataset {

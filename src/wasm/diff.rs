@@ -12,6 +12,7 @@ use super::job::Job;
 use crate::batch::{BatchExt, batch_of};
 use crate::error::Result;
 use crate::ops::diff::{Comparison, comparable};
+use crate::run::partitions::{Division, Reading};
 use crate::source::Request;
 
 #[wasm_bindgen]
@@ -26,9 +27,14 @@ impl CoreComparison {
 
     /// The job adds one batch at a time, and then delivers an empty one, so that the other job can have its turn.
     pub fn read(&self, side: usize, dataset: &CoreDataset, other: &CoreDataset) -> Result<Job> {
-        let (comparison, dataset) = (self.0.clone(), comparable(&dataset.0, &other.0)?);
+        let (comparison, own) = (self.0.clone(), dataset.0.clone());
+        let dataset = comparable(&own, &other.0)?;
         Ok(Job::new(async move |pass| {
-            let mut batches = dataset.read(pass.clone(), None);
+            // The job's threads have only its own dataset.
+            let mut batches = match Rc::ptr_eq(&dataset, &own) {
+                true => Division::new(&dataset, Reading::Elements).batches(&pass),
+                false => dataset.read(pass.clone(), None),
+            };
             while let Some(elements) = batches.try_next().await?.map(|batch| batch.elements()) {
                 comparison.borrow_mut().add(side, Some(elements?.view()))?;
                 pass.host.request(Request::Batch(batch_of(0, [])?)).await;

@@ -60,6 +60,11 @@ pub enum Stop {
     Problem,
     Warning,
     Columns,
+    Threads,
+    StartTask,
+    StartLongTask,
+    TaskOutput,
+    StopTasks,
     Pause,
     Done,
 }
@@ -69,7 +74,7 @@ pub enum Stop {
 pub struct Job {
     task: Task<JsValue>,
     open_checks: Rc<Cell<u32>>,
-    /// The number of the file or folder, of the function, of the output's part, or of the large column.
+    /// The number of the file or folder, of the function, of the output's part, of the task, or of the large column.
     #[wasm_bindgen(readonly)]
     pub entry: u32,
     /// The offset in the file, or the position of the call.
@@ -187,6 +192,20 @@ impl Job {
                 self.value = columns.into();
                 Stop::Columns
             }
+            Request::Threads { least_bytes } => {
+                self.amount = least_bytes as f64;
+                Stop::Threads
+            }
+            Request::StartTask { task, is_long } => {
+                self.entry = task;
+                self.offer_written();
+                if is_long { Stop::StartLongTask } else { Stop::StartTask }
+            }
+            Request::TaskOutput { task } => {
+                self.entry = task;
+                Stop::TaskOutput
+            }
+            Request::StopTasks => Stop::StopTasks,
             Request::Pause => Stop::Pause,
         })
     }
@@ -194,6 +213,16 @@ impl Job {
     #[wasm_bindgen(js_name = allowTemporaryFiles)]
     pub fn allow_temporary_files(&mut self) {
         self.task.allow_temporary_files();
+    }
+
+    #[wasm_bindgen(js_name = allowThreads)]
+    pub fn allow_threads(&mut self) {
+        self.task.allow_threads();
+    }
+
+    #[wasm_bindgen(js_name = provideThreads)]
+    pub fn provide_threads(&mut self, threads: u32) {
+        self.task.provide_threads(threads);
     }
 
     pub fn listed(&mut self, entries: JsValue) -> Result<()> {

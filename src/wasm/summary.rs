@@ -14,7 +14,8 @@ use crate::batch::{BatchExt, Column, ELEMENT, batch_of};
 use crate::content::Content;
 use crate::error;
 use crate::error::Result;
-use crate::ops::summary::{Options, Summary, Totals, merge, summarize, totals};
+use crate::ops::summary::{Options, Summary, Totals};
+use crate::run::partitions::totals::summarize;
 use crate::source::Request;
 
 #[wasm_bindgen(js_name = contentOf)]
@@ -28,19 +29,6 @@ impl CoreDataset {
         let (dataset, options) = (self.0.clone(), Options { quantiles, per_dimension });
         Job::new(async move |pass| summary_to_js(&summarize(&dataset, pass, limit as u64, options).await?))
     }
-
-    /// The job's result is a string for `mergeTotals`.
-    pub fn totals(&self) -> Job {
-        let dataset = self.0.clone();
-        Job::new(async move |pass| Ok(totals(&dataset, pass).await?.to_text().into()))
-    }
-}
-
-/// Returns a summary, or `null` past the limits on fields. The strings enter the module's memory one at a time.
-#[wasm_bindgen(js_name = mergeTotals)]
-pub fn merge_totals(shards: &[u32], partitions: &Array) -> Result<JsValue> {
-    let merged = merge(shards, &mut partitions.iter().map(|text| text.as_string().unwrap_or_default()))?;
-    merged.map_or(Ok(JsValue::NULL), |totals| summary_to_js(&totals.summary()))
 }
 
 /// A summary that can be read while it is computed.

@@ -3,7 +3,7 @@
 //! [`Records`] converts all the columns of a batch first, so that writing a row needs no look-up and cannot be refused.
 
 use arrow_buffer::NullBuffer;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::feature::has_row;
 use super::feature_map::{FeatureOptions, Map};
@@ -18,7 +18,7 @@ use crate::protobuf::writer::Buffer;
 use crate::tensor::DType;
 
 /// The values of the option `records`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Bytes,

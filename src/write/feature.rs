@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use arrow_buffer::NullBuffer;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::tensor_proto::write_dense;
 use super::{describe, format_shape};
@@ -19,7 +19,7 @@ use crate::tensor::{Class, DType};
 use crate::{bail, error};
 
 /// One entry of the options `features` and `featureLists`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DeclaredFeature {
     pub name: String,

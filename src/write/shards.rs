@@ -62,6 +62,28 @@ impl ShardWriter {
         })
     }
 
+    /// Appends a record as its file will have it, apart from what depends on its place there.
+    pub fn encode_record(&mut self, out: &mut Buffer, content: impl FnOnce(&mut Buffer) -> Result<()>) -> Result<()> {
+        let Some((encoder, record)) = &mut self.chunks else { return write_record(out, content) };
+        record.0.clear();
+        content(record)?;
+        encoder.encode_record(out, &record.0)
+    }
+
+    /// Adds a record that [`ShardWriter::encode_record`] has made, and returns the length that it had before.
+    pub fn push_encoded(&mut self, encoded: &[u8]) -> Result<u64> {
+        self.push_to_next(|shard, chunks| match chunks {
+            None => shard.pending.raw(encoded),
+            Some(_) => shard.array_record.push_encoded(&mut shard.pending, encoded),
+        })?;
+        // Both forms start with that length.
+        Ok(encoded.first_chunk().map_or(0, |length| u64::from_le_bytes(*length)))
+    }
+
+    pub fn compresses_records(&self) -> bool {
+        self.chunks.is_some()
+    }
+
     #[inline]
     fn push_to_next(
         &mut self,

@@ -4,6 +4,7 @@
 //! and shapes that do not follow from the number of bytes, are further features.
 
 use arrow_buffer::{Buffer as ArrowBuffer, OffsetBuffer};
+use serde::{Deserialize, Serialize};
 
 use super::feature::{Features, encode};
 use super::feature_map::Entry;
@@ -18,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::protobuf::writer::Buffer;
 use crate::tensor::{Class, DType};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct StoredTensor {
     /// The feature that holds the values.
     pub key: String,

@@ -102,7 +102,6 @@ test("the notices cover the modules, the library, the command and the viewer", (
     "zrip-decode",
     "parquet",
     "protox",
-    "workerpool",
     "commander",
     "preact",
   ]) {

@@ -18,7 +18,7 @@ import {
   withReadingOptions,
   withWarnings,
 } from "../input.js";
-import { withJobsOption } from "../jobs/flag.js";
+import { withJobsOption } from "../jobs.js";
 import { examples, splitOut, withOut } from "../options.js";
 import { logWritten, writeOutput } from "../output.js";
 import {
@@ -81,7 +81,7 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
     const onColumns = (columns: CsvColumnInfo[]) => logColumns(columns, format, logged);
     if (format.prefersFeatures) flags.records = KINDS_OF_TYPES.get(await resolveRecords(flags)) ?? flags.records;
     const inputs = named ?? (format.hasSplits ? await everySplit(paths, flags, signal) : [{ paths, flags }]);
-    const openInput = holdsRecords(format) && !flags.features ? openForCopying : openDataset;
+    const openInput = holdsRecords(format) && !flags.features && !flags.schema ? openForCopying : openDataset;
     const datasets = await openEach(inputs, async ({ paths, flags }) => {
       const dataset = await openInput(sourceOf(paths), flags, { signal, onColumns, spec });
       if (spec && dataset.kind !== "jsonl") throw usageError("--spec-from applies only when the input is JSON lines");

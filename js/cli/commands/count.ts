@@ -2,8 +2,7 @@ import { type Command, Option } from "commander";
 import { type Dataset, type ValueCount, formatNumber, redactUrls } from "tfdata-wasm";
 import { pluralize } from "../display.js";
 import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js";
-import { type JobsFlags, withJobsOption } from "../jobs/flag.js";
-import { countInParallel } from "../jobs/per-file.js";
+import { withJobsOption } from "../jobs.js";
 import { PATHS, examples, fieldArgument } from "../options.js";
 import { print } from "../stdout.js";
 import { log, printable } from "../terminal.js";
@@ -20,13 +19,12 @@ export function addCount(program: Command): void {
       "after",
       examples("tfdata count train@4", "tfdata count --by label train.tfrecord", "tfdata count - < train.tfrecord"),
     )
-    .action((paths: string[], flags: ReadingFlags & JobsFlags & { by?: string; perFile?: boolean }) =>
+    .action((paths: string[], flags: ReadingFlags & { by?: string; perFile?: boolean }) =>
       withDataset(paths, flags, async (dataset) => {
         const { by, perFile } = flags;
         if (by !== undefined) return printByValue(dataset, by);
         if (perFile) return printPerFile(dataset);
-        const count = await countInParallel(dataset, flags, "count");
-        print(String(count ?? (await dataset.count())));
+        print(String(await dataset.count()));
       }),
     );
 }

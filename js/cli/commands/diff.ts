@@ -3,6 +3,7 @@ import { type Dataset, type DescribedDifference, type DiffResult, diffDatasets }
 import { fieldName, pluralize, table } from "../display.js";
 import { reportError, usageError } from "../exit.js";
 import { type ReadingFlags, isText, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
+import { withJobsOption } from "../jobs.js";
 import { examples } from "../options.js";
 import { everySplit } from "../splits.js";
 import { print, printJson } from "../stdout.js";
@@ -43,7 +44,7 @@ export function addDiff(program: Command): void {
     .argument("<second>", "the dataset to compare it with")
     .option("--unordered", "ignore the order of the elements")
     .option("--json", "print JSON");
-  withReadingOptions(command)
+  withReadingOptions(withJobsOption(command))
     .addHelpText("after", ABOUT)
     .addHelpText(
       "after",

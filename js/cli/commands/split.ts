@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { formatOf } from "tfdata-wasm";
 import { interruptible, usageError } from "../exit.js";
 import { openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
-import { withJobsOption } from "../jobs/flag.js";
+import { withJobsOption } from "../jobs.js";
 import { examples, fieldArgument, splitOut, withOut } from "../options.js";
 import { logWritten, writeOutput } from "../output.js";
 import { type ConvertFlags, checkOutputFlags, formatNamed, withOutputOptions } from "../output-flags.js";

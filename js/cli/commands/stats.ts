@@ -1,7 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import {
   type DType,
-  type Dataset,
   type FieldSummary,
   type Statistics,
   type Summary,
@@ -11,8 +10,7 @@ import {
 } from "tfdata-wasm";
 import { pluralize, fieldName, formatShape, table } from "../display.js";
 import { type ReadingFlags, withDataset, withReadingOptions } from "../input.js";
-import { type JobsFlags, withJobsOption } from "../jobs/flag.js";
-import { summarizeInParallel } from "../jobs/per-file.js";
+import { withJobsOption } from "../jobs.js";
 import { PATHS, examples, wholeNumber } from "../options.js";
 import { checkSelectionOnSample } from "../selection.js";
 import { choosesElements } from "../selection-flags.js";
@@ -21,7 +19,7 @@ import { log } from "../terminal.js";
 
 const STD_DIGITS = 6;
 
-interface StatsFlags extends ReadingFlags, JobsFlags {
+interface StatsFlags extends ReadingFlags {
   json?: boolean;
   limit?: number;
   quantiles?: number[];
@@ -48,7 +46,8 @@ export function addStats(program: Command): void {
     )
     .action((paths: string[], flags: StatsFlags) =>
       withDataset(paths, flags, async (dataset) => {
-        const summary = await summarize(dataset, flags);
+        const { limit, quantiles, perDimension } = flags;
+        const summary = await dataset.summary({ limit, quantiles, perDimension });
         if (summary.count === flags.limit) await checkSelectionOnSample(dataset, paths, flags);
         if (summary.moreFields) log("warning", `only ${pluralize(summary.fields.length, "field")} are described`);
         summary.fields.forEach(warnOfLimits);
@@ -63,12 +62,6 @@ function parseQuantiles(text: string, earlier: number[] = []): number[] {
   const fractions = text.split(",").map((each) => (each.trim() === "" ? NaN : Number(each)));
   if (fractions.every((fraction) => fraction >= 0 && fraction <= 1)) return [...earlier, ...fractions];
   throw new InvalidArgumentError("They must be numbers from 0 to 1, such as 0.01,0.99.");
-}
-
-async function summarize(dataset: Dataset, flags: StatsFlags): Promise<Summary> {
-  const { limit, quantiles, perDimension } = flags;
-  if (limit !== undefined || quantiles || perDimension) return dataset.summary({ limit, quantiles, perDimension });
-  return (await summarizeInParallel(dataset, flags)) ?? dataset.summary();
 }
 
 function warnOfLimits(field: FieldSummary): void {

@@ -3,15 +3,14 @@ import type { Dataset, ErrorCode, Problem, Verification } from "tfdata-wasm";
 import { BAD_INPUT, isTfDataError } from "../exit.js";
 import { pluralize } from "../display.js";
 import { type ReadingFlags, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
-import { type JobsFlags, withJobsOption } from "../jobs/flag.js";
-import { countInParallel } from "../jobs/per-file.js";
+import { withJobsOption } from "../jobs.js";
 import { PATHS, examples } from "../options.js";
 import { describeProblem, redactProblem } from "../problems.js";
 import { type Input, everySplit } from "../splits.js";
 import { print, printJson } from "../stdout.js";
 import { colorsFor, printable, log } from "../terminal.js";
 
-type VerifyFlags = ReadingFlags & JobsFlags & { json?: boolean; pictures?: boolean };
+type VerifyFlags = ReadingFlags & { json?: boolean; pictures?: boolean };
 type Result = Verification & { pictures?: number };
 
 const DAMAGE: ErrorCode[] = ["truncated", "checksum", "malformed", "incomplete"];
@@ -51,9 +50,7 @@ async function verify(paths: string[], flags: VerifyFlags): Promise<Result> {
 
 async function verifySplit({ paths, flags }: Input<VerifyFlags>): Promise<Result> {
   const dataset = await openDataset(sourceOf(paths), { ...flags, skipDamage: true });
-  return withWarnings(dataset, () =>
-    flags.pictures ? verifyWithPictures(dataset, flags) : verifyRecords(dataset, flags),
-  );
+  return withWarnings(dataset, () => (flags.pictures ? verifyWithPictures(dataset) : dataset.verify()));
 }
 
 /** Damage that prevents opening the dataset is reported like any other damage. */
@@ -63,15 +60,10 @@ function asResult(error: unknown): Result {
   return { ok: false, count: 0, problems: [{ code, message, reason, advice, options, path, offset, record }] };
 }
 
-async function verifyRecords(dataset: Dataset, flags: VerifyFlags): Promise<Verification> {
-  const count = await countInParallel(dataset, flags, "verify");
-  return count === undefined ? dataset.verify() : { ok: true, count, problems: [] };
-}
-
-async function verifyWithPictures(dataset: Dataset, flags: VerifyFlags): Promise<Verification & { pictures: number }> {
+async function verifyWithPictures(dataset: Dataset): Promise<Verification & { pictures: number }> {
   const { verifyPictures } = await import("tfdata-wasm/pictures");
   // A stream can be read only once, so the pass over its pictures must find the other damage too.
-  const records = dataset.isStream ? undefined : await verifyRecords(dataset, flags);
+  const records = dataset.isStream ? undefined : await dataset.verify();
   const { pictures, problems: broken } = await verifyPictures(dataset);
   // The dataset's list is emptied, so that the damage is not also printed as skipped.
   const skipped = (dataset.problems as Problem[]).splice(0);

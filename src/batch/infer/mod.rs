@@ -6,12 +6,14 @@
 //! stores from this one.
 
 mod merge;
+mod misfit;
 mod observe;
 
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, FieldRef};
 pub use merge::merge;
+pub use misfit::misfit;
 use observe::type_of;
 pub use observe::{dense_shape, observe};
 
@@ -71,7 +73,7 @@ impl Inference {
     }
 
     pub fn add(&mut self, elements: &View) -> Result<()> {
-        let found = type_of(elements, !self.is_flat, self.is_flat);
+        let found = batch_type(elements, self.is_flat);
         if self.is_flat && leaf_count(&found) * CELLS_PER_VALUE > self.max_fields {
             let mut filled = vec![0; elements.len()];
             count_values(elements, &mut filled);
@@ -92,7 +94,12 @@ impl Inference {
         &self.field
     }
 
-    fn include(&mut self, found: &Field) -> Result<()> {
+    pub fn is_flat(&self) -> bool {
+        self.is_flat
+    }
+
+    /// Adds the [`batch_type`] of elements that are not at hand, and so cannot raise the limit of a flat table.
+    pub fn include(&mut self, found: &Field) -> Result<()> {
         self.field = merge(&self.field, found);
         let too_many = |limit| format!("the elements have more than {limit} different fields");
         match self.is_flat {
@@ -106,6 +113,11 @@ impl Inference {
                 .with_option("select")),
         }
     }
+}
+
+/// The type that [`Inference::add`] finds for one batch.
+pub fn batch_type(elements: &View, is_flat: bool) -> Field {
+    type_of(elements, !is_flat, is_flat)
 }
 
 /// Adds the number of leaves that each row has.

@@ -67,6 +67,18 @@ impl ChunkEncoder {
         format!("group_size:1,transpose:false,pad_to_block_boundary:false,{compression}")
     }
 
+    /// Appends the record's length and its compressed chunk, for [`FileWriter::push_encoded`].
+    pub fn encode_record(&mut self, out: &mut Buffer, record: &[u8]) -> Result<()> {
+        out.raw(&(record.len() as u64).to_le_bytes())?;
+        out.raw(self.chunk_of(record)?.data)
+    }
+
+    fn chunk_of(&mut self, record: &[u8]) -> Result<Chunk<'_>> {
+        let mut size = [0; 10];
+        prost::encoding::encode_varint(record.len() as u64, &mut &mut size[..]);
+        self.encode(1, &size[..prost::encoding::encoded_len_varint(record.len() as u64)], record)
+    }
+
     /// `sizes` has a varint for each of the `records`, whose bytes are `values`.
     fn encode(&mut self, records: u64, sizes: &[u8], values: &[u8]) -> Result<Chunk<'_>> {
         self.sizes.0.clear();
@@ -126,17 +138,22 @@ pub struct FileWriter {
 
 impl FileWriter {
     pub fn push(&mut self, encoder: &mut ChunkEncoder, out: &mut Buffer, record: &[u8]) -> Result<()> {
+        self.push_chunk(out, encoder.chunk_of(record)?)
+    }
+
+    pub fn push_encoded(&mut self, out: &mut Buffer, encoded: &[u8]) -> Result<()> {
+        let (size, data) = encoded.split_first_chunk().expect("an encoded record starts with its length");
+        self.push_chunk(out, Chunk { kind: b'r', records: 1, decoded_size: u64::from_le_bytes(*size), data })
+    }
+
+    fn push_chunk(&mut self, out: &mut Buffer, chunk: Chunk) -> Result<()> {
         self.start(out)?;
-        let entry = ChunkEntry { chunk_offset: self.position, decoded_size: record.len() as u64, num_records: 1 };
+        let entry = ChunkEntry { chunk_offset: self.position, decoded_size: chunk.decoded_size, num_records: 1 };
         self.entries.reserve(entry.encoded_len())?;
         entry.encode_raw(&mut self.entries.0);
         self.entry_sizes.raw(&[entry.encoded_len() as u8])?;
         self.records += 1;
-
-        let mut size = [0; 10];
-        prost::encoding::encode_varint(record.len() as u64, &mut &mut size[..]);
-        let size = &size[..prost::encoding::encoded_len_varint(record.len() as u64)];
-        encoder.encode(1, size, record)?.write(out, &mut self.position)
+        chunk.write(out, &mut self.position)
     }
 
     /// Ends the file with its footer, and with a last block that has the postscript.

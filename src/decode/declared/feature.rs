@@ -6,7 +6,7 @@
 use std::mem::{swap, take};
 
 use arrow_schema::Field;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::keys::{Found, Stored};
 use super::{convert, float_image};
@@ -49,7 +49,7 @@ pub struct Declaration {
     default: Option<(Vec<u8>, Vec<u64>, Vec<u64>)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Encoding {
     /// The values are in a list of their own dtype, or of one with the same bits.

@@ -1,5 +1,6 @@
 //! The rows that one shard reads: whole files where there are enough, or else whole row groups, or else single rows.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::file_set::FileSet;
@@ -9,13 +10,28 @@ use crate::batch::Location;
 type Stride = (u64, u64);
 const ALL: Stride = (0, 1);
 
+/// Reading a piece starts with its file's footer, so a file has only so many, and none is much smaller than this.
+const PIECE_BYTES: u64 = 2 << 20;
+const MAX_PIECES: u64 = 256;
+
+/// Consecutive row groups of one file.
+pub struct Piece {
+    file: usize,
+    groups: Range<usize>,
+    /// Its part of the file's size, going by the number of rows.
+    pub bytes: u64,
+}
+
 pub struct Share {
     /// The positions of the files that it reads from.
     pub files: Vec<usize>,
+    /// The positions of the row groups in each of those files.
+    groups: Range<usize>,
     /// It applies to the row groups of all the files together.
     group_stride: Stride,
     /// It applies to the rows of those row groups together.
     pub stride: Stride,
+    pieces: OnceCell<Vec<Piece>>,
 }
 
 impl Share {
@@ -24,20 +40,24 @@ impl Share {
         let groups: usize = set.files.iter().map(|file| file.row_groups.len()).sum();
         if files.len() as u64 >= shard.1 {
             let files = files.skip(shard.0 as usize).step_by(shard.1 as usize).collect();
-            return Self { files, group_stride: ALL, stride: ALL };
+            return Self::of(files, ALL, ALL);
         }
         let (group_stride, stride) = if groups as u64 >= shard.1 { (shard, ALL) } else { (ALL, shard) };
-        Self { files: files.collect(), group_stride, stride }
+        Self::of(files.collect(), group_stride, stride)
     }
 
-    pub fn has_whole_files(&self) -> bool {
-        self.group_stride == ALL && self.stride == ALL
+    /// Runs of row groups that threads can read apart. There are none unless the share has whole files.
+    pub fn pieces(&self, set: &FileSet) -> &[Piece] {
+        let files = self.files.iter().filter(|_| self.group_stride == ALL && self.stride == ALL);
+        self.pieces.get_or_init(|| files.flat_map(|file| pieces_of(set, *file)).collect())
     }
 
-    /// `position` counts among this share's files.
-    pub fn only_file(&self, position: usize) -> Option<Self> {
-        let file = self.files.get(position).filter(|_| self.has_whole_files())?;
-        Some(Self { files: vec![*file], group_stride: ALL, stride: ALL })
+    pub fn only(piece: &Piece) -> Self {
+        Self { groups: piece.groups.clone(), ..Self::of(vec![piece.file], ALL, ALL) }
+    }
+
+    fn of(files: Vec<usize>, group_stride: Stride, stride: Stride) -> Self {
+        Self { files, groups: 0..usize::MAX, group_stride, stride, pieces: OnceCell::new() }
     }
 
     /// The rows of each of a file's row groups that it reads from.
@@ -45,7 +65,7 @@ impl Share {
         let (index, count) = self.group_stride;
         let earlier = &set.files[..if count > 1 { file } else { 0 }];
         let before: usize = earlier.iter().map(|file| file.row_groups.len()).sum();
-        let groups = (before as u64..).zip(&set.files[file].row_groups);
+        let groups = (before as u64..).zip(&set.files[file].row_groups).take(self.groups.end).skip(self.groups.start);
         groups.filter(move |(number, _)| number % count == index).map(|(_, (first, group))| *first..first + group.rows)
     }
 
@@ -69,4 +89,20 @@ impl Share {
         }
         None
     }
+}
+
+/// A file without rows has one too, which reports its damage.
+fn pieces_of(set: &FileSet, file: usize) -> Vec<Piece> {
+    let (groups, size) = (&set.files[file].row_groups, set.files[file].stored.entry.size.unwrap_or(0));
+    let rows: f64 = groups.iter().map(|(_, group)| group.rows as f64).sum();
+    let (mut pieces, mut piece) = (Vec::new(), Piece { file, groups: 0..0, bytes: 0 });
+    for (position, (_, group)) in groups.iter().enumerate() {
+        if piece.bytes >= PIECE_BYTES.max(size / MAX_PIECES) {
+            pieces.push(std::mem::replace(&mut piece, Piece { file, groups: position..position, bytes: 0 }));
+        }
+        piece.groups.end += 1;
+        piece.bytes += (size as f64 * group.rows as f64 / rows) as u64;
+    }
+    pieces.push(piece);
+    pieces
 }

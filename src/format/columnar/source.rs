@@ -21,8 +21,8 @@ use super::name_of;
 use super::share::Share;
 use crate::batch::{self, BatchExt, Column, ELEMENT, Location, Locations, batch_of};
 use crate::dataset::{
-    self, Annotations, Batches, Decoding, Description, Emitter, Needs, Pass, Properties, Source, count_rows, generate,
-    with_batch_size,
+    self, Annotations, Batches, Decoding, Description, Emitter, Needs, Partitioning, Pass, Properties, Source,
+    count_rows, generate, with_batch_size,
 };
 use crate::decode::is_wanted;
 use crate::error;
@@ -231,7 +231,6 @@ impl Source for Columnar {
             compression: COMPRESSIONS.into_iter().find(|name| Some(*name) == stated).unwrap_or("none"),
             has_spec: self.conventions.has_spec,
             has_schema: true,
-            shards: (self.share.has_whole_files() && self.missing.is_empty()).then(|| vec![files.len() as u32]),
             files,
             warnings: self.warnings.clone(),
             ..Description::default()
@@ -308,12 +307,18 @@ impl Source for Columnar {
         record.into_iter().fold(path.into_iter().fold(error, Error::in_file), Error::at_record)
     }
 
-    fn partition(&self, file: usize) -> Option<Rc<dyn Source>> {
+    fn partitioning(&self) -> Partitioning {
+        let pieces = if self.missing.is_empty() { self.share.pieces(&self.set) } else { &[] };
+        let largest_bytes = pieces.iter().map(|piece| piece.bytes).max();
+        Partitioning { shards: vec![pieces.len() as u32], largest_bytes, ..Partitioning::default() }
+    }
+
+    fn partition(&self, number: usize) -> Option<Rc<dyn Source>> {
         Some(Rc::new(Self {
             set: self.set.clone(),
             conventions: self.conventions.clone(),
             declared: self.declared.clone(),
-            share: self.share.only_file(file)?,
+            share: Share::only(self.share.pieces(&self.set).get(number)?),
             location: self.location.clone(),
             missing: Vec::new(),
             warnings: Vec::new(),

@@ -1,6 +1,6 @@
 //! Tells what a cell looks like, and chooses a column's dtype from all its cells.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error;
 use crate::error::{Error, NamedOption, Reason};
@@ -94,9 +94,8 @@ pub fn parse_float(cell: &str) -> Option<f64> {
     cell.parse().ok().or_else(|| cell.replacen(',', ".", 1).parse().ok())
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Example {
-    #[serde(skip)]
     pub file: u32,
     pub line: u64,
     pub cell: String,
@@ -130,7 +129,7 @@ pub enum Sort {
 }
 
 /// What the cells of one column have been like.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Tally {
     first: [Option<Example>; Sort::Comma as usize + 1],
     numbers: u64,
@@ -182,6 +181,12 @@ impl Tally {
         note(Sort::Float, is_float);
         note(Sort::Rounded, finds_rounding && is_float && is_rounded());
         self.numbers += 1;
+    }
+
+    /// Adds the tally of later cells.
+    pub fn merge(&mut self, later: Self) {
+        self.first.iter_mut().zip(later.first).for_each(|(first, later)| *first = first.take().or(later));
+        (self.numbers, self.texts) = (self.numbers + later.numbers, self.texts + later.texts);
     }
 
     /// Whether the column was certainly meant as text, however many of its cells look like numbers.

@@ -3,14 +3,15 @@
 use std::rc::Rc;
 
 use arrow_schema::Field;
-use serde::Serialize;
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::cells::Cell;
 use super::column::{Example, Look, parse_float};
 use super::source::Csv;
 use crate::batch::field::{LENGTH, list_of, struct_of};
 use crate::batch::{Builder, Column, FieldExt, Leaf, Role};
-use crate::dataset::Projection;
+use crate::dataset::{Projection, from_json, to_json};
 use crate::error::{Error, Result};
 use crate::format::text::numbers::{self, dtype_needed};
 use crate::format::text::{Decoder, Row, Schema, quoted, unselected};
@@ -23,9 +24,9 @@ use crate::{bail, error};
 pub struct Settled {
     pub name: String,
     pub dtype: DType,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "without_file")]
     pub first_text: Option<Example>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "without_file")]
     pub first_rounded: Option<Example>,
     /// Every size is 1.
     #[serde(skip)]
@@ -40,13 +41,50 @@ pub struct Settled {
     pub failure: Option<Error>,
 }
 
+fn without_file<S: Serializer>(example: &Option<Example>, out: S) -> std::result::Result<S::Ok, S::Error> {
+    let mut fields = out.serialize_struct("Example", 2)?;
+    fields.serialize_field("line", &example.as_ref().map(|example| example.line))?;
+    fields.serialize_field("cell", &example.as_ref().map(|example| &example.cell))?;
+    fields.end()
+}
+
+/// What decoding needs to know of a column.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Exported {
+    name: String,
+    dtype: DType,
+    rank: u8,
+    is_declared: bool,
+    has_text: bool,
+}
+
 pub struct Columns {
     pub csv: Rc<Csv>,
     pub columns: Vec<Settled>,
     pub doubts: Vec<Error>,
 }
 
+impl Columns {
+    pub fn import(csv: Rc<Csv>, schema: &str) -> Result<Self> {
+        let settled = |Exported { name, dtype, rank, is_declared, has_text }| {
+            let (shape, first_text, first_rounded, failure) = (vec![1; rank.into()], None, None, None);
+            Settled { name, dtype, first_text, first_rounded, shape, is_declared, has_text, failure }
+        };
+        let columns = from_json::<Vec<Exported>>(schema)?.into_iter().map(settled).collect();
+        Ok(Self { csv, columns, doubts: Vec::new() })
+    }
+}
+
 impl Schema for Columns {
+    fn export(&self) -> Result<String> {
+        let exported = |Settled { name, dtype, shape, is_declared, has_text, .. }: &Settled| {
+            let (name, rank) = (name.clone(), shape.len() as u8);
+            Exported { name, dtype: *dtype, rank, is_declared: *is_declared, has_text: *has_text }
+        };
+        to_json(&self.columns.iter().map(exported).collect::<Vec<_>>())
+    }
+
     fn field(&self) -> Result<Option<Field>> {
         Ok(Some(struct_of(None, self.columns.iter().map(Settled::field))))
     }
@@ -85,6 +123,10 @@ impl Decoder for Rows {
         self.positions.resize(self.positions.len().max(file + 1), Vec::new());
         if self.positions[file].is_empty() {
             let find = |(name, _): (String, bool)| columns.iter().position(|column| column.name == name);
+            let is_new = |column: &(String, bool)| column.1 && find(column.clone()).is_none();
+            if let Some((name, _)) = csv.names(row.file).into_iter().find(is_new) {
+                return Err(error!(Mismatch, "the schema has no such column").in_field(&name));
+            }
             self.positions[file] = csv.names(row.file).into_iter().map(find).collect();
         }
         let after_filler = row.bytes.strip_prefix(super::NO_VALUES.as_bytes());
@@ -171,7 +213,11 @@ impl Settled {
             _ => None,
         };
         number.map(Some).ok_or_else(|| {
-            let source = if self.is_declared { "was declared" } else { "followed from the first rows of the stream" };
+            let source = if self.is_declared {
+                "was declared"
+            } else {
+                "followed from the start of the stream or from the schema"
+            };
             let error = error!(Malformed, "{} is not of the dtype {}, which {source}", quoted(cell, 40), self.dtype);
             let proposed =
                 if matches!(look, Look::Float(_) | Look::FloatOrGrouped(_)) { DType::FLOAT64 } else { DType::STRING };

@@ -9,12 +9,12 @@ use super::print::{CellPrinter, print_text};
 use crate::batch::field::SPEC;
 use crate::batch::foreign::with_times_as_text;
 use crate::batch::infer::{alternatives, innermost, is_single_feature};
-use crate::batch::{BatchExt, FieldExt, Role, RowError, View};
+use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult, Values, View};
 use crate::dataset::Dataset;
 use crate::error;
 use crate::error::Result;
 use crate::format::table::VALUE;
-use crate::format::{Input, Output, Setup, Sink, WriteOptions, Writing};
+use crate::format::{Encoded, EncodedRows, Input, Output, Setup, Sink, WriteOptions, Writing};
 use crate::protobuf::writer::Buffer;
 use crate::source::Pending;
 use crate::tensor::spec::Spec;
@@ -153,24 +153,42 @@ struct Csv {
 }
 
 impl Csv {
-    fn print_row(&mut self, cells: &Cells, row: usize) -> Result<()> {
-        let start = self.text.0.len();
+    fn cells<'a>(&self, elements: &'a View) -> Cells<'a> {
+        let mut cells = Cells { columns: (0..self.columns).map(|_| Vec::new()).collect(), late: None };
+        cells.add(elements, Some(&self.root), "");
+        cells
+    }
+
+    /// Ends a batch, of which `rows` have been printed.
+    fn end_batch(&mut self, cells: Cells, rows: usize) -> RowResult<()> {
+        self.written += rows;
+        let Some((_, path)) = cells.late else { return Ok(()) };
+        let error = error!(
+            Unsupported,
+            "it first appears in element {}, after the CSV header was written, and would be lost", self.written
+        );
+        let advice = "Export from a file rather than a stream, select the fields, or use JSON lines";
+        Err(error.in_field(&path).with_advice(advice).into())
+    }
+
+    fn print_row(&self, cells: &Cells, row: usize, text: &mut Buffer) -> Result<()> {
+        let start = text.0.len();
         for (column, candidates) in cells.columns.iter().enumerate() {
             if column > 0 {
-                self.text.raw(b",")?;
+                text.raw(b",")?;
             }
             if let Some(cell) = candidates.iter().find(|cell| cell.has(row)) {
-                cell.print(row, self.escapes_formulas, &mut self.text)?;
+                cell.print(row, self.escapes_formulas, text)?;
             }
         }
         // CSV readers skip a line that is blank or has only commas, so such a row gets one cell.
-        if self.text.0.len() - start == self.columns.saturating_sub(1) {
+        if text.0.len() - start == self.columns.saturating_sub(1) {
             let (column, filler) = self.filler_column.map_or((0, super::NO_VALUES), |column| (column, "\"\""));
-            self.text.0.truncate(start + column);
-            self.text.raw(filler.as_bytes())?;
-            (column + 1..self.columns).try_for_each(|_| self.text.raw(b","))?;
+            text.0.truncate(start + column);
+            text.raw(filler.as_bytes())?;
+            (column + 1..self.columns).try_for_each(|_| text.raw(b","))?;
         }
-        self.text.raw(b"\n")
+        text.raw(b"\n")
     }
 }
 
@@ -178,24 +196,36 @@ impl Sink for Csv {
     fn write<'a>(&'a mut self, batch: &'a RecordBatch) -> Writing<'a> {
         Box::pin(async {
             let elements = with_times_as_text(batch.elements()?)?.view();
-            let mut cells = Cells { columns: (0..self.columns).map(|_| Vec::new()).collect(), late: None };
-            cells.add(&elements, Some(&self.root), "");
+            let (cells, mut text) = (self.cells(&elements), std::mem::take(&mut self.text));
             let rows = cells.late.as_ref().map_or(elements.len(), |(row, _)| *row);
             for row in 0..rows {
-                self.print_row(&cells, row).map_err(|error| RowError::new(row, error))?;
+                self.print_row(&cells, row, &mut text).map_err(|error| RowError::new(row, error))?;
                 // A reader sees each batch at once, since the next may be slow to come, or may fail.
-                if self.text.0.len() >= FLUSH_BYTES || row + 1 == rows {
-                    self.output.append("", &mut self.text.0).await;
+                if text.0.len() >= FLUSH_BYTES || row + 1 == rows {
+                    self.output.append("", &mut text.0).await;
                 }
             }
-            self.written += rows;
-            let Some((_, path)) = cells.late else { return Ok(()) };
-            let error = error!(
-                Unsupported,
-                "it first appears in element {}, after the CSV header was written, and would be lost", self.written
-            );
-            let advice = "Export from a file rather than a stream, select the fields, or use JSON lines";
-            Err(error.in_field(&path).with_advice(advice).into())
+            self.text = text;
+            self.end_batch(cells, rows)
+        })
+    }
+
+    fn encoder_settings(&self) -> Option<String> {
+        Some(String::new())
+    }
+
+    fn encode(&mut self, batch: &RecordBatch) -> RowResult<Encoded> {
+        let elements = with_times_as_text(batch.elements()?)?.view();
+        let cells = self.cells(&elements);
+        let rows = EncodedRows::new(elements.len(), &mut |text, row| self.print_row(&cells, row, text))?;
+        self.end_batch(cells, elements.len()).map(|()| rows.into())
+    }
+
+    fn write_encoded<'a>(&'a mut self, rows: &'a Values) -> Writing<'a> {
+        Box::pin(async {
+            self.text.raw(&rows.bytes)?;
+            self.output.append("", &mut self.text.0).await;
+            Ok(())
         })
     }
 

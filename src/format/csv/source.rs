@@ -9,6 +9,7 @@ use super::decode::{Columns, Settled};
 use super::table::{SAMPLE_LINES, Table};
 use crate::container::Dialect;
 use crate::container::file_type::is_text;
+use crate::dataset::{from_json, to_json};
 use crate::error::{Error, Result};
 use crate::format::text::{self, BYTE_ORDER_MARK, Inspector, Row, Schema, Syntax, TextSource};
 use crate::format::{Candidate, Reader};
@@ -77,6 +78,14 @@ impl Csv {
 }
 
 impl Syntax for Csv {
+    fn lacks_header(&self, file: u32) -> bool {
+        self.tables.borrow().get(file as usize).is_none_or(Option::is_none)
+    }
+
+    fn import(self: Rc<Self>, schema: &str) -> Result<Rc<dyn Schema>> {
+        Ok(Rc::new(Columns::import(self, schema)?))
+    }
+
     fn read_header(&self, file: u32, lines: &[u8], is_all: bool) -> Result<Option<usize>> {
         let (mut tables, file) = (self.tables.borrow_mut(), file as usize);
         if tables.len() <= file {
@@ -126,14 +135,15 @@ struct Tallies {
 
 impl Tallies {
     fn positions_in(&mut self, file: u32) -> Vec<usize> {
-        let position = |(name, is_named): (String, bool)| {
-            let position = self.by_name.number(name.as_bytes());
-            if position == self.columns.len() {
-                self.columns.push((name, is_named, Tally::default()));
-            }
-            position
-        };
-        self.csv.names(file).into_iter().map(position).collect()
+        self.csv.names(file).into_iter().map(|(name, is_named)| self.position_of(name, is_named)).collect()
+    }
+
+    fn position_of(&mut self, name: String, is_named: bool) -> usize {
+        let position = self.by_name.number(name.as_bytes());
+        if position == self.columns.len() {
+            self.columns.push((name, is_named, Tally::default()));
+        }
+        position
     }
 
     /// Semicolons are the delimiter where a point may separate thousands.
@@ -163,10 +173,21 @@ impl Inspector for Tallies {
         })
     }
 
+    fn findings(&mut self) -> Result<String> {
+        to_json(&self.columns)
+    }
+
+    fn absorb(&mut self, findings: &str) -> Result<()> {
+        for (name, is_named, tally) in from_json::<Vec<(String, bool, Tally)>>(findings)? {
+            let position = self.position_of(name, is_named);
+            self.columns[position].2.merge(tally);
+        }
+        Ok(())
+    }
+
     fn finish(mut self: Box<Self>) -> Result<Rc<dyn Schema>> {
         let csv = self.csv.clone();
-        let has_table = |file: &u32| csv.tables.borrow().get(*file as usize).is_some_and(Option::is_some);
-        let files: Vec<_> = csv.entries.iter().map(|entry| entry.id).filter(has_table).collect();
+        let files: Vec<_> = csv.entries.iter().map(|entry| entry.id).filter(|file| !csv.lacks_header(*file)).collect();
         // A file that has no rows still has its columns, but a column with no name is kept only if it has values.
         files.iter().for_each(|file| drop(self.positions_in(*file)));
         self.columns.retain(|(_, is_named, tally)| *is_named || tally.first(Sort::Any).is_some());

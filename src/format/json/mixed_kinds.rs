@@ -17,22 +17,26 @@ pub struct MixedKinds(HashMap<String, Option<DType>>);
 impl MixedKinds {
     pub fn find(&mut self, elements: &View) -> Vec<Warning> {
         let mut warnings = Vec::new();
-        for feature in elements.children().iter().filter(|_| elements.role == Some(Role::Features)) {
-            let name = feature.name();
-            let present = feature.alternatives().iter().filter(|kind| kind.valid_rows().next().is_some());
-            for dtype in present.filter_map(|kind| Some(kind.tensors()?.dtype())) {
-                let has_room = self.0.len() < MAX_TRACKED_FEATURES;
-                match self.0.get_mut(name).map(|kind| kind.take_if(|kind| *kind != dtype)) {
-                    None if has_room => drop(self.0.insert(name.to_owned(), Some(dtype))),
-                    Some(Some(first)) => {
-                        let kinds = format!("{} and {}", first.name(), dtype.name());
-                        let message = format!("{name} is both {kinds}, so these JSON lines will not convert back.");
-                        warnings.push(Warning::new(Reason::ChangedType, message).about_field(name));
-                    }
-                    _ => {}
+        for (name, dtype) in kinds(elements) {
+            let has_room = self.0.len() < MAX_TRACKED_FEATURES;
+            match self.0.get_mut(name).map(|kind| kind.take_if(|kind| *kind != dtype)) {
+                None if has_room => drop(self.0.insert(name.to_owned(), Some(dtype))),
+                Some(Some(first)) => {
+                    let kinds = format!("{} and {}", first.name(), dtype.name());
+                    let message = format!("{name} is both {kinds}, so these JSON lines will not convert back.");
+                    warnings.push(Warning::new(Reason::ChangedType, message).about_field(name));
                 }
+                _ => {}
             }
         }
         warnings
     }
+}
+
+/// The name of each feature, with each kind that it has in these elements.
+pub fn kinds(elements: &View) -> impl Iterator<Item = (&str, DType)> {
+    elements.children().iter().filter(|_| elements.role == Some(Role::Features)).flat_map(|feature| {
+        let present = feature.alternatives().iter().filter(|kind| kind.valid_rows().next().is_some());
+        present.filter_map(|kind| Some((feature.name(), kind.tensors()?.dtype())))
+    })
 }

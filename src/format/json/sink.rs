@@ -2,14 +2,14 @@
 
 use arrow_array::RecordBatch;
 
-use super::mixed_kinds::MixedKinds;
+use super::mixed_kinds::{MixedKinds, kinds};
 use super::plain::{self, Plain};
 use super::print::{Printer, Style};
 use crate::batch::foreign::with_times_as_text;
-use crate::batch::{BatchExt, RowError};
+use crate::batch::{BatchExt, RowError, RowResult, Values};
 use crate::dataset::Dataset;
 use crate::error::Result;
-use crate::format::{Input, Output, Setup, Sink, WriteOptions, Writing};
+use crate::format::{Encoded, EncodedRows, Input, Output, Setup, Sink, WriteOptions, Writing};
 use crate::protobuf::writer::Buffer;
 use crate::source::Pending;
 
@@ -52,6 +52,35 @@ impl Sink for JsonLines {
                     self.output.append("", &mut self.text.0).await;
                 }
             }
+            Ok(())
+        })
+    }
+
+    fn encoder_settings(&self) -> Option<String> {
+        Some(String::new())
+    }
+
+    fn encode(&mut self, batch: &RecordBatch) -> RowResult<Encoded> {
+        let elements = with_times_as_text(batch.elements()?)?.view();
+        let plain = self.plain.as_ref().map(|plain| plain.printer(&elements)).transpose()?;
+        let tagged = Printer::new(&elements, Style::tagged(&elements));
+        let rows = EncodedRows::new(elements.len(), &mut |out, row| {
+            if let Some(plain) = &plain { plain.print_line(row, out) } else { tagged.print(row, out) }?;
+            out.raw(b"\n")
+        })?;
+        if plain.is_some() {
+            return Ok(rows.into());
+        }
+        // Two kinds are two decisions that disagree, and one thread then gives the warning.
+        self.kinds.find(&elements);
+        let decisions = kinds(&elements).map(|(name, dtype)| (name.to_owned(), dtype.name().to_owned())).collect();
+        Ok(Encoded { rows, decisions })
+    }
+
+    fn write_encoded<'a>(&'a mut self, rows: &'a Values) -> Writing<'a> {
+        Box::pin(async {
+            self.text.raw(&rows.bytes)?;
+            self.output.append("", &mut self.text.0).await;
             Ok(())
         })
     }

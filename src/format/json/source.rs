@@ -10,10 +10,11 @@ use super::elements::{Elements, Mode, with_sequence_roles};
 use super::for_writer::ForWriter;
 use super::guide::Guide;
 use super::print::EMPTY_TAGS;
+use crate::batch::field_json::FieldJson;
 use crate::batch::infer::Inference;
 use crate::batch::{Builder, DEFAULT_BYTES, DEFAULT_ROWS, FieldExt, Role};
 use crate::container::file_type::is_text;
-use crate::dataset::Projection;
+use crate::dataset::{Projection, from_json, to_json};
 use crate::error::{Error, Result};
 use crate::format::text::{self, BYTE_ORDER_MARK, Decoder, Inspector, Row, Schema, Syntax, TextSource};
 use crate::format::{Candidate, Reader};
@@ -51,14 +52,25 @@ struct JsonLines(Options);
 
 impl Syntax for JsonLines {
     fn inspector(self: Rc<Self>) -> Box<dyn Inspector> {
-        let inferred = Inferred { syntax: self, inference: Inference::default(), failure: None, has_empty_tags: false };
-        Box::new(Lines { decoder: Elements::inspecting(), rows: 0, bytes: 0, inferred })
+        let (decoder, recent, inferred) = (Elements::inspecting(), Inference::default(), Inferred::new(self));
+        Box::new(Lines { decoder, undecided: 0, recent, rows: 0, bytes: 0, inferred })
+    }
+
+    fn import(self: Rc<Self>, schema: &str) -> Result<Rc<dyn Schema>> {
+        let mut inferred = Inferred::new(self);
+        inferred.absorb(schema)?;
+        Ok(Rc::new(inferred))
     }
 }
 
-/// The lines that have not been added to the inference yet.
+/// The order of the keys depends on which lines are merged first. So they are merged in the groups that the stored
+/// batches have, whether one thread inspects them or several do.
 struct Lines {
     decoder: Elements,
+    /// The number of lines in the decoder.
+    undecided: usize,
+    /// The type of the group's other lines, and the size of the group.
+    recent: Inference,
     rows: usize,
     bytes: usize,
     inferred: Inferred,
@@ -74,33 +86,62 @@ struct Inferred {
 
 impl Lines {
     fn flush(&mut self) {
-        let (column, Inferred { inference, failure, .. }) = (self.decoder.take(self.rows), &mut self.inferred);
+        let column = self.decoder.take(std::mem::take(&mut self.undecided));
+        if self.inferred.failure.is_none() {
+            self.inferred.failure = column.and_then(|column| self.recent.add(&column.view())).err();
+        }
+    }
+
+    fn end_group(&mut self) {
+        self.flush();
+        let (recent, Inferred { inference, failure, has_empty_tags, .. }) =
+            (std::mem::take(&mut self.recent), &mut self.inferred);
         (self.rows, self.bytes) = (0, 0);
+        *has_empty_tags |= self.decoder.has_met_empty_tag();
         if failure.is_none() {
-            *failure = column.and_then(|column| inference.add(&column.view())).err();
+            *failure = inference.add_type(recent.field()).err();
         }
     }
 }
 
 impl Inspector for Lines {
     fn add(&mut self, row: Row) -> Result<()> {
-        self.decoder.push(row, self.rows)?;
-        (self.rows, self.bytes) = (self.rows + 1, self.bytes + row.bytes.len());
-        let is_full = self.rows >= DEFAULT_ROWS || self.bytes >= DEFAULT_BYTES || self.decoder.is_wide(self.rows);
-        if is_full {
+        self.decoder.push(row, self.undecided)?;
+        (self.undecided, self.rows, self.bytes) = (self.undecided + 1, self.rows + 1, self.bytes + row.bytes.len());
+        if self.rows >= DEFAULT_ROWS || self.bytes >= DEFAULT_BYTES {
+            self.end_group();
+        } else if self.decoder.is_wide(self.undecided) {
             self.flush();
         }
         Ok(())
     }
 
+    fn findings(&mut self) -> Result<String> {
+        self.end_group();
+        self.inferred.export()
+    }
+
+    fn absorb(&mut self, findings: &str) -> Result<()> {
+        self.inferred.absorb(findings)
+    }
+
     fn finish(mut self: Box<Self>) -> Result<Rc<dyn Schema>> {
-        self.flush();
-        self.inferred.has_empty_tags = self.decoder.has_met_empty_tag();
+        self.end_group();
         Ok(Rc::new(self.inferred))
     }
 }
 
 impl Inferred {
+    fn new(syntax: Rc<JsonLines>) -> Self {
+        Self { syntax, inference: Inference::default(), failure: None, has_empty_tags: false }
+    }
+
+    fn absorb(&mut self, exported: &str) -> Result<()> {
+        let (lines, has_empty_tags): (FieldJson, bool) = from_json(exported)?;
+        self.has_empty_tags |= has_empty_tags;
+        self.inference.add_type(&lines.to_field()?)
+    }
+
     fn settle(&self) -> (Field, Guide) {
         let mut guide = Guide::new(self.inference.field(), &self.syntax.0.declared_fields);
         (with_sequence_roles(guide.settle(self.inference.field())), guide)
@@ -108,6 +149,11 @@ impl Inferred {
 }
 
 impl Schema for Inferred {
+    fn export(&self) -> Result<String> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        to_json(&(FieldJson::new(self.inference.field())?, self.has_empty_tags))
+    }
+
     fn field(&self) -> Result<Option<Field>> {
         self.failure.clone().map_or_else(|| Ok(Some(self.settle().0)), Err)
     }

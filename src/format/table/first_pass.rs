@@ -86,6 +86,7 @@ fn feature_groups(schema: &Field) -> Vec<&Field> {
 fn undeclared(which: &str) -> Error {
     error!(InvalidArgument, "a stream or a shard has no first pass to find its columns, so {which} must be declared")
         .with_reason(Reason::FeaturesNeeded)
-        .with_advice("Declare each with `features`, or read the whole of a file")
+        .with_advice("Pass `schema`, declare each with `features`, or read the whole of a file")
+        .with_option("schema")
         .with_option("features")
 }

@@ -4,6 +4,7 @@
 //! Before it decodes any, it shows all of them to an [`Inspector`], or the first ones of a stream or a [`preview`].
 //! The resulting [`Schema`] makes a [`Decoder`] for each pass.
 
+mod inspection;
 pub mod numbers;
 mod preview;
 mod rows;
@@ -16,7 +17,7 @@ use arrow_schema::Field;
 pub use rows::count_line_breaks;
 pub use source::TextSource;
 
-use crate::batch::Column;
+use crate::batch::{Column, Location};
 use crate::container::Dialect;
 use crate::dataset::Projection;
 use crate::error;
@@ -34,7 +35,18 @@ pub struct Row<'a> {
     pub bytes: &'a [u8],
 }
 
+impl<'a> Row<'a> {
+    fn at(location: Location, bytes: &'a [u8]) -> Self {
+        Self { file: location.file, line: location.record.unwrap_or(0), bytes }
+    }
+}
+
 pub trait Syntax {
+    /// Whether the file must be opened before its rows can be understood.
+    fn lacks_header(&self, _file: u32) -> bool {
+        false
+    }
+
     /// Returns the length of what stands above a file's first row, or `None` if it must see more lines to tell.
     fn read_header(&self, _file: u32, _lines: &[u8], _is_all: bool) -> Result<Option<usize>> {
         Ok(Some(0))
@@ -52,6 +64,9 @@ pub trait Syntax {
 
     fn inspector(self: Rc<Self>) -> Box<dyn Inspector>;
 
+    /// The way back from [`Schema::export`].
+    fn import(self: Rc<Self>, schema: &str) -> Result<Rc<dyn Schema>>;
+
     /// It is known once the schema has been inferred.
     fn dialect(&self, _file: u32) -> Option<Dialect> {
         None
@@ -62,6 +77,12 @@ pub trait Inspector {
     /// A row that is not valid has no effect.
     fn add(&mut self, row: Row) -> Result<()>;
 
+    /// What the rows so far have shown, as JSON.
+    fn findings(&mut self) -> Result<String>;
+
+    /// Has the same effect as adding the rows that gave these findings.
+    fn absorb(&mut self, findings: &str) -> Result<()>;
+
     fn finish(self: Box<Self>) -> Result<Rc<dyn Schema>>;
 }
 
@@ -71,6 +92,11 @@ pub trait Schema {
 
     /// In the fields that are `written`, a value of another type than that of its field is refused.
     fn decoder(self: Rc<Self>, select: Option<&[String]>, written: Option<&Projection>) -> Result<Box<dyn Decoder>>;
+
+    /// What a decoder needs of it, as JSON. It has none of the data.
+    fn export(&self) -> Result<String> {
+        Ok("null".to_owned())
+    }
 
     /// The fields whose type is probably not the intended one. Each is a warning, but stops a writer of that field.
     fn doubts(&self) -> &[Error] {

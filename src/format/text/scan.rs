@@ -29,7 +29,22 @@ struct Scan<'a> {
 /// Emits all the rows, or only the one at `index`.
 pub async fn run(source: &TextSource, pass: &Pass, index: Option<u64>, output: Emitter) -> Result<()> {
     let skips_damage = pass.verifies || source.options.skip_damage;
-    let check = check_for(source, pass, skips_damage).await?;
+    scan(source, pass, index, check_for(source, pass, skips_damage).await?, output).await
+}
+
+/// Emits all the rows, whether or not they are valid.
+pub async fn run_unchecked(source: &TextSource, pass: &Pass, output: Emitter) -> Result<()> {
+    scan(source, pass, None, None, output).await
+}
+
+async fn scan(
+    source: &TextSource,
+    pass: &Pass,
+    index: Option<u64>,
+    check: Option<Check>,
+    output: Emitter,
+) -> Result<()> {
+    let skips_damage = pass.verifies || source.options.skip_damage;
     let wanted = index.map(|index| index.saturating_mul(source.stride.1).saturating_add(source.stride.0));
     let (records, locations) = Default::default();
     let mut scan = Scan { source, pass, output, skips_damage, check, wanted, position: 0, records, locations };

@@ -12,7 +12,9 @@ use super::{Decoder, Row, Schema, Syntax, preview, scan};
 use crate::batch::{self, BatchExt, ELEMENT, Location, batch_of, field};
 use crate::codec::Compression;
 use crate::container::{Storage, file_type};
-use crate::dataset::{Batches, Decoding, Description, Emitter, Pass, Properties, Source, generate};
+use crate::dataset::{
+    Batches, Decoding, Description, Emitter, Inspection, Partitioning, Pass, Properties, Source, generate,
+};
 use crate::error;
 use crate::error::{Error, Result};
 use crate::format::Candidate;
@@ -33,7 +35,7 @@ pub struct TextSource {
     pub(super) missing: Vec<Error>,
     pub(super) options: Options,
     pub(super) syntax: Rc<dyn Syntax>,
-    schema: RefCell<Option<Rc<dyn Schema>>>,
+    pub(super) schema: RefCell<Option<Rc<dyn Schema>>>,
 }
 
 impl TextSource {
@@ -82,6 +84,11 @@ impl TextSource {
         self.files.iter().any(|file| file.entry.once)
     }
 
+    /// Batches from a server end wherever reading has to wait.
+    pub(super) fn is_local(&self) -> bool {
+        self.files.iter().all(|file| !file.entry.remote)
+    }
+
     pub(super) fn known_schema(&self) -> Option<Rc<dyn Schema>> {
         self.schema.borrow().clone()
     }
@@ -92,11 +99,15 @@ impl TextSource {
             return Ok(schema);
         }
         let schema = self.infer(host, &self.files, u64::MAX).await?;
+        self.set_schema(host, schema.clone()).await;
+        Ok(schema)
+    }
+
+    pub(super) async fn set_schema(&self, host: &Host, schema: Rc<dyn Schema>) {
         self.schema.replace(Some(schema.clone()));
         if let Some(columns) = schema.columns() {
             host.request(Request::Columns(columns)).await;
         }
-        Ok(schema)
     }
 
     /// Inspects the rows that start before the offset `end` of each file. Damage is passed over here, and is reported by
@@ -219,6 +230,14 @@ impl Source for TextSource {
         record.into_iter().fold(path.into_iter().fold(error, |error, path| error.in_file(path)), Error::at_line)
     }
 
+    fn partitioning(&self) -> Partitioning {
+        Partitioning { has_portable_records: self.is_local(), ..Partitioning::default() }
+    }
+
+    fn inspection(self: Rc<Self>) -> Option<Rc<dyn Inspection>> {
+        Some(self)
+    }
+
     fn storage(&self) -> Vec<Storage> {
         let storage = |file: &TextFile| Storage {
             compression: file.compression.get(),
@@ -248,7 +267,7 @@ impl Batcher {
             let records = batch.records()?.values;
             for position in 0..batch.num_rows() {
                 let location = batch.location(position).unwrap_or_default();
-                let row = Row { file: location.file, line: location.record.unwrap_or(0), bytes: records.get(position) };
+                let row = Row::at(location, records.get(position));
                 if let Err(error) = self.decoder.push(row, self.rows) {
                     self.emit_beside(&batch, position).await?;
                     return Err(source.locate(location, error));

@@ -2,7 +2,7 @@
 
 use arrow_array::RecordBatch;
 
-use crate::batch::{BatchExt, RowError, RowResult};
+use crate::batch::{BatchExt, RowError, RowResult, Values};
 use crate::codec::Compression;
 use crate::container::array_record::writer::ChunkEncoder;
 use crate::error::Result;
@@ -16,7 +16,7 @@ pub struct ShardFiles {
     pub output: Output,
     /// The number of elements in the batches that have been flushed.
     pub count: u64,
-    writer: ShardWriter,
+    pub writer: ShardWriter,
     path: Box<dyn Fn(usize) -> String>,
     is_from_records: bool,
 }
@@ -50,6 +50,11 @@ impl ShardFiles {
         (0..rows).try_for_each(|row| {
             self.writer.push_record(|out| record(out, row)).map_err(|error| RowError::new(row, error))
         })
+    }
+
+    pub async fn write_encoded(&mut self, rows: &Values) -> RowResult<()> {
+        (0..rows.len()).try_for_each(|row| self.writer.push_encoded(rows.get(row)).map(drop))?;
+        self.flush(rows.len(), Ok(())).await
     }
 
     /// Adds `rows` elements to TFRecord files, for each of which `element` writes the framed records.

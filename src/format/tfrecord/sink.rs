@@ -5,12 +5,13 @@ use arrow_schema::Field;
 
 use super::files::{ShardFiles, has_records};
 use crate::batch::fit::transpose;
-use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult};
-use crate::dataset::Dataset;
+use crate::batch::{BatchExt, FieldExt, Role, RowError, RowResult, Values};
+use crate::dataset::{Dataset, to_json};
 use crate::error::Result;
 use crate::format::shard_path::shard_path;
 use crate::format::tfds::annotations::stored_tensors;
-use crate::format::{Input, Setup, Sink, WriteOptions, Writing};
+use crate::format::{Encoded, EncodedRows, Input, Setup, Sink, WriteOptions, Writing};
+use crate::protobuf::writer::Buffer;
 use crate::source::Pending;
 use crate::write::edit::{Edits, is_declared_by_user};
 use crate::write::example::{Kind, Records, with_items_in_context};
@@ -95,33 +96,56 @@ struct TfRecord {
     has_rows: bool,
 }
 
+/// Appends the record of a row.
+type RecordWriter<'a> = &'a mut dyn FnMut(&mut Buffer, usize) -> Result<()>;
+
 impl TfRecord {
-    fn push(&mut self, batch: &RecordBatch) -> RowResult<()> {
+    /// Gives `take` the files, and the means to make each of the batch's records.
+    fn with_records<T>(
+        &mut self,
+        batch: &RecordBatch,
+        take: &dyn Fn(&mut ShardFiles, RecordWriter) -> RowResult<T>,
+    ) -> RowResult<T> {
         if self.copies {
             let stored = batch.records()?;
-            return self.files.push_records(batch.num_rows(), |out, row| out.raw(stored.values.get(stored.start(row))));
+            return take(&mut self.files, &mut |out, row| out.raw(stored.values.get(stored.start(row))));
         }
         let elements = transpose(&with_items_in_context(batch.elements()?)?.view())?.view();
         if let Some(edits) = &self.edits {
             let (mut editor, stored) = (edits.editor(&elements, &self.features)?, batch.records()?);
-            return self
-                .files
-                .push_records(elements.len(), |out, row| editor.write(out, stored.values.get(stored.start(row)), row));
+            return take(&mut self.files, &mut |out, row| editor.write(out, stored.values.get(stored.start(row)), row));
         }
         let records = Records::new(&elements, *self.kind.get_or_insert_with(|| Kind::of(&elements)), &self.features)?;
-        self.files.push_records(elements.len(), |out, row| records.write(out, row))
+        take(&mut self.files, &mut |out, row| records.write(out, row))
     }
 }
 
 impl Sink for TfRecord {
     fn write<'a>(&'a mut self, batch: &'a RecordBatch) -> Writing<'a> {
         Box::pin(async {
-            let outcome = self.push(batch).map_err(|RowError { row, error }| RowError {
+            let outcome = self.with_records(batch, &|files, write| files.push_records(batch.num_rows(), write));
+            let outcome = outcome.map_err(|RowError { row, error }| RowError {
                 row,
                 error: if self.has_rows { error.about_row() } else { error },
             });
             self.files.flush(batch.num_rows(), outcome).await
         })
+    }
+
+    /// Framing a copied record takes less time than sending it to another thread.
+    fn encoder_settings(&self) -> Option<String> {
+        (!self.copies || self.files.writer.compresses_records()).then(String::new)
+    }
+
+    fn encode(&mut self, batch: &RecordBatch) -> RowResult<Encoded> {
+        let rows = self.with_records(batch, &|files, write| {
+            EncodedRows::new(batch.num_rows(), &mut |out, row| files.writer.encode_record(out, |out| write(out, row)))
+        })?;
+        Ok(Encoded { rows, decisions: vec![("records".to_owned(), to_json(&self.kind)?)] })
+    }
+
+    fn write_encoded<'a>(&'a mut self, rows: &'a Values) -> Writing<'a> {
+        Box::pin(self.files.write_encoded(rows))
     }
 
     /// The names state the number of shards, so a shard without rows must exist too.

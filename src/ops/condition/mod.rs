@@ -22,7 +22,7 @@ pub use value::Value;
 
 use super::filter::Matches;
 use crate::batch::BatchExt;
-use crate::dataset::{Dataset, generate};
+use crate::dataset::{Dataset, Pass, generate};
 use crate::error;
 use crate::error::{Error, Reason, Result};
 use crate::tensor::Number;
@@ -109,6 +109,18 @@ impl Function {
     }
 }
 
+impl Expression {
+    fn uses_index(&self) -> bool {
+        match &self.term {
+            Term::Index => true,
+            Term::Not(inner) => inner.uses_index(),
+            Term::All(parts) | Term::Any(parts) => parts.iter().any(Self::uses_index),
+            Term::Compare(_, sides) => sides.iter().any(Self::uses_index),
+            Term::Number(..) | Term::Text(_) | Term::Field(_) | Term::Call(..) => false,
+        }
+    }
+}
+
 impl Term {
     fn number(number: Number) -> Self {
         Self::Number(number, number.to_f64() as f32)
@@ -141,8 +153,8 @@ fn error_at(text: &str, at: usize, cause: &str) -> Error {
 pub fn filter(parent: &Rc<Dataset>, mut condition: Condition) -> Result<Dataset> {
     let (annotations, declared) = (parent.source.annotations(), parent.source.declared(None)?);
     condition.resolve_class_names(|name| annotations.class_names(&declared, name))?;
-    let condition = Rc::new(condition);
-    Ok(parent.select(move |parent, pass| {
+    let (uses_index, condition) = (condition.root.uses_index(), Rc::new(condition));
+    let stored = move |parent: Rc<Dataset>, pass: Pass| {
         let condition = condition.clone();
         generate(async move |output| {
             let (mut reader, mut matches) = (Reader::new(&parent, &pass, &condition)?, Matches::new(&pass, output));
@@ -158,5 +170,6 @@ pub fn filter(parent: &Rc<Dataset>, mut condition: Condition) -> Result<Dataset>
             matches.warn_if_none(&format!("the condition {}", condition.text)).await;
             Ok(())
         })
-    }))
+    };
+    Ok(if uses_index { parent.select(stored) } else { parent.filter(stored) })
 }

@@ -1,7 +1,7 @@
 //! The statistics of each field, in memory that does not grow with the data.
 //!
 //! For each batch, `find` lists the fields with their columns, and `column` adds those to the [`Totals`]. The totals of
-//! several partitions can be [`merge`]d, and then give exactly the [`Summary`] of one pass. Quantiles and the
+//! several partitions can go into a [`Merger`], and then give exactly the [`Summary`] of one pass. Quantiles and the
 //! statistics of each dimension are kept apart, in `distribution`, and only if the [`Options`] ask for them.
 
 mod column;
@@ -25,13 +25,13 @@ use distribution::Distributions;
 pub use distribution::Options;
 use find::{Found, Listed, find_fields};
 use futures_lite::StreamExt;
-pub use merge::merge;
+pub use merge::Merger;
 pub use report::{DimensionSummary, FieldSummary, Scalar, Summary};
 use totals::FieldTotals;
 pub use totals::Totals;
 
 use crate::batch::{BatchExt, Column, View, offsets_of_rows};
-use crate::dataset::{self, Dataset, Pass};
+use crate::dataset::{self, Batches, Dataset, Pass};
 use crate::error::Result;
 use crate::tensor::{DType, Items};
 
@@ -44,7 +44,8 @@ pub async fn summarize(dataset: &Rc<Dataset>, pass: Pass, limit: u64, options: O
     let mut distributions = Distributions::new(options);
     loop {
         let visit: Visit = &mut |number, dtype, columns| distributions.add(number, dtype, columns);
-        let totals = read(dataset, pass.clone(), limit, visit).await?;
+        let batches = dataset::slice(dataset.read(pass.clone(), None), 0..limit, pass.clone());
+        let totals = read(dataset, batches, visit).await?;
         if distributions.end_pass()? || dataset.source.properties().is_stream {
             let mut summary = totals.summary();
             summary.fields.iter_mut().for_each(|field| distributions.describe(field));
@@ -53,14 +54,13 @@ pub async fn summarize(dataset: &Rc<Dataset>, pass: Pass, limit: u64, options: O
     }
 }
 
-/// The totals of all the elements, to be merged with others.
-pub async fn totals(dataset: &Rc<Dataset>, pass: Pass) -> Result<Totals> {
-    read(dataset, pass, u64::MAX, &mut |_, _, _| Ok(())).await
+/// The totals of some of the dataset's decoded batches, to be merged with others.
+pub async fn totals(dataset: &Dataset, batches: Batches) -> Result<Totals> {
+    read(dataset, batches, &mut |_, _, _| Ok(())).await
 }
 
-async fn read(dataset: &Rc<Dataset>, pass: Pass, limit: u64, visit: Visit<'_>) -> Result<Totals> {
-    let (mut totals, mut batches) =
-        (Totals::default(), dataset::slice(dataset.read(pass.clone(), None), 0..limit, pass));
+async fn read(dataset: &Dataset, mut batches: Batches, visit: Visit<'_>) -> Result<Totals> {
+    let mut totals = Totals::default();
     while let Some(batch) = batches.try_next().await? {
         totals.add_elements(dataset, &batch.elements()?.view(), visit)?;
     }

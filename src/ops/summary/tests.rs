@@ -75,7 +75,9 @@ fn a_null_is_no_value_and_each_dtype_is_a_field() {
 #[test]
 fn merged_partitions_give_the_indexes_of_an_interleaved_pass() {
     let rows = |values: &[i64]| values.iter().map(|value| json!({ "a": value })).collect::<Vec<_>>();
-    let mut partitions = [&[5][..], &[5, 1, 9], &[7, 1]].into_iter().map(|each| totals_of(&rows(each), 2).to_text());
-    let merged = merge(&[2, 1], &mut partitions).unwrap().unwrap();
+    let partitions = [&[5][..], &[5, 1, 9], &[7, 1]].into_iter().map(|each| totals_of(&rows(each), 2).to_text());
+    let mut merger = Merger::new(vec![2, 1]);
+    partitions.for_each(|text| merger.add(&text).unwrap());
+    let merged = merger.finish();
     assert_eq!(json!(merged.summary()), json!(totals_of(&rows(&[5, 7, 5, 1, 1, 9]), 4).summary()));
 }

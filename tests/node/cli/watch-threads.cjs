@@ -1,6 +1,6 @@
 // Loaded into each thread of the command with --require, to watch the threads or to break the workers.
 const fs = require("node:fs");
-const { isMainThread } = require("node:worker_threads");
+const { MessagePort, isMainThread } = require("node:worker_threads");
 
 const { READ_LOG, WORKER_FAULT } = process.env;
 
@@ -19,7 +19,11 @@ if (READ_LOG) {
 
 if (!isMainThread && WORKER_FAULT === "start") throw new Error("a planted fault");
 if (!isMainThread && WORKER_FAULT === "work") {
-  Float64Array.prototype.set = () => {
-    throw new Error("a planted fault");
+  // The first replies get through, so that the output has been started.
+  const { postMessage } = MessagePort.prototype;
+  let replies = 0;
+  MessagePort.prototype.postMessage = function (...args) {
+    if (args[0]?.kind === "output" && ++replies > 2) throw new Error("a planted fault");
+    postMessage.apply(this, args);
   };
 }

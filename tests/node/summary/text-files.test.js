@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open, partitionsOf } from "tfdata-wasm";
+import { open } from "tfdata-wasm";
 
 const openText = (kind, ...lines) => open(Buffer.from(lines.join("\n")), { kind });
 const described = async (dataset) =>
@@ -13,7 +13,6 @@ test("the columns of CSV keep their order, and a missing value is not counted", 
     ["name", "string", [], 2, null],
     ["a", "float64", [], 2, 1],
   ]);
-  assert.equal(partitionsOf(dataset), null);
 });
 
 test("JSON lines have a field for each path and dtype, with a dimension for each list", async () => {

@@ -32,6 +32,7 @@ pub const TFDS: Format = Format {
         keeps_annotations: true,
         owns: |path| !path.contains('/') && (metadata::is_metadata(path) || names::dataset_of_shard(path).is_some()),
         markers: &[metadata::DATASET_INFO],
+        encoder: Some(sink::encoder),
         ..Writer::planned(plan::start)
     }),
 };

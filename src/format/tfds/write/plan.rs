@@ -8,13 +8,11 @@ use arrow_array::RecordBatch;
 
 use super::features::{Evidence, Features};
 use super::observations::Observations;
-use super::sink::{Records, SplitSink};
+use super::sink::{Files, Records, SplitSink, shard_writer};
 use super::{metadata, names};
 use crate::batch::fit::transpose;
 use crate::batch::infer::{self, Inference};
 use crate::batch::{BatchExt, RowError, RowResult};
-use crate::codec::Compression;
-use crate::container::array_record::writer::ChunkEncoder;
 use crate::dataset::{Annotations, Dataset, FieldPath};
 use crate::error;
 use crate::error::{Result, quoted_list};
@@ -26,7 +24,6 @@ use crate::format::{Input, Outline, Output, Plan, Setup, Sink, WriteOptions};
 use crate::protobuf::writer::Buffer;
 use crate::source::Pending;
 use crate::write::edit::Edits;
-use crate::write::shards::ShardWriter;
 
 const SHARD_BYTES: u64 = 256 << 20;
 const DEFAULT_VERSION: &str = "1.0.0";
@@ -55,7 +52,7 @@ struct Part {
     written_bytes: Rc<Cell<u64>>,
 }
 
-pub fn start(&Outline { options, datasets, splits, folder, .. }: &Outline) -> Result<Box<dyn Plan>> {
+pub fn start(&Outline { options, datasets, splits, folder, schema }: &Outline) -> Result<Box<dyn Plan>> {
     let annotations = common_annotations(datasets);
     let info = describe(options, &annotations, splits, folder)?;
     annotations.fields.iter().try_for_each(names::check_classes)?;
@@ -66,6 +63,7 @@ pub fn start(&Outline { options, datasets, splits, folder, .. }: &Outline) -> Re
     for dataset in datasets {
         inference.add_type(&infer::declared(&dataset.declared()?, true))?;
     }
+    schema.iter().try_for_each(|schema| inference.add_type(schema))?;
     let part = |dataset: &Rc<Dataset>| Part {
         dataset: dataset.clone(),
         count: 0,
@@ -242,20 +240,17 @@ impl Plan for Folder {
         }
         let path = |shard| self.info.shard_path(&split, file_format, shard as u64, split.shard_count());
         let shards = split.shard_lengths.iter().enumerate().rev().map(|(shard, length)| Ok((path(shard)?, *length)));
-        // Snappy needs no plug-in, and every reader of ArrayRecord has it.
-        let writer = match file_format.as_str() {
-            ARRAY_RECORD => ShardWriter::array_record(ChunkEncoder::new(Some("snappy"), None)?, 1),
-            _ => ShardWriter::new(Compression::None, 1),
-        };
         Ok(Box::new(SplitSink {
             records: match self.copies {
                 true => stored_records(&setup.dataset)?,
-                false => Records::Encoded(features, setup.options.rules()),
+                false => Records::Encoded(features.tensors.clone(), setup.options.rules()),
             },
-            shards: shards.collect::<Result<_>>()?,
-            writer,
-            output: setup.output,
-            bytes: self.parts[part].written_bytes.clone(),
+            files: Files {
+                shards: shards.collect::<Result<_>>()?,
+                writer: shard_writer(&setup.options)?,
+                output: setup.output,
+                bytes: self.parts[part].written_bytes.clone(),
+            },
             notes,
         }))
     }
