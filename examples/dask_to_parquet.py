@@ -1,12 +1,11 @@
 """Converts a dataset to a folder of Parquet files on a Dask cluster, with one `tfdata` task for each part.
 
-    python dask_to_parquet.py --parts 64 'data/train-*' out --select label,tokens \\
-        --parse 'label=int64[]' --parse 'tokens=int64[?]'
+    python dask_to_parquet.py --parts 64 'data/train-*' out --select label,tokens
 
 Every worker needs `tfdata` on its PATH, and must see the input and the output folder at the same paths. Flags that
-this script does not know go to `tfdata convert`. Each selected feature of an `Example` must be declared with
-`--parse`, so that all the parts have one schema. `--range` and `--shuffle` apply to each part by itself. A file
-named `_SUCCESS` appears when the output is complete.
+this script does not know say what to read, and go to both `tfdata schema` and `tfdata convert`. One task first infers
+the schema into `_schema.json`, so that all the parts have the same columns. `--range` and `--shuffle` apply to each
+part by itself. A file named `_SUCCESS` appears when the output is complete.
 """
 
 import argparse
@@ -16,13 +15,18 @@ from pathlib import Path
 from distributed import Client, as_completed
 
 
-def convert_part(source: str, out: Path, index: int, count: int, flags: list[str]) -> Path:
-    """A part appears whole or not at all, so Dask may run this again after a worker has died."""
-    path = out / f"part-{index:05}-of-{count:05}.parquet"
-    command = ["tfdata", "convert", source, str(path), "--shard", f"{index}/{count}", "--jobs", "1", "--force", *flags]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+def tfdata(*args: str) -> bytes:
+    result = subprocess.run(["tfdata", *args], capture_output=True, check=False)
     if result.returncode != 0:
-        raise RuntimeError(f"Part {index} failed: {result.stderr}")
+        raise RuntimeError(f"tfdata {args[0]} failed: {result.stderr.decode(errors='replace')}")
+    return result.stdout
+
+
+def convert_part(source: str, schema: Path, index: int, count: int, flags: list[str]) -> Path:
+    """A part appears whole or not at all, so Dask may run this again after a worker has died."""
+    path = schema.with_name(f"part-{index:05}-of-{count:05}.parquet")
+    shard = ["--shard", f"{index}/{count}", "--schema", str(schema)]
+    tfdata("convert", source, str(path), *shard, "--jobs", "1", "--force", *flags)
     return path
 
 
@@ -48,9 +52,11 @@ def main() -> None:
     if any(args.out.iterdir()):
         parser.error(f"{args.out} is not empty")
     with Client(args.scheduler) as client:
+        # Readers of Parquet pass over a file whose name starts with an underscore.
+        schema = args.out.resolve() / "_schema.json"
+        schema.write_bytes(client.submit(tfdata, "schema", args.source, *flags).result())
         tasks = [
-            client.submit(convert_part, args.source, args.out.resolve(), index, args.parts, flags)
-            for index in range(args.parts)
+            client.submit(convert_part, args.source, schema, index, args.parts, flags) for index in range(args.parts)
         ]
         for task in as_completed(tasks):
             print(task.result(), flush=True)

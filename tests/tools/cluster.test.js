@@ -14,28 +14,21 @@ test("the Dask example writes every element once, although a worker is killed", 
   const ids = range(240_000);
   await writeTfRecord(
     input,
-    ids.map((id) => ({ id: BigInt(id), text: `row ${id}` })),
+    ids.map((id) => ({ id: BigInt(id), text: `row ${id}`, ...(id === 7 && { rare: [1n, 2n] }) })),
     { shards: 24, compression: "gzip" },
   );
   symlinkSync(COMMAND, join(folder, "tfdata"));
-  const args = [
-    join(root, "examples/dask_to_parquet.py"),
-    "--parts",
-    "12",
-    input,
-    out,
-    "--parse",
-    "id=int64[]",
-    "--parse",
-    "text=string[]:utf8",
-  ];
+  const args = [join(root, "examples/dask_to_parquet.py"), "--parts", "12", input, out];
   const written = askPython("run_cluster.py", { args, out }, { PATH: folder + delimiter + process.env.PATH });
+  assert.deepEqual(written.columns, Array(12).fill(["id", "rare", "text"]));
   assert.deepEqual(
-    written.sort((a, b) => a - b),
+    written.ids.sort((a, b) => a - b),
     ids,
   );
   assert.deepEqual(
-    readdirSync(out).filter((name) => !name.startsWith("part-")),
-    ["_SUCCESS"],
+    readdirSync(out)
+      .filter((name) => !name.startsWith("part-"))
+      .sort(),
+    ["_SUCCESS", "_schema.json"],
   );
 });

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pyarrow.parquet as pq
@@ -45,4 +46,5 @@ if __name__ == "__main__":
             kill_during_task(victim)
             example.stdout.read()
         assert example.returncode == 0 and not victim.is_running()
-    json.dump(pq.read_table(request["out"])["id"].to_pylist(), sys.stdout)
+    columns = [pq.read_schema(path).names for path in Path(request["out"]).glob("part-*")]
+    json.dump({"ids": pq.read_table(request["out"])["id"].to_pylist(), "columns": columns}, sys.stdout)
