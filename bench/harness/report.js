@@ -43,11 +43,11 @@ export function times(ratio, target = 0) {
 }
 
 /**
- * Peak memory, flagged where it passes the target of 256 MB.
+ * Peak memory, flagged where it passes its target.
  * @param {number} bytes
  */
-export function peak(bytes) {
-  return marked(megabytes(bytes), bytes > 256e6);
+export function peak(bytes, target = 256e6) {
+  return marked(megabytes(bytes), bytes > target);
 }
 
 /** @param {number[]} ratios */

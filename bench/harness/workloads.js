@@ -19,18 +19,25 @@ const FOLDER = cachePath("workloads");
 const tensorFlowTool = (script) => [ensureTensorFlow(), resolve(root, "bench", script)];
 
 /**
+ * Has `write` make a folder of the cache, unless it is there already.
+ * @param {string} folder
+ * @param {(unfinished: string) => boolean} write Returns whether it succeeded.
+ */
+export function writeOnce(folder, write) {
+  if (existsSync(folder)) return;
+  say(`Writing the workloads into ${folder}`);
+  const unfinished = `${folder}.partial`;
+  rmSync(unfinished, { recursive: true, force: true });
+  if (!write(unfinished)) throw new ScriptError("writing them failed");
+  renameSync(unfinished, folder);
+}
+
+/**
  * @param {string} name
  * @returns {Workload}
  */
 export function workloadAt(name) {
-  if (!existsSync(FOLDER)) {
-    say(`Writing the workloads into ${FOLDER}`);
-    const unfinished = `${FOLDER}.partial`;
-    rmSync(unfinished, { recursive: true, force: true });
-    if (!attempt([...tensorFlowTool("harness/make_workloads.py"), unfinished]))
-      throw new ScriptError("writing them failed");
-    renameSync(unfinished, FOLDER);
-  }
+  writeOnce(FOLDER, (unfinished) => attempt([...tensorFlowTool("harness/make_workloads.py"), unfinished]));
   return { name, path: resolve(FOLDER, name), batchSize: name.startsWith("images") ? 32 : 1024 };
 }
 

@@ -60,6 +60,10 @@ def write_folder(folder: Path, features: Any, rows: Iterable[bytes]) -> None:
     (folder / "dataset_info.json").write_text(json.dumps(info))
 
 
+def table_records() -> list[bytes]:
+    return list(records(TABLE, lambda: random_value(RNG, TABLE), 20_000, 200_000))
+
+
 def make(root: Path) -> None:
     def step() -> dict[str, Any]:
         value = random_value(RNG, STEP)
@@ -69,7 +73,7 @@ def make(root: Path) -> None:
     def picture() -> dict[str, Any]:
         return {"pixels": RNG.integers(0, 256, (32, 32, 3), np.uint8), "label": int(RNG.integers(10))}
 
-    table = list(records(TABLE, lambda: random_value(RNG, TABLE), 20_000, 200_000))
+    table = table_records()
     write_folder(root / "table", TABLE, table)
     write_folder(
         root / "episodes", EPISODES, records(EPISODES, lambda: {"steps": [step() for _ in range(50)]}, 10, 1000)

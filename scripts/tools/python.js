@@ -6,8 +6,9 @@ import { cachePath } from "./install.js";
  * Returns that environment's Python, or `undefined` if the installation failed.
  * @param {string} module
  * @param {string} requirement
+ * @param {string[]} [more] Further arguments for pip.
  */
-export function ensurePythonPackage(module, requirement) {
+export function ensurePythonPackage(module, requirement, more = []) {
   const folder = cachePath(module);
   const python = cachePath(module, process.platform === "win32" ? "Scripts/python.exe" : "bin/python");
   // Importing TensorFlow would take seconds.
@@ -16,7 +17,7 @@ export function ensurePythonPackage(module, requirement) {
   say(`Installing ${requirement} into ${folder}`);
   const system = which("python3", "python");
   if (!system || !attempt([system, "-m", "venv", "--clear", folder])) return undefined;
-  return attempt([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", requirement])
+  return attempt([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", requirement, ...more])
     ? python
     : undefined;
 }
