@@ -9,10 +9,13 @@ import { createTemporaryFile } from "../io/node-temporary-file.js";
 import { provideTemporaryFiles } from "../io/temporary-files.js";
 import { nodeWorkers } from "../threads/node-workers.js";
 import { provideWorkers } from "../threads/workers.js";
+import { gunzipInNode } from "../wasm/decompress-in-node.js";
+import { provideNativeGunzip } from "../wasm/native-gunzip.js";
 
 provideBucketCredentials();
 provideTemporaryFiles(createTemporaryFile);
 provideAllocator((length) => new Uint8Array(Buffer.allocUnsafeSlow(length).buffer));
+provideNativeGunzip(gunzipInNode);
 providePaths(resolvePath);
 providePathTargets(pathTargets);
 provideWorkers(nodeWorkers);

@@ -19,14 +19,16 @@ async function bundle(options) {
 }
 
 /**
- * The entries share one file, so that there is one `TfDataError` and one list of engines among them.
+ * The entries share one file, so that there is one `TfDataError`, one list of engines and one zlib among them.
  * @type {import("esbuild").Plugin}
  */
 const sharedErrors = {
   name: "shared-errors",
   setup(bundler) {
-    const shared = ["js/errors.js", "js/write/shared-engine.js"].map((path) => join(root, path));
-    bundler.onResolve({ filter: /\/(errors|shared-engine)\.js$/ }, ({ path, resolveDir }) =>
+    const shared = ["js/errors.js", "js/wasm/native-gunzip.js", "js/write/shared-engine.js"].map((path) =>
+      join(root, path),
+    );
+    bundler.onResolve({ filter: /\/(errors|native-gunzip|shared-engine)\.js$/ }, ({ path, resolveDir }) =>
       shared.includes(join(resolveDir, path)) ? { path: "./errors.js", external: true } : undefined,
     );
   },
@@ -89,7 +91,17 @@ export async function bundleLibrary() {
   return inputs;
 }
 
-/** The command imports the library by its name, as any user does. */
+/**
+ * The command imports the library by its name, as any user does, and js/cli/library.ts stands for the main entry.
+ * @type {import("esbuild").Plugin}
+ */
+const libraryOfCommand = {
+  name: "library-of-command",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^tfdata-wasm$/ }, () => ({ path: join(root, "js/cli/library.ts") }));
+  },
+};
+
 export async function bundleCommand() {
   const inputs = await bundle({
     entryPoints: commandEntries,
@@ -97,6 +109,7 @@ export async function bundleCommand() {
     chunkNames: "cli-[hash]",
     platform: "node",
     external: ["tfdata-wasm"],
+    plugins: [libraryOfCommand],
     // For the CommonJS libraries that it takes in.
     banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
   });
