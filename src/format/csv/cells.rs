@@ -1,17 +1,24 @@
-//! Splits a row into its cells. `csv_core` would misread a stray quotation mark silently, so each quoted cell is checked.
+//! Splits a row into its cells. A quotation mark has a meaning only at the start of a cell, and inside such a cell.
 
-use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
+use memchr::{memchr, memchr3};
 
+use crate::bail;
 use crate::error::Result;
 use crate::format::text::{count_line_breaks, utf8};
-use crate::{bail, error};
 
 pub struct Splitter {
     pub delimiter: u8,
-    reader: Reader,
-    /// The cells of the latest row that had quotes, one after another and without those.
-    unquoted: Vec<u8>,
-    spans: Vec<(usize, usize, bool)>,
+    /// The cells of the latest row that had doubled quotation marks, one after another and with single ones.
+    unescaped: String,
+    spans: Vec<(usize, usize, Quoting)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Quoting {
+    None,
+    Simple,
+    /// The span is in [`Splitter::unescaped`], and not in the row.
+    Escaped,
 }
 
 #[derive(Clone, Copy)]
@@ -20,32 +27,36 @@ pub struct Cell<'a> {
     pub is_quoted: bool,
 }
 
+impl<'a> Cell<'a> {
+    /// The text without the spaces around it. Most cells plainly have none.
+    #[inline]
+    pub fn trimmed(self) -> &'a str {
+        match self.text.as_bytes() {
+            [b'!'..=b'~', .., b'!'..=b'~'] => self.text,
+            _ => self.text.trim(),
+        }
+    }
+}
+
 impl Splitter {
     pub fn new(delimiter: u8) -> Self {
-        Self {
-            delimiter,
-            reader: ReaderBuilder::new().delimiter(delimiter).build(),
-            unquoted: Vec::new(),
-            spans: Vec::new(),
-        }
+        Self { delimiter, unescaped: String::new(), spans: Vec::new() }
     }
 
     /// The length of the row at the start of `bytes` and the number of line breaks inside it, if its ending is there.
-    pub fn measure_row(&mut self, bytes: &[u8]) -> Option<(usize, u64)> {
-        let end = memchr::memchr3(b'\n', b'\r', b'"', bytes)?;
-        if bytes[end] != b'"' {
-            return Some((end, 0));
-        }
-        self.reader.reset();
-        let (mut length, mut ignored) = (0, [0; 256]);
-        while length < bytes.len() {
-            let (result, read, _) = self.reader.read_field(&bytes[length..], &mut ignored);
-            length += read;
-            if result == (ReadFieldResult::Field { record_end: true }) {
-                return Some((length - 1, count_line_breaks(&bytes[..length - 1])));
+    pub fn measure_row(&self, bytes: &[u8]) -> Option<(usize, u64)> {
+        let (mut end, mut has_quotes) = (0, false);
+        loop {
+            end += memchr3(b'\n', b'\r', b'"', &bytes[end..])?;
+            if bytes[end] != b'"' {
+                return Some((end, if has_quotes { count_line_breaks(&bytes[..end]) } else { 0 }));
             }
+            if end == 0 || bytes[end - 1] == self.delimiter {
+                let (length, _) = quoted_length(&bytes[end + 1..])?;
+                end += 1 + length;
+            }
+            (end, has_quotes) = (end + 1, true);
         }
-        None
     }
 
     pub fn is_blank(&self, row: &[u8]) -> bool {
@@ -54,53 +65,58 @@ impl Splitter {
 
     pub fn split<'a>(&'a mut self, row: &'a [u8]) -> Result<impl ExactSizeIterator<Item = Cell<'a>> + Clone> {
         self.spans.clear();
-        let mut text = utf8(row)?;
-        if memchr::memchr(b'"', row).is_some() {
-            let length = self.unquote(row)?;
-            text = utf8(&self.unquoted[..length])?;
-        } else {
-            let mut start = 0;
-            for cell in row.split(|byte| *byte == self.delimiter) {
-                self.spans.push((start, start + cell.len(), false));
-                start += cell.len() + 1;
-            }
+        self.unescaped.clear();
+        let (text, mut start) = (utf8(row)?, 0);
+        while start <= row.len() {
+            let end = if row.get(start) == Some(&b'"') {
+                self.add_quoted(text, start + 1)?
+            } else {
+                let end = memchr(self.delimiter, &row[start..]).map_or(row.len(), |length| start + length);
+                self.spans.push((start, end, Quoting::None));
+                end
+            };
+            start = end + 1;
         }
-        Ok(self.spans.iter().map(move |&(start, end, is_quoted)| Cell { text: &text[start..end], is_quoted }))
+        let unescaped = self.unescaped.as_str();
+        Ok(self.spans.iter().map(move |&(start, end, quoting)| Cell {
+            text: &(if quoting == Quoting::Escaped { unescaped } else { text })[start..end],
+            is_quoted: quoting != Quoting::None,
+        }))
     }
 
-    fn unquote(&mut self, mut rest: &[u8]) -> Result<usize> {
-        self.unquoted.try_reserve((rest.len() + 1).saturating_sub(self.unquoted.len()))?;
-        self.unquoted.resize(self.unquoted.len().max(rest.len() + 1), 0);
-        self.reader.reset();
-        let mut end = 0;
-        loop {
-            let (result, read, written) = self.reader.read_field(rest, &mut self.unquoted[end..]);
-            let is_last = result != ReadFieldResult::Field { record_end: false };
-            let (raw, cell) = (&rest[..read - usize::from(!is_last)], &self.unquoted[end..end + written]);
-            let is_quoted = raw.starts_with(b"\"");
-            if is_quoted {
-                check_quotes(raw, cell)?;
-            }
-            self.spans.push((end, end + written, is_quoted));
-            (end, rest) = (end + written, &rest[read..]);
-            if is_last {
-                return Ok(end);
-            }
+    /// Adds the cell whose content begins at `start`, and returns the position behind its closing quotation mark.
+    fn add_quoted(&mut self, row: &str, start: usize) -> Result<usize> {
+        let Some((length, has_escapes)) = quoted_length(&row.as_bytes()[start..]) else {
+            bail!(Malformed, "a quoted cell starts here, and is never closed");
+        };
+        let end = start + length;
+        if row.as_bytes().get(end + 1).is_some_and(|next| *next != self.delimiter) {
+            bail!(Malformed, "text follows the end of a quoted cell. Write a quotation mark inside a cell as \"\"");
         }
+        if has_escapes {
+            let before = self.unescaped.len();
+            self.unescaped.try_reserve(length)?;
+            // Every second piece is the second mark of a pair.
+            self.unescaped.extend(row[start..end].split_inclusive('"').step_by(2));
+            self.spans.push((before, self.unescaped.len(), Quoting::Escaped));
+        } else {
+            self.spans.push((start, end, Quoting::Simple));
+        }
+        Ok(end + 1)
     }
 }
 
-/// Quoting the cell again must give what was read.
-fn check_quotes(raw: &[u8], cell: &[u8]) -> Result<()> {
-    let quotes = |text: &[u8]| text.iter().filter(|byte| **byte == b'"').count();
-    if raw.len() == cell.len() + quotes(cell) + 2 && raw.ends_with(b"\"") {
-        return Ok(());
+/// The position of the quotation mark that closes a cell, and whether doubled ones come before it.
+#[inline]
+fn quoted_length(content: &[u8]) -> Option<(usize, bool)> {
+    let mut start = 0;
+    loop {
+        let mark = start + memchr(b'"', &content[start..])?;
+        if content.get(mark + 1) != Some(&b'"') {
+            return Some((mark, start > 0));
+        }
+        start = mark + 2;
     }
-    let mut runs = raw[1..].chunk_by(|a, b| a == b);
-    if !runs.any(|run| run[0] == b'"' && run.len() % 2 == 1) {
-        bail!(Malformed, "a quoted cell starts here, and is never closed");
-    }
-    Err(error!(Malformed, "text follows the end of a quoted cell. Write a quotation mark inside a cell as \"\""))
 }
 
 #[cfg(test)]

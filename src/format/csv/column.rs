@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error;
 use crate::error::{Error, NamedOption, Reason};
-use crate::format::text::numbers::convert;
+use crate::format::text::numbers::{MAX_EXACT_DIGITS, convert, leading_digits};
 use crate::format::text::{Row, quoted};
 use crate::tensor::{DType, Number};
 
@@ -31,8 +31,8 @@ impl Look {
     #[inline]
     pub fn of(cell: &str) -> Self {
         let unsigned = cell.strip_prefix('-').unwrap_or(cell).as_bytes();
-        let digits = |bytes: &[u8]| bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let whole = digits(unsigned);
+        let digits = |bytes: &[u8]| leading_digits(bytes).0;
+        let (whole, magnitude) = leading_digits(unsigned);
         let (mark, fraction) = match unsigned[whole..] {
             [mark @ (b'.' | b','), ref rest @ ..] => (Some(mark), digits(rest)),
             _ => (None, 0),
@@ -47,9 +47,12 @@ impl Look {
         match mark {
             _ if whole + fraction == 0 || !exponent.is_empty() && !has_exponent => Self::of_other(cell),
             _ if whole > 1 && unsigned[0] == b'0' => Self::Code,
-            None if !has_exponent => match cell.parse::<i64>() {
-                Ok(integer) => Self::Integer(integer.into()),
-                Err(_) => cell.parse::<u64>().map_or(Self::Code, |integer| Self::Integer(integer.into())),
+            None if !has_exponent => match (unsigned.len() < cell.len(), i128::from(magnitude)) {
+                _ if whole > MAX_EXACT_DIGITS => {
+                    cell.parse::<u64>().map_or(Self::Code, |large| Self::Integer(large.into()))
+                }
+                (true, magnitude) if magnitude > 1 << 63 => Self::Code,
+                (is_negative, magnitude) => Self::Integer(if is_negative { -magnitude } else { magnitude }),
             },
             _ if (exponent.len() > 3 || whole > 200) && parse_float(cell).is_none_or(f64::is_infinite) => Self::Text,
             Some(mark) if !has_exponent && fraction == 3 && (1..=3).contains(&whole) && unsigned[0] != b'0' => {
@@ -169,7 +172,8 @@ impl Tally {
             Look::Integer(integer) => {
                 note(Sort::Negative, integer < 0);
                 note(Sort::Unsigned, integer > i64::MAX.into());
-                note(Sort::Inexact, integer.abs() > 1 << 53 && integer as f64 as i128 != integer);
+                let magnitude = integer.unsigned_abs() as u64;
+                note(Sort::Inexact, magnitude.leading_zeros() + magnitude.trailing_zeros() < 64 - f64::MANTISSA_DIGITS);
             }
             Look::Float(Some(mark)) | Look::FloatOrGrouped(mark) => {
                 note(if mark == b'.' { Sort::AnyPoint } else { Sort::AnyComma }, true);

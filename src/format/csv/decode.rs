@@ -175,7 +175,7 @@ impl Settled {
     #[inline]
     fn push(
         &self,
-        Cell { text, is_quoted }: Cell,
+        cell @ Cell { text, is_quoted }: Cell,
         round_floats: bool,
         builder: &mut Builder,
         row: usize,
@@ -190,7 +190,7 @@ impl Settled {
                 builder.tensor(row, Leaf::TEXT, &self.shape).push_string(without_apostrophe(text).as_bytes())
             };
         }
-        let Some(number) = self.number(text.trim())? else { return Ok(()) };
+        let Some(number) = self.number(cell.trimmed())? else { return Ok(()) };
         let bytes = numbers::encode(number, self.dtype, round_floats || self.is_declared, &self.name)?;
         builder.tensor(row, self.dtype, &self.shape).push_bytes(&bytes[..self.dtype.size()])
     }

@@ -168,7 +168,7 @@ impl Inspector for Tallies {
         let (delimiter, quotes_mark_text) = (table.splitter().delimiter, table.quotes_mark_text);
         table.each_cell(row.bytes, |column, cell| {
             let is_marked = cell.is_quoted && quotes_mark_text;
-            self.columns[positions[column]].2.add(cell.text.trim(), is_marked, row, delimiter, finds_rounding);
+            self.columns[positions[column]].2.add(cell.trimmed(), is_marked, row, delimiter, finds_rounding);
             Ok(())
         })
     }

@@ -30,10 +30,14 @@ pub enum Token {
 #[derive(Clone, Default)]
 pub struct Document {
     pub(super) tokens: Vec<Token>,
+    /// The line, and behind it the strings that had escapes.
     pub(super) strings: String,
     pub(super) bytes: Vec<u8>,
     /// The keys of the objects that are still open.
     pub(super) keys: Vec<Span>,
+    pub(super) key_hashes: Vec<u32>,
+    /// Whether only the types matter, so that a valid float may be given as 0.
+    pub skips_floats: bool,
     /// Whether this line or an earlier one has had an `$empty` tag.
     pub has_met_empty_tag: bool,
 }

@@ -41,7 +41,9 @@ impl Elements {
     }
 
     pub fn inspecting() -> Self {
-        Self::new(field::item(DataType::Null), Guide::default(), Mode::Inspecting)
+        let mut elements = Self::new(field::item(DataType::Null), Guide::default(), Mode::Inspecting);
+        elements.document.skips_floats = true;
+        elements
     }
 
     pub fn has_met_empty_tag(&self) -> bool {

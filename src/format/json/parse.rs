@@ -9,11 +9,17 @@ use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use super::document::{Document, Json, MAX_DEPTH, Span, Token, parse_empty_tag};
 use crate::error;
 use crate::error::{Error, Result};
+use crate::format::text::numbers::{MAX_EXACT_DIGITS, leading_digits};
 use crate::format::text::{quoted, utf8};
 use crate::short_slices;
 
 const ONE_PER_LINE: &str =
     "Each element must be on a single line. Reformat the file with jq -c, or with jq -c '.[]' if it is one array";
+
+/// Without an exponent, a number of no more characters than this is a finite float64.
+const MAX_FINITE_LENGTH: usize = 300;
+/// Up to this many keys, comparing every pair of hashes is faster than sorting.
+const MAX_HASHED_KEYS: usize = 256;
 
 impl Document {
     pub fn parse(&mut self, line: &[u8]) -> Result<Json<'_>> {
@@ -21,13 +27,28 @@ impl Document {
         self.strings.clear();
         self.bytes.clear();
         self.keys.clear();
+        self.key_hashes.clear();
+        let text = utf8(line)?;
         self.strings.try_reserve(line.len())?;
-        let mut parser = Parser { text: utf8(line)?, position: 0, document: self };
+        self.strings.push_str(text);
+        let mut parser = Parser { text, position: 0, document: self };
         parser.value(0)?;
         if parser.peek().is_some() {
             return Err(parser.expected("the end of the line"));
         }
         Ok(self.root())
+    }
+
+    /// Looks among the keys from `first` on. Their texts are compared only if two hashes are equal, or if they are many.
+    fn repeated_key(&mut self, first: usize) -> Option<Span> {
+        let hashes = &self.key_hashes[first..];
+        if hashes.len() <= MAX_HASHED_KEYS && !(1..hashes.len()).any(|at| hashes[..at].contains(&hashes[at])) {
+            return None;
+        }
+        let key = |(start, end): Span| (end - start, &self.strings.as_bytes()[start as usize..end as usize]);
+        let own = &mut self.keys[first..];
+        own.sort_unstable_by(|a, b| key(*a).cmp(&key(*b)));
+        own.windows(2).find(|pair| key(pair[0]) == key(pair[1])).map(|pair| pair[0])
     }
 }
 
@@ -113,20 +134,19 @@ impl Parser<'_> {
             let key = self.string()?;
             self.push(Token::Text(key))?;
             self.document.keys.push(key);
+            self.document.key_hashes.push(hash_of(&self.document.strings.as_bytes()[key.0 as usize..key.1 as usize]));
             if !self.accept(b':') {
                 return Err(self.expected("a colon"));
             }
             self.value(depth)?;
         }
-        let Document { tokens, strings, keys, .. } = &mut *self.document;
-        let key = |(start, end): Span| (end - start, &strings.as_bytes()[start as usize..end as usize]);
-        let own = &mut keys[first_key..];
-        tokens[start] = Token::Object(own.len() as u32, tokens.len() as u32);
-        own.sort_unstable_by(|a, b| key(*a).cmp(&key(*b)));
-        if let Some(repeated) = own.windows(2).find(|pair| key(pair[0]) == key(pair[1])).map(|pair| pair[0]) {
+        if let Some(repeated) = self.document.repeated_key(first_key) {
             return Err(self.fail(&format!("the key {} is given twice", quoted(self.document.text(repeated), 200))));
         }
+        let Document { tokens, keys, key_hashes, .. } = &mut *self.document;
+        tokens[start] = Token::Object((keys.len() - first_key) as u32, tokens.len() as u32);
         keys.truncate(first_key);
+        key_hashes.truncate(first_key);
         if let [_, Token::Text(tag), Token::Text(text)] = tokens[start..]
             && let Some(value) = self.resolve_tag(tag, text)?
         {
@@ -162,13 +182,24 @@ impl Parser<'_> {
         value.map(Some).ok_or_else(|| self.fail(problem))
     }
 
+    /// A string without escapes is used where it stands in the line.
+    #[inline(always)]
     fn string(&mut self) -> Result<Span> {
+        let (start, content) = (self.position + 1, &self.rest()[1..]);
+        let Some(length) = plain_length(content).filter(|length| content[*length] == b'"') else {
+            return self.escaped_string();
+        };
+        self.position = start + length + 1;
+        Ok((start as u32, (start + length) as u32))
+    }
+
+    fn escaped_string(&mut self) -> Result<Span> {
+        self.document.strings.try_reserve(self.text.len() - self.position)?;
         let (start, mut position) = (self.document.strings.len() as u32, self.position + 1);
         let invalid = "a string contains an invalid escape or an unescaped control character";
         loop {
             let rest = &self.text.as_bytes()[position..];
-            let plain = rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | 0..b' '));
-            let plain = plain.ok_or_else(|| self.fail("a string is never closed"))?;
+            let plain = plain_length(rest).ok_or_else(|| self.fail("a string is never closed"))?;
             self.document.strings.push_str(&self.text[position..position + plain]);
             position += plain;
             let (character, length) = match &rest[plain..] {
@@ -198,25 +229,29 @@ impl Parser<'_> {
 
     fn number(&mut self) -> Result<Token> {
         let rest = self.rest();
-        let digits_from = |start: usize| start + rest[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let digits_from = |start: usize| start + leading_digits(&rest[start..]).0;
         let sign = usize::from(rest[0] == b'-');
-        let whole = if rest[sign] == b'0' { sign + 1 } else { digits_from(sign) };
+        let (digits, magnitude) = if rest[sign] == b'0' { (1, 0) } else { leading_digits(&rest[sign..]) };
+        let whole = sign + digits;
         let mut end = if let [b'.', b'0'..=b'9', ..] = rest[whole..] { digits_from(whole + 1) } else { whole };
-        if let [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = rest[end..] {
+        let has_exponent =
+            matches!(rest[end..], [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..]);
+        if has_exponent {
             end = digits_from(end + 2);
         }
         let (text, is_whole) = (&self.text[self.position..self.position + end], end == whole);
-        let token = if is_whole && let Ok(integer) = text.parse() {
+        let integer = if sign == 1 { 0_i64.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() };
+        let token = if is_whole && let Some(integer) = integer.filter(|_| digits <= MAX_EXACT_DIGITS) {
             Token::Integer(integer)
+        } else if !is_whole && self.document.skips_floats && end <= MAX_FINITE_LENGTH && !has_exponent {
+            Token::Float(0.0)
         } else if is_whole && let Ok(integer) = text.parse() {
             Token::Unsigned(integer)
         } else {
             let float = text.parse().ok().filter(|float: &f64| float.is_finite());
             let float = float.ok_or_else(|| self.fail("a number is too large for any dtype"))?;
             if is_whole {
-                let start = self.document.strings.len() as u32;
-                self.document.strings.push_str(text);
-                Token::Huge((start, start + end as u32))
+                Token::Huge((self.position as u32, (self.position + end) as u32))
             } else {
                 Token::Float(float)
             }
@@ -237,6 +272,16 @@ impl Parser<'_> {
     fn fail(&self, problem: &str) -> Error {
         error!(Malformed, "{problem}").at_column(self.text[..self.position].chars().count() as u64 + 1)
     }
+}
+
+/// The position of the first byte that does not stand for itself in a string.
+#[inline(always)]
+fn plain_length(bytes: &[u8]) -> Option<usize> {
+    bytes.iter().position(|byte| matches!(byte, b'"' | b'\\' | 0..b' '))
+}
+
+fn hash_of(key: &[u8]) -> u32 {
+    key.iter().fold(0, |hash, byte| hash.wrapping_mul(257).wrapping_add((*byte).into()))
 }
 
 /// The code unit of an escape such as `\u00e9`.

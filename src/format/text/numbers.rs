@@ -1,4 +1,4 @@
-//! Stores a number that was written as text, by the rule of [`fit`](crate::batch::fit), and says why it cannot be.
+//! Reads digits. Stores a number that was written as text, by the rule of [`fit`](crate::batch::fit), and says why it cannot be.
 
 use crate::batch::fit::{self, Rules};
 use crate::error;
@@ -7,6 +7,32 @@ use crate::tensor::{Class, DType, Number};
 
 /// From here on, a float64 may differ from the whole number that its text gave.
 const MAX_WHOLE_FLOAT: f64 = (1_u64 << 53) as f64;
+
+/// A `u64` holds any number of this many digits.
+pub const MAX_EXACT_DIGITS: usize = 19;
+
+/// Counts the digits that `bytes` start with, and gives their value, which wraps beyond [`MAX_EXACT_DIGITS`].
+///
+/// It takes eight at a time. `str::parse` checks each digit for overflow, which in WebAssembly is a 128-bit product.
+#[inline(always)]
+pub fn leading_digits(bytes: &[u8]) -> (usize, u64) {
+    const ONES: u64 = u64::MAX / 0xff;
+    let (mut count, mut value) = (0, 0_u64);
+    while let Some(eight) = bytes[count..].first_chunk()
+        && let digits = u64::from_le_bytes(*eight) ^ (u64::from(b'0') * ONES)
+        && (digits | digits.wrapping_add(6 * ONES)) & (0xf0 * ONES) == 0
+    {
+        let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let quads = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        value = value.wrapping_mul(100_000_000).wrapping_add((quads & 0xffff) * 10_000 + (quads >> 32));
+        count += 8;
+    }
+    while let Some(digit @ b'0'..=b'9') = bytes.get(count) {
+        value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+        count += 1;
+    }
+    (count, value)
+}
 
 /// Returns the bytes of the value, of which as many count as the dtype has. `path` is the field to name in advice.
 #[inline]
