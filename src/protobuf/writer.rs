@@ -3,6 +3,7 @@
 use prost::encoding::encoded_len_varint;
 
 use crate::error::Result;
+use crate::short_slices;
 
 /// Room left after a large value for the few bytes that follow it.
 const SPARE_BYTES: usize = 256;
@@ -52,7 +53,8 @@ impl Buffer {
     pub fn bytes(&mut self, field: u8, bytes: &[u8]) -> Result<()> {
         self.0.push(field << 3 | 2);
         self.varint(bytes.len() as u64);
-        self.raw(bytes)
+        self.reserve(bytes.len())?;
+        short_slices::append(&mut self.0, bytes)
     }
 
     /// A length-delimited field. A good `estimate` of its length saves moving the content afterwards.
@@ -68,8 +70,15 @@ impl Buffer {
     }
 
     /// Writes the length of the content into the gap before it, and moves the content if the gap has the wrong size.
+    #[inline]
     pub fn fill_in_length(&mut self, gap_start: usize, content_start: usize) {
-        let length = self.0.len() - content_start;
+        match self.0.len() - content_start {
+            length @ ..0x80 if content_start == gap_start + 1 => self.0[gap_start] = length as u8,
+            length => self.fill_in_any_length(gap_start, content_start, length),
+        }
+    }
+
+    fn fill_in_any_length(&mut self, gap_start: usize, content_start: usize, length: usize) {
         let gap_end = gap_start + encoded_len_varint(length as u64);
         if gap_end != content_start {
             self.0.resize(gap_end.max(content_start) + length, 0);

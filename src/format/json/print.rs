@@ -104,9 +104,9 @@ impl<'a> Printer<'a> {
 
     fn print_object(&self, row: usize, out: &mut Buffer) -> Result<()> {
         let omits_missing = matches!(self.view.role, Some(Role::Features | Role::Object | Role::Map));
-        let mut separator: &[u8] = b"{";
+        let mut separator = b'{';
         for field in self.inner.iter().filter(|field| !omits_missing || field.view.is_valid(row)) {
-            out.raw(std::mem::replace(&mut separator, b","))?;
+            out.raw(&[std::mem::replace(&mut separator, b',')])?;
             short_slices::append(&mut out.0, &field.key)?;
             // The second size of a sparse tensor's `indices` follows from `denseShape`, so it needs no tag.
             let is_empty = || self.view.part("indices", row).is_some_and(|indices| indices.dimension(row, 0) == 0);
@@ -116,7 +116,7 @@ impl<'a> Printer<'a> {
                 field.print(row, out)?;
             }
         }
-        out.raw(if separator == b"{" { b"{}" } else { b"}" })
+        out.raw(if separator == b'{' { b"{}" } else { b"}" })
     }
 
     fn print_optional(&self, row: usize, out: &mut Buffer) -> Result<()> {
@@ -201,12 +201,12 @@ pub(super) fn print_list<T>(
     out: &mut Buffer,
     mut print: impl FnMut(T, &mut Buffer) -> Result<()>,
 ) -> Result<()> {
-    let mut separator: &[u8] = b"[";
+    let mut separator = b'[';
     for item in items {
-        out.raw(std::mem::replace(&mut separator, b","))?;
+        out.raw(&[std::mem::replace(&mut separator, b',')])?;
         print(item, out)?;
     }
-    if separator == b"[" { out.raw(b"[]") } else { out.raw(b"]") }
+    if separator == b'[' { out.raw(b"[]") } else { out.raw(b"]") }
 }
 
 /// Prints nested lists of the values from `next` on, and moves `next` past them.
@@ -311,7 +311,7 @@ pub fn print_text(text: &str, out: &mut Buffer) -> Result<()> {
             None => found.encode_utf16().for_each(|unit| _ = write!(out.0, "\\u{unit:04x}")),
         }
     }
-    out.raw(&text.as_bytes()[start..])?;
+    short_slices::append(&mut out.0, &text.as_bytes()[start..])?;
     out.raw(b"\"")
 }
 
