@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{ArrayRef, FixedSizeListArray, ListArray, StructArray, make_array, new_null_array};
+use arrow_array::{
+    ArrayRef, BinaryArray, FixedSizeListArray, ListArray, StringArray, StructArray, make_array, new_null_array,
+};
 use arrow_buffer::{BooleanBufferBuilder, Buffer, NullBuffer, OffsetBuffer};
 use arrow_data::ArrayData;
 use arrow_schema::{DataType, Field, FieldRef};
@@ -56,10 +58,17 @@ impl Column {
         nulls: Option<NullBuffer>,
     ) -> Result<Self> {
         let field = leaf.field();
-        let rows = offsets.as_ref().map_or_else(|| bytes.len() / leaf.dtype.size(), |offsets| offsets.len() - 1);
-        let buffers = offsets.map(|offsets| offsets.into_inner().into_inner()).into_iter().chain([bytes]).collect();
-        let data = ArrayData::builder(field.data_type().clone()).len(rows).buffers(buffers).nulls(nulls);
-        Ok(Self::new(field, make_array(data.align_buffers(true).build()?)))
+        let array: ArrayRef = match offsets {
+            Some(offsets) if *field.data_type() == DataType::Utf8 => {
+                Arc::new(StringArray::try_new(offsets, bytes, nulls)?)
+            }
+            Some(offsets) => Arc::new(BinaryArray::try_new(offsets, bytes, nulls)?),
+            None => {
+                let data = ArrayData::builder(field.data_type().clone()).len(bytes.len() / leaf.dtype.size());
+                make_array(data.add_buffer(bytes).nulls(nulls).align_buffers(true).build()?)
+            }
+        };
+        Ok(Self::new(field, array))
     }
 
     /// Divides single values among `rows` tensors of one shape. Without any values, the result has only their type.

@@ -230,6 +230,14 @@ impl Tensors {
         self.dimensions(row).collect()
     }
 
+    /// The first dimension, if that may vary but is the same in all the rows. It is quicker than asking for each.
+    pub fn common_length(&self) -> Option<u64> {
+        let Layout::Varying { offsets, .. } = &self.layout else { return None };
+        let first = offsets.get(1)? - offsets[0];
+        let differences = offsets.iter().zip(&offsets[1..]).fold(0, |all, (start, end)| all | ((end - start) ^ first));
+        (differences == 0).then_some(first as u64)
+    }
+
     /// The position of a row's first value. One past the last row gives the number of values.
     #[inline]
     pub fn start(&self, row: usize) -> usize {

@@ -125,7 +125,7 @@ fn fit_scalars(view: &View, tensors: &Tensors, target: &Field, rules: Rules) -> 
     };
     let leaf = target.leaf().filter(|leaf| is_convertible(leaf.dtype));
     let other_row = match leaf {
-        Some(_) if tensors.rank() == 0 => None,
+        Some(_) if tensors.rank() == 0 || tensors.common_length() == Some(1) && is_one_value(tensors, 0, rules) => None,
         _ => view.valid_rows().find(|row| leaf.is_none() || !is_one_value(tensors, *row, rules)),
     };
     let (Some(leaf), None) = (leaf, other_row) else {

@@ -56,6 +56,11 @@ fn of_tensors(view: &View, tensors: &Tensors, finds_text: bool) -> Field {
     (0..tensors.rank()).rev().fold(Leaf { dtype, is_text, is_plain }.field(), |items, axis| match tensors.layout {
         Layout::Fixed { .. } => with_length(list_of(items), [tensors.dimension(0, axis)]),
         Layout::Varying { .. } if axis > 0 => with_length(list_of(items), [tensors.dimension(0, axis)]),
+        _ if view.nulls.is_none()
+            && let Some(length) = tensors.common_length() =>
+        {
+            with_length(list_of(items), [length])
+        }
         _ => with_length(list_of(items), view.valid_rows().map(|row| tensors.dimension(row, axis))),
     })
 }

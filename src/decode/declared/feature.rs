@@ -12,7 +12,7 @@ use super::keys::{Found, Stored};
 use super::{convert, float_image};
 use crate::batch::FieldExt;
 use crate::batch::field::{DECLARATION, FROM_TFDS, SPEC, TEXT};
-use crate::decode::example::wire::{FeatureBuilder, KINDS, UnknownFields, append_short};
+use crate::decode::example::wire::{FeatureBuilder, KINDS, UnknownFields, append_short, varint_at_end};
 use crate::decode::tensors::column::Column;
 use crate::error::{Code, Error, NamedOption, Result};
 use crate::protobuf::reader::Fields;
@@ -117,8 +117,40 @@ impl Declaration {
         field.with_entry(DECLARATION, if is_whole { ENCODINGS[self.encoding as usize].1 } else { "" })
     }
 
+    /// Takes the usual features straight from the record: a scalar that needs no conversion, and one encoded tensor.
     #[inline]
     pub fn push(&self, found: Found, column: &mut Column, scratch: &mut Scratch, budget: &mut Budget) -> Result<()> {
+        let is_one_item = !self.is_list && !self.is_repeated && self.shape_key.is_none() && self.length_keys.is_empty();
+        let Some((tag, run, record)) = found.sole_run(self.key).filter(|_| is_one_item) else {
+            return self.push_any(found, column, scratch, budget);
+        };
+        let (items, is_scalar) = (column.items(), self.shape.is_empty());
+        match (tag, self.kind, self.encoding) {
+            (0x12, FLOATS, Encoding::Plain) if is_scalar && let Ok(float) = <&[u8; 4]>::try_from(run) => {
+                budget.spend(4)?;
+                items.push_bytes(float)?;
+            }
+            (0x1a, INTEGERS, Encoding::Plain) if is_scalar && let Some(integer) = varint_at_end(record, run.len()) => {
+                budget.spend(8)?;
+                items.push_bytes(&integer.to_le_bytes())?;
+            }
+            (0x0a, STRINGS, Encoding::Plain | Encoding::Utf8)
+                if is_scalar && (self.encoding == Encoding::Plain || str::from_utf8(run).is_ok()) =>
+            {
+                budget.spend(run.len() as u64 + OBJECT_BYTES)?;
+                items.push_string(run)?;
+            }
+            (0x0a, STRINGS, encoding) if encoding.is_of_bytes() => {
+                self.append_encoded(run, None, items, scratch, budget)?;
+                return column.end_declared_row(&scratch.shape, Vec::new());
+            }
+            _ => return self.push_any(found, column, scratch, budget),
+        }
+        column.end_declared_row(&[], Vec::new())
+    }
+
+    #[inline(never)]
+    fn push_any(&self, found: Found, column: &mut Column, scratch: &mut Scratch, budget: &mut Budget) -> Result<()> {
         let mut splits = Vec::new();
         let sizes = self.shape_key.map(|key| scratch.sizes(found.get(key))).transpose()?;
         let count = if self.is_list || self.is_repeated {

@@ -33,6 +33,13 @@ pub struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
+    /// If a feature is one string or one packed run, gives the tag of its list, those bytes, and the record up to their end.
+    #[inline(always)]
+    pub fn sole_run(self, key: usize) -> Option<(u8, &'a [u8], &'a [u8])> {
+        let Stored::Value(feature @ &[tag, ..]) = self.get(key) else { return None };
+        Some((tag, sole_field(0x0a, sole_field(tag, feature)?)?, &self.record[..self.spans[key].end]))
+    }
+
     #[inline(always)]
     pub fn get(self, key: usize) -> Stored<'a> {
         match self.spans[key] {

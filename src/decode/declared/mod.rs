@@ -19,7 +19,7 @@ use super::example::{self, EXAMPLE, SEQUENCE_EXAMPLE, sorted_features};
 use super::selection::Selection;
 use super::structure::{assemble, select_keys};
 use super::tensors::column::Column;
-use super::{Content, Decoder, ElementState, RecordError};
+use super::{ColumnPart, Content, Decoder, ElementState, RecordError};
 use crate::batch::{self, FieldExt, Role};
 use crate::container::Records;
 use crate::error;
@@ -136,6 +136,12 @@ impl Decoder for DeclaredDecoder {
 
     fn is_wide(&self, rows: usize) -> bool {
         self.others.as_ref().is_some_and(|others| others.is_wide(rows))
+    }
+
+    /// Among features that were not declared, the position of a column is not known before its batch ends.
+    fn take_part(&mut self, batch_size: usize) -> Option<ColumnPart> {
+        let columns = if self.others.is_none() { &mut self.columns[..] } else { &mut [] };
+        columns.iter_mut().enumerate().find_map(|(index, (_, column))| column.take_part(index, batch_size))
     }
 
     fn final_warnings(&self) -> Vec<Warning> {

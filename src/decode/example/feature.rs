@@ -1,8 +1,8 @@
 //! The values of one `Example` feature. They are collected by kind, and become a choice if a batch has several.
 
-use arrow_buffer::BooleanBuffer;
+use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 
-use super::wire::{FeatureBuilder, KINDS, UnknownFields, append_short};
+use super::wire::{FeatureBuilder, KINDS, UnknownFields, append_short, varint_at_end};
 use crate::batch::{Column, Role, offsets_of_rows};
 use crate::decode::take_items;
 use crate::error::Result;
@@ -45,17 +45,17 @@ impl Feature {
 
     /// Handles the usual case without any call: one short value, as in every row so far, and enough capacity for it.
     ///
-    /// `entry` ends with `value`, and has at least eight bytes.
+    /// `entry` ends with `value`.
     #[inline(always)]
     pub fn push_single(&mut self, tag: u8, entry: &[u8], value: &[u8], row: u32) -> Option<()> {
-        let last = *entry.last_chunk::<8>().filter(|_| self.rows_seen <= row)?;
+        let last = *entry.last_chunk::<4>().filter(|_| self.rows_seen <= row)?;
         let ([strings, floats, integers], [string_rows, float_rows, integer_rows, _]) =
             (&mut self.items, &mut self.rows);
         if tag == 0x12 && value.len() == 4 && float_rows.singles == row {
-            short_slices::append_in_room(&mut floats.bytes, last.last_chunk::<4>()?)?;
+            short_slices::append_in_room(&mut floats.bytes, &last)?;
             float_rows.singles += 1;
         } else if tag == 0x1a && integer_rows.singles == row {
-            short_slices::append_in_room(&mut integers.bytes, &varint_at_end(last, value.len())?.to_le_bytes())?;
+            short_slices::append_in_room(&mut integers.bytes, &varint_at_end(entry, value.len())?.to_le_bytes())?;
             integer_rows.singles += 1;
         } else if tag == 0x0a && string_rows.singles == row && strings.ends.len() < strings.ends.capacity() {
             short_slices::append_short_in_room(&mut strings.bytes, value)?;
@@ -124,7 +124,7 @@ impl Feature {
         kinds.sort_by_key(|kind| self.rows[*kind].iter().next());
         let (mut lists, mut present) = (Vec::new(), None);
         for &kind in &kinds {
-            let (offsets, nulls) = offsets_of_rows(size, self.rows[kind].iter());
+            let (offsets, nulls) = self.rows[kind].offsets(size);
             self.rows[kind].singles = 0;
             self.rows[kind].others.clear();
             if kinds.len() > 1 || kind == NO_KIND {
@@ -151,6 +151,13 @@ impl Rows {
         (0..self.singles).map(|row| (row, row + 1)).chain(self.others.iter().copied())
     }
 
+    fn offsets(&self, size: usize) -> (OffsetBuffer<i32>, Option<NullBuffer>) {
+        if self.singles as usize == size {
+            return (OffsetBuffer::from_repeated_length(1, size), None);
+        }
+        offsets_of_rows(size, self.iter())
+    }
+
     #[inline(always)]
     fn push(&mut self, row: u32, end: u32) -> Result<()> {
         if self.singles == row && end == row + 1 {
@@ -161,18 +168,4 @@ impl Rows {
         }
         Ok(())
     }
-}
-
-/// The value of the last `length` of these bytes, if they are exactly one varint.
-#[inline(always)]
-fn varint_at_end(bytes: [u8; 8], length: usize) -> Option<u64> {
-    const CONTINUES: u64 = 0x8080_8080_8080_8080;
-    let spare_bits = 8 * 8_usize.checked_sub(length).filter(|spare| *spare < 8)?;
-    let word = u64::from_le_bytes(bytes) >> spare_bits;
-    if word & CONTINUES != CONTINUES >> 8 >> spare_bits {
-        return None;
-    }
-    let pairs = word & 0x007f_007f_007f_007f | (word & 0x7f00_7f00_7f00_7f00) >> 1;
-    let quads = pairs & 0x0000_3fff_0000_3fff | (pairs & 0x3fff_0000_3fff_0000) >> 2;
-    Some(quads & 0x0fff_ffff | quads >> 32 << 28)
 }

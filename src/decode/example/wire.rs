@@ -158,3 +158,27 @@ pub fn append_short(feature: &[u8], items: &mut [Items; 3]) -> Result<Option<(us
         _ => return Ok(None),
     }))
 }
+
+/// The value of the last `length` of these bytes, if they are exactly one varint. There must be at least eight bytes.
+#[inline(always)]
+pub fn varint_at_end(bytes: &[u8], length: usize) -> Option<u64> {
+    const CONTINUES: u64 = 0x8080_8080_8080_8080;
+    let (before, last) = bytes.split_last_chunk::<8>()?;
+    let spare_bits = 8 * 8_usize.saturating_sub(length);
+    let word = u64::from_le_bytes(*last).checked_shr(spare_bits as u32)?;
+    if word & CONTINUES != CONTINUES >> 8 >> spare_bits {
+        return None;
+    }
+    let pairs = word & 0x007f_007f_007f_007f | (word & 0x7f00_7f00_7f00_7f00) >> 1;
+    let quads = pairs & 0x0000_3fff_0000_3fff | (pairs & 0x3fff_0000_3fff_0000) >> 2;
+    let value = quads & 0x0fff_ffff | quads >> 32 << 28;
+    // A hash or a negative number has one or two more bytes.
+    match (length, before) {
+        (..=8, _) => Some(value),
+        (9, &[.., low @ 0x80..=0xff]) => Some(value << 7 | u64::from(low & 0x7f)),
+        (10, &[.., low @ 0x80..=0xff, next @ 0x80..=0xff]) => {
+            Some(value << 14 | u64::from(next & 0x7f) << 7 | u64::from(low & 0x7f))
+        }
+        _ => None,
+    }
+}

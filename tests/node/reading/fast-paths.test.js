@@ -70,3 +70,25 @@ test("an entry that is not selected may still end with a key that is", async () 
   const rows = await plain(framed([usual, usual, renamed]), { select: ["wanted_feature"] });
   assert.deepEqual(rows, [{ wanted_feature: [2] }, { wanted_feature: [2] }, { wanted_feature: [3] }]);
 });
+
+test("an integer of every length has its value, whether or not its feature is declared", async () => {
+  const values = range(0, 64).flatMap((bit) => [1n << BigInt(bit), (1n << BigInt(bit)) - 1n, -1n << BigInt(bit)]);
+  const file = framed(values.map((value) => example({ id: intFeature(value) })));
+  for (const features of [undefined, { id: { dtype: "int64", shape: [] } }]) {
+    const batches = await collect((await open(file, { features })).batches({ size: 100 }));
+    const found = batches.flatMap(({ columns: { id } }) => [...(id.values ?? id).data]);
+    assert.deepEqual(found, [...BigInt64Array.from(values)]);
+  }
+});
+
+test("two integers are not taken for one long one", async () => {
+  const lists = [[1], [2], [1, 2 ** 50], [1, 1, 2 ** 50], [300, 2 ** 50]];
+  const file = framed(lists.map((list) => example({ id: intFeature(...list) })));
+  assert.deepEqual(
+    await plain(file),
+    lists.map((id) => ({ id })),
+  );
+  await assertRejected(file, "mismatch", /record 2 .*id: 2 values/, {
+    features: { id: { dtype: "int64", shape: [] } },
+  });
+});

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { open, saveDataset, tensor } from "tfdata-wasm";
 import { collect, inMemory } from "../../support/corpus.js";
 import { folderWith } from "../../support/numbered.js";
-import { bytesOf, framed, keyOf, range, assertRejected } from "./files.js";
+import { bytesOf, example, framed, keyOf, nested, range, assertRejected } from "./files.js";
 
 const LARGE = { pixels: [Uint8Array, 50_001], depths: [Float64Array, 5000] };
 const ALL = { ...LARGE, id: [Int32Array, 1] };
@@ -52,6 +52,18 @@ test("a size far above the count, and a selection", async (t) => {
   for (const size of [1000, 2 ** 30]) assertBatches(await batchesOf(files, size), [range(0, 20)]);
   const select = ["pixels", "id"];
   assertBatches(await batchesOf(files, 16, { select }), [range(0, 16), range(16, 20)], select);
+});
+
+test("declared features leave in parts too", async () => {
+  const raw = (name, row) => [name, nested(1, nested(1, new Uint8Array(valuesOf(name, [row]).buffer)))];
+  const file = framed(
+    range(0, 34).map((row) => example(Object.fromEntries(Object.keys(ALL).map((name) => raw(name, row))))),
+  );
+  const declared = (name, dtype) => ({ [name]: { dtype, shape: [ALL[name][1]], encoding: "raw" } });
+  const features = { ...declared("pixels", "uint8"), ...declared("depths", "float64"), ...declared("id", "int32") };
+  const rows = [range(0, 16), range(16, 32), range(32, 34)];
+  assertBatches(await batchesOf(file, 16, { features }), rows);
+  assertBatches(await batchesOf(file, 16, { features, select: ["pixels"] }), rows, ["pixels"]);
 });
 
 test("two passes at once keep their parts apart", async (t) => {
