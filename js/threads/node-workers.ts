@@ -20,7 +20,7 @@ function start(number: number): Running {
   // The process's own flags, such as --input-type, may not suit a worker. It must not touch standard output either.
   const options = { workerData: compiledCore(), execArgv: [], stdout: true };
   const started: Running = {
-    worker: new threads.Worker(new URL("worker.js", import.meta.url), options),
+    worker: new threads.Worker(new URL("./worker.js", import.meta.url), options),
     receivers: new Set(),
   };
   const fail = (message: string) => {

@@ -27,6 +27,11 @@ pub trait Sink {
         None
     }
 
+    /// Whether encoding a batch takes less time than sending it to another thread would.
+    fn encodes_cheaply(&self) -> bool {
+        false
+    }
+
     /// The first half of [`Sink::write`], which writes nothing.
     fn encode(&mut self, _batch: &RecordBatch) -> RowResult<Encoded> {
         unreachable!("the sink has no settings for an encoder")

@@ -264,13 +264,17 @@ impl Conversion {
                 buffered = planner.read(reading, &mut |batch| if reads { add(batch) } else { Ok(()) }).await?;
             }
             _ if !reads => {}
-            (Some(read), None) => match totals::infer(dataset, false, pass, &inference).await {
-                Some(complete) => inference = complete,
-                None => {
-                    let add = |batch: &RecordBatch| inference.add(&batch.elements()?.view());
-                    buffered = look_ahead(read(), !properties.is_stream, add).await?;
-                }
-            },
+            // What a selection leaves may well fit in memory, which saves a second pass.
+            (Some(_), None)
+                if !dataset.is_selection()
+                    && let Some(complete) = totals::infer(dataset, false, pass, &inference).await =>
+            {
+                inference = complete;
+            }
+            (Some(read), None) => {
+                let add = |batch: &RecordBatch| inference.add(&batch.elements()?.view());
+                buffered = look_ahead(read(), !properties.is_stream, add).await?;
+            }
             (_, whole) => {
                 add_elements(&mut inference, whole.as_ref().unwrap_or(dataset), whole.is_some(), pass).await?
             }

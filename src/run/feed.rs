@@ -93,6 +93,7 @@ impl Feed<'_> {
         }
         Some(Encoding {
             settings: self.destinations[0].sink.encoder_settings()?,
+            is_cheap: self.destinations[0].sink.encodes_cheaply(),
             options: options.clone(),
             input: *input,
             schema: FieldJson::new(schema).ok()?,

@@ -132,9 +132,12 @@ impl Sink for TfRecord {
         })
     }
 
-    /// Framing a copied record takes less time than sending it to another thread.
     fn encoder_settings(&self) -> Option<String> {
-        (!self.copies || self.files.writer.compresses_records()).then(String::new)
+        Some(String::new())
+    }
+
+    fn encodes_cheaply(&self) -> bool {
+        self.copies && !self.files.writer.compresses_records()
     }
 
     fn encode(&mut self, batch: &RecordBatch) -> RowResult<Encoded> {

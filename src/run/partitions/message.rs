@@ -58,6 +58,8 @@ pub struct Encoding {
     pub is_inferred: bool,
     /// See [`Sink::encoder_settings`](crate::format::Sink::encoder_settings).
     pub settings: String,
+    /// See [`Sink::encodes_cheaply`](crate::format::Sink::encodes_cheaply).
+    pub is_cheap: bool,
     /// The number of each part, if the parts of a split are written in one pass.
     pub parts: Vec<u32>,
 }

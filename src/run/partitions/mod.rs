@@ -15,12 +15,12 @@ pub mod worker;
 
 use std::rc::Rc;
 
-use arrow_array::RecordBatch;
 use futures_lite::StreamExt;
 pub use message::{Encoding, Reply, Work};
 use serde::{Deserialize, Serialize};
 pub use tasks::Tasks;
 
+use crate::batch;
 use crate::dataset::{Batches, Dataset, Partitioning, Pass, generate};
 
 /// A thread can keep only so much output while it waits for its turn, so a larger file would leave the others idle.
@@ -126,7 +126,7 @@ impl Division {
             while let Some(batch) = batches.try_next().await? {
                 match given.checked_sub(batch.num_rows()) {
                     Some(left) => given = left,
-                    None => output.emit(after(&batch, std::mem::take(&mut given))?).await,
+                    None => output.emit(batch::slice(&batch, std::mem::take(&mut given)..batch.num_rows())?).await,
                 }
             }
             Ok(())
@@ -138,6 +138,7 @@ impl Division {
         let decodes = match work {
             Work::Count { verifies } => *verifies,
             Work::Batches => !matches!(self.reading, Reading::Stored { .. }),
+            Work::Encode(encoding) => !encoding.is_cheap,
             _ => true,
         };
         match self.dataset.source.describe().compression {
@@ -146,8 +147,4 @@ impl Division {
             _ => DECOMPRESSED_BYTES,
         }
     }
-}
-
-fn after(batch: &RecordBatch, rows: usize) -> crate::error::Result<RecordBatch> {
-    crate::batch::slice(batch, rows..batch.num_rows())
 }

@@ -49,6 +49,9 @@ impl Tasks {
         if pass.is_undivided || dataset.source.properties().is_stream {
             return None;
         }
+        if supply == Supply::Finished && matches!(&work, Work::Encode(encoding) if encoding.is_cheap) {
+            return None;
+        }
         let threads = pass.host.threads(division.least_bytes(&work)).await?;
         let inspection = dataset.source.clone().inspection();
         let source_schema = match &inspection {

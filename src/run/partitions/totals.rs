@@ -14,27 +14,34 @@ use crate::ops::summary::{self, Merger, Options, Summary};
 
 /// Also verifies, if the pass says so.
 pub async fn count(dataset: &Rc<Dataset>, pass: &Pass) -> Result<u64> {
-    let (verifies, source) = (pass.verifies, &dataset.source);
-    let mut division = Division::with_own(dataset, Reading::Elements, &|_| true);
-    let is_worthwhile = match division.supply {
-        _ if verifies && dataset.is_selection() => false,
-        // Files that state their schema also state their number of rows.
-        Supply::Own => verifies || dataset.is_filtered() || !source.describe().has_schema,
-        _ if verifies => {
-            division.supply = Supply::Stored;
-            source.partitioning().has_portable_records && !source.properties().is_shard
-        }
-        supply => supply == Supply::Stored && dataset.is_filtered(),
-    };
-    // A pass that does not verify has nothing to report but damage, where verifying has mismatches of metadata too.
+    // It is the workers that verify. This thread only finds the records for them.
     let unchecked = Pass { verifies: false, ..pass.clone() };
-    if is_worthwhile
-        && (verifies || dataset.known_count().is_none())
-        && let Some(count) = run(&division, &unchecked, Work::Count { verifies }, &mut |_| Some(())).await
+    if let Some((division, work)) = counting(dataset, pass.verifies)
+        && let Some(count) = run(&division, &unchecked, work, &mut |_| Some(())).await
     {
+        if !pass.verifies {
+            dataset.note_count(count);
+        }
         return Ok(count);
     }
     dataset.count(pass).await
+}
+
+/// There is no way if threads would gain nothing.
+fn counting(dataset: &Rc<Dataset>, verifies: bool) -> Option<(Division, Work)> {
+    let (source, work) = (&dataset.source, Work::Count { verifies });
+    let division = Division::with_own(dataset, Reading::Elements, &|_| true);
+    match division.supply {
+        _ if verifies && dataset.is_selection() || !verifies && dataset.known_count().is_some() => None,
+        // Files that state their schema also state their number of rows.
+        Supply::Own => (verifies || dataset.is_filtered() || !source.describe().has_schema).then_some((division, work)),
+        _ if verifies => (source.partitioning().has_portable_records && !source.properties().is_shard)
+            .then_some((Division { supply: Supply::Stored, ..division }, work)),
+        Supply::Stored if dataset.is_filtered() => Some((division, work)),
+        // Text has no checksums, so it is counted by parsing it.
+        Supply::Stored if !dataset.is_selection() => source.clone().inspection().map(|_| (division, Work::Inspect)),
+        _ => None,
+    }
 }
 
 /// The summary of the first `limit` elements.

@@ -106,7 +106,7 @@ async fn work(own: Rc<Dataset>, mut pass: Pass, task: Vec<u8>) -> Result<u64> {
 }
 
 async fn encode(dataset: Rc<Dataset>, pass: &Pass, encoding: &Encoding, mut batches: Batches) -> Result<u64> {
-    let Encoding { options, input, schema, is_inferred, settings, parts } = encoding;
+    let Encoding { options, input, schema, is_inferred, settings, parts, .. } = encoding;
     let setup = Setup {
         options: options.clone(),
         dataset,
