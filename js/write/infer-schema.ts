@@ -10,8 +10,8 @@ import type { DatasetSchema } from "./options.js";
  * `schema`, the result gives every `shard` the same columns, with no declarations and no first pass.
  *
  * @example
- * const schema = await inferSchema(await open("train-*"));
- * const part = await open("train-*", { shard: { index: 0, count: 4 } });
+ * const schema = await inferSchema(await open("shards/train-*"));
+ * const part = await open("shards/train-*", { shard: { index: 0, count: 4 } });
  * await writeDataset("part-0.arrow", part, { format: "arrow", schema });
  */
 export async function inferSchema(dataset: Dataset<unknown>, options: PassOptions = {}): Promise<DatasetSchema> {
