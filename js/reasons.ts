@@ -33,12 +33,14 @@ export type Reason =
   | "unknown-feature-class"
   /** The file is in a format that must be passed in `formats`. */
   | "format-needed"
-  /** What was opened is only one file or subfolder of a saved dataset or snapshot. */
+  /** What was opened is only one file or subfolder of a dataset. */
   | "part-of-dataset"
-  /** A saved dataset's folder lacks `snapshot.metadata`. */
+  /** A folder lacks some of its metadata, such as `snapshot.metadata` or `dataset_info.json`. */
   | "missing-metadata"
   /** A shard, a chunk or a run folder is missing. */
   | "missing-data"
+  /** Nothing after this damage can be read, so the rest of its file is left out. */
+  | "rest-left-out"
   /** The number of elements differs from the number that the metadata records. */
   | "count-mismatch"
   /** Some files or folders beside the data are not read. */

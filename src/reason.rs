@@ -22,6 +22,7 @@ pub enum Reason {
     PartOfDataset,
     MissingMetadata,
     MissingData,
+    RestLeftOut,
     CountMismatch,
     IgnoredFiles,
     MixedNames,

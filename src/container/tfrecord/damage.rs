@@ -18,6 +18,9 @@ impl Reader {
         let rest = self.stream.window.get(self.cursor..).unwrap_or_default();
         let (found, width) = (self.spans.len(), self.headers.len());
         let error = match (self.stream.failure(), Header::at_start_of(rest)) {
+            (Some(failure), _) if context.skip_damage && failure.reason == Some(Reason::RestLeftOut) => {
+                leaving_out_the_rest(failure)
+            }
             (Some(failure), _) => failure,
             (None, Some(Header { length, .. })) => {
                 error!(Truncated, "the file ends inside a record of {length} bytes: {TRUNCATION_CAUSES}")
@@ -41,8 +44,7 @@ impl Reader {
             _ => spreads,
         };
         let error = self.at_cursor(self.describe(&damage));
-        let advice = "What follows damage in a gzip or zlib stream cannot be trusted, and is left out";
-        context.report(if ends_file && context.skip_damage { error.with_advice(advice) } else { error }).await?;
+        context.report(if ends_file && context.skip_damage { leaving_out_the_rest(error) } else { error }).await?;
         if ends_file {
             self.state = State::Ended;
             return Ok(());
@@ -124,9 +126,9 @@ impl Reader {
         let (Some(start), None) = (starts.next(), starts.next()) else {
             self.state = State::Ended;
             let cause = "records were lost, and the components are too alike to tell where the next element begins";
-            return context
-                .report(self.locate_at(error!(Malformed, "{cause}. The rest of the file is left out"), 0, 0))
-                .await;
+            let error = error!(Malformed, "{cause}").with_reason(Reason::RestLeftOut);
+            let error = error.with_advice("The rest of the file is left out");
+            return context.report(self.locate_at(error, 0, 0)).await;
         };
         self.cursor = self.spans[start].start - HEADER_BYTES;
         self.spans.truncate(start);
@@ -139,4 +141,11 @@ impl Reader {
     fn at_cursor(&self, error: Error) -> Error {
         self.locate_at(error, self.spans.len(), self.cursor)
     }
+}
+
+fn leaving_out_the_rest(error: Error) -> Error {
+    let reason = error.reason.unwrap_or(Reason::RestLeftOut);
+    error.with_reason(reason).with_advice(
+        "What follows damage in a compressed stream cannot be trusted, so the rest of the file is left out",
+    )
 }

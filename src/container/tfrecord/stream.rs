@@ -3,7 +3,7 @@
 use crate::codec::decompress::{Decompressor, Progress};
 use crate::codec::{Compression, SNAPPY_BLOCK_BYTES};
 use crate::container::{Buffering, Storage};
-use crate::error::{Error, Result};
+use crate::error::{Code, Error, Reason, Result};
 use crate::source::{Entry, Host, Request};
 use crate::window::Window;
 
@@ -122,6 +122,9 @@ impl Stream {
             }
             Ok(Progress::End) => self.end = Some(Ok(())),
             Err(error) if error.is_out_of_memory() => return Err(error),
+            Err(error) if error.code == Code::Malformed && error.reason.is_none() => {
+                self.end = Some(Err(error.with_reason(Reason::RestLeftOut)));
+            }
             Err(error) => self.end = Some(Err(error)),
         }
         Ok(None)
