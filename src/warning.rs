@@ -55,6 +55,7 @@ impl Warning {
 impl From<Error> for Warning {
     fn from(error: Error) -> Self {
         let (options, path, field) = (error.options.clone(), error.path.clone(), error.field.clone());
-        Self { reason: error.reason, message: format!("{error}."), advice: None, options, choices: None, path, field }
+        let advice = error.advice.as_ref().map(|advice| format!("{advice}."));
+        Self { reason: error.reason, message: format!("{error}."), advice, options, choices: None, path, field }
     }
 }
