@@ -61,6 +61,12 @@ export class Dataset implements Public.Dataset<unknown> {
     this.#engine = engine;
   }
 
+  get compressions(): Public.Compression[] {
+    type Storage = { compression?: Public.Compression };
+    const files = this.#engine.source.core.current?.use((core) => core.storage() as Storage[]) ?? [];
+    return [...new Set([this.compression, ...files.flatMap(({ compression }) => compression ?? [])])];
+  }
+
   [Symbol.asyncIterator](): AsyncIterableIterator<unknown> {
     const { mapping, options } = this.#engine.source;
     if (mapping) return flatten(this.#results(), options.signal);

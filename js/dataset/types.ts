@@ -166,7 +166,10 @@ type ColumnsOf<Element> = unknown extends Element ? unknown : Element extends Va
 /** Iterating gives the elements. It may be repeated, and `break` releases the files. */
 export interface Dataset<Element = Value, Columns = ColumnsOf<Element>> extends AsyncIterable<Element> {
   readonly kind: DatasetKind;
+  /** That of the first file. */
   readonly compression: Compression;
+  /** Those of all the files that have been read so far. Files of records or of text may each have their own. */
+  readonly compressions: readonly Compression[];
   /** `null` where an element is not one record, as in saved datasets, tables and text. */
   readonly records: RecordKind | "scalars" | RecordType<Element> | null;
   /** `null` where the files hold none. */

@@ -11,7 +11,7 @@ export interface FeatureTree<TreeLeaf = Leaf> {
   dicts: string[][];
   datasets: string[][];
   /** The features that may have class names. */
-  labels: { path: string[]; fileName: string }[];
+  labels: { path: string[]; fileName: string; numClasses: number | null }[];
   /** The features whose stored form is not known. */
   unknown: { path: string[] }[];
 }

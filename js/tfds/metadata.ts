@@ -29,6 +29,8 @@ export interface TfdsInfo {
   spec: Spec | null;
   splits: { name: string; count: number; shardCounts: number[] }[];
   classNames: ClassNames[];
+  /** The files of class names that are not there. TensorFlow Datasets writes none for classes that have no names. */
+  missingLabels: string[];
   /** The paths of the nested datasets, such as the `steps` of an RLDS episode. */
   nestedDatasets: string[][];
   warnings: Warning[];
@@ -37,6 +39,7 @@ export interface TfdsInfo {
 export interface Metadata {
   features: FeatureTree | undefined;
   classNames: ClassNames[];
+  missingLabels: string[];
   warnings: Warning[];
   /** Returns Rust's `Annotations` as JSON text. The features do not count if the user has overridden them. */
   annotations(withFeatures: boolean): string;
@@ -54,7 +57,7 @@ export interface Metadata {
 export async function tfdsInfo(folder: Source, options?: RemoteOptions): Promise<TfdsInfo> {
   const found = await findTfdsFolder(folder, options ?? {});
   const { splits, ...description } = describeDataset(found.info);
-  const { features, classNames, warnings } = await readMetadata(found, options?.signal);
+  const { features, classNames, missingLabels, warnings } = await readMetadata(found, options?.signal);
   const spec = features ? createSchema(features.leaves, features).spec : null;
   return {
     ...description,
@@ -62,6 +65,7 @@ export async function tfdsInfo(folder: Source, options?: RemoteOptions): Promise
     spec,
     splits,
     classNames,
+    missingLabels,
     nestedDatasets: features?.datasets ?? [],
     warnings,
   };
@@ -77,10 +81,13 @@ export async function readMetadata(folder: TfdsFolder, signal: AbortSignal | und
     if (warning) warnings.push(warning);
     return names.length > 0 ? { path: file.path, names } : [];
   });
+  const missingLabels = labels
+    .filter(({ numClasses }, index) => numClasses && texts[index] === undefined)
+    .map(({ fileName }) => fileName);
   const withoutUnsetDetails = (warning: Warning) =>
     ({ ...definedDetails(warning), message: warning.message }) as Warning;
   const pairs = classNames.map(({ path, names }) => [path, names]);
   const annotations = (withFeatures: boolean) =>
     callWasm(() => tfdsAnnotations(folder.info, withFeatures ? featuresText : undefined, pairs) as string);
-  return { features, classNames, annotations, warnings: warnings.map(withoutUnsetDetails) };
+  return { features, classNames, missingLabels, annotations, warnings: warnings.map(withoutUnsetDetails) };
 }

@@ -10,6 +10,7 @@ use crate::window::Window;
 
 /// How many folders deep a dataset is looked for. There must be a limit, because a link may form a cycle.
 const MAX_DEPTH: usize = 8;
+const SALVAGE: &str = "Copy the whole folder again, or open one of its data files by itself to read the records";
 
 pub struct Folder {
     pub path: String,
@@ -31,11 +32,11 @@ impl Folder {
 
 /// Descends from `root` through folders that hold nothing but another folder.
 pub(super) async fn open(opener: &Opener, root: &Entry) -> Result<Plan> {
-    let mut entry = root.clone();
+    let (mut entry, mut parent) = (root.clone(), String::new());
     for _ in 0..MAX_DEPTH {
         let mut folder = Folder::list(&opener.host, &entry).await;
         match (find(&folder.entries, METADATA), opener.options.kind) {
-            (None, _) | (_, Some(Kind::Tfrecord)) => check_is_whole_dataset(opener, &folder)?,
+            (None, _) | (_, Some(Kind::Tfrecord)) => check_is_whole_dataset(opener, &folder, &parent)?,
             (_, Some(Kind::CompressedElement)) => {
                 return Err(
                     error!(InvalidArgument, "a CompressedElement is one file, not a folder").in_file(&folder.path)
@@ -50,6 +51,7 @@ pub(super) async fn open(opener: &Opener, root: &Entry) -> Result<Plan> {
         }
         entry =
             only_subfolder(&folder.entries).ok_or_else(|| no_single_dataset(&folder).in_file(&folder.path))?.clone();
+        parent = folder.path;
     }
     Err(error!(UnknownFormat, "there is no dataset within {MAX_DEPTH} folders of this one").in_file(&root.path))
 }
@@ -66,10 +68,17 @@ pub fn only_subfolder(entries: &[Entry]) -> Option<&Entry> {
     .filter(|only| only.folder)
 }
 
-/// Fails if a folder without metadata is a part of a dataset, or another of TensorFlow's formats.
-fn check_is_whole_dataset(opener: &Opener, folder: &Folder) -> Result<()> {
+/// Fails if a folder without metadata is a part of a dataset, or another of TensorFlow's formats. `parent` is the path
+/// of the folder that the search came from, if there is one and it has a name.
+fn check_is_whole_dataset(opener: &Opener, folder: &Folder, parent: &str) -> Result<()> {
     let any = |test: &dyn Fn(&str) -> bool| folder.entries.iter().any(|entry| test(&entry.name));
     let part = |what: &str, direction: &str| {
+        if !parent.is_empty() {
+            return error!(Incomplete, "this holds {what}, but {METADATA} is missing, which tells how to read it")
+                .with_reason(Reason::MissingMetadata)
+                .with_advice(SALVAGE)
+                .in_file(parent);
+        }
         error!(
             Incomplete,
             "this is only {what}. Open the folder {direction}, which holds {METADATA} and tells how to read it"
@@ -86,6 +95,7 @@ fn check_is_whole_dataset(opener: &Opener, folder: &Folder) -> Result<()> {
     } else if any(&|name| name == SPEC) {
         error!(Incomplete, "{METADATA} is missing, which names the data: the save never began, or the copy is partial")
             .with_reason(Reason::MissingMetadata)
+            .with_advice(SALVAGE)
     } else if any(&|name| names::numbered(name, ".shard").is_some()) {
         part("the run folder of a dataset", "above it")
     } else if any(&|name| names::numbered(name, ".snapshot").is_some()) && !as_records {
@@ -95,7 +105,7 @@ fn check_is_whole_dataset(opener: &Opener, folder: &Folder) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(error.in_file(&folder.path))
+    Err(if error.path.is_some() { error } else { error.in_file(&folder.path) })
 }
 
 fn no_single_dataset(folder: &Folder) -> Error {

@@ -9,6 +9,8 @@ use crate::warning::Warning;
 
 pub const METADATA: &str = "snapshot.metadata";
 pub const SPEC: &str = "dataset_spec.pb";
+pub const TFDS_INFO: &str = "dataset_info.json";
+pub const TFDS_FEATURES: &str = "features.json";
 
 pub fn find<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Entry> {
     entries.iter().find(|entry| entry.name == name)

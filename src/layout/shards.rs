@@ -1,6 +1,6 @@
 //! Files of records that have no metadata: one file, or the shards that a folder, a pattern or a list gives.
 
-use super::names::{self, METADATA, SPEC};
+use super::names::{self, METADATA, SPEC, TFDS_FEATURES, TFDS_INFO};
 use super::shard_names::{ShardName, families, missing_shards};
 use super::{
     DataFile, Folder, Kind, Layout, MissingShard, Opener, Plan, RecordedCount, Source, compressed_element, sample,
@@ -12,6 +12,8 @@ use crate::source::{Entry, Pending};
 use crate::warning::Warning;
 
 const MAX_CHECKED_REMOTE_FILES: usize = 4;
+const LACKS_INFO: &str = "The folder has the features.json of TensorFlow Datasets, but dataset_info.json is missing, so \
+                          its records are read as they are stored, with no splits or class names";
 
 pub struct Shards;
 
@@ -26,8 +28,11 @@ impl Layout for Shards {
     }
 }
 
-async fn open_folder(opener: &Opener, Folder { path, entries: files, .. }: &Folder) -> Result<Plan> {
+async fn open_folder(opener: &Opener, Folder { path, entries: files, side_files, .. }: &Folder) -> Result<Plan> {
     let options = &opener.options;
+    let lacks_info = options.kind.is_none()
+        && names::find(side_files, TFDS_FEATURES).is_some()
+        && names::find(side_files, TFDS_INFO).is_none();
     let (files, note) = names::without_companions(files.clone());
     let files = &files;
     let unnumbered: Vec<_> = files.iter().filter(|file| ShardName::parse(&file.path).is_none()).collect();
@@ -45,14 +50,17 @@ async fn open_folder(opener: &Opener, Folder { path, entries: files, .. }: &Fold
     let mut choices: Vec<_> = families(files).iter().map(|shards| shards[0].pattern()).collect();
     if choices.len() > 1 || (choices.len() == 1 && !unnumbered.is_empty() && !options.skip_damage) {
         choices.extend(unnumbered.iter().map(|file| file.path.clone()));
-        let error = error!(InvalidArgument, "this holds several sets of shards, which are not joined automatically")
-            .with_reason(Reason::SeveralDatasets)
-            .with_advice(&format!("Open one of {}", quoted_list(&choices)));
+        let remark = if lacks_info { format!(". {LACKS_INFO}") } else { String::new() };
+        let error =
+            error!(InvalidArgument, "this holds several sets of shards, which are not joined automatically{remark}")
+                .with_reason(Reason::SeveralDatasets)
+                .with_advice(&format!("Open one of {}", quoted_list(&choices)));
         return Err(error.with_choices(choices).in_file(path));
     }
     let mut plan = open_shards(opener, path, files.clone(), missing_shards(files, "*")).await?;
     plan.warnings.extend(note);
     plan.warnings.extend(unlike_names(files));
+    plan.warnings.extend(lacks_info.then(|| Warning::new(Reason::MissingMetadata, format!("{LACKS_INFO}."))));
     Ok(plan)
 }
 
@@ -92,7 +100,13 @@ async fn open_list(opener: &Opener, files: Vec<Entry>) -> Result<Plan> {
 }
 
 async fn open_shards(opener: &Opener, location: &str, files: Vec<Entry>, missing: Vec<MissingShard>) -> Result<Plan> {
-    if let Some(file) = files.iter().find(|file| file.name == METADATA || file.name == SPEC) {
+    // Beside shards, the files of TensorFlow Datasets can be skipped.
+    let only_describes = |file: &&Entry| match &*file.name {
+        METADATA | SPEC => true,
+        TFDS_INFO | TFDS_FEATURES => files.iter().all(names::is_side_file),
+        _ => false,
+    };
+    if let Some(file) = files.iter().find(only_describes) {
         let error = error!(Incomplete, "this only describes a dataset. Open the folder that holds it");
         return Err(error.with_reason(Reason::PartOfDataset).in_file(&file.path));
     }
@@ -111,7 +125,7 @@ async fn open_shards(opener: &Opener, location: &str, files: Vec<Entry>, missing
     plan.missing = missing.into_iter().map(|shard| shard.error).collect();
     for entry in files {
         let count = entry.elements.map(|(_, start, end)| RecordedCount {
-            recorded_by: "dataset_info.json",
+            recorded_by: TFDS_INFO,
             advisory: true,
             ..RecordedCount::new(end - start, &entry.path)
         });

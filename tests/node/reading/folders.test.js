@@ -240,3 +240,19 @@ test("a later record of another kind is named, with the way out", async () => {
   );
   assert.equal((await plain(late, { records: "example" })).length, 2001);
 });
+
+test("a folder that lacks its metadata is told what is missing", async () => {
+  const saved = without(without(fixture("save-range"), "snapshot.metadata"), "dataset_spec");
+  const missing = { reason: "missing-metadata", path: "saved", message: /snapshot\.metadata is missing/ };
+  await assert.rejects(open(new Map(under("saved", saved))), missing);
+  const tfds = { "features.json": bytesOf("{}"), "d-train.tfrecord-00000-of-00001": idFile(0, 2) };
+  assert.match((await open(folder(tfds))).warnings.join(), /dataset_info\.json is missing/);
+  const twoSplits = folder({ ...tfds, "d-test.tfrecord-00000-of-00001": idFile(2, 3) });
+  await assertRejected(twoSplits, "invalid-argument", /dataset_info\.json is missing/);
+});
+
+test("compressions lists those of all the shards that have been read", async () => {
+  const dataset = await open([idFile(0, 2), gzipSync(idFile(2, 4))]);
+  await dataset.count();
+  assert.deepEqual([dataset.compression, dataset.compressions], ["none", ["none", "gzip"]]);
+});

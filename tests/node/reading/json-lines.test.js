@@ -90,7 +90,8 @@ test("a JSON document is no dataset, and text beside TFRecord shards is passed o
     "a.json": '{\n"a": 1\n}',
     "b.jsonl": '[{"a":1}]',
   });
-  for (const name of ["dataset_info.json", "a.json", "b.jsonl"])
+  await assert.rejects(open(join(folder, "dataset_info.json")), { code: "incomplete", reason: "part-of-dataset" });
+  for (const name of ["a.json", "b.jsonl"])
     await assert.rejects(open(join(folder, name)), { code: "unknown-format", reason: "json-text" });
   const mixed = await open(folderWith(t, { data: idFile(0, 3), "labels.csv": "a,b\n1,2\n" }));
   assert.deepEqual([mixed.kind, await mixed.count()], ["tfrecord", 3]);
