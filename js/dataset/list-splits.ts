@@ -11,7 +11,7 @@ import { runJob, runToEnd } from "./run-job.js";
 import type { OpenOptions } from "./types.js";
 
 /** Any other URL is taken for a file, and costs no request. */
-const FOLDER_URL = /\/(\d+\.\d+\.\d+)?$/;
+const FOLDER_URL = /\/(\d+\.\d+\.\d+|dataset_info\.json)?$/;
 
 /**
  * Returns the values that the option `split` of `open()` may have, or none if the input has no splits. They come from

@@ -68,9 +68,11 @@ async function openChecked(source: Source, options: AnyOpenOptions): Promise<unk
   const schema = declaredSchema(options);
   const resolved = await resolveSource(source, options);
   const root = resolved.kind === "folder" ? listedOnce(resolved) : resolved;
+  // Its metadata comes first, because to find splits by their names is to read a shard, which may be missing.
+  const mayBeTfds = root.kind === "folder" && options.kind == null && options.spec == null;
+  const tfdsFolder = mayBeTfds && (await detectTfdsFolder(root, signal));
+  if (tfdsFolder) return openSplit(tfdsFolder, options);
   if (split != null && (root.kind !== "folder" || (await splitsByNames(root, options)).length === 0))
     return openSplit(await searchForTfdsFolder(root, signal), options);
-  const mayBeTfds = root.kind === "folder" && split == null && options.kind == null && options.spec == null;
-  const tfdsFolder = mayBeTfds && (await detectTfdsFolder(root, signal));
-  return tfdsFolder ? openSplit(tfdsFolder, options) : openFiles(root, options, { schema });
+  return openFiles(root, options, { schema });
 }
