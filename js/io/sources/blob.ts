@@ -11,7 +11,8 @@ const STREAM_BUFFER_BYTES = 1 << 20;
 export function blobFile(blob: Blob, name: string, path: string): SourceFile {
   const { size } = blob;
   async function readSlice(offset: number, length: number): Promise<Uint8Array> {
-    const bytes = new Uint8Array(await blob.slice(offset, offset + length).arrayBuffer());
+    const reading = blob.slice(offset, offset + length).arrayBuffer();
+    const bytes = new Uint8Array(await reading.catch<never>((thrown) => Promise.reject(readingError(thrown, path))));
     if (bytes.length !== length) throw fileChangedError(path, `it no longer has ${size} bytes`);
     return bytes;
   }
@@ -20,6 +21,12 @@ export function blobFile(blob: Blob, name: string, path: string): SourceFile {
   const file = { kind: "file", name, path, identity, size } as const;
   if (IN_BROWSER) return { ...file, open: () => openAsStream(blob, readSlice) };
   return { ...file, readAhead: 1, open: () => ({ read: readSlice }) };
+}
+
+/** A picked file can be read only while it stays as it was. Chromium's own message then blames the permissions. */
+function readingError(thrown: unknown, path: string): unknown {
+  const hasChanged = ["NotReadableError", "NotFoundError"].includes((thrown as Error | undefined)?.name ?? "");
+  return hasChanged ? fileChangedError(path, "it was written to, moved or deleted") : thrown;
 }
 
 /** A browser keeps a Blob in another process, from which one stream arrives faster than a series of slices. */
