@@ -8,12 +8,14 @@ import { blobFile, resolveBlobUrl } from "./blob.js";
 import { droppedEntries, impliesFolder, isHandle, pickedEntry, relativePath } from "./browser.js";
 import { BUCKET_ADDRESS, resolveBucketAddress } from "./buckets/resolve.js";
 import { sourceError } from "./errors.js";
-import { resolveHttpUrl, responseFile } from "./http/file.js";
+import { createClient } from "./http/client.js";
+import { resolveHttpUrl, responseFile, unopenedFile } from "./http/file.js";
 import { bytesFile } from "./memory.js";
 import { isStream, streamFile } from "./stream.js";
 import { type PendingEntry, folderFromPaths, resolveSelection } from "./tree.js";
 import type {
   NamedFile,
+  NamedFolder,
   RemoteOptions,
   ResolveOptions,
   ResolvedSource,
@@ -69,6 +71,7 @@ async function resolveValue(source: unknown, options: ResolveOptions): Promise<R
   if (isHandle(source)) return resolveSelection([pickedEntry(source)], signal);
   if (isStream(source)) return streamFile(() => source, "", "");
   if (isNamedFile(source)) return namedFile(source, options);
+  if (isNamedFolder(source)) return namedFolder(source, options);
   switch (classOf(source)) {
     case "URL":
       return resolveUrl(source as URL, options);
@@ -95,8 +98,27 @@ function isNamedFile(source: unknown): source is NamedFile {
   return typeof (source as Partial<NamedFile> | null)?.path === "string" && "content" in (source as object);
 }
 
-async function namedFile({ path, content }: NamedFile, options: ResolveOptions): Promise<ResolvedSource> {
-  return mapEntry([path, content], options).create(path.replace(/^.*[/\\]/s, ""), path, options.signal);
+function isNamedFolder(source: unknown): source is NamedFolder {
+  const { path, files } = Object(source) as Partial<NamedFolder>;
+  return typeof path === "string" && Array.isArray(files) && files.every(isNamedFile);
+}
+
+async function namedFile(file: NamedFile, options: ResolveOptions): Promise<ResolvedSource> {
+  return namedEntry(file, options).create(file.path.replace(/^.*[/\\]/s, ""), file.path, options.signal);
+}
+
+function namedFolder({ path, files }: NamedFolder, options: ResolveOptions): ResolvedSource {
+  const entries = files.map((file) => namedEntry(file, options));
+  return folderFromPaths(entries, path);
+}
+
+function namedEntry({ path, content, size }: NamedFile, options: ResolveOptions): PendingEntry {
+  const url = size !== undefined && httpUrlOf(content);
+  if (!url) return mapEntry([path, content], options);
+  if (size !== null && !(Number.isSafeInteger(size) && size >= 0))
+    throw invalidArgument(`the size of "${path}" must be a whole number or null`, "source");
+  const file = () => unopenedFile({ url: url.href, client: createClient(options) }, size);
+  return { path, create: (name, path) => Object.assign(file(), { name, path, unredactedPath: undefined }) };
 }
 
 function pageUrl(): string | undefined {

@@ -21,7 +21,7 @@ export function splitPath(path: string): string[] {
 export function lazyFolder(name: string, path: string, getChildren: () => Promise<PendingEntry[]>): SourceFolder {
   const list = async (signal?: AbortSignal) => {
     const create = (child: PendingEntry, _: number, stop: AbortSignal) =>
-      child.create(child.path, path ? `${path}/${child.path}` : child.path, stop);
+      child.create(child.path, path ? `${path.replace(/\/$/, "")}/${child.path}` : child.path, stop);
     return mapConcurrently(await getChildren(), create, signal);
   };
   return { kind: "folder", name, path, list };

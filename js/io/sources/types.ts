@@ -102,6 +102,14 @@ export type UrlResolver = (url: URL, options: ResolveOptions) => Promise<Resolve
 export interface NamedFile {
   path: string;
   content: ArrayBufferView | ArrayBuffer | Blob | URL;
+  /** With this, an HTTP URL is not requested until the file is read. It is `null` if the size is not known. */
+  size?: number | null;
+}
+
+/** A folder, with the path that `dataset.location` should give for it. The paths of its files are relative to it. */
+export interface NamedFolder {
+  path: string;
+  files: readonly NamedFile[];
 }
 
 /**
@@ -125,6 +133,7 @@ export type Source =
   | ArrayBuffer
   | Blob
   | NamedFile
+  | NamedFolder
   | HostFileList
   | HostDataTransfer
   | HostFileSystemHandle
