@@ -1,5 +1,6 @@
 // Serves the viewer, and at most one dataset, on loopback.
 import { once } from "node:events";
+import { statSync } from "node:fs";
 import { type IncomingMessage, type ServerResponse, createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, dirname, resolve } from "node:path";
@@ -13,6 +14,8 @@ export interface SharedDataset {
   name: string;
   /** The paths as they were typed. */
   commandPaths: string[];
+  /** The folder, as it was typed, to which the paths of the files are relative. */
+  root?: string;
   /** If true, the files are shards in this order, and not the contents of a folder. */
   shards?: boolean;
   /** Maps the path that the viewer shows to the path on disk, or to a file on a server. */
@@ -61,7 +64,18 @@ function respond(request: IncomingMessage, response: ServerResponse, dataset?: S
 function manifest({ files, shards, ...details }: SharedDataset): object {
   // The path of a shard may be absolute or contain "..", so its slashes are escaped too.
   const escape = (path: string) => (shards ? [path] : path.split("/")).map(encodeURIComponent).join("/");
-  return { ...details, shards, files: [...files.keys()].map((path) => ({ path, url: `files/${escape(path)}` })) };
+  const listed = Array.from(files, ([path, file]) => ({ path, url: `files/${escape(path)}`, size: sizeOf(file) }));
+  return { ...details, shards, files: listed };
+}
+
+/** A size saves the page one request for each file. It is read each time, so that a changed file can be opened again. */
+function sizeOf(file: string | SourceFile): number | null {
+  if (typeof file !== "string") return file.size;
+  try {
+    return statSync(file).size;
+  } catch {
+    return null;
+  }
 }
 
 function refuse(response: ServerResponse, status: number, reason: string): void {
