@@ -21,7 +21,9 @@ export function App() {
   const close = (): void => router.push(START_ROUTE);
 
   const isOpen = state.status === "opening" || state.status === "dataset" || state.status === "message";
-  const name = (isOpen && (state.input?.part ?? state.input?.name)) || "";
+  const tfds = state.status === "dataset" ? state.info.tfds : undefined;
+  const fullName = tfds && [tfds.name, tfds.config, tfds.version].filter(Boolean).join("/");
+  const name = fullName || (isOpen && (state.input?.part ?? state.input?.name)) || "";
   useEffect(() => void (document.title = name ? `${name} – tfdata viewer` : "tfdata viewer"), [name]);
 
   return (
@@ -67,9 +69,14 @@ export function App() {
         </main>
       )}
       {!isOpen && (
-        <Start opener={opener} router={router}>
-          {state.status === "needs-consent" && <UrlConsent url={state.url} opener={opener} />}
-          {state.status === "failed" && <OpenFailure key={key} {...state} router={router} reopen={opener.reopen} />}
+        <Start key={route.url} opener={opener} router={router}>
+          {(retry) =>
+            state.status === "needs-consent" ? (
+              <UrlConsent url={state.url} agree={retry} />
+            ) : (
+              state.status === "failed" && <OpenFailure key={key} {...state} router={router} retry={retry} />
+            )
+          }
         </Start>
       )}
       {isDragging && <div class="drop-cover">Drop to open</div>}

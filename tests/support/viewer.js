@@ -1,9 +1,12 @@
 // Drives the built viewer as a person would.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { readFileSync, statSync } from "node:fs";
+import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { root } from "../../scripts/shell.js";
 import { launchBrowser, serveFolder } from "./browser.js";
+import { start } from "./command.js";
 
 class Viewer {
   constructor(page, site) {
@@ -67,6 +70,31 @@ class Viewer {
     return this.page.getByRole("group", { name, exact: true });
   }
 
+  async filter(condition) {
+    await this.page.getByLabel("Filter", { exact: true }).fill(condition);
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Types a URL on the start page, and opens it. Requests that start with `allowed` are then no fault. */
+  async openUrl(url, { token = "", allowed = url } = {}) {
+    const close = this.button("Close file");
+    if (await close.count()) await close.click();
+    this.givenUrl = allowed;
+    await this.page.getByLabel("From a URL").fill(url);
+    await this.page.getByLabel("Token").fill(token);
+    await this.button("Open URL").click();
+  }
+
+  /** Runs `tfdata view` until the test ends, and goes to its page. */
+  async view(context, paths, options) {
+    const command = start(["view", ...[paths].flat(), "--port", "0", "--no-open"], options);
+    context.after(() => command.kill());
+    const failure = text(command.stderr).then((message) => assert.fail(message));
+    const [line] = await Promise.race([once(command.stdout, "data"), failure]);
+    this.site = new URL("/", String(line)).href;
+    await this.page.goto(String(line).trim());
+  }
+
   async jump(index) {
     await this.page.getByLabel("Jump to index").fill(String(index));
     await this.page.keyboard.press("Enter");
@@ -113,7 +141,7 @@ export function viewerTests(browserName) {
         console: (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()),
         request(request) {
           const url = request.url().replace(/^blob:/, "");
-          if (!url.startsWith(viewer.site) && url !== viewer.givenUrl) faults.push(`a request for ${url}`);
+          if (!url.startsWith(viewer.site) && !url.startsWith(viewer.givenUrl)) faults.push(`a request for ${url}`);
         },
       });
       await page.setViewportSize(viewport);

@@ -21,9 +21,10 @@ interface AboutProps {
   /** This is absent if the elements read so far have shown every field. */
   featureSearch?: Pass<unknown>;
   navigate: (change: Route) => void;
+  openPart: (part?: string) => void;
 }
 
-const options = (names: string[]) => names.map((name) => <option key={name}>{name}</option>);
+const options = (names: readonly string[]) => names.map((name) => <option key={name}>{name}</option>);
 
 /** Arranges the columns in a tree by their paths. */
 function columnNodes(columns: Column[], depth = 0): TreeNode[] {
@@ -35,7 +36,15 @@ function columnNodes(columns: Column[], depth = 0): TreeNode[] {
   );
 }
 
-export function About({ session: { input, info }, columns, count, counting, featureSearch, navigate }: AboutProps) {
+export function About({
+  session: { input, info },
+  columns,
+  count,
+  counting,
+  featureSearch,
+  navigate,
+  openPart,
+}: AboutProps) {
   const { kind, compression, records, spec, files } = info;
   const [isWide] = useState(() => matchMedia("(width >= 900px)").matches);
   const size = files.reduce((total, file) => total + (file.size ?? NaN), 0);
@@ -46,7 +55,7 @@ export function About({ session: { input, info }, columns, count, counting, feat
           <dt>Kind</dt> <dd>{kind}</dd>
         </div>
         <div>
-          <dt>Compression</dt> <dd>{compression}</dd>
+          <dt>Compression</dt> <dd>{counting.result?.compressions?.join(", ") ?? compression}</dd>
         </div>
         <div>
           <dt>Size</dt> <dd>{Number.isNaN(size) ? "unknown" : formatSize(size)}</dd>
@@ -54,18 +63,17 @@ export function About({ session: { input, info }, columns, count, counting, feat
         <div>
           <dt>Elements</dt> <dd>{count === undefined ? <Counting pass={counting} /> : formatCount(count)}</dd>
         </div>
-        {info.tfds && (
+        {info.split !== undefined && (
           <div>
             <dt>Split</dt>
             <dd>
               <select
+                id="split"
                 aria-label="Split"
                 value={info.split}
                 onChange={(event) => navigate({ split: event.currentTarget.value, element: undefined })}
               >
-                {[...new Set([...info.tfds.splits.map(({ name }) => name), info.split])].map((name) => (
-                  <option key={name}>{name}</option>
-                ))}
+                {options([...new Set([...info.splits, info.split])])}
               </select>
             </dd>
           </div>
@@ -75,6 +83,7 @@ export function About({ session: { input, info }, columns, count, counting, feat
             <dt>Records</dt>
             <dd>
               <select
+                id="records"
                 aria-label="Read records as"
                 value={records}
                 onChange={(event) =>
@@ -102,12 +111,12 @@ export function About({ session: { input, info }, columns, count, counting, feat
         </button>
       )}
       {input.part && (
-        <button class="quiet" onClick={() => navigate({ part: undefined, element: undefined })}>
+        <button class="quiet" onClick={() => openPart()}>
           Choose another dataset
         </button>
       )}
       <details class="part" open={isWide}>
-        <summary>{spec ? "Spec" : records ? "Features" : "Components"}</summary>
+        <summary>{spec ? "Spec" : records ? "Features" : "Fields"}</summary>
         {spec ? <SpecTree spec={spec} /> : <Tree nodes={columnNodes(columns)} />}
         {!spec && featureSearch?.status !== "done" && <p class="hint">Inferred from the elements read so far.</p>}
         {featureSearch?.status === "idle" && (

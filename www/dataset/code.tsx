@@ -1,41 +1,45 @@
 // The Code tab.
-import { type RecordKind, redactUrls } from "tfdata-wasm";
+import { redactUrls } from "tfdata-wasm";
 import { CopyButton } from "../ui/download.js";
 import { Notice } from "../ui/notice.js";
-import { RECORD_KINDS, chosenOptions } from "../worker/input.js";
+import { RECORD_KINDS, addressOf, chosenOptions } from "../worker/input.js";
 import type { Session } from "./session.js";
 import { type Pass, PassStatus, useStarted } from "./use-pass.js";
 
-/** Returns the paths that open this dataset outside the page. */
-function sourcePaths({ input, info }: Session): string[] {
-  if (input.part) return [input.commandPaths ? input.commandPaths[0] + input.part.replace(/^[^/]*/, "") : input.part];
-  if (input.commandPaths) return input.commandPaths;
-  if (input.files[0].path === input.files[0].content) return [redactUrls(input.files[0].path)];
-  if ((input.layout === "folder" || info.tfds) && info.location) return [redactUrls(info.location)];
-  return (info.records && !info.tfds) || input.layout === "shards"
-    ? info.files.map(({ path }) => redactUrls(path))
-    : ["dataset"];
+interface CodeProps {
+  session: Session;
+  where?: string;
+  /** Whether the page has skipped anything, at which the code would otherwise stop. */
+  isSkipping: boolean;
 }
 
-function javascriptCode(session: Session, where: string | undefined): string {
+/** Returns the paths that open this dataset outside the page. */
+function sourcePaths({ input, info }: Session): string[] {
+  const { part, folder, commandPaths } = input;
+  const given = part ?? addressOf(input);
+  if (given !== undefined) return [redactUrls(given)];
+  if (info.split !== undefined) return [folder || "."];
+  if (commandPaths || folder) return commandPaths ?? [folder as string];
+  // Files that were picked without their folder can be listed, unless they need the metadata beside them.
+  return info.files.length < input.files.length ? ["."] : info.files.map(({ path }) => path);
+}
+
+function javascriptCode({ session, where, isSkipping }: CodeProps): string {
   const { input, info } = session;
   const paths = sourcePaths(session);
-  const isArrayRecord = info.kind === "array-record" || info.files.some(({ path }) => path.includes(".array_record"));
-  const isTable = info.kind === "parquet" || info.kind === "arrow";
-  const [plugIn, entry] = isTable ? [info.kind, "parquet"] : isArrayRecord ? ["arrayRecord", "array-record"] : [];
-  const typeName = RECORD_KINDS.includes(info.records as RecordKind) ? null : info.records;
+  const typeName = RECORD_KINDS.some((kind) => kind === info.records) ? null : info.records;
   const isOwnType = info.ownTypes.includes(typeName ?? "");
-  const chosen = Object.entries(chosenOptions(input)).filter(([, value]) => value !== undefined);
+  const chosen = Object.entries({ ...chosenOptions(input), onDamage: isSkipping ? "skip" : undefined });
   const options = [
-    ...(plugIn ? [`formats: [${plugIn}]`] : []),
+    ...(info.plugIns.length > 0 ? [`formats: [${info.plugIns.map(({ name }) => name).join(", ")}]`] : []),
     ...(typeName ? [`records: ${isOwnType ? "schema." : ""}messageType(${JSON.stringify(typeName)})`] : []),
     ...(input.token ? ["headers: { Authorization: `Bearer ${process.env.TOKEN}` }"] : []),
-    ...chosen.map(([name, value]) => `${name}: ${JSON.stringify(value)}`),
+    ...chosen.flatMap(([name, value]) => (value === undefined ? [] : `${name}: ${JSON.stringify(value)}`)),
   ];
   const protos = JSON.stringify(input.protos?.map(({ path }) => path));
   return [
     `import { ${typeName && !isOwnType ? "messageType, " : ""}open, toPlain } from "tfdata-wasm";`,
-    ...(plugIn ? [`import { ${plugIn} } from "tfdata-wasm/${entry}";`] : []),
+    ...info.plugIns.map(({ name, entry }) => `import { ${name} } from "${entry}";`),
     ...(isOwnType ? ['import { loadSchema } from "tfdata-wasm/schema";'] : []),
     "",
     ...(isOwnType ? [`const schema = await loadSchema(${protos});`] : []),
@@ -45,7 +49,8 @@ function javascriptCode(session: Session, where: string | undefined): string {
   ].join("\n");
 }
 
-export function CodeView({ session, where, python }: { session: Session; where?: string; python: Pass<string> }) {
+export function CodeView({ python, ...props }: CodeProps & { python: Pass<string> }) {
+  const { session, where } = props;
   return (
     <div class="sheet" tabIndex={0}>
       {where ? (
@@ -58,8 +63,10 @@ export function CodeView({ session, where, python }: { session: Session; where?:
       ) : (
         <PythonCode python={python} />
       )}
-      <Code language="JavaScript" code={javascriptCode(session, where)} />
-      <p class="hint">A browser tells a page only a file’s name, so put the path in front where it needs one.</p>
+      <Code language="JavaScript" code={javascriptCode(props)} />
+      {!session.input.commandPaths && (
+        <p class="hint">A browser tells a page only a file’s name, so put the path in front where it needs one.</p>
+      )}
     </div>
   );
 }

@@ -1,7 +1,6 @@
 import { useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
-import type { Problem } from "tfdata-wasm";
 import { Inspector } from "../inspect/inspector.js";
-import type { Route } from "../navigation/route.js";
+import { type Route, withPart } from "../navigation/route.js";
 import type { Router } from "../navigation/use-router.js";
 import { Failure, Notice } from "../ui/notice.js";
 import { Tabs } from "../ui/tabs.js";
@@ -48,6 +47,7 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
   const isFirstRender = useRef(true);
   useEffect(() => void (isFirstRender.current = false), []);
   const store = useMemo(() => new RowStore(reader, redraw, initial.columns, where), [where]);
+  useLayoutEffect(() => () => store.close(), [store]);
   const places = useMemo(() => (isFirstRender.current ? initial.places : { table: {}, gallery: {} }), [where]);
   const { cursor, isInspecting, move, inspect, close } = useCursor(router, initial.cursor);
   const [choices, setChoices] = useState(initial.choices);
@@ -57,7 +57,7 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
     if (hasFeatures(info)) store.addFeatures(fields, info.records === "sequence-example");
     store.markPictures(fields);
   });
-  const { counting, featureSearch, statistics, verifying, python, repair, copyReadable, matching, exports } = passes;
+  const { counting, featureSearch, statistics, verifying, python, repair, copyReadable, matching, exporting } = passes;
   const navigate = (change: Route): void => {
     const route = { ...router.route, ...change };
     const onlyDeclares = "declared" in change && change.records === info.records;
@@ -105,8 +105,8 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
     isCounted: count !== undefined,
   };
 
-  const found: Problem[][] = [store.problems, counting.result?.problems ?? [], verifying.result?.problems ?? []];
-  const problems = found.reduce((most, some) => (some.length > most.length ? some : most));
+  const found = [counting, featureSearch, statistics, verifying].map(({ result }) => result?.problems ?? []);
+  const problems = found.reduce((most, some) => (some.length > most.length ? some : most), store.problems);
   // The filter box shows a fault in the condition.
   const failure = (where && matching.problem ? undefined : store.failure) ?? counting.problem;
   const retry = (): void => {
@@ -114,8 +114,19 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
     store.retry();
     if (counting.problem) counting.start();
   };
+  // Picked files stay unreadable once they have changed.
+  const canRetry = failure?.reason !== "file-changed" || router.route.local === undefined;
+  const filterBy = (condition: string | undefined): void => {
+    navigate({ where: condition, tab: isBrowsing ? router.route.tab : undefined, element: undefined });
+    if (condition !== where || !matching.problem) return;
+    store.retry();
+    matching.start();
+  };
+  const openPart = (part?: string): void => router.push(withPart(router.route, part));
   const warnings = [...info.warnings, ...store.warnings, ...(counting.result?.warnings ?? [])];
   const isBrowsing = tab === "Elements" || tab === "Gallery";
+  // The other tabs need the first rows too, which show the fields and start the counting.
+  useEffect(() => void (!isBrowsing && store.seen === 0 && store.want(0, 0)), [store]);
   const tools = isBrowsing && (
     <>
       {!where && <JumpToIndex count={count} jump={(index) => move({ index })} />}
@@ -138,23 +149,19 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
   // The table then shows fields by number, which the library does not know.
   const lacksSchema = info.records === "bytes" && columns.some(({ path }) => path.length > 0);
   const filter = isBrowsing && (
-    <FilterBox
-      {...{ where, matching }}
-      example={exampleCondition(lacksSchema ? [] : columns)}
-      onChange={(where) => navigate({ where, element: undefined })}
-    />
+    <FilterBox {...{ where, matching }} example={exampleCondition(lacksSchema ? [] : columns)} onChange={filterBy} />
   );
 
   return (
     <main class="dataset" tabIndex={-1}>
       <About
-        {...{ session, columns, counting, navigate }}
+        {...{ session, columns, counting, navigate, openPart }}
         count={total}
         featureSearch={mayHaveMoreFeatures ? featureSearch : undefined}
       />
       <div class="work">
         <div class="notices">
-          {failure && <Failure problem={failure} title="Reading stopped" retry={retry} />}
+          {failure && <Failure problem={failure} title="Reading stopped" retry={canRetry ? retry : undefined} />}
           {problems.length > 0 && (
             <SkippedNotice
               problems={problems}
@@ -162,7 +169,7 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
               showAll={tab === "Verify" ? undefined : () => navigate({ tab: "Verify" })}
             />
           )}
-          <Warnings session={session} warnings={warnings} openPart={(part) => navigate({ part, element: undefined })} />
+          <Warnings {...{ session, warnings, openPart }} />
           {lacksSchema && (where || tab === "Statistics" || tab === "Export") && (
             <Notice tone="warning">
               <p>
@@ -189,15 +196,17 @@ export function DatasetView({ session, router, reopen }: { session: Session; rou
           {tab === "Gallery" && <Gallery key={where} {...browsing} place={places.gallery} picture={picture} />}
           {isBrowsing && isInspecting && <Inspector {...{ session, cursor, length, where, move }} close={close} />}
           {tab === "Statistics" && (
-            <StatisticsView
-              pass={statistics}
-              isRecord={info.records !== null}
-              filterTo={(where) => navigate({ where, tab: "Elements", element: undefined })}
-            />
+            <StatisticsView pass={statistics} isRecord={info.records !== null} where={where} filterTo={filterBy} />
           )}
           {tab === "Verify" && <VerifyView pass={verifying} />}
-          {tab === "Code" && <CodeView session={session} where={where} python={python} />}
-          {tab === "Export" && <ExportView {...{ exports, where }} hasPictures={!!picture && !lacksSchema} />}
+          {tab === "Code" && <CodeView {...{ session, where, python }} isSkipping={problems.length > 0} />}
+          {tab === "Export" && (
+            <ExportView
+              {...{ info, exporting, where }}
+              hasPictures={!!picture && !lacksSchema}
+              isSkipping={problems.length > 0}
+            />
+          )}
         </Tabs>
       </div>
     </main>

@@ -64,6 +64,11 @@ export class RowStore {
     return this.where ? this.indexes.get(position) : position;
   }
 
+  /** The worker follows one filter at a time, so a store that has been replaced must not ask for more. */
+  close(): void {
+    this.#end = 0;
+  }
+
   retry(): void {
     this.failure = undefined;
     this.limit = this.count ?? Infinity;

@@ -11,23 +11,27 @@ import { conditionName } from "./filter.js";
 import { matching } from "./tools.js";
 import { type Pass, PassStatus, useStarted } from "./use-pass.js";
 
+const STD_DIGITS = 6;
+
 /** Shows the elements that match a condition. */
 type FilterTo = (condition: string) => void;
 
-export function StatisticsView({
-  pass,
-  isRecord,
-  filterTo,
-}: {
+interface StatisticsProps {
   pass: Pass<Statistics>;
   isRecord: boolean;
+  where: string | undefined;
   filterTo: FilterTo;
-}) {
+}
+
+export function StatisticsView({ pass, isRecord, where, filterTo }: StatisticsProps) {
   useStarted(pass);
   const [filter, setFilter] = useState("");
   const { fields = [], count = 0, moreFields } = pass.result ?? {};
   const labelled = fields.map((field, key) => ({ key, label: field.path || "value", field }));
   const found = matching(isRecord ? labelled.sort(byLabel) : labelled, filter);
+  // A field that has values of several kinds is listed once for each.
+  const presence = new Map<string, number>();
+  for (const { path, present } of fields) presence.set(path, (presence.get(path) ?? 0) + present);
   const [page, pager] = usePage(found.length, 36, "fields");
   return (
     <div class="sheet wide" tabIndex={0}>
@@ -46,6 +50,11 @@ export function StatisticsView({
           onInput={(event) => setFilter(event.currentTarget.value)}
         />
       </div>
+      {where && (
+        <p>
+          The statistics cover every element, and do not follow the filter <code>{where}</code>
+        </p>
+      )}
       {moreFields && <Notice tone="warning">Only the first {plural(fields.length, "field")} are counted.</Notice>}
       <div class="cards">
         {page.map((at) => (
@@ -54,6 +63,7 @@ export function StatisticsView({
             label={found[at].label}
             field={found[at].field}
             count={count}
+            presentAsAnyKind={presence.get(found[at].field.path) ?? 0}
             filterTo={filterTo}
           />
         ))}
@@ -70,25 +80,30 @@ interface FieldCardProps {
   label: string;
   field: Statistics["fields"][number];
   count: number;
+  presentAsAnyKind: number;
   filterTo: FilterTo;
 }
 
-function FieldCard({ label, field, count, filterTo }: FieldCardProps) {
-  const { dtype, shape, present, min, max, mean, nan, content, details, minLength, maxLength } = field;
+function FieldCard({ label, field, count, presentAsAnyKind, filterTo }: FieldCardProps) {
+  const { dtype, shape, present, min, max, mean, std, nan, content, details, minLength, maxLength } = field;
   const name = conditionName(field.path);
+  const missing = Math.max(0, count - presentAsAnyKind);
+  const ofOtherKinds = count - present - missing;
   const lengthsVary = minLength !== maxLength;
   const { infinite = 0, lengths, distinct, bins } = details ?? {};
   const measure = dtype === "string" ? " length" : dtype?.startsWith("complex") ? " magnitude" : "";
   const figures: [name: string, text: string | false | undefined, condition?: string | false, isFlagged?: boolean][] = [
     [
       "Present",
-      present < count ? `${percent(present, count)}, ${formatCount(count - present)} missing` : "100%",
-      present < count && `!has(${name})`,
-      present < count,
+      missing > 0 ? `${percent(count - missing, count)}, ${formatCount(missing)} missing` : "100%",
+      missing > 0 && `!has(${name})`,
+      missing > 0,
     ],
+    ["Of another kind", ofOtherKinds > 0 && formatCount(ofOtherKinds), false, true],
     ["Min", min !== null && formatNumber(min, dtype), min !== null && `${name} == ${numberLiteral(min, dtype)}`],
     ["Max", max !== null && formatNumber(max, dtype), max !== null && `${name} == ${numberLiteral(max, dtype)}`],
     ["Mean", mean !== null && formatMean(field)],
+    ["Std", std !== null && String(Number(std.toPrecision(STD_DIGITS)))],
     [
       "Fewest values",
       lengthsVary && formatCount(minLength ?? 0),

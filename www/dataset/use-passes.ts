@@ -1,13 +1,21 @@
 // The passes over a dataset. They are kept outside their tabs, so that they continue while another tab is shown.
+import { useRef } from "preact/hooks";
 import type { FieldSummary, Verification } from "tfdata-wasm";
 import { download } from "../ui/download.js";
 import type { Count } from "../worker/browse.js";
 import { type Reader, startReader } from "../worker/connect.js";
-import type { Download, ExportChoice } from "../worker/exports.js";
-import type { Statistics } from "../worker/passes.js";
+import type { Download, ExportRequest } from "../worker/exports.js";
+import type { Features, Statistics } from "../worker/passes.js";
 import type { Report } from "../worker/report.js";
 import type { Session } from "./session.js";
-import { usePass } from "./use-pass.js";
+import { type Pass, usePass } from "./use-pass.js";
+
+/** One export runs at a time. */
+export interface Exporting extends Pass<Download> {
+  /** The latest one, to which the status and the result belong. */
+  request?: ExportRequest;
+  run: (request: ExportRequest) => void;
+}
 
 function useOwnWorker<Result>(
   run: (reader: Reader, report: Report<Result>) => Promise<Result>,
@@ -17,19 +25,17 @@ function useOwnWorker<Result>(
 }
 
 export function usePasses(
-  { input, info, reader: tableReader }: Session,
+  { input, reader: tableReader }: Session,
   where: string | undefined,
   onFeatures: (fields: FieldSummary[]) => void,
 ) {
   const save = ({ name, blob }: Download): void => download(name, blob);
-  const useExport = (choice: ExportChoice) => ({
-    ...choice,
-    pass: useOwnWorker<Download>((reader, report) => reader.exportAs({ ...input, where }, choice, report), save),
-  });
-  // The table of formats never changes, so every render calls the same hooks.
-  const choices = info.outputFormats.flatMap((format): ExportChoice[] =>
-    format.options.includes("plain") ? [{ format, plain: true }, { format }] : [{ format }],
-  );
+  const request = useRef<ExportRequest>(undefined);
+  const exporting = useOwnWorker<Download>((reader, report) => reader.exportAs(input, request.current!, report), save);
+  const run = (next: ExportRequest): void => {
+    request.current = next;
+    exporting.start();
+  };
   return {
     matching: usePass<number>((signal, report) => {
       signal.onabort = () => tableReader.stopMatching(where!);
@@ -39,12 +45,15 @@ export function usePasses(
       signal.onabort = () => tableReader.stopCounting();
       return tableReader.count(report);
     }),
-    featureSearch: useOwnWorker<FieldSummary[]>((reader, report) => reader.findFeatures(input, report), onFeatures),
+    featureSearch: useOwnWorker<Features>(
+      (reader, report) => reader.findFeatures(input, report),
+      ({ fields }) => onFeatures(fields),
+    ),
     statistics: useOwnWorker<Statistics>((reader, report) => reader.statistics(input, report)),
     verifying: useOwnWorker<Verification>((reader, report) => reader.verify(input, report)),
     python: useOwnWorker<string>((reader, report) => reader.pythonCode(input, report)),
     repair: useOwnWorker<Download>((reader, report) => reader.repair(input, report), save),
     copyReadable: useOwnWorker<Download>((reader, report) => reader.copyReadable(input, report), save),
-    exports: choices.map(useExport),
+    exporting: { ...exporting, request: request.current, run },
   };
 }

@@ -1,6 +1,6 @@
 // Keeps the route in step with the browser's history.
 import { useEffect, useState } from "preact/hooks";
-import { type Route, formatRoute, inputKey, parseRoute } from "./route.js";
+import { type Route, formatRoute, inputKey, parseRoute, shownUrl, wholeUrl } from "./route.js";
 import { confirmDiscardingEdits } from "./unsaved-edits.js";
 
 /** Browsers refuse more than about three history changes a second, and a held arrow key would make more. */
@@ -11,16 +11,19 @@ interface HistoryState {
   allowedUrl?: string;
 }
 
+const allowedUrlInHistory = () => wholeUrl((history.state as HistoryState | null)?.allowedUrl);
+
 export class Router {
   route = parseRoute(location.hash);
   /** The URL that the person typed, or agreed to open. */
-  allowedUrl = (history.state as HistoryState | null)?.allowedUrl;
+  allowedUrl = allowedUrlInHistory();
   readonly #onChange: () => void;
   #lastReplaceTime = -Infinity;
   #pendingReplace: number | undefined;
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
+    this.#hideSecrets();
   }
 
   /** Goes to a new view, from which Back returns. */
@@ -50,8 +53,15 @@ export class Router {
     // The browser has already moved, so staying means adding the current route again.
     if (!this.#mayLeaveFor(route)) return this.#write("pushState");
     this.#cancelPendingReplace();
-    this.#set(route, (history.state as HistoryState | null)?.allowedUrl);
+    this.#set(route, allowedUrlInHistory());
+    this.#hideSecrets();
   };
+
+  /** A link may have been made by hand, with a signed URL in it. */
+  #hideSecrets(): void {
+    const url = new URLSearchParams(location.hash.slice(1)).get("url");
+    if (url && shownUrl(url) !== url) this.#write("replaceState");
+  }
 
   #mayLeaveFor(route: Route): boolean {
     const staysOnElement = inputKey(route) === inputKey(this.route) && route.element === this.route.element;
@@ -67,7 +77,7 @@ export class Router {
   #write(method: "pushState" | "replaceState"): void {
     this.#cancelPendingReplace();
     const fragment = formatRoute(this.route);
-    const state: HistoryState = { allowedUrl: this.allowedUrl };
+    const state: HistoryState = { allowedUrl: this.allowedUrl && shownUrl(this.allowedUrl) };
     history[method](state, "", location.pathname + location.search + (fragment && `#${fragment}`));
   }
 

@@ -1,4 +1,5 @@
 // Converts picked files, dropped files, URLs and pasted text to an `Input`. Errors are written for the person to read.
+import { STAND_IN } from "../navigation/route.js";
 import { attempt } from "../values/content.js";
 import { compareNaturally } from "../values/fields.js";
 import { plural } from "../values/format.js";
@@ -7,13 +8,14 @@ import { pastedBytes } from "./pasted.js";
 
 /** Several files are read as a folder. A folder cannot have two files of one name, so those are read as shards. */
 export function fromFileList(files: InputFile[]): Input {
-  if (files.length === 0) throw new Error("That folder holds no files. Open the one that TensorFlow wrote.");
+  if (files.length === 0) throw new Error("That folder holds no files. Open the one that holds the dataset.");
   const [{ path: firstPath }] = files;
-  if (files.length === 1 && !firstPath.includes("/")) return { name: firstPath, files, layout: "shards" };
-  const [folder] = firstPath.split("/");
-  const name = files.every(({ path }) => path.startsWith(`${folder}/`)) ? folder : plural(files.length, "file");
-  if (new Set(files.map(({ path }) => path)).size === files.length) return { name, files, layout: "folder" };
-  return { name, files: files.toSorted((a, b) => compareNaturally(a.path, b.path)), layout: "shards" };
+  if (files.length === 1 && !firstPath.includes("/")) return { name: firstPath, files };
+  const [top] = firstPath.split("/");
+  const folder = files.every(({ path }) => path.startsWith(`${top}/`)) ? top : "";
+  const name = folder || plural(files.length, "file");
+  if (new Set(files.map(({ path }) => path)).size === files.length) return { name, files, folder };
+  return { name, files: files.toSorted((a, b) => compareNaturally(a.path, b.path)) };
 }
 
 export function fromPicked(files: File[]): Input {
@@ -63,23 +65,19 @@ function parseUrl(text: string): URL {
 export function fromUrl(text: string): Input {
   const address = text.trim();
   if (/^(s3|gs):\/\//i.test(address)) {
-    return {
-      name: address.split("/").findLast(Boolean)!,
-      files: [{ path: address, content: address }],
-      layout: "shards",
-    };
+    return { name: address.split("/").findLast(Boolean)!, files: [{ path: address, content: address }] };
+  }
+  if (STAND_IN.test(address)) {
+    throw new Error(
+      "The query string of a URL may hold a signature, so it is not kept in a link or after a reload. Give the whole URL again.",
+    );
   }
   const { href, pathname, host, username, password } = parseUrl(text);
   if (username || password)
     throw new Error("A URL with a user name or a password cannot be opened. Use a token instead.");
   // Cloud storage escapes the slashes in an object's name, so the path is decoded before it is split.
   const name = (attempt(() => decodeURIComponent(pathname)) ?? pathname).split("/").findLast(Boolean) ?? host;
-  return { name, files: [{ path: href, content: href }], layout: "shards" };
-}
-
-/** The page's address must not show a password. The placeholder remains, so that `fromUrl` explains the refusal. */
-export function withoutPassword(text: string): string {
-  return text.replace(/^(https?:\/\/)[^/?#]*@/i, "$1REDACTED@");
+  return { name, files: [{ path: href, content: href }] };
 }
 
 /** Accepts a token as it is copied from a header. */
@@ -91,5 +89,5 @@ export function parseToken(text: string | undefined): string | undefined {
 
 export function fromPasted(text: string): Input {
   const name = "Pasted bytes";
-  return { name, files: [{ path: name, content: new Blob([pastedBytes(text)]) }], layout: "shards", isPasted: true };
+  return { name, files: [{ path: name, content: new Blob([pastedBytes(text)]) }], isPasted: true };
 }

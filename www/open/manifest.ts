@@ -1,11 +1,13 @@
 // Reads a manifest, which lists the files of a dataset on the page's own site. Samples and `tfdata view` use one.
 import catalog from "../samples/catalog.json";
-import { type Input, insideFolder } from "../worker/input.js";
+import type { Input } from "../worker/input.js";
 import { fromFileList } from "./inputs.js";
 
 interface Manifest {
   name: string;
-  files: { path: string; url: string }[];
+  files: { path: string; url: string; size?: number | null }[];
+  /** The folder to which the paths are relative, as the generated code should name it. */
+  root?: string;
   /** If true, the files are shards in this order, and not the contents of a folder. */
   shards?: boolean;
   commandPaths?: string[];
@@ -40,12 +42,17 @@ export async function fromManifest(address: string): Promise<Input> {
   if (!isManifest(manifest)) {
     throw new Error(`${url} is not a manifest: JSON with a "name", and "files" that each have a "path" and a "url".`);
   }
-  const { name, shards, commandPaths } = manifest;
-  const files = manifest.files.map((file) => ({ path: file.path, content: sameOriginUrl(file.url, url).href }));
-  if (shards) return { name, files, layout: "shards", commandPaths };
-  const input = { ...fromFileList(files), name, commandPaths };
-  const isInNamedFolder = files.every(({ path }) => path.startsWith(`${name}/`));
-  return input.layout === "shards" || isInNamedFolder ? input : insideFolder(input, name.replace(/^\.*$|[/\\]/g, "_"));
+  const { name, root, shards, commandPaths } = manifest;
+  const filesIn = (folder = "") =>
+    manifest.files.map(({ path, url: address, size }) => ({
+      path: folder.replace(/(?<=[^/])$/, "/") + path,
+      content: sameOriginUrl(address, url).href,
+      size,
+    }));
+  const folder = shards ? undefined : (root ?? fromFileList(filesIn()).folder);
+  // The files of a folder may be listed without it.
+  if (folder === "" && root === undefined) return { name, files: filesIn(name), folder: name };
+  return { name, files: filesIn(root), folder, commandPaths };
 }
 
 /** Samples are small and are fetched whole, so the host does not need to support range requests. */

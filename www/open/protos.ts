@@ -2,6 +2,9 @@
 import type { Input } from "../worker/input.js";
 import { fromFileList } from "./inputs.js";
 
+/** A folder of schemas often has documents and build files too. A file of class names belongs to its dataset. */
+const BESIDE_SCHEMAS = /(?<!\.labels)\.txt$|\.(proto|md|py|bazel|bzl|cc|h)$|(^|\/)(BUILD|LICENSE|\.[^/]*)$/;
+
 const protos = new Map<string, Blob>();
 
 export const givenProtos = () => Array.from(protos, ([path, content]) => ({ path, content }));
@@ -15,9 +18,6 @@ export function takeProtos(input: Input): Input | undefined {
   const found = input.files.filter(({ path }) => path.endsWith(".proto"));
   if (found.length === 0) return input;
   for (const { path, content } of found) protos.set(path, content as Blob);
-  // A folder of schemas often has documents and build files too.
-  const data = input.files.filter(
-    ({ path }) => !/\.(proto|md|txt|py|bazel|bzl|cc|h)$|(^|\/)(BUILD|LICENSE|\.[^/]*)$/.test(path),
-  );
+  const data = input.files.filter(({ path }) => !BESIDE_SCHEMAS.test(path));
   return data.length > 0 ? fromFileList(data) : undefined;
 }

@@ -1,7 +1,7 @@
 import type { ComponentChildren, TargetedEvent } from "preact";
 import { useState } from "preact/hooks";
 import { redactUrls } from "tfdata-wasm";
-import { manifestAddress } from "../navigation/route.js";
+import { STAND_IN, manifestAddress } from "../navigation/route.js";
 import type { Router } from "../navigation/use-router.js";
 import catalog from "../samples/catalog.json";
 import { Icon, type IconName } from "../ui/icon.js";
@@ -14,18 +14,32 @@ import { usePaste } from "./use-drop.js";
 import type { Opener } from "./use-opening.js";
 
 /** The text in the two boxes outlives the start page, so that it can be corrected after a failure. */
-let lastTyped = { url: "", token: "", pasted: "" };
+let lastTyped = { url: "", pasted: "" };
 
-/** The start page. Its children are a notice about the last attempt to open something. */
-export function Start({ opener, router, children }: { opener: Opener; router: Router; children: ComponentChildren }) {
-  const [typed, setTyped] = useState({ ...lastTyped, url: router.route.url ?? lastTyped.url });
+interface StartProps {
+  opener: Opener;
+  router: Router;
+  /** Gives a notice about the last attempt to open something. `retry` repeats it, with any token that is typed. */
+  children: (retry: () => void) => ComponentChildren;
+}
+
+/** The start page. */
+export function Start({ opener, router, children }: StartProps) {
+  const { url } = router.route;
+  const [typed, setTyped] = useState({ ...lastTyped, url: url?.replace(STAND_IN, "") ?? lastTyped.url });
+  // The token is not kept, since the next address may be on another site.
+  const [token, setToken] = useState("");
   const type = (box: keyof typeof typed, text: string): void => setTyped((lastTyped = { ...typed, [box]: text }));
   const openText = (box: keyof typeof typed, text: string): void => {
     type(box, text);
-    if (box === "url") opener.openUrl(text, typed.token);
+    if (box === "url") opener.openUrl(text, token);
     else opener.openLocal(() => fromPasted(text));
-    // The token must not go to the next address that is typed, which may be on another site.
-    setTyped((lastTyped = { ...lastTyped, token: "" }));
+    setToken("");
+  };
+  const retry = (): void => {
+    if (url === undefined) opener.reopen();
+    else opener.openUrl(url, token && typed.url.trim() === url ? token : undefined);
+    setToken("");
   };
   usePaste(opener, (text) => openText(text.includes("://") ? "url" : "pasted", text));
   const submit = (box: keyof typeof typed) => (event: Event) => {
@@ -42,10 +56,11 @@ export function Start({ opener, router, children }: { opener: Opener; router: Ro
   return (
     <main class="start" tabIndex={-1}>
       <div>
-        {children}
+        {children(retry)}
         {manifestAddress && <ManifestButton address={manifestAddress} onClick={() => router.push({})} />}
         <section class="hero">
-          <h1>Drop a TFRecord file, a saved tf.data folder or a message</h1>
+          <h1>Drop a dataset or a protobuf message</h1>
+          <p>TFRecord, tf.data, TFDS, Hugging Face, Parquet, Arrow, NumPy, CSV, JSON lines or a folder of pictures.</p>
           <p>It is read in this browser. Nothing leaves your machine.</p>
           <Pickers opener={opener} prominent />
         </section>
@@ -56,11 +71,12 @@ export function Start({ opener, router, children }: { opener: Opener; router: Ro
             <button>Open URL</button>
             <input
               class="token"
+              type="password"
               aria-label="Token"
               placeholder="Token, if the server needs one"
               autocomplete="off"
-              {...textBox("token")}
-              required={false}
+              value={token}
+              onInput={(event) => setToken(event.currentTarget.value)}
             />
           </form>
           <form onSubmit={submit("pasted")}>
@@ -111,14 +127,14 @@ function ManifestButton({ address, onClick }: { address: string; onClick: () => 
   );
 }
 
-export function UrlConsent({ url, opener }: { url: string; opener: Opener }) {
+export function UrlConsent({ url, agree }: { url: string; agree: () => void }) {
   const { host } = new URL(url);
   return (
     <Notice tone="warning" title="This link opens a file on another site" takesFocus>
       <p>
         Your browser will request <code>{redactUrls(url)}</code>
       </p>
-      <button onClick={() => opener.openUrl(url)}>Open from {host}</button>
+      <button onClick={agree}>Open from {host}</button>
     </Notice>
   );
 }

@@ -2,14 +2,14 @@
 import { proxy } from "comlink";
 import { useErrorBoundary, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Problem } from "tfdata-wasm";
-import { type Route, inputKey, manifestAddress } from "../navigation/route.js";
+import { type Route, STAND_IN, inputKey, manifestAddress } from "../navigation/route.js";
 import { confirmDiscardingEdits } from "../navigation/unsaved-edits.js";
 import type { Router } from "../navigation/use-router.js";
 import { toProblem } from "../values/problem.js";
 import type { DatasetInfo, Opened } from "../worker/browse.js";
 import { type Reader, startReader } from "../worker/connect.js";
 import type { Input } from "../worker/input.js";
-import { fromUrl, parseToken, withoutPassword } from "./inputs.js";
+import { fromUrl, parseToken } from "./inputs.js";
 import { fromManifest, fromSample } from "./manifest.js";
 import { givenProtos, takeProtos } from "./protos.js";
 
@@ -17,7 +17,7 @@ export type OpeningState = { protoProblem?: Problem } & (
   | { status: "start" }
   | { status: "needs-consent"; url: string }
   | { status: "opening"; input?: Input; bytesRead?: number }
-  | { status: "failed"; input?: Input; problem: Problem; canReadAsMessage?: boolean }
+  | (Extract<Opened, { status: "failed" }> & { input?: Input })
   | (Exclude<Opened, { status: "failed" }> & { input: Input; reader: Reader })
 );
 
@@ -47,7 +47,7 @@ function closedState({ route, allowedUrl }: Router): OpeningState | undefined {
   const { sample, url, local, start } = route;
   if ((sample ?? url ?? local) === undefined && (start !== undefined || !manifestAddress)) return { status: "start" };
   const isOtherSite = url !== undefined && URL.canParse(url) && new URL(url).origin !== location.origin;
-  return isOtherSite && url !== allowedUrl ? { status: "needs-consent", url } : undefined;
+  return isOtherSite && url !== allowedUrl && !STAND_IN.test(url) ? { status: "needs-consent", url } : undefined;
 }
 
 /** `key` changes whenever the input is opened anew. */
@@ -90,7 +90,7 @@ export function useOpening(router: Router): { state: OpeningState; key: string; 
         input.then((data) => (data ? show() : applyProtos()), show);
       },
       openUrl(text, token) {
-        const url = withoutPassword(text.trim());
+        const url = text.trim();
         if (token !== undefined) tokens.set(url, token);
         if (url !== router.route.url) return router.push({ url }, url);
         // This is a second try, or consent to a link, whose tab and element are kept.
@@ -102,9 +102,10 @@ export function useOpening(router: Router): { state: OpeningState; key: string; 
   return { state: closed ?? (latest?.key === key ? latest.state : { status: "opening" }), key, opener };
 }
 
-/** The other workers must read the split and the message type that the first one has chosen. */
-function withChoices(input: Input, { split, records, ownTypes }: DatasetInfo): Input {
-  return { ...input, split, records: ownTypes.includes(records ?? "") ? records! : input.records };
+/** The other workers must read the split and the message type that the first one has chosen. Exports use the name. */
+function withChoices(input: Input, { split, records, ownTypes, tfds }: DatasetInfo): Input {
+  const name = tfds?.name ?? input.part ?? input.name;
+  return { ...input, name, split, records: ownTypes.includes(records ?? "") ? records! : input.records };
 }
 
 async function openRoute(route: Route, signal: AbortSignal, show: (state: OpeningState) => unknown): Promise<void> {

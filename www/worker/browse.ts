@@ -1,5 +1,6 @@
 // Opens one input, and answers the table's requests for it.
 import {
+  type Compression,
   type Dataset,
   CompressedElement,
   type MessageType,
@@ -10,13 +11,15 @@ import {
   type Warning,
   isTensor,
   outputFormats,
+  tfdsInfo,
 } from "tfdata-wasm";
 import { messageFields } from "../values/message-fields.js";
 import { describeProblem, toProblem } from "../values/problem.js";
 import { flattenWire, wireFields } from "../values/wire-fields.js";
-import { type Input, onlyFile } from "./input.js";
+import { type Input, headersOf, onlyFile, toSource } from "./input.js";
 import { Matches } from "./matches.js";
-import { findTfds, openInput } from "./open-input.js";
+import { openInput, splitToShow, splitsOf } from "./open-input.js";
+import { type PlugIn, usedPlugIns } from "./plug-ins.js";
 import { type Report, throttled } from "./report.js";
 import { type Row, toRow } from "./rows.js";
 import { MAX_MESSAGE_BYTES, type SingleMessage, readSingleMessage } from "./single-message.js";
@@ -36,13 +39,16 @@ export type DatasetInfo = Pick<
   canReadAsMessage: boolean;
   outputFormats: OutputFormat[];
   tfds?: TfdsInfo;
+  splits: string[];
   split?: string;
+  /** Those that opening the dataset has needed. */
+  plugIns: PlugIn[];
 };
 
 export type Opened =
   | { status: "dataset"; info: DatasetInfo }
   | { status: "message"; message: SingleMessage }
-  | { status: "failed"; problem: Problem; canReadAsMessage?: boolean };
+  | { status: "failed"; problem: Problem; canReadAsMessage?: boolean; splits?: string[] };
 
 /** What the reading has reported so far. */
 export interface Findings {
@@ -62,6 +68,8 @@ export interface Rows extends Findings {
 
 export interface Count extends Findings {
   count: number;
+  /** Those of all the files, once they have been counted. */
+  compressions?: readonly Compression[];
 }
 
 /** Rows are sent to the page this often, so that large elements appear one by one and scrolling stays responsive. */
@@ -70,6 +78,8 @@ const MAX_PROBLEMS = 100;
 /** Message types are ranked by this many records, or fewer if they are large. */
 const SAMPLE_RECORDS = 20;
 const SAMPLE_BYTES = 4 << 20;
+
+const NO_RECORD_FOUND: Problem = { code: "unknown-format", message: "The search found no intact record in it." };
 
 let dataset: Dataset;
 let counting: AbortController | undefined;
@@ -87,14 +97,19 @@ export async function openAny(
 async function openWithTypes(input: Input, onProgress: (bytesRead: number) => void): Promise<Opened> {
   const chosen = input.readAs === "message" && (await readSingleMessage(input, onProgress));
   if (chosen) return { status: "message", message: chosen };
-  let found;
+  let [splits, tfds]: [string[], TfdsInfo?] = [[]];
   try {
-    found = await findTfds(input);
-    dataset = await openDataset({ ...input, split: found?.split }, onProgress);
+    splits = await splitsOf(input);
+    input = { ...input, split: splits.length > 0 ? (input.split ?? (await splitToShow(input, splits))) : undefined };
+    dataset = await openDataset(input, onProgress);
+    if (dataset.kind === "tfds") tfds = await tfdsInfo(toSource(input), { headers: headersOf(input) });
+    // With a compression, any file opens as damaged records.
+    if (input.compression && (await dataset.slice(0, 1).count()) === 0) throw NO_RECORD_FOUND;
   } catch (thrown) {
-    return openAsMessageInstead(input, toProblem(thrown), onProgress);
+    const problem = toProblem(thrown);
+    return splits.length > 0 ? { status: "failed", problem, splits } : openAsMessageInstead(input, problem, onProgress);
   }
-  const fittingTypes = dataset.records && !found ? await rankTypes(input) : [];
+  const fittingTypes = dataset.records && !tfds ? await rankTypes(input) : [];
   // The person's own types are there to be used, so the best of them is chosen if the records are nothing else.
   const best =
     !input.records && dataset.records === "bytes" && fittingTypes.find((name) => ownTypeNames().includes(name));
@@ -110,7 +125,11 @@ async function openWithTypes(input: Input, onProgress: (bytesRead: number) => vo
     if (message) return { status: "message", message };
   }
   const records = typeof dataset.records === "object" ? (dataset.records?.typeName ?? null) : dataset.records;
-  const canReadAsMessage = !found && onlyFile(input) !== undefined && (files[0]?.size ?? 0) <= MAX_MESSAGE_BYTES;
+  const canReadAsMessage =
+    splits.length === 0 &&
+    dataset.files.length === 1 &&
+    onlyFile(input) !== undefined &&
+    (files[0]?.size ?? 0) <= MAX_MESSAGE_BYTES;
   return {
     status: "dataset",
     info: {
@@ -126,7 +145,10 @@ async function openWithTypes(input: Input, onProgress: (bytesRead: number) => vo
       canReadAsMessage,
       outputFormats: outputFormats(),
       ...types,
-      ...found,
+      tfds,
+      splits,
+      split: input.split,
+      plugIns: usedPlugIns(),
     },
   };
 }
@@ -140,7 +162,7 @@ async function openDataset(input: Input, onProgress: (bytesRead: number) => void
 
 /** Records that are known to be `Example`s are not read again for this. */
 async function rankTypes(input: Input): Promise<string[]> {
-  if (/example$/.test(dataset.records as string) && !input.protos?.length) return [];
+  if (/example$|scalars/.test(dataset.records as string) && !input.protos?.length) return [];
   const records: Uint8Array[] = [];
   try {
     const undecoded = dataset.records === "bytes" ? dataset : await openInput(input, { records: "bytes" });
@@ -211,7 +233,7 @@ const findings = (): Findings => ({
 export async function count(report: Report<Count>): Promise<Count> {
   const { signal } = (counting = new AbortController());
   const onProgress = throttled(report, ({ elements }) => ({ count: elements, ...findings() }));
-  return { count: await dataset.count({ signal, onProgress }), ...findings() };
+  return { count: await dataset.count({ signal, onProgress }), compressions: dataset.compressions, ...findings() };
 }
 
 export const stopCounting = (): void => counting?.abort();

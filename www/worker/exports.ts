@@ -1,46 +1,87 @@
 // The jobs that write a dataset to a file for the person to download.
-import { downloadZip } from "client-zip";
 import {
   type Compression,
+  type DType,
+  type Dataset,
   type FileTarget,
   type FolderTarget,
+  type NamedOption,
+  type OpenOptions,
   type OutputFormat,
   type Problem,
-  type WriteOptions,
+  type Written,
   formatOf,
   outputFormats,
   repair as repairDataset,
   writeDataset,
 } from "tfdata-wasm";
-import { arrayRecord } from "tfdata-wasm/array-record";
 import type { Input } from "./input.js";
 import { openInput } from "./open-input.js";
+import { withPlugIns } from "./plug-ins.js";
 import { type Report, throttled } from "./report.js";
+import { blobCollector, toZip } from "./zip.js";
 
-export interface Download {
+export interface Download extends Written {
   name: string;
   blob: Blob;
-  /** The number of problems that were skipped. */
-  skipped: number;
+  /** What was skipped. */
+  problems: Problem[];
 }
 
-export interface ExportChoice {
+export interface ExportRequest {
   format: OutputFormat;
   plain?: boolean;
+  where?: string;
+  /** The splits to write together, in place of the one that is open. */
+  splits?: string[];
+  /** Whether the records can be copied without being decoded. */
+  hasRecords: boolean;
+  /** The options with which the person has accepted a loss. The `key` of `drop` is the field. */
+  accepted: Omit<NamedOption, "text">[];
 }
+
+type Write = (target: FileTarget | FolderTarget, formats: OpenOptions["formats"]) => Promise<Written>;
 
 const NOTHING_TO_SAVE: Problem = {
   code: "incomplete",
   message: "Nothing could be saved, because no element is intact.",
 };
 
-export async function exportAs(input: Input, choice: ExportChoice, report: Report<Download>): Promise<Download> {
-  const { format, plain } = choice;
-  const dataset = await openInput(input, { onProgress: throttled(report) });
-  const options = { format: format.name, plain, formats: await loadPlugIns(format) };
-  const { blob } = await toBlob(format, (target) => writeDataset(target, dataset, options));
-  const notes = [input.where && "filtered", plain && "plain", format.isFolder && format.name].filter(Boolean);
-  return { name: [stem(input), ...notes].join("-") + ending(format), blob, skipped: dataset.problems.length };
+/** It refuses what `tfdata convert` refuses. */
+export async function exportAs(input: Input, request: ExportRequest, report: Report<Download>): Promise<Download> {
+  const { format, plain, where, splits, hasRecords, accepted } = request;
+  const named = (name: string) => accepted.filter((option) => option.name === name);
+  const accepts = (name: string) => named(name).length > 0;
+  const drop = named("drop").map(({ key }) => key as string);
+  // Like `--features`, these apply both to the columns of text and to the features that are written.
+  const dtypes = Object.fromEntries(named("features").map(({ key, value }) => [key, value as DType]));
+  // As bytes, records that are of another kind, or that do not fit a declaration, are copied too.
+  const copies =
+    hasRecords && format.options.includes("records") && !where && drop.length === 0 && !accepts("features");
+  const reading: OpenOptions = {
+    onDamage: accepts("onDamage") ? "skip" : "throw",
+    dtypes,
+    onProgress: throttled(report),
+    ...(copies && { records: "bytes" }),
+  };
+  const datasets: Dataset[] = [];
+  for (const split of splits ?? [input.split]) {
+    const whole = await openInput({ ...input, split }, reading);
+    const matches = where ? whole.filter(where) : whole;
+    datasets.push(drop.length > 0 ? matches.project({ drop }) : matches);
+  }
+  const source = splits ? Object.fromEntries(splits.map((split, at) => [split, datasets[at]])) : datasets[0];
+  const writing = {
+    format: format.name,
+    plain,
+    roundFloats: accepts("roundFloats"),
+    flatten: accepts("flatten"),
+    ...(accepts("features") && format.options.includes("features") && { features: dtypes }),
+  };
+  const written = await toBlob(format, (target, formats) => writeDataset(target, source, { ...writing, formats }));
+  const marks = [!splits && input.split, where && "filtered", plain && "plain", format.isFolder && format.name];
+  const problems = datasets.flatMap(({ problems }) => problems);
+  return { ...written, name: fileName(input, marks) + ending(format), problems };
 }
 
 export function repair(input: Input, report: Report<Download>): Promise<Download> {
@@ -58,30 +99,19 @@ export function copyReadable(input: Input, report: Report<Download>): Promise<Do
 async function copy(input: Input, report: Report<Download>, write: typeof repairDataset): Promise<Download> {
   const dataset = await openInput(input, { onProgress: throttled(report) });
   const { format, compression } = formatOf(dataset);
-  const formats = await loadPlugIns(format);
-  const { blob, count } = await toBlob(format, (target) => write(target, dataset, { formats }));
-  if (count === 0) throw NOTHING_TO_SAVE;
-  return { name: `${stem(input)}-repaired${ending(format, compression)}`, blob, skipped: dataset.problems.length };
+  const written = await toBlob(format, (target, formats) => write(target, dataset, { formats }));
+  if (written.count === 0) throw NOTHING_TO_SAVE;
+  const name = fileName(input, [input.split, "repaired"]) + ending(format, compression);
+  return { ...written, name, problems: [...dataset.problems] };
 }
 
-/** They are large, so they are loaded only for a format that needs one. */
-async function loadPlugIns({ module }: OutputFormat): Promise<WriteOptions["formats"]> {
-  if (!module) return [arrayRecord];
-  const plugIns: Record<string, unknown> = await import("tfdata-wasm/parquet");
-  return [arrayRecord, plugIns[module] as { name: string }];
-}
-
-/** A folder becomes a ZIP archive. A file is collected in blobs, which the browser may keep on disk. */
-async function toBlob(
-  { isFolder }: OutputFormat,
-  write: (target: FileTarget | FolderTarget) => Promise<{ count: number }>,
-): Promise<{ blob: Blob; count: number }> {
-  const [files, parts] = [new Map<string, Uint8Array>(), [] as Blob[]];
-  const { count } = await write(
-    isFolder ? files : new WritableStream({ write: (bytes) => void parts.push(new Blob([bytes])) }),
-  );
-  const entries = [...files.keys()].sort().map((name) => ({ name, input: files.get(name)! }));
-  return { blob: isFolder ? await downloadZip(entries).blob() : new Blob(parts), count };
+/** A folder becomes a ZIP archive. */
+function toBlob({ isFolder }: OutputFormat, write: Write): Promise<Written & { blob: Blob }> {
+  return withPlugIns(async (formats) => {
+    const [files, file] = [new Map<string, Uint8Array>(), blobCollector()];
+    const written = await write(isFolder ? files : file.stream, formats);
+    return { ...written, blob: isFolder ? await toZip(files) : file.result() };
+  });
 }
 
 function ending({ isFolder, extensions, compressions }: OutputFormat, compression: Compression = "none"): string {
@@ -91,7 +121,10 @@ function ending({ isFolder, extensions, compressions }: OutputFormat, compressio
   return isFolder ? ".zip" : `.${extensions[0]}${suffix}`;
 }
 
-function stem({ name }: Input): string {
+/** Returns the input's name, without its folder, its wildcard and its extensions, and followed by the marks. */
+function fileName({ name }: Input, marks: (string | false | undefined)[]): string {
   const endings = [...outputFormats().flatMap(({ extensions }) => extensions), "gz", "zlib", "snappy"];
-  return name.replace(new RegExp(`(\\.(${endings.join("|")}))+$`, "i"), "") || "dataset";
+  const start = name.replace(/^.*\/|[-_.]*\*[^/]*$/g, "");
+  const stem = start.replace(new RegExp(`(\\.(${endings.join("|")}))+$`, "i"), "") || "dataset";
+  return [stem, ...marks].filter(Boolean).join("-");
 }

@@ -1,10 +1,13 @@
 // Describes what the person opened, in a form that can be posted to a worker.
-import type { Compression, FeatureDeclarations, OpenOptions } from "tfdata-wasm";
+import type { Compression, FeatureDeclarations, OpenOptions, Source } from "tfdata-wasm";
 
 export interface InputFile {
+  /** It starts with the input's `folder`. */
   path: string;
   /** A string is a URL. */
   content: Blob | string;
+  /** The size of a file at a URL, as a manifest gives it. */
+  size?: number | null;
 }
 
 /** The person's choices that override what was detected. */
@@ -15,7 +18,6 @@ export interface ReadingChoices {
   compression?: Compression;
   /** The path or pattern of one dataset, in a folder that holds several. */
   part?: string;
-  /** The split of a TensorFlow Datasets folder. */
   split?: string;
   /** The JSON of the features that the person has declared. */
   declared?: string;
@@ -24,8 +26,11 @@ export interface ReadingChoices {
 export interface Input extends ReadingChoices {
   name: string;
   files: InputFile[];
-  /** The files are either the contents of a folder, or shards to read in this order. One file is one shard. */
-  layout: "folder" | "shards";
+  /**
+   * The path of the folder that holds the files, which is empty if they were picked without it. If this is not set,
+   * the files are shards to read in this order. One file is one shard.
+   */
+  folder?: string;
   /** The paths that were given to `tfdata view`. */
   commandPaths?: string[];
   isPasted?: boolean;
@@ -33,24 +38,20 @@ export interface Input extends ReadingChoices {
   protos?: { path: string; content: Blob }[];
   /** It is sent to the server as a bearer token, and is never shown or stored. */
   token?: string;
-  /** The condition that an export applies. */
-  where?: string;
 }
 
 /** Returns the input's file, if it is one file and not a folder. */
-export function onlyFile({ layout, files }: Input): InputFile | undefined {
-  return layout === "shards" && files.length === 1 ? files[0] : undefined;
+export function onlyFile({ folder, files }: Input): InputFile | undefined {
+  return folder === undefined && files.length === 1 ? files[0] : undefined;
 }
 
-export function insideFolder(input: Input, folder: string): Input {
-  return {
-    ...input,
-    layout: "folder",
-    files: input.files.map((file) => ({ ...file, path: `${folder}/${file.path}` })),
-  };
+/** Returns the URL or the bucket address that the person typed, which may be that of a folder. */
+export function addressOf(input: Input): string | undefined {
+  const file = onlyFile(input);
+  return file?.path === file?.content ? file?.path : undefined;
 }
 
-export const RECORD_KINDS: NonNullable<OpenOptions["records"]>[] = ["example", "sequence-example", "bytes", "scalars"];
+export const RECORD_KINDS = ["example", "sequence-example", "bytes", "scalars"] as const;
 
 export const headersOf = ({ token }: Input) => (token ? { Authorization: `Bearer ${token}` } : undefined);
 
@@ -64,4 +65,27 @@ export function chosenOptions({ records, compression, split, declared }: Input):
     features,
     otherFeatures: features && "keep",
   };
+}
+
+/** Returns what `open()` takes for the input, or for its chosen part. */
+export function toSource(input: Input): Source {
+  const { files, folder, part } = input;
+  const address = addressOf(input);
+  // A link may name any part, but the person has agreed only to the address.
+  if (address !== undefined) return part?.startsWith(address.replace(/\/?$/, "/")) ? part : address;
+  const chosen = files
+    .filter(({ path }) => !part || isInPart(path, part))
+    .map((file) => ({ ...file, content: typeof file.content === "string" ? new URL(file.content) : file.content }));
+  if (folder === undefined || (part && chosen[0]?.path === part)) return chosen;
+  const root = part && chosen[0]?.path.startsWith(`${part}/`) ? part : folder;
+  return { path: root, files: chosen.map((file) => ({ ...file, path: file.path.slice(root.length) })) };
+}
+
+/** `part` is the path of a file or a folder, or a pattern of shards with one `*` for the shard's number. */
+function isInPart(path: string, part: string): boolean {
+  if (path === part || path.startsWith(`${part}/`)) return true;
+  const star = part.lastIndexOf("*");
+  const [prefix, suffix] = [part.slice(0, star), part.slice(star + 1)];
+  const number = path.slice(prefix.length, path.length - suffix.length);
+  return star >= 0 && /^\d+$/.test(number) && path === prefix + number + suffix;
 }

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
 import { unzipSync } from "fflate";
+import { idFile } from "../../node/reading/files.js";
 import { serveFiles } from "../../support/file-server.js";
 import { range } from "../../support/numbered.js";
 import { JPEG } from "../../support/pictures.js";
@@ -8,16 +10,11 @@ import { tfRecordFile, viewerTest } from "./shared.js";
 
 const rows = range(500).map((id) => ({ id: BigInt(id), name: id % 100 === 7 ? "cat" : "dog", image: [JPEG] }));
 
-async function filter(viewer, condition) {
-  await viewer.page.getByLabel("Filter", { exact: true }).fill(condition);
-  await viewer.page.keyboard.press("Enter");
-}
-
 viewerTest("filters the table, keeps the original indexes, and exports the matches", async (viewer) => {
   await viewer.open(await tfRecordFile(rows));
-  await filter(viewer, 'nmae == "cat"');
+  await viewer.filter('nmae == "cat"');
   await sees(viewer.alert, /closest name is "name"/);
-  await filter(viewer, 'name == "cat" && id > 300');
+  await viewer.filter('name == "cat" && id > 300');
   await sees(viewer.page.getByRole("search"), /2 matching elements(?! so far)/);
   await sees(viewer.row(1).getByRole("rowheader"), "407");
 
@@ -31,13 +28,13 @@ viewerTest("filters the table, keeps the original indexes, and exports the match
 
 viewerTest("shows no Python that would ignore the filter", async (viewer) => {
   await viewer.open(await tfRecordFile(rows));
-  await filter(viewer, "id < 2");
+  await viewer.filter("id < 2");
   await viewer.tab("Code");
   await sees(viewer.page.getByRole("region", { name: "JavaScript" }), /\.filter\("id < 2"\)/);
   await viewer.page.getByText("There is no Python for a filter").waitFor();
   assert.equal(await viewer.page.getByRole("region", { name: "Python" }).count(), 0);
   await viewer.tab("Elements");
-  await filter(viewer, "");
+  await viewer.filter("");
   await viewer.tab("Code");
   await sees(viewer.page.getByRole("region", { name: "Python" }), /TFRecordDataset/);
 });
@@ -95,3 +92,39 @@ viewerTest(
     assert.deepEqual(requests, []);
   },
 );
+
+viewerTest("a filter that replaces a running one is not stopped by it", async (viewer) => {
+  // Matches that come slowly keep the first filter's table asking for rows.
+  const block = gzipSync(Buffer.concat([idFile(1, 2), ...Array(30_000).fill(idFile(0, 1))]));
+  await viewer.open({ name: "data.gz", buffer: Buffer.concat(Array(40).fill(block)) });
+  for (const [first, second, matches] of [
+    ["id == 1", "id > 0", /40 matching elements(?! so far)/],
+    ["id >= 1", "id > 1", /0 matching elements(?! so far)/],
+  ]) {
+    await viewer.filter(first);
+    await sees(viewer.page.getByRole("search"), /[1-9]\d* matching/);
+    await viewer.filter(second);
+    await sees(viewer.page.getByRole("search"), matches);
+    assert.deepEqual(await viewer.alert.allTextContents(), []);
+  }
+});
+
+viewerTest("finds the rows in which a number is text, from the box and from Statistics", async (viewer) => {
+  const search = viewer.page.getByRole("search");
+  const ages = range(100).map((id) => ({ age: id % 10 === 3 ? "n/a" : Float32Array.of(id === 5 ? NaN : id) }));
+  await viewer.open(await tfRecordFile(ages));
+  await viewer.filter("age > 90");
+  await sees(search, /^8 matching/);
+  for (const [link, matches] of [
+    ["n/a", /^10 matching/],
+    ["99", /^1 matching/],
+    ["1", /^1 matching/],
+  ]) {
+    await viewer.tab("Statistics");
+    await sees(viewer.page.getByRole("tabpanel"), /over 100 elements.*do not follow the filter/);
+    await sees(viewer.page.getByRole("region", { name: "age" }), /Present 100%Of another kind 10Min/);
+    await viewer.button(link).click();
+    await sees(search, matches);
+  }
+  await sees(viewer.row(0).getByRole("rowheader"), "5");
+});

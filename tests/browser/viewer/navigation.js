@@ -4,7 +4,6 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { idFile } from "../../node/reading/files.js";
 import { listen } from "../../support/browser.js";
-import { start } from "../../support/command.js";
 import { folderWith } from "../../support/numbered.js";
 import { sees } from "../../support/viewer.js";
 import { viewerTest } from "./shared.js";
@@ -12,11 +11,6 @@ import { viewerTest } from "./shared.js";
 const CORS = { "access-control-allow-origin": "*", "cache-control": "no-store" };
 const selectedTab = ({ page }) => page.getByRole("tab", { selected: true });
 const back = ({ page }) => page.evaluate(() => history.back());
-
-async function openUrl(viewer, url) {
-  await viewer.page.getByLabel("From a URL").fill((viewer.givenUrl = url));
-  await viewer.button("Open URL").click();
-}
 
 viewerTest("Back returns to the previous view, and a sample's place survives a reload", async (viewer) => {
   await viewer.sample("A table");
@@ -89,7 +83,7 @@ viewerTest("a slow URL shows progress, and a failed read can be tried again", as
     response.writeHead(206, { ...CORS, ...range }).end(file.subarray(Number(first), end + 1));
   });
   context.after(server.close);
-  await openUrl(viewer, `${server.url}data`);
+  await viewer.openUrl(`${server.url}data`);
   await viewer.page.getByRole("progressbar", { name: "Opening" }).waitFor();
   release();
   await sees(viewer.alert, /Reading stopped/);
@@ -101,7 +95,7 @@ viewerTest("a slow URL shows progress, and a failed read can be tried again", as
 viewerTest(
   "text that fails is kept, and its error is in view on a phone",
   async (viewer) => {
-    await openUrl(viewer, `${viewer.site}missing`);
+    await viewer.openUrl(`${viewer.site}missing`);
     await sees(viewer.alert, /404/);
     assert.equal(await viewer.page.getByLabel("From a URL").inputValue(), `${viewer.site}missing`);
     await viewer.paste("0a 0");
@@ -142,20 +136,13 @@ viewerTest("an empty file and a folder without its metadata say what to do", asy
   await viewer.open(path);
   await sees(viewer.page.getByRole("main"), /0 bytes.*Check that the program/);
   await viewer.open(folderWith(context, { "1/00000000.shard/00000000.snapshot": idFile(0, 1) }));
-  await sees(viewer.alert, /snapshot\.metadata.*Use Open folder/);
+  await sees(viewer.alert, /snapshot\.metadata is missing.*Copy the whole folder again/);
+  assert.doesNotMatch(await viewer.alert.textContent(), /Open folder|Open the folder/);
 });
-
-async function view(viewer, context, cwd, path) {
-  const command = start(["view", path, "--port", "0", "--no-open"], { cwd });
-  context.after(() => command.kill());
-  const url = await new Promise((resolve) => command.stdout.once("data", (line) => resolve(String(line).trim())));
-  viewer.site = new URL("/", url).href;
-  await viewer.page.goto(url);
-}
 
 viewerTest("tfdata view opens a pattern, names it in the code, and can be returned to", async (viewer, context) => {
   const cwd = folderWith(context, { "splits/a/data.tfrecord": idFile(0, 2), "splits/b/data.tfrecord": idFile(2, 5) });
-  await view(viewer, context, cwd, "splits/*/data.tfrecord");
+  await viewer.view(context, "splits/*/data.tfrecord", { cwd });
   await sees(viewer.fact("Elements"), "5");
   await viewer.tab("Code");
   await sees(viewer.page.getByRole("region", { name: "JavaScript" }), /open\("splits\/\*\/data\.tfrecord"\)/);
@@ -166,7 +153,7 @@ viewerTest("tfdata view opens a pattern, names it in the code, and can be return
 });
 
 viewerTest("tfdata view offers the choice in a folder with several families", async (viewer, context) => {
-  await view(viewer, context, folderWith(context, SPLITS), ".");
+  await viewer.view(context, ".", { cwd: folderWith(context, SPLITS) });
   await viewer.page.getByRole("button", { name: /d-test/ }).click();
   assert.deepEqual(await viewer.cells(0), ["7"]);
 });

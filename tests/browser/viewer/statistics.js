@@ -23,7 +23,7 @@ viewerTest("gives each field's presence, range, NaNs and distribution", async (v
   await sees(viewer.page.getByRole("status"), "3 fields over 100 elements");
   const card = (name) => viewer.page.getByRole("region", { name });
   await sees(card("id"), /Min 1152921504606846976Max 1152921504606847075/);
-  await sees(card("score"), /Present 100%Min 4Max 99Mean 51\.5NaN 4/);
+  await sees(card("score"), /Present 100%Min 4Max 99Mean 51\.5Std 27\.7113NaN 4/);
   await card("score").getByRole("img", { name: "Histogram of score" }).hover();
   await sees(card("score"), /\d+ to \d+: 2/);
   await sees(card("colour"), /Present 75%, 25 missing/);
