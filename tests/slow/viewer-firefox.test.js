@@ -1,5 +1,8 @@
 // The viewer's main path in Firefox.
+import { readFileSync } from "node:fs";
 import { datasetCase } from "../support/corpus.js";
+import { serveFiles } from "../support/file-server.js";
+import { checkBucket, checkFormat, checkSplits, needsToken, writeFormats } from "../support/viewer-formats.js";
 import { checkCase, sees, viewerTests } from "../support/viewer.js";
 
 const viewerTest = viewerTests("firefox");
@@ -27,4 +30,20 @@ viewerTest("browses, draws, judges and verifies the samples", async (viewer) => 
   await viewer.sample("TensorSpecProto");
   await viewer.tab("JSON");
   await sees(page.getByRole("tabpanel"), /"name": "image"/);
+});
+
+viewerTest("opens every other format from tfdata view", async (viewer, context) => {
+  for (const format of await writeFormats(context)) {
+    await viewer.view(context, format.path);
+    await checkFormat(viewer, format);
+  }
+  await checkSplits(viewer);
+});
+
+viewerTest("sends a token to a server and to a bucket", async (viewer, context) => {
+  const [file, folder] = (await writeFormats(context)).slice(-2);
+  const { url } = await serveFiles(context, { "a.parquet": readFileSync(file.path) }, needsToken("open-sesame"));
+  await viewer.openUrl(`${url}a.parquet`, { token: "open-sesame" });
+  await checkFormat(viewer, file);
+  await checkBucket(viewer, context, folder);
 });

@@ -28,12 +28,13 @@ export async function listen(handler) {
   };
 }
 
-/** Serves a folder, with ranges. `headers` go on every answer, and `pages` maps more paths to their HTML. */
-export function serveFolder(folder, { headers = {}, pages = {} } = {}) {
+/** Serves a folder, with ranges. `headers` go on every answer, and `pages` and `scripts` map more paths to their text. */
+export function serveFolder(folder, { headers = {}, pages = {}, scripts = {} } = {}) {
   return listen((request, response) => {
     const { pathname } = new URL(request.url, "http://127.0.0.1");
     response.setHeaders(new Headers(headers));
     if (pathname in pages) response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(pages[pathname]);
+    else if (pathname in scripts) response.writeHead(200, { "content-type": "text/javascript" }).end(scripts[pathname]);
     else send(request, pathname, { root: folder, dotfiles: "allow" }).pipe(response);
   });
 }

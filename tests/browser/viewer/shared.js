@@ -2,6 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { saveDataset, toTfRecord } from "tfdata-wasm";
+import { root } from "../../../scripts/shell.js";
+import { inMemory } from "../../support/corpus.js";
 import { viewerTests } from "../../support/viewer.js";
 
 export const viewerTest = viewerTests("chromium");
@@ -9,6 +11,12 @@ export const viewerTest = viewerTests("chromium");
 export async function tfRecordFile(rows, name = "data.tfrecord") {
   return { name, buffer: Buffer.from(await new Response(toTfRecord(rows)).arrayBuffer()) };
 }
+
+/** The files of a folder in tests/fixtures, as `folderWith` and `serveFiles` take them. */
+export const tfdsFiles = (path, prefix = "") =>
+  Object.fromEntries(
+    Array.from(inMemory(join(root, "tests/fixtures", path)), ([name, bytes]) => [prefix + name, Buffer.from(bytes)]),
+  );
 
 export function scratchFolder(context) {
   const folder = mkdtempSync(join(tmpdir(), "tfdata-viewer-"));
