@@ -3,6 +3,7 @@ import { invalidArgument } from "../errors.js";
 import { arrayTypeOf, checkRagged, checkSparse, checkTensor } from "./check.js";
 import { fieldPath, leafKind } from "./describe.js";
 import { itemsPerValue } from "./dtypes.js";
+import type { TypedTensor } from "./is-tensor.js";
 import { numbersOf } from "./numbers.js";
 import { holdsFloats, storeFor, whyRefused } from "./store.js";
 import type { DType, Ragged, Sparse, Tensor, TypedArray } from "./types.js";
@@ -14,7 +15,10 @@ import type { DType, Ragged, Sparse, Tensor, TypedArray } from "./types.js";
  * @example
  * const narrow = cast(tensor([1n, 2n]), "int32");
  */
-export function cast<T extends Tensor | Ragged | Sparse>(value: T, dtype: DType): T;
+export function cast<T extends Tensor | Ragged | Sparse, D extends DType>(
+  value: T,
+  dtype: D,
+): T extends Ragged ? Ragged : T extends Sparse ? Sparse : TypedTensor<D>;
 export function cast(value: Tensor | Ragged | Sparse, dtype: DType): Tensor | Ragged | Sparse {
   arrayTypeOf(dtype, "dtype");
   const copy = (part: Tensor) => castTensor(part, part.dtype, "");
