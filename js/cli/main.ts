@@ -32,7 +32,7 @@ function logParserError(text: string): void {
 }
 
 const program = new Command("tfdata")
-  .description("Opens, checks and converts TensorFlow's tf.data files and messages, with no TensorFlow.")
+  .description("Looks at, edits, converts and repairs TensorFlow's datasets, without TensorFlow.")
   .version(packageVersion())
   .configureHelp({ subcommandTerm: (command) => command.name() })
   .configureOutput({ outputError: logParserError })

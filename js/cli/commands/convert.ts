@@ -40,9 +40,7 @@ const KINDS_OF_TYPES = new Map<unknown, string>([
 ]);
 
 export function addConvert(program: Command): void {
-  const command = withOut(program.command("convert")).description(
-    "write a dataset, JSON lines or CSV in another format",
-  );
+  const command = withOut(program.command("convert")).description("write a dataset in another format, or with edits");
   withOutputOptions(command, "by the extension of <out>").option(
     "--spec-from <dataset>",
     "read JSON lines as elements of that dataset's spec",
