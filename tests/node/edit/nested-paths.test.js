@@ -89,8 +89,11 @@ test("a wrong path or a new name that is taken is refused", async () => {
 
 test("a name that no element has stops a conversion, but not one that only other elements have", async () => {
   writeFileSync(join(cwd, "rare"), await fileOf([{ label: [1n] }, { label: [2n], rare: [1n] }]));
-  for (const flag of ["--select", "--drop"]) {
-    await assertFails(["convert", "rare", "out.jsonl", flag, "lable"], 2, /"lable".*"label"/, { cwd });
+  for (const [flag, name] of [
+    ["--select", "label.x"],
+    ["--drop", "lable"],
+  ]) {
+    await assertFails(["convert", "rare", "out.jsonl", flag, name], 2, RegExp(`"${name}".*"label"`), { cwd });
     assert.ok(!existsSync(join(cwd, "out.jsonl")));
   }
   await output(["convert", "rare", "out.jsonl", "--range", ":1", "--drop", "rare"], { cwd });
