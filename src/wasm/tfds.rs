@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
 use super::convert::{from_js, to_js};
-use crate::decode::float_image;
 use crate::error;
 use crate::error::Result;
 use crate::format::tfds::labels::LabelsFile;
@@ -110,11 +109,6 @@ pub fn folder_annotations(file: JsValue, features: Option<String>, class_names: 
         let annotations = annotations::of_folder(info.clone(), root.as_ref(), from_js(class_names.clone())?);
         Ok(serde_json::to_string(&annotations).map_err(|cause| error!(Limit, "{cause}"))?.into())
     })
-}
-
-#[wasm_bindgen(js_name = encodeFloatImage)]
-pub fn encode_float_image(floats: &[u8], height: u32, width: u32) -> Result<Vec<u8>> {
-    float_image::encode(floats, height, width)
 }
 
 /// Returns the name of the folder in which the search for a dataset goes on, if there is one.
