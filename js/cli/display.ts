@@ -5,7 +5,7 @@ import { colorsFor, printable } from "./terminal.js";
 const MAX_COLUMN_WIDTH = 48;
 
 export function pluralize(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${withCommas(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function formatShape(shape: readonly (number | null)[] | null): string {
@@ -38,4 +38,9 @@ export function table(heading: string[], rows: string[][]): string {
       .trimEnd(),
   );
   return [colorsFor(process.stdout).bold(first), ...rest].join("\n");
+}
+
+/** Groups the digits of a count. `toLocaleString` would add a tenth to the command's start, to load its data. */
+export function withCommas(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 }

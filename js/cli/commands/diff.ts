@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type Dataset, type DescribedDifference, type DiffResult, diffDatasets } from "tfdata-wasm";
-import { fieldName, pluralize, table } from "../display.js";
+import { fieldName, pluralize, table, withCommas } from "../display.js";
 import { reportError, usageError } from "../exit.js";
 import { type ReadingFlags, isText, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { withJobsOption } from "../jobs.js";
@@ -146,7 +146,7 @@ function describe({ result, described, onlyIn }: Comparison, { unordered }: Diff
   const { equal, inBoth, onlyInFirst, onlyInSecond, fields } = result;
   if (onlyIn) return `only the ${onlyIn} has this split, with ${pluralize(onlyInFirst + onlyInSecond, "element")}`;
   if (equal) return `equal, ${pluralize(inBoth, "element")}`;
-  const [first, second] = [onlyInFirst, onlyInSecond].map((count) => count.toLocaleString("en"));
+  const [first, second] = [onlyInFirst, onlyInSecond].map(withCommas);
   const lines = [
     `different, ${pluralize(inBoth, "element")} in both, ${first} only in the first, ${second} only in the second`,
     ...listFields("first", fields.onlyInFirst),
