@@ -196,6 +196,22 @@ test("a server sends only the footer, the columns and the row groups that are ne
   }
 });
 
+test("a nested field that is left out is not read from Parquet, and the others stay as they are", async (t) => {
+  const last = { reward: 0.5, observation: { state: [1, 2] } };
+  const stepsOf = (id) => [{ reward: 0.5, observation: { state: [id] } }, null, last];
+  const expected = Array.from({ length: 1000 }, (_, id) => ({ steps: stepsOf(id), id }));
+  const drop = ["steps.observation.image"];
+  const file = readFileSync(scratch("episodes.parquet"));
+  const { url, requests } = await serveFiles(t, { "episodes.parquet": file });
+  assert.deepEqual(await linesOf(open(new URL("episodes.parquet", url).href, { formats, drop })), expected);
+  assert.ok(requests.reduce((sum, { sent }) => sum + sent, 0) < file.length / 10);
+  assert.deepEqual(await linesOf(openTable("episodes.arrow", { drop })), expected);
+
+  const paths = ["episodes.parquet", "other-episodes.parquet"].map((name) => scratch(name));
+  const rewards = await linesOf((await open(paths, { formats, select: ["steps.reward"] })).slice(999));
+  assert.deepEqual(rewards, [{ steps: [{ reward: 0.5 }, null, { reward: 0.5 }] }, { steps: [{ reward: null }, null] }]);
+});
+
 test("a Blob, a stream and standard input are read too", async () => {
   for (const name of samples) {
     const bytes = readFileSync(scratch(name));

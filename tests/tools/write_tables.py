@@ -126,6 +126,14 @@ def write(folder):
     wide = {"id": range(20_000), "payload": [row.to_bytes(4) * 50 for row in range(20_000)]}
     pq.write_table(pa.table(wide), folder / "wide.parquet", compression="none", row_group_size=2000)
     pyarrow.feather.write_feather(pa.table(wide), folder / "wide.arrow", compression="uncompressed", chunksize=2000)
+    step = {"reward": 0.5, "observation": {"image": b"", "state": [1, 2]}}
+    episodes = [
+        {"steps": [{**step, "observation": {"image": row.to_bytes(4) * 500, "state": [row]}}, None, step], "id": row}
+        for row in range(1000)
+    ]
+    pq.write_table(pa.Table.from_pylist(episodes), folder / "episodes.parquet", compression="none")
+    pyarrow.feather.write_feather(pa.Table.from_pylist(episodes), folder / "episodes.arrow")
+    pq.write_table(pa.table({"steps": [[{"other": 1}, None]], "id": [1000]}), folder / "other-episodes.parquet")
     return table.to_pylist()
 
 

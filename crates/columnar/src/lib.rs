@@ -33,6 +33,9 @@ pub struct Task {
     pub size: Option<u64>,
     /// The positions of the columns to decode, in ascending order. Without them the file is only described.
     pub columns: Option<Vec<usize>>,
+    /// The fields inside those columns that are left out, in sorted order. Each is the name of its column, and those
+    /// of the fields of structs that lead to it.
+    pub omitted: Vec<Vec<String>>,
     /// See [`Contents::dictionaries`].
     pub dictionaries: Vec<u64>,
     /// About how many stored bytes to hold at a time. More bytes mean fewer reads.

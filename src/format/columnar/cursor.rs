@@ -9,6 +9,7 @@ use tfdata_columnar::{Command, Reply, Task};
 
 use super::decoder::{Answer, Decoder, mismatch, task_for};
 use super::file_set::FileSet;
+use super::wanted::Wanted;
 use crate::batch::{Column, DEFAULT_ROWS, columns_of, serialize};
 use crate::error::{Error, Result};
 use crate::source::Host;
@@ -27,8 +28,7 @@ pub struct Rows {
 pub struct Cursor {
     set: Rc<FileSet>,
     host: Host,
-    /// The positions of the columns among those of the set.
-    wanted: Vec<usize>,
+    wanted: Wanted,
     open: Option<OpenFile>,
     /// The rows that were decoded last.
     pub latest: Option<Rows>,
@@ -45,7 +45,7 @@ struct OpenFile {
 }
 
 impl Cursor {
-    pub fn new(set: &Rc<FileSet>, host: &Host, wanted: Vec<usize>) -> Self {
+    pub fn new(set: &Rc<FileSet>, host: &Host, wanted: Wanted) -> Self {
         Self { set: set.clone(), host: host.clone(), wanted, open: None, latest: None }
     }
 
@@ -101,13 +101,15 @@ impl Cursor {
 
     async fn start(&self, position: usize) -> Result<OpenFile> {
         let (set, file) = (&self.set, &self.set.files[position]);
-        let names: HashSet<_> = self.wanted.iter().map(|column| set.columns[*column].name()).collect();
+        let names: HashSet<_> = self.wanted.columns.iter().map(|(_, field)| field.name()).collect();
         let columns: Vec<_> = (0..file.columns.len()).filter(|at| names.contains(file.columns[*at].name())).collect();
-        let schema = Schema::new(columns.iter().map(|at| file.columns[*at].clone()).collect::<Vec<_>>());
+        let schema = Schema::new(columns.iter().map(|at| self.wanted.part_of(&file.columns[*at])).collect::<Vec<_>>());
         let mut open = OpenFile { position, decoder: None, schema, ahead: 0..0 };
         if !columns.is_empty() || file.is_stream() {
-            let (columns, dictionaries) = (Some(columns), file.dictionaries.clone());
-            let task = Task { columns, dictionaries, ..task_for(set.format, &file.stored.entry, &set.options) };
+            let (columns, omitted, dictionaries) =
+                (Some(columns), self.wanted.omitted.clone(), file.dictionaries.clone());
+            let task =
+                Task { columns, omitted, dictionaries, ..task_for(set.format, &file.stored.entry, &set.options) };
             let decoder = open.decoder.insert(Decoder::new(&self.host, set.format).await?);
             let Answer::Other(Reply::End) = decoder.send(&file.stored, &task).await? else { return Err(mismatch()) };
         }

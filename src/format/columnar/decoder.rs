@@ -92,6 +92,7 @@ pub fn task_for(format: FileFormat, file: &Entry, options: &Options) -> Task {
         format,
         size: file.size,
         columns: None,
+        omitted: Vec::new(),
         dictionaries: Vec::new(),
         buffer_bytes: if file.remote { REMOTE_BUFFER_BYTES } else { BUFFER_BYTES },
         block_limit: options.record_limit().max(MIN_BLOCK_LIMIT),

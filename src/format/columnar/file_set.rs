@@ -9,6 +9,7 @@ use tfdata_columnar::FileFormat;
 use super::file::File;
 use super::partitions::Partition;
 use super::types::{Conflict, common_type, in_unit_of};
+use super::wanted::Wanted;
 use crate::batch::field::{FOREIGN, ORIGINAL, struct_of};
 use crate::batch::fit::{Rules, fit};
 use crate::batch::{Column, ELEMENT, FieldExt, RowError, RowResult};
@@ -108,11 +109,10 @@ impl FileSet {
     }
 
     /// Gives the rows of a file the dataset's type. `decoded` has those of the `wanted` columns that the file stores.
-    pub fn conform(&self, file: &File, wanted: &[usize], decoded: Vec<Column>, rows: usize) -> RowResult<Column> {
+    pub fn conform(&self, file: &File, wanted: &Wanted, decoded: Vec<Column>, rows: usize) -> RowResult<Column> {
         let mut decoded: HashMap<_, _> = decoded.iter().map(|column| (column.name(), column)).collect();
         let mut columns = Vec::new();
-        for &position in wanted {
-            let field = &self.columns[position];
+        for &(position, ref field) in &wanted.columns {
             let found = match (
                 decoded.remove(field.name().as_str()),
                 file.partitions.iter().rfind(|each| each.key == *field.name()),

@@ -15,6 +15,7 @@ mod partitions;
 mod share;
 mod source;
 mod types;
+mod wanted;
 
 use tfdata_columnar::FileFormat;
 

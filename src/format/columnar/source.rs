@@ -19,12 +19,12 @@ use super::file_set::FileSet;
 use super::listing::{self, Listing};
 use super::name_of;
 use super::share::Share;
+use super::wanted::Wanted;
 use crate::batch::{self, BatchExt, Column, ELEMENT, Location, Locations, batch_of};
 use crate::dataset::{
     self, Annotations, Batches, Decoding, Description, Emitter, Needs, Partitioning, Pass, Properties, Source,
     count_rows, generate, with_batch_size,
 };
-use crate::decode::is_wanted;
 use crate::error;
 use crate::error::{Code, Error, Reason, Result};
 use crate::format::Candidate;
@@ -79,7 +79,7 @@ struct Columnar {
     missing: Vec<Error>,
     warnings: Vec<Warning>,
     /// The columns and the rows that [`Source::get`] decoded last.
-    latest: RefCell<Option<(Vec<usize>, Rows)>>,
+    latest: RefCell<Option<(Wanted, Rows)>>,
 }
 
 impl Columnar {
@@ -87,9 +87,8 @@ impl Columnar {
         self.share.files.iter().map(|position| &self.set.files[*position])
     }
 
-    fn wanted(&self, select: Option<&[String]>) -> Vec<usize> {
-        let (columns, select) = (&self.set.columns, self.conventions.stored_select(select));
-        (0..columns.len()).filter(|position| is_wanted(select.as_deref(), columns[*position].name())).collect()
+    fn wanted(&self, select: Option<&[String]>) -> Wanted {
+        Wanted::new(&self.set.columns, &self.declared, self.conventions.stored_select(select).as_deref())
     }
 
     /// Whether only decoding shows which rows there are, or that they are valid.
@@ -98,7 +97,7 @@ impl Columnar {
     }
 
     /// Emits every row with its location, and with the `wanted` columns if there are any.
-    async fn scan(&self, pass: &Pass, wanted: Vec<usize>, output: Emitter) -> Result<()> {
+    async fn scan(&self, pass: &Pass, wanted: Wanted, output: Emitter) -> Result<()> {
         pass.host.request(Request::BeginPass).await;
         for error in &self.missing {
             self.report(pass, error.clone()).await?;
@@ -261,7 +260,7 @@ impl Source for Columnar {
 
     fn stored(self: Rc<Self>, pass: Pass) -> Batches {
         let has_values = self.must_decode(&pass) || pass.reorders && pass.needs == Needs::Everything;
-        let wanted = if has_values { self.wanted(None) } else { Vec::new() };
+        let wanted = if has_values { self.wanted(None) } else { Wanted::default() };
         generate(async move |output| self.scan(&pass, wanted, output).await)
     }
 

@@ -13,7 +13,7 @@ use arrow_schema::DataType;
 use tfdata_columnar::{Code, Failure, Kind, Node};
 
 use super::runs::{Run, Runs, items_of, look_through};
-use super::{Result, malformed, out_of_memory};
+use super::{Result, changed, malformed, out_of_memory};
 
 pub struct Encoder {
     output: Vec<u8>,
@@ -50,8 +50,12 @@ impl Encoder {
             Kind::List | Kind::FixedSizeList(_) => self.lists(array, node, runs),
             Kind::Struct => {
                 self.start_array(runs, 0)?;
-                let mut fields = array.as_struct().columns().iter().zip(&node.children);
-                fields.try_for_each(|(array, child)| self.array(array, child, runs))
+                // The array may also have fields that the node omits.
+                let mut fields = array.as_struct().fields().iter().zip(array.as_struct().columns());
+                node.children.iter().try_for_each(|child| {
+                    let (_, values) = fields.find(|(field, _)| *field.name() == child.name).ok_or_else(changed)?;
+                    self.array(values, child, runs)
+                })
             }
             Kind::Unsupported(name) => Err(Failure::new(Code::Unsupported, format!("the type {name} cannot be read"))),
         }

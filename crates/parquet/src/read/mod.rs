@@ -3,6 +3,7 @@
 //! A [`Decoder`] runs one task as `async` code, which stops whenever its [`Link`] has a message for the engine. The
 //! modules [`parquet`] and [`ipc`] give Arrow batches of any type, and [`rows`] writes those in the engine's form.
 
+mod choice;
 mod codecs;
 mod encode;
 mod ipc;
@@ -116,11 +117,6 @@ async fn serve(link: &Link, task: &Task, mut file: impl RowGroups) -> Result<Rep
             None => link::message_of(&Reply::End),
         };
     }
-}
-
-/// The nodes at these positions.
-fn chosen(all: &[Node], positions: &[usize]) -> Result<Vec<Node>> {
-    positions.iter().map(|position| all.get(*position).cloned().ok_or_else(changed)).collect()
 }
 
 fn changed() -> Failure {

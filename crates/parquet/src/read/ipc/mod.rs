@@ -17,9 +17,10 @@ use flatbuffers::FlatBufferBuilder;
 use message::{Layout, Message, Outline, damaged};
 use tfdata_columnar::{Contents, Failure, Node, RowGroup, Task};
 
+use super::choice::Choice;
 use super::link::Link;
 use super::schema::nodes_of;
-use super::{Result, RowGroups, changed, chosen, malformed};
+use super::{Result, RowGroups, changed, malformed};
 
 /// Reads the header of every message, since nothing else has the number of rows.
 pub async fn describe(link: &Link, task: &Task) -> Result<Contents> {
@@ -117,7 +118,7 @@ pub async fn open<'a>(link: &'a Link, task: &'a Task, columns: &'a [usize]) -> R
         link,
         task,
         columns,
-        nodes: chosen(&nodes_of(schema.fields())?, columns)?,
+        nodes: Choice::new(&nodes_of(schema.fields())?, columns, &task.omitted)?.nodes,
         schema: Arc::new(schema),
         is_stream: matches!(layout, Layout::Stream(_)),
         dictionaries: HashMap::new(),

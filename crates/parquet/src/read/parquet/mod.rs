@@ -18,8 +18,9 @@ use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, RowGroupMetaData};
 use tfdata_columnar::{Contents, Node, RowGroup, Task};
 
+use super::choice::Choice;
 use super::link::Link;
-use super::{Result, RowGroups, changed, chosen, malformed};
+use super::{Result, RowGroups, changed, malformed};
 
 /// The rows that are decoded together take about this much memory, unless one alone takes more.
 const BATCH_BYTES: u64 = 8 << 20;
@@ -35,10 +36,9 @@ pub async fn describe(link: &Link, task: &Task) -> Result<Contents> {
 
 pub async fn open<'a>(link: &'a Link, task: &'a Task, columns: &[usize]) -> Result<impl RowGroups + use<'a>> {
     let footer = Footer::read(link, task).await?;
-    let (file, nodes) = (footer.metadata.file_metadata(), chosen(&footer.contents()?.columns, columns)?);
-    let levels = types::levels_of(file, columns).map_err(|error| damaged(error, footer.offset))?;
-    let is_chosen = |leaf: &usize| columns.binary_search(&file.schema_descr().get_column_root_idx(*leaf)).is_ok();
-    let leaves = (0..file.schema_descr().num_columns()).filter(is_chosen).collect();
+    let Choice { nodes, leaves, .. } = Choice::new(&footer.contents()?.columns, columns, &task.omitted)?;
+    let levels = types::levels_of(footer.metadata.file_metadata(), &leaves);
+    let levels = levels.map_err(|error| damaged(error, footer.offset))?;
     Ok(File { link, task, footer, nodes, levels, leaves, current: None })
 }
 
@@ -48,7 +48,7 @@ struct File<'a> {
     footer: Footer,
     nodes: Vec<Node>,
     levels: FieldLevels,
-    /// The numbers of the leaves of the chosen columns.
+    /// The numbers of the leaves that are read.
     leaves: Vec<usize>,
     current: Option<OpenGroup<'a>>,
 }

@@ -31,13 +31,13 @@ pub fn schema_of(file: &FileMetaData) -> Result<Schema> {
 
 /// Strings are decoded as views, so that a value of a dictionary is not copied for each row that has it. An INT96 is
 /// decoded as its bytes, because the crate would let a distant date overflow.
-pub fn levels_of(file: &FileMetaData, columns: &[usize]) -> Result<FieldLevels> {
+pub fn levels_of(file: &FileMetaData, leaves: &[usize]) -> Result<FieldLevels> {
     let is_raw = |leaf: &Type| {
         leaf.get_physical_type() == Physical::INT96 || leaf.get_basic_info().converted_type() == ConvertedType::INTERVAL
     };
     let stored = with_raw_bytes(file.schema_descr(), &is_raw)?;
     let hint: Fields = parquet_to_arrow_schema(&stored, None)?.fields().iter().map(with_views).collect();
-    parquet_to_arrow_field_levels(&stored, ProjectionMask::roots(&stored, columns.iter().copied()), Some(&hint))
+    parquet_to_arrow_field_levels(&stored, ProjectionMask::leaves(&stored, leaves.iter().copied()), Some(&hint))
 }
 
 /// Turns the chosen leaves, whose values have twelve bytes, into plain strings of that length.
