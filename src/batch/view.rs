@@ -317,7 +317,7 @@ impl Values {
     pub fn first_binary(&self) -> Option<usize> {
         let offsets = self.offsets.as_ref().filter(|_| !self.leaf.is_text)?;
         // It is much faster to check the strings as one, and then that none starts inside a character.
-        let joined = str::from_utf8(self.slice(0..self.len()));
+        let joined = simdutf8::basic::from_utf8(self.slice(0..self.len()));
         if joined.is_ok_and(|text| offsets.iter().all(|offset| text.is_char_boundary(*offset as usize))) {
             return None;
         }

@@ -21,7 +21,7 @@ use crate::tensor::proto::{TensorView, append_raw, count_of};
 use crate::tensor::spec::Shape;
 use crate::tensor::{DType, Items, Tensor};
 use crate::window::Window;
-use crate::{bail, error};
+use crate::{bail, error, short_slices};
 
 const STRINGS: usize = 0;
 const FLOATS: usize = 1;
@@ -128,11 +128,11 @@ impl Declaration {
         match (tag, self.kind, self.encoding) {
             (0x12, FLOATS, Encoding::Plain) if is_scalar && let Ok(float) = <&[u8; 4]>::try_from(run) => {
                 budget.spend(4)?;
-                items.push_bytes(float)?;
+                short_slices::append(&mut items.bytes, float)?;
             }
             (0x1a, INTEGERS, Encoding::Plain) if is_scalar && let Some(integer) = varint_at_end(record, run.len()) => {
                 budget.spend(8)?;
-                items.push_bytes(&integer.to_le_bytes())?;
+                short_slices::append(&mut items.bytes, &integer.to_le_bytes())?;
             }
             (0x0a, STRINGS, Encoding::Plain | Encoding::Utf8)
                 if is_scalar && (self.encoding == Encoding::Plain || str::from_utf8(run).is_ok()) =>
@@ -146,7 +146,7 @@ impl Declaration {
             }
             _ => return self.push_any(found, column, scratch, budget),
         }
-        column.end_declared_row(&[], Vec::new())
+        if column.has_fixed_shape() { Ok(()) } else { column.end_declared_row(&[], Vec::new()) }
     }
 
     #[inline(never)]

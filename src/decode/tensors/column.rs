@@ -101,6 +101,12 @@ impl Column {
         }
     }
 
+    /// Such a column need not be told where a declared row ends.
+    #[inline(always)]
+    pub fn has_fixed_shape(&self) -> bool {
+        matches!(self, Self::Stacked(Stacked { ends: None, .. }))
+    }
+
     /// The row is ragged unless `row_splits` is empty.
     #[inline]
     pub fn end_declared_row(&mut self, shape: &[u64], row_splits: Vec<Tensor>) -> Result<()> {

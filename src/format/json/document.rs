@@ -54,6 +54,7 @@ impl Document {
         Json { document: self, position: 0 }
     }
 
+    #[inline]
     pub fn text(&self, (start, end): Span) -> &str {
         &self.strings[start as usize..end as usize]
     }

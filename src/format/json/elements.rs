@@ -11,6 +11,7 @@ use crate::error;
 use crate::error::Result;
 use crate::format::text::numbers::{self, dtype_needed};
 use crate::format::text::{Decoder, Row};
+use crate::short_slices;
 use crate::tensor::{Class, DType};
 
 pub const SEQUENCE_KEYS: [&str; 2] = ["context", "featureLists"];
@@ -119,6 +120,12 @@ impl Mode {
             }
             (_, Some(dtype), _) => builder.scalar(row, dtype, &Cast::declared(dtype).number(json)?[..dtype.size()])?,
             (Token::Bool(truth), ..) => builder.scalar(row, DType::BOOL, &[truth.into()])?,
+            (Token::Integer(integer), ..) if guide.numbers.is_none_or(|dtype| dtype == DType::INT64) => {
+                short_slices::append(&mut builder.tensor(row, DType::INT64, &[]).bytes, &integer.to_le_bytes())?;
+            }
+            (Token::Float(float), ..) if guide.numbers.is_none_or(|dtype| dtype == DType::FLOAT64) => {
+                short_slices::append(&mut builder.tensor(row, DType::FLOAT64, &[]).bytes, &float.to_le_bytes())?;
+            }
             _ => {
                 let (dtype, bytes) = self.number(json, guide)?;
                 builder.scalar(row, dtype, &bytes[..dtype.size()])?;

@@ -64,12 +64,14 @@ impl Parser<'_> {
         &self.text.as_bytes()[self.position..]
     }
 
-    #[inline]
+    #[inline(always)]
     fn peek(&mut self) -> Option<u8> {
-        while let [b' ' | b'\t', ..] = self.rest() {
-            self.position += 1;
+        loop {
+            match self.text.as_bytes().get(self.position) {
+                Some(b' ' | b'\t') => self.position += 1,
+                next => return next.copied(),
+            }
         }
-        self.rest().first().copied()
     }
 
     #[inline]
@@ -86,6 +88,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn value(&mut self, depth: usize) -> Result<()> {
         let token = match self.peek() {
             _ if depth > MAX_DEPTH => {
@@ -105,6 +108,7 @@ impl Parser<'_> {
         self.push(token)
     }
 
+    #[inline(never)]
     fn list(&mut self, depth: usize) -> Result<()> {
         let (start, mut count) = (self.document.tokens.len(), 0);
         self.position += 1;
@@ -120,6 +124,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     fn object(&mut self, depth: usize) -> Result<()> {
         let (start, first_key) = (self.document.tokens.len(), self.document.keys.len());
         self.position += 1;
@@ -193,6 +198,7 @@ impl Parser<'_> {
         Ok((start as u32, (start + length) as u32))
     }
 
+    #[inline(never)]
     fn escaped_string(&mut self) -> Result<Span> {
         self.document.strings.try_reserve(self.text.len() - self.position)?;
         let (start, mut position) = (self.document.strings.len() as u32, self.position + 1);
@@ -227,6 +233,7 @@ impl Parser<'_> {
         Ok((start, self.document.strings.len() as u32))
     }
 
+    #[inline(always)]
     fn number(&mut self) -> Result<Token> {
         let rest = self.rest();
         let digits_from = |start: usize| start + leading_digits(&rest[start..]).0;
@@ -280,8 +287,14 @@ fn plain_length(bytes: &[u8]) -> Option<usize> {
     bytes.iter().position(|byte| matches!(byte, b'"' | b'\\' | 0..b' '))
 }
 
+/// Keys mostly differ at their ends, so only those count.
+#[inline(always)]
 fn hash_of(key: &[u8]) -> u32 {
-    key.iter().fold(0, |hash, byte| hash.wrapping_mul(257).wrapping_add((*byte).into()))
+    match (key.first_chunk(), key.last_chunk()) {
+        (Some(first), Some(last)) => (u32::from_le_bytes(*first).wrapping_mul(0x9e37_79b1) ^ u32::from_le_bytes(*last))
+            .wrapping_add(key.len() as u32),
+        _ => key.iter().fold(1, |hash, byte| hash << 8 | u32::from(*byte)),
+    }
 }
 
 /// The code unit of an escape such as `\u00e9`.

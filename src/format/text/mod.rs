@@ -123,7 +123,7 @@ pub trait Decoder {
 
 pub fn utf8(bytes: &[u8]) -> Result<&str> {
     let cause = "is not UTF-8 text. Save it as UTF-8, or decompress it if it has another compression than gzip";
-    str::from_utf8(bytes).map_err(|_| error!(Malformed, "{cause}"))
+    simdutf8::basic::from_utf8(bytes).map_err(|_| error!(Malformed, "{cause}"))
 }
 
 /// Whether a file that is named like text may be text. UTF-16 passes, so that its error can name the cause.
