@@ -74,7 +74,8 @@ export interface OpenOptions extends PassOptions, ProjectOptions, RemoteOptions 
   /**
    * The number of worker threads for writing, counting, verifying, summarising and comparing, in Node. With `auto`, a large
    * input gets one for each core. No result depends on it. The default is 1, which uses no worker, and neither does a
-   * source that is not a path or a URL, or a dataset that needs a function, such as `fetch` or a message type.
+   * source that is not a path or a URL, or a dataset that needs a function, such as `fetch` or a message type. The workers
+   * run a file of this package, so a bundler must leave the package external.
    */
   jobs?: number | "auto";
   /** `interleaved` takes an element from each shard in turn, and is the default only for saved datasets and snapshots. */

@@ -1,4 +1,5 @@
 // The program of a worker thread in Node. It is not exported: js/threads/node-workers.ts starts it.
+/* eslint-disable no-restricted-syntax -- no application imports this file, so no bundler sees it */
 import threads, { type MessagePort } from "node:worker_threads";
 import { TaskRunner } from "../dataset/run-tasks.js";
 import type { Recipe, ToWorker } from "../threads/messages.js";

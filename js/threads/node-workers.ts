@@ -19,17 +19,16 @@ const running = new Map<number, Running>();
 function start(number: number): Running {
   // The process's own flags, such as --input-type, may not suit a worker. It must not touch standard output either.
   const options = { workerData: compiledCore(), execArgv: [], stdout: true };
-  const started: Running = {
-    worker: new threads.Worker(new URL("./worker.js", import.meta.url), options),
-    receivers: new Set(),
-  };
+  // eslint-disable-next-line no-restricted-syntax -- only the option `jobs` needs it, and says so
+  const worker = new threads.Worker(new URL("./worker.js", import.meta.url), options);
+  const started: Running = { worker, receivers: new Set() };
   const fail = (message: string) => {
     if (running.get(number) === started) running.delete(number);
     for (const receive of started.receivers) receive({ kind: "fault", message });
   };
-  started.worker.on("error", (error: unknown) => fail(error instanceof Error ? error.message : String(error)));
-  started.worker.on("exit", (code) => fail(`it ended with the code ${code}`));
-  started.worker.unref();
+  worker.on("error", (error: unknown) => fail(error instanceof Error ? error.message : String(error)));
+  worker.on("exit", (code) => fail(`it ended with the code ${code}`));
+  worker.unref();
   running.set(number, started);
   return started;
 }
