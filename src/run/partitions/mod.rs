@@ -31,6 +31,8 @@ const MAX_OWN_BYTES: u64 = 48 << 20;
 const DECODED_BYTES: u64 = 6 << 20;
 const DECOMPRESSED_BYTES: u64 = 24 << 20;
 const COPIED_BYTES: u64 = 512 << 20;
+/// A worker opens every file even if it reads none, which a folder of many small pictures would not repay.
+const OPENING_BYTES: u64 = 1 << 20;
 
 /// Which of a dataset's batches are wanted.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -141,7 +143,9 @@ impl Division {
             Work::Encode(encoding) => !encoding.is_cheap,
             _ => true,
         };
-        match self.dataset.source.describe().compression {
+        let description = self.dataset.source.describe();
+        match description.compression {
+            _ if self.supply == Supply::Finished => DECODED_BYTES + OPENING_BYTES * description.files.len() as u64,
             _ if decodes || self.dataset.is_filtered() => DECODED_BYTES,
             "none" => COPIED_BYTES,
             _ => DECOMPRESSED_BYTES,
