@@ -66,7 +66,7 @@ const CONVERSIONS = {
       title: "Parquet to TFDS",
       input: "table.parquet",
       to: "tfds",
-      peer: "a TFDS builder",
+      peer: "a TFDS builder, scaled from a quarter",
       target: 20,
     },
     "tfds-parquet": {

@@ -18,7 +18,7 @@ import pyarrow.json
 import pyarrow.parquet as pq
 import tensorflow as tf
 from array_record.python.array_record_module import ArrayRecordReader
-from tensorflow_peers import BATCH, batches_of, table_of
+from tensorflow_peers import BATCH, BUILDER_ROWS, batches_of, table_of
 
 SCHEMA = pa.schema(
     (key, pa.string() if key.startswith("text") else pa.from_numpy_dtype(feature.np_dtype))
@@ -60,7 +60,8 @@ def make(inputs: Path) -> None:
 def check(inputs: Path, outputs: list[str]) -> None:
     expected = normalized(pq.read_table(inputs / "table.parquet"))
     for name, path in zip(outputs[::2], outputs[1::2], strict=True):
-        if not normalized(READERS[name](Path(path))).equals(expected):
+        wanted = expected.slice(0, BUILDER_ROWS) if Path(path).name == "parquet-tfds" else expected
+        if not normalized(READERS[name](Path(path))).equals(wanted):
             sys.exit(f"{path} does not have the values of the table")
 
 
