@@ -95,7 +95,7 @@ pub enum Request {
     /// Answer by filling [`Task::room`] with the task's next message, or with nothing if it has no more.
     TaskOutput { task: u32 },
     /// Forget all the tasks.
-    StopTasks,
+    EndTasks,
     /// Lets the host report progress or cancel during long work that needs no other request.
     Pause,
 }

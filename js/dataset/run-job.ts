@@ -69,7 +69,7 @@ export async function* runJob<Result, Item extends EngineBatch | FilePart = neve
   }
 }
 
-const THREAD_STOPS = [Stop.Threads, Stop.StartTask, Stop.StartLongTask, Stop.TaskOutput, Stop.StopTasks];
+const THREAD_STOPS = [Stop.Threads, Stop.StartTask, Stop.StartLongTask, Stop.TaskOutput, Stop.EndTasks];
 
 class Run {
   readonly #job: Handle<Job>;
@@ -229,7 +229,7 @@ class Run {
   async #serveThreads(threads: JobThreads, stop: Stop): Promise<void> {
     const [task, amount] = this.#job.use((core) => [core.entry, core.amount]);
     if (stop === Stop.Threads) this.#job.use((core) => core.provideThreads(threads.begin(amount)));
-    else if (stop === Stop.StopTasks) threads.stop();
+    else if (stop === Stop.EndTasks) threads.stop();
     else if (stop !== Stop.TaskOutput) threads.start(task, this.#offeredBytes().slice(), stop === Stop.StartLongTask);
     else
       this.#fill((await threads.output(task, this.#options.signal, () => this.reportProgress())) ?? new Uint8Array(0));

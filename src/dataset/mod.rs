@@ -105,7 +105,7 @@ impl Dataset {
     }
 
     /// The rows before the filters that the selection ends with.
-    pub fn unfiltered<'a>(self: &'a Rc<Self>) -> &'a Rc<Self> {
+    pub fn unfiltered(self: &Rc<Self>) -> &Rc<Self> {
         self.filters.as_ref().map_or(self, |(unfiltered, _)| unfiltered)
     }
 

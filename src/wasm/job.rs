@@ -64,7 +64,7 @@ pub enum Stop {
     StartTask,
     StartLongTask,
     TaskOutput,
-    StopTasks,
+    EndTasks,
     Pause,
     Done,
 }
@@ -205,7 +205,7 @@ impl Job {
                 self.entry = task;
                 Stop::TaskOutput
             }
-            Request::StopTasks => Stop::StopTasks,
+            Request::EndTasks => Stop::EndTasks,
             Request::Pause => Stop::Pause,
         })
     }

@@ -118,7 +118,7 @@ impl Tasks {
     /// Returns the number of elements, unless an ordinary pass is needed. That is also so if there is something to say
     /// about the whole dataset, such as that no element matches.
     pub async fn finish(self) -> Option<u64> {
-        self.pass.host.request(Request::StopTasks).await;
+        self.pass.host.request(Request::EndTasks).await;
         let is_complete = match self.supply {
             Remaining::Own { partitions, total } => {
                 self.finished == partitions && total.is_none_or(|total| total == self.count)

@@ -50,7 +50,6 @@ pub struct Decoder {
 #[wasm_bindgen]
 impl Decoder {
     #[wasm_bindgen(constructor)]
-    #[expect(clippy::new_without_default, reason = "only JavaScript makes one")]
     pub fn new() -> Self {
         // The crates `parquet` and `arrow` panic on some damaged input. The host reports that as damage, and restarts
         // this instance, which it uses only for decoding.
