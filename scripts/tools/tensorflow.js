@@ -13,10 +13,10 @@ export function ensureTensorFlow() {
   );
 }
 
-/** Returns the same Python, after adding TensorFlow Datasets, ArrayRecord and pyarrow to it. */
+/** Returns the same Python, after adding TensorFlow Datasets, ArrayRecord, Grain and pyarrow to it. */
 export function ensureTensorFlowDatasets() {
   const python = ensureTensorFlow();
-  const packages = ["tensorflow-datasets==4.9.*", "array-record", "importlib_resources", "pillow", "pyarrow"];
+  const packages = ["tensorflow-datasets==4.9.*", "array-record", "grain", "importlib_resources", "pillow", "pyarrow"];
   if (attempt([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", ...packages])) return python;
   throw new ScriptError(`These packages could not be installed for ${python}: ${packages.join(", ")}.`);
 }

@@ -1,4 +1,4 @@
-// Google's reader must find each record of our ArrayRecord files by its position.
+// Grain must find each record of our ArrayRecord files by its position.
 import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
 import { test } from "node:test";
@@ -22,7 +22,7 @@ for (const [index, { compression, records }] of cases.entries())
   await writeDataset(paths[index], records, { format: "array-record", formats: [arrayRecord], compression });
 const found = askPython(new URL("read_array_records.py", import.meta.url), paths);
 
-test("Google's reader gives every record", () => {
+test("Grain's data source gives every record", () => {
   const digest = (record) => createHash("sha256").update(record).digest("hex");
   for (const [index, { records }] of cases.entries())
     assert.deepEqual(found[index].digests, records.map(digest), paths[index]);

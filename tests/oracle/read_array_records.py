@@ -5,13 +5,12 @@ import json
 import sys
 from typing import Any
 
-from array_record.python.array_record_data_source import ArrayRecordDataSource
+import grain
 from array_record.python.array_record_module import ArrayRecordReader
 
 
 def describe(path: str) -> dict[str, Any]:
-    # This is the class that Grain's data source is made from.
-    source = ArrayRecordDataSource([path])
+    source = grain.sources.ArrayRecordDataSource([path])
     backwards = [hashlib.sha256(source[index]).hexdigest() for index in reversed(range(len(source)))]
     return {"options": ArrayRecordReader(path).writer_options_string(), "digests": backwards[::-1]}
 
