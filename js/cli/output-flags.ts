@@ -93,6 +93,9 @@ export function withFormatOf(out: string, flags: ConvertFlags): ConvertFlags & {
   const format = formatOfPath(out);
   const suffix = /\.(gz|gzip|zlib|zz|snappy)[/\\]*$/.exec(out.toLowerCase())?.[1];
   if (!format) {
+    const folder = FORMATS.find(({ extensions }) => extensions.some((each) => out.toLowerCase().endsWith(`.${each}`)));
+    if (folder)
+      throw usageError(`${folder.title} is written as a folder. Give a folder's name, and --to ${folder.name}`);
     const names = FORMATS.map(({ name }) => name).join(", ");
     throw usageError(`--to is needed, since the format does not follow from the name ${out}. It is one of ${names}`);
   }

@@ -5,7 +5,7 @@ use arrow_buffer::OffsetBuffer;
 use super::tensor_proto::{Component, Tensor, Variant};
 use super::{describe, format_shape, is_dict};
 use crate::batch::fit::{self, Expected};
-use crate::batch::{Cell, Form, Layout, Role, RowResult, Tensors, View};
+use crate::batch::{Cell, Form, Layout, Role, RowError, RowResult, Tensors, View};
 use crate::error::{Error, Result};
 use crate::tensor::DType;
 use crate::tensor::spec::{Shape, Spec};
@@ -112,7 +112,8 @@ impl<'a> Case<'a> {
             (Spec::Tensor(DType::VARIANT, ..), _) => Ok(Self::Other),
             (Spec::Tensor(dtype, shape, _) | Spec::Ragged(dtype, shape, 0, _), Form::Tensors(_) | Form::List(..)) => {
                 let shape = shape.as_deref().unwrap_or_default();
-                let mut tensors = fit::stack(view, Expected { name, dtype: Some(*dtype), shape })?;
+                let mut tensors =
+                    fit::stack(view, Expected { name, dtype: Some(*dtype), shape }).map_err(with_way_on)?;
                 if lifts && shape.len() == 1 && tensors.rank() == 0 {
                     tensors.layout = Layout::Fixed { shape: vec![1], size: 1 };
                 }
@@ -120,7 +121,7 @@ impl<'a> Case<'a> {
             }
             // No spec could be inferred for this list, and stacking it says why.
             (Spec::None, Form::List(..)) => {
-                fit::stack(view, Expected { name, dtype: None, shape: &[] }).map(|_| Self::Other)
+                fit::stack(view, Expected { name, dtype: None, shape: &[] }).map(|_| Self::Other).map_err(with_way_on)
             }
             (Spec::Dict(_, specs), _) if is_dict(view) => {
                 fields(&mut specs.iter().map(|(key, spec)| (key.clone(), spec)))
@@ -140,6 +141,14 @@ impl<'a> Case<'a> {
             _ => Ok(Self::Other),
         }
     }
+}
+
+fn with_way_on(mut failure: RowError) -> RowError {
+    if failure.error.advice.is_none() {
+        let advice = "Leave the field out with `drop`, or write a format that holds any list, such as Parquet";
+        failure.error = failure.error.with_advice(advice).with_option("drop");
+    }
+    failure
 }
 
 fn step_to(parent: &View, key: &str) -> String {

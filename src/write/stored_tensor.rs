@@ -179,8 +179,9 @@ fn first_missing(view: &View, is_optional: bool) -> Option<usize> {
 #[cold]
 fn missing_value() -> Error {
     error!(Unsupported, "a value is missing here, which a feature of TFDS cannot hold")
-        .with_advice("Leave the field out with `drop`, or filter the elements with a condition such as has(FIELD)")
+        .with_advice("Leave the field out with `drop`, or give `filter` a condition such as has(FIELD)")
         .with_option("drop")
+        .with_option("filter")
 }
 
 fn outermost(lists: &View) -> Result<(OffsetBuffer<i32>, View)> {
