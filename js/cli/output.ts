@@ -78,10 +78,13 @@ export function logWritten(out: string, { count, splits }: Written, format: Outp
   const pathOf = (split?: string) =>
     split === undefined || format.hasSplits ? out : join(out, splitPath(format, split));
   if (!splits) log("note", `wrote ${pluralize(count, "element")} to ${out}`);
-  for (const [split, count] of Object.entries(splits ?? {})) {
+  for (const [split, inSplit] of Object.entries(splits ?? {})) {
+    // The format has left such a split out, and its note says so.
+    if (format.hasSplits && inSplit === 0 && count > 0) continue;
     const where = format.hasSplits ? `the split ${split} of ${out}` : pathOf(split);
-    log(count === 0 ? "warning" : "note", `wrote ${pluralize(count, "element")} to ${where}`);
+    log(inSplit === 0 ? "warning" : "note", `wrote ${pluralize(inSplit, "element")} to ${where}`);
   }
+  if (format.hasSplits && count === 0) return log("warning", `${format.title} cannot load a dataset with no elements`);
   const path = pathOf(Object.keys(splits ?? {}).at(0));
   // A format may need the folder's name, which such a path does not show.
   const hidesName = /^file:|(^|[/\\])\.\.?[/\\]*$/.test(path);

@@ -24,10 +24,9 @@ const FOLDER_URL = /\/(\d+\.\d+\.\d+|dataset_info\.json)?$/;
  */
 export async function listSplits(source: Source, options: OpenOptions = {}): Promise<string[]> {
   toCoreOptions(options);
-  const mayBeTfds = options.kind == null && options.spec == null;
   const url = httpUrlOf(source);
   if (url) {
-    if (!mayBeTfds || !FOLDER_URL.test(url.pathname)) return [];
+    if (!mayBeTfds(options) || !FOLDER_URL.test(url.pathname)) return [];
     return findTfdsFolder(source, options).then(namesOf, (error: TfDataError) =>
       error.reason === "missing-metadata" ? [] : Promise.reject(error),
     );
@@ -35,7 +34,7 @@ export async function listSplits(source: Source, options: OpenOptions = {}): Pro
   const resolved = await resolveSource(source, options);
   if (resolved.kind !== "folder") return [];
   const root = listedOnce(resolved);
-  const tfdsFolder = mayBeTfds && (await detectTfdsFolder(root, options.signal));
+  const tfdsFolder = mayBeTfds(options) && (await detectTfdsFolder(root, options.signal));
   return tfdsFolder ? namesOf(tfdsFolder) : splitsByNames(root, options);
 }
 
@@ -46,6 +45,10 @@ export async function splitsByNames(folder: SourceFolder, options: AnyOpenOption
   const root = await files.root(signal);
   const start = () => CoreSource.listSplits(root, toCoreOptions(options));
   return runToEnd(runJob<string[]>(start, { files, peek: true, signal }));
+}
+
+export function mayBeTfds({ kind, spec }: AnyOpenOptions): boolean {
+  return (kind == null || kind === "tfds") && spec == null;
 }
 
 function namesOf({ info }: TfdsFolder): string[] {

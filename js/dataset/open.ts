@@ -7,11 +7,12 @@ import type {
 } from "../features/types.js";
 import { httpUrlOf, resolveSource } from "../io/sources/resolve.js";
 import type { Source } from "../io/sources/types.js";
-import { detectTfdsFolder, findTfdsFolder, listedOnce, searchForTfdsFolder } from "../tfds/folder.js";
+import { detectTfdsFolder, findTfdsFolder, listedOnce } from "../tfds/folder.js";
 import { declaredSchema } from "./declared.js";
 import { engineOf } from "./engine-dataset.js";
-import { splitsByNames } from "./list-splits.js";
+import { mayBeTfds, splitsByNames } from "./list-splits.js";
 import { openFiles } from "./open-files.js";
+import { openPart } from "./open-part.js";
 import { openSplit } from "./open-split.js";
 import { type AnyOpenOptions, toCoreOptions } from "./options.js";
 import { recipeOf } from "./recipe.js";
@@ -69,10 +70,9 @@ async function openChecked(source: Source, options: AnyOpenOptions): Promise<unk
   const resolved = await resolveSource(source, options);
   const root = resolved.kind === "folder" ? listedOnce(resolved) : resolved;
   // Its metadata comes first, because to find splits by their names is to read a shard, which may be missing.
-  const mayBeTfds = root.kind === "folder" && options.kind == null && options.spec == null;
-  const tfdsFolder = mayBeTfds && (await detectTfdsFolder(root, signal));
+  const tfdsFolder = root.kind === "folder" && mayBeTfds(options) && (await detectTfdsFolder(root, signal));
   if (tfdsFolder) return openSplit(tfdsFolder, options);
   if (split != null && (root.kind !== "folder" || (await splitsByNames(root, options)).length === 0))
-    return openSplit(await searchForTfdsFolder(root, signal), options);
+    return openPart(root, split, options);
   return openFiles(root, options, { schema });
 }

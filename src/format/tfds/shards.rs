@@ -44,7 +44,12 @@ pub fn folders(info: &DatasetInfo, text: &str) -> Result<BTreeSet<String>> {
     let mut folders = BTreeSet::new();
     for slice in slice::resolve(&info.splits, text)? {
         for format in known_formats(info) {
-            for Shard { path, .. } in recorded_shards(info, &slice, format)? {
+            // An empty split has no shard to read, but is known to be there by its first.
+            let count = slice.split.shard_count();
+            let first = (slice.split.count() == 0 && count > 0).then(|| info.shard_path(slice.split, format, 0, count));
+            for path in
+                recorded_shards(info, &slice, format)?.into_iter().map(|shard| shard.path).chain(first.transpose()?)
+            {
                 folders.insert(path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned());
             }
         }

@@ -8,7 +8,7 @@ import { arrayRecord } from "tfdata-wasm/array-record";
 import { arrow, parquet } from "tfdata-wasm/parquet";
 import { assertFails, fixture, output, tfdata } from "../../support/command.js";
 import { datasetCase, inMemory } from "../../support/corpus.js";
-import { folderWith } from "../../support/numbered.js";
+import { folderWith, numberedRecords } from "../../support/numbered.js";
 import { PNG } from "../../support/pictures.js";
 
 const formats = [arrayRecord, arrow, parquet];
@@ -69,6 +69,38 @@ test("split makes one dataset of TFDS or Hugging Face", async (t) => {
   assert.deepEqual(readdirSync(join(cwd, "hub_parts/data")), ["a-00000-of-00001.parquet", "b-00000-of-00001.parquet"]);
 });
 
+test("one shard of a split is not taken for all of it", async (t) => {
+  const cwd = folderWith(t, { "in/a.tfrecord-00000-of-00002": numberedRecords(2) });
+  await assertFails(["count", "in", "--split", "a"], 1, /no split "a"/, { cwd });
+});
+
+test("the kind tfds opens a TFDS folder as detection does", async (t) => {
+  const cwd = folderWith(t, { "photos/train/cat/0.png": PNG, "photos/test/dog/0.png": PNG });
+  await runner(cwd)("convert photos pets --to tfds");
+  assert.deepEqual(await listSplits(join(cwd, "pets"), { kind: "tfds" }), ["train", "test"]);
+  await runner(cwd)("convert pets one --to tfds --kind tfds --split test");
+  const { classNames } = await open(join(cwd, "one"), { kind: "tfds" });
+  assert.deepEqual(classNames, [{ path: ["label"], names: ["cat", "dog"] }]);
+});
+
+test("a dataset with splits is not written over itself, and no flag is blamed", async (t) => {
+  const cwd = folderWith(t, TABLES);
+  await runner(cwd)("convert in rows --to tfds");
+  await assertFails(["convert", "rows", "rows", "--to", "tfds", "--force"], 2, /input, which has splits/, { cwd });
+});
+
+for (const to of ["tfds", "huggingface"]) {
+  test(`an empty split of ${to} is not said to be written, and an empty dataset opens again`, async (t) => {
+    const cwd = folderWith(t, { "photos/train/cat/0.png": PNG, "photos/test/dog/0.png": PNG });
+    const convert = async (...args) => (await tfdata(["convert", ...args, "--to", to], { cwd })).stderr;
+    const messages = await convert("photos", "some", "--where", "label == 0");
+    assert.match(messages, /the split "?test"? (is left out|has no elements)/);
+    assert.doesNotMatch(messages, /wrote 0/);
+    assert.match(await convert("photos/train", "none", "--range", ":0"), /cannot load a dataset with no elements\n$/);
+    assert.equal(await runner(cwd)("count none"), "0\n");
+  });
+}
+
 for (const format of outputFormats().filter(({ hasSplits }) => !hasSplits)) {
   test(`the parts of ${format.name} open with no flag, and are split into the same format`, async (t) => {
     const cwd = folderWith(t, {
@@ -81,6 +113,9 @@ for (const format of outputFormats().filter(({ hasSplits }) => !hasSplits)) {
     await runner(cwd)(`split parts/${splitPath(format, "a")} again --parts c=1,d=1`);
     const part = await open(join(cwd, "again", splitPath(format, "d")), { formats });
     assert.deepEqual([part.kind, await part.count()], [format.name, 1]);
+    const named = await open(join(cwd, "parts"), { split: "b", formats });
+    assert.deepEqual([named.kind, await named.count()], [format.name, 2]);
+    await assert.rejects(open(join(cwd, "parts"), { split: "c", formats }), { message: /no split "c"/ });
   });
 }
 
