@@ -9,6 +9,7 @@ import { callWasm } from "../wasm/runtime.js";
 import { type FeatureTree, parseFeatures } from "./features.js";
 import { type TfdsFolder, findTfdsFolder } from "./folder.js";
 import { describeDataset } from "./info.js";
+import { findSideFiles } from "./side-files.js";
 
 /** The names of the classes of the feature at `path`, by number. */
 export interface ClassNames {
@@ -87,7 +88,9 @@ export async function readMetadata(folder: TfdsFolder, signal: AbortSignal | und
   const withoutUnsetDetails = (warning: Warning) =>
     ({ ...definedDetails(warning), message: warning.message }) as Warning;
   const pairs = classNames.map(({ path, names }) => [path, names]);
+  const labelsFiles = labels.map(({ fileName }) => fileName);
+  const sideFiles = await findSideFiles(folder, labelsFiles, signal);
   const annotations = (withFeatures: boolean) =>
-    callWasm(() => tfdsAnnotations(folder.info, withFeatures ? featuresText : undefined, pairs) as string);
+    callWasm(() => tfdsAnnotations(folder.info, withFeatures ? featuresText : undefined, pairs, sideFiles) as string);
   return { features, classNames, missingLabels, annotations, warnings: warnings.map(withoutUnsetDetails) };
 }

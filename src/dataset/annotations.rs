@@ -22,9 +22,13 @@ pub struct Annotations {
     /// Each path occurs once. A field that is not listed has no annotation.
     pub fields: Vec<FieldAnnotation>,
     /// The entries of TFDS's `dataset_info.json` that do not describe files, such as the version and the citation.
+    /// The text of its `metadata.json` is under that name.
     pub about: Map<String, Value>,
     /// The inputs and the targets of supervised learning, in the JSON form of TFDS.
     pub supervised_keys: Option<Value>,
+    /// The names of other files that belong to the input, such as a vocabulary. No output gets them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unread_files: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Encoded;
 use crate::batch::fit::Rules;
 use crate::batch::{RowResult, Values};
-use crate::dataset::{Dataset, Pass};
+use crate::dataset::{Dataset, FieldAnnotation, Pass};
 use crate::error::Result;
 use crate::source::{Host, Pending};
 use crate::write::example::Kind;
@@ -138,6 +138,9 @@ pub struct Writer {
     /// Whether it stores the [`Annotations`](crate::dataset::Annotations). Otherwise a note lists what is left out.
     #[serde(skip)]
     pub keeps_annotations: bool,
+    /// Whether it stores the class names of a field, although it does not store the other annotations.
+    #[serde(skip)]
+    pub keeps_class_names: fn(&FieldAnnotation) -> bool,
     /// Whether each leaf is a cell, so that the schema is inferred as [`Inference::flat`] does.
     ///
     /// [`Inference::flat`]: crate::batch::infer::Inference::flat
@@ -180,6 +183,7 @@ impl Writer {
             needs_extension: false,
             prefers_features: false,
             keeps_annotations: false,
+            keeps_class_names: |_| false,
             is_flat: false,
             has_consecutive_shards: false,
             module: None,

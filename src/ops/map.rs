@@ -28,7 +28,7 @@ impl Transformation for Map {
 
     /// The function may have given any field another meaning.
     fn annotations(&self, parent: Annotations) -> Annotations {
-        Annotations { about: parent.about, ..Annotations::default() }
+        Annotations { about: parent.about, unread_files: parent.unread_files, ..Annotations::default() }
     }
 
     fn decode(self: Rc<Self>, parent: Rc<Dataset>, pass: Pass, stored: Batches, decoding: Decoding) -> Batches {

@@ -57,8 +57,8 @@ impl Conversion {
         let schema = schema_file.as_ref().map(|file| &file.elements);
         let outline = Outline { options: &options, datasets: &datasets, splits: &splits, folder, schema };
         let planner = writer.plan.map(|start| start(&outline)).transpose()?.map(Planner::new);
-        let is_noted = !writer.keeps_annotations && options.is_shown != Some(true) && options.repairs != Some(true);
-        let notes = is_noted.then(|| left_out::note(&datasets)).flatten().into_iter().collect();
+        let is_noted = options.is_shown != Some(true) && options.repairs != Some(true);
+        let notes = is_noted.then(|| left_out::note(&datasets, writer)).flatten().into_iter().collect();
         Ok(Self {
             writer,
             options,

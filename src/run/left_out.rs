@@ -1,26 +1,40 @@
 //! The note that lists the annotations for which an output has no place.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde_json::Value;
 
 use crate::dataset::{Annotations, Dataset};
+use crate::error::quoted_list;
+use crate::format::Writer;
 use crate::format::table::VALUE;
+use crate::format::tfds::annotations::METADATA;
 
 /// The entries of [`Annotations::about`] that a person wrote, and what the note calls them.
-const TEXTS: [(&str, &str); 4] = [
+const TEXTS: [(&str, &str); 5] = [
     ("description", "the description"),
     ("citation", "the citation"),
     ("location", "the homepage"),
     ("redistributionInfo", "the license"),
+    (METADATA, METADATA),
 ];
 const MAX_NAMED_FIELDS: usize = 5;
 
 /// There is no note if nothing is left out.
-pub fn note(datasets: &[Rc<Dataset>]) -> Option<String> {
+pub fn note(datasets: &[Rc<Dataset>], writer: &Writer) -> Option<String> {
     let all: Vec<Annotations> = datasets.iter().map(|dataset| dataset.annotations()).collect();
+    let items = if writer.keeps_annotations { Vec::new() } else { without_place(&all, writer) };
+    let unplaced = joined(&items, "or").map(|items| format!("this format has no place for {items}"));
+    let files: BTreeSet<_> = all.iter().flat_map(|each| &each.unread_files).collect();
+    let uncopied = (!files.is_empty()).then(|| format!("these files are not copied: {}", quoted_list(files)));
+    unplaced.into_iter().chain(uncopied).reduce(|first, second| format!("{first}, and {second}"))
+}
+
+fn without_place(all: &[Annotations], writer: &Writer) -> Vec<String> {
     let mut labels = Vec::new();
-    for field in all.iter().flat_map(|each| &each.fields).filter(|field| field.class_names.is_some()) {
+    let fields = all.iter().flat_map(|each| &each.fields);
+    for field in fields.filter(|field| field.class_names.is_some() && !(writer.keeps_class_names)(field)) {
         let name = if field.path.is_empty() { VALUE.to_owned() } else { field.path.join(".") };
         if !labels.contains(&name) {
             labels.push(name);
@@ -36,7 +50,7 @@ pub fn note(datasets: &[Rc<Dataset>]) -> Option<String> {
         items.push("the supervised keys".to_owned());
     }
     items.extend(joined(&labels, "and").map(|labels| format!("the class names of {labels}")));
-    Some(format!("this format has no place for {}", joined(&items, "or")?))
+    items
 }
 
 fn has_text(value: &Value) -> bool {

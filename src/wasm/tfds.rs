@@ -103,10 +103,16 @@ pub fn class_names(file: JsValue, text: &str) -> Result<JsValue> {
 
 /// Returns the JSON text of the `Annotations`. `features` is `None` if the user has overridden that file.
 #[wasm_bindgen(js_name = tfdsAnnotations)]
-pub fn folder_annotations(file: JsValue, features: Option<String>, class_names: JsValue) -> Result<JsValue> {
+pub fn folder_annotations(
+    file: JsValue,
+    features: Option<String>,
+    class_names: JsValue,
+    side_files: JsValue,
+) -> Result<JsValue> {
     let root = features.and_then(|text| Feature::parse(&text).ok());
     with_info(file, &|info| {
-        let annotations = annotations::of_folder(info.clone(), root.as_ref(), from_js(class_names.clone())?);
+        let (class_names, side_files) = (from_js(class_names.clone())?, from_js(side_files.clone())?);
+        let annotations = annotations::of_folder(info.clone(), root.as_ref(), class_names, side_files);
         Ok(serde_json::to_string(&annotations).map_err(|cause| error!(Limit, "{cause}"))?.into())
     })
 }

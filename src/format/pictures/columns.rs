@@ -74,13 +74,17 @@ pub fn spread(column: Column, path: &str, lines: &[Line], lists: &Lists) -> RowR
     }
 }
 
-/// Renames the columns that the loader would misread. It takes `file_name`, and any name that ends with it, for a
-/// picture's. The names in `reserved` are taken too.
+/// The loader takes `file_name`, and any name that ends with it, for a picture's.
+pub fn is_misread(name: &str) -> bool {
+    let before = name.strip_suffix('s').unwrap_or(name).strip_suffix("file_name");
+    before.is_some_and(|before| before.is_empty() || before.ends_with('_'))
+}
+
+/// Renames the columns that the loader would misread, and those whose names are `reserved`.
 pub fn with_safe_names(mut columns: Vec<Column>, reserved: &[&str]) -> Vec<Column> {
     for position in 0..columns.len() {
         let name = columns[position].name();
-        let before = name.strip_suffix('s').unwrap_or(name).strip_suffix("file_name");
-        if reserved.contains(&name) || before.is_some_and(|before| before.is_empty() || before.ends_with('_')) {
+        if reserved.contains(&name) || is_misread(name) {
             let mut name = format!("{name}_stored");
             while columns.iter().any(|other| other.name() == name) {
                 name.push('_');

@@ -1,9 +1,11 @@
 //! A folder of picture files, with the metadata that Hugging Face's `imagefolder` loader reads.
 //!
 //! The [`plan`] finds the fields that hold pictures, and the [`lists`] that go with them. The [`sink`] then writes each
-//! picture that it finds in its [`slots`], and makes a row of the element's other fields for the [`metadata`].
+//! picture that it finds in its [`slots`], and makes a row of the element's other fields for the [`metadata`], beside
+//! which it puts the [`class_names`].
 //! [`verify`] checks the [`structure`] of a dataset's pictures, and [`read`] opens a folder as a dataset.
 
+mod class_names;
 mod columns;
 mod lists;
 mod metadata;
@@ -27,6 +29,7 @@ pub const PICTURES: Format = Format {
         is_folder: true,
         module: Some("parquet"),
         owns,
+        keeps_class_names: class_names::are_kept,
         // A camera names its pictures in the same way, as in 20240101.jpg, but writes no metadata beside them.
         markers: &metadata::NAMES,
         input: |dataset, options| match dataset.source.properties().is_shard {
@@ -55,6 +58,7 @@ fn owns(path: &str) -> bool {
     let (stem, extension) = path.split_once('.').unwrap_or_default();
     let (element, picture) = stem.split_once('-').unwrap_or((stem, "0"));
     metadata::NAMES.contains(&path)
+        || path == class_names::FILE_NAME
         || is_number(element, 8) && is_number(picture, 1) && EXTENSIONS.iter().any(|(_, known)| *known == extension)
 }
 

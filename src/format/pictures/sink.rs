@@ -10,7 +10,7 @@ use super::columns::{Line, rewrite, spread, with_safe_names};
 use super::metadata::Metadata;
 use super::plan::Layout;
 use super::slots::{Slot, Slots};
-use super::value_name;
+use super::{class_names, value_name};
 use crate::batch::infer::alternatives;
 use crate::batch::{BatchExt, Builder, Column, FieldExt, Leaf, RowError, RowResult, columns_of};
 use crate::error;
@@ -33,6 +33,7 @@ pub struct Pictures {
     /// Whether the table's columns are the elements' fields, and not the elements themselves.
     has_fields: bool,
     metadata: Metadata,
+    class_names: Option<Vec<u8>>,
     output: Output,
     skips_damage: bool,
     elements: u64,
@@ -51,6 +52,7 @@ impl Pictures {
             Ok(omitted.iter().all(|other| other != path).then_some(column))
         })?;
         let (output, skips_damage) = (setup.output.clone(), setup.dataset.source.properties().skips_damage);
+        let class_names = class_names::file_content(setup.dataset.annotations());
         let has_fields = alternatives(&setup.schema).first().is_some_and(|first| is_dict(first));
         let table =
             others.map(|others| Table::joining_numbers(&Setup { schema: others.field, ..setup }, "the metadata"));
@@ -61,6 +63,7 @@ impl Pictures {
             table,
             has_fields,
             metadata,
+            class_names,
             output,
             skips_damage,
             elements: 0,
@@ -187,6 +190,9 @@ impl Sink for Pictures {
             if self.skipped > 0 {
                 let message = format!("skipped {} whose pictures are all broken.", counted(self.skipped, "element"));
                 self.output.host.warn(Warning::new(Reason::BrokenPicture, message)).await;
+            }
+            if let Some(mut content) = self.class_names {
+                self.output.end(class_names::FILE_NAME, &mut content).await;
             }
             self.metadata.write().await
         })

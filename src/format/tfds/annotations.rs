@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::features::{Feature, FeatureKind};
@@ -11,13 +12,35 @@ use crate::dataset::{Annotations, FieldPath, Media};
 use crate::tensor::DType;
 use crate::write::stored_tensor::StoredTensor;
 
+/// The file that TFDS gives as `info.metadata`.
+pub const METADATA: &str = "metadata.json";
+
+/// What the host has found beside the shards and the files that describe them.
+#[derive(Deserialize)]
+pub struct SideFiles {
+    /// The text of [`METADATA`].
+    metadata: Option<String>,
+    unread: Vec<String>,
+}
+
 /// `root` is absent if the records are not decoded by `features.json`.
-pub fn of_folder(info: DatasetInfo, root: Option<&Feature>, class_names: Vec<(FieldPath, Vec<String>)>) -> Annotations {
+pub fn of_folder(
+    info: DatasetInfo,
+    root: Option<&Feature>,
+    class_names: Vec<(FieldPath, Vec<String>)>,
+    side_files: SideFiles,
+) -> Annotations {
     let DatasetInfo { name, version, config_name, description, other: mut about, .. } = info;
     let supervised_keys = about.remove("supervisedKeys");
-    let texts = [("name", Some(name)), ("version", version), ("configName", config_name), ("description", description)];
+    let texts = [
+        ("name", Some(name)),
+        ("version", version),
+        ("configName", config_name),
+        ("description", description),
+        (METADATA, side_files.metadata),
+    ];
     about.extend(texts.into_iter().filter_map(|(key, text)| Some((key.to_owned(), Value::String(text?)))));
-    let mut annotations = Annotations { fields: Vec::new(), about, supervised_keys };
+    let mut annotations = Annotations { fields: Vec::new(), about, supervised_keys, unread_files: side_files.unread };
     if let Some(root) = root {
         add_feature(&mut annotations, root, &[]);
     }

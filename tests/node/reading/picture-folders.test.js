@@ -37,6 +37,31 @@ test("subfolders are classes, in the sorted order of their names", async (t) => 
   for (const { image, file_name } of shuffled) assert.deepEqual(image.data, [PETS[toPlain(file_name)]]);
 });
 
+test("the folder that is written has its class names, also those that no picture has", async (t) => {
+  const source = await open(folderWith(t, PETS));
+  const out = join(folderWith(t, {}), "out");
+  const options = { format: "pictures", formats: [parquet], overwrite: true };
+  await writeDataset(out, source, options);
+  const { notes } = await writeDataset(out, source.filter('label == "dog"'), options);
+  const copy = await open(out);
+  assert.deepEqual([notes, copy.warnings], [["found 2 pictures"], []]);
+  assert.deepEqual(copy.classNames, [{ path: ["label"], names: ["Zebra", "cat", "dog", "license"] }]);
+  assert.equal(await copy.filter('label == "dog"').count(), 2);
+});
+
+test("class names apply only to integers, and must be the same in every subfolder", async (t) => {
+  const part = (folder, label, names) => ({
+    [`${folder}/0.png`]: PNG,
+    [`${folder}/metadata.jsonl`]: lines({ file_name: "0.png", label }),
+    [`${folder}/metadata.classes.json`]: JSON.stringify([{ path: ["label"], names }]),
+  });
+  assert.deepEqual((await open(folderWith(t, part("a", "cat", ["cat"])))).classNames, []);
+  const mixed = folderWith(t, { ...part("a", 0, ["cat"]), ...part("b", 0, ["dog"]) });
+  await assert.rejects(open(mixed), { code: "mismatch", message: /class names differ/ });
+  const damaged = folderWith(t, { ...part("a", 0, []), "a/metadata.classes.json": "[" });
+  await assert.rejects(open(damaged), { code: "malformed", message: /metadata\.classes\.json/ });
+});
+
 test("one more folder around the classes is no class, and a flat folder has no labels", async (t) => {
   const labels = async (...paths) =>
     (await fields(open(folderWith(t, picturesNamed(...paths))))).map((each) => each.label);

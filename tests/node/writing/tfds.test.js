@@ -1,6 +1,6 @@
 // What is in the folders of the format `tfds`, and what it refuses. tests/oracle has TFDS itself load them.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdtempSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { open, tensor, tfdsInfo, writeDataset } from "tfdata-wasm";
@@ -32,6 +32,32 @@ function edited(name, file, change) {
   writeFileSync(join(folder, file), JSON.stringify(json));
   return folder;
 }
+
+test("metadata.json is copied, also by way of Parquet, and a note names the files that are not", async () => {
+  const folder = await written([{ x: 1 }]);
+  const metadata = '{"mean": 0.10, "id": 12345678901234567890}';
+  writeFileSync(join(folder, "metadata.json"), metadata);
+  writeFileSync(join(folder, "text.text.subwords"), "a\n");
+  const notesOf = async (format, out) =>
+    (await writeDataset(out, await trainOf(folder), { format, formats: [parquet] })).notes;
+  const [copy, table, back] = [newFolder(), newFolder("table.parquet"), newFolder()];
+  assert.deepEqual(await notesOf("tfds", copy), ['these files are not copied: "text.text.subwords"']);
+  assert.match((await notesOf("jsonl", newFolder()))[0], /no place for metadata\.json, and these files/);
+  await notesOf("parquet", table);
+  const { notes } = await writeDataset(back, await open(table, { formats: [parquet] }), { format: "tfds" });
+  assert.equal(notes, undefined);
+  for (const out of [copy, back]) assert.equal(readFileSync(join(out, "1.0.0/metadata.json"), "utf8"), metadata);
+  await written([{ x: 2 }], { overwrite: true }, copy);
+  assert.ok(!existsSync(join(copy, "1.0.0/metadata.json")));
+});
+
+test("a metadata.json that is a link is not copied", async () => {
+  const [folder, other] = [await written([{ x: 1 }]), newFolder("private.json")];
+  writeFileSync(other, "{}");
+  symlinkSync(other, join(folder, "metadata.json"));
+  const { notes } = await writeDataset(newFolder(), await trainOf(folder), { format: "tfds" });
+  assert.deepEqual(notes, ['these files are not copied: "metadata.json"']);
+});
 
 for (const name of ["detection", "episodes", "media", "sequences", "shapes", "top-sequence"]) {
   test(`a copy of ${name} has its records, its features and its size`, async () => {

@@ -8,9 +8,10 @@ use futures_lite::StreamExt;
 use super::leads_outside;
 use super::source::{FILE_NAME, IMAGE, Picture};
 use crate::batch::{BatchExt, Column, FieldExt, Location, Role, View, field};
-use crate::dataset::{Decoding, Needs, Pass, Source};
+use crate::dataset::{Annotations, Decoding, Needs, Pass, Source};
 use crate::error;
 use crate::error::{Error, Reason, Result, quoted_list};
+use crate::format::pictures::class_names::{self, ClassNames};
 use crate::format::text::quoted;
 use crate::format::{Candidate, FORMATS, Reader, has_extension};
 use crate::layout::{Descendant, Options};
@@ -22,6 +23,7 @@ pub struct Metadata {
     pub source: Rc<dyn Source>,
     /// All the rows, without their `file_name`.
     pub fields: Column,
+    class_names: Vec<ClassNames>,
     rows: View,
     locations: Vec<Location>,
     files: Vec<Descendant>,
@@ -40,12 +42,13 @@ fn reader_of(file: &Entry) -> Result<&'static Reader> {
 impl Metadata {
     /// Returns `None` if none of the files is metadata.
     pub async fn open(input: Candidate, files: &[Descendant]) -> Result<Option<Self>> {
+        let classes: Vec<_> = files.iter().filter(|file| file.entry.name == class_names::FILE_NAME).collect();
         let files: Vec<_> = files.iter().filter(|file| is_metadata(&file.entry)).cloned().collect();
         let Some(Descendant { entry: first, .. }) = files.first() else { return Ok(None) };
         if let Some(other) = files.iter().find(|other| other.entry.name != first.name) {
             let error = error!(InvalidArgument, "there is metadata both here and in {}", first.path);
             return Err(error.with_advice("Keep the metadata in one format").in_file(&other.entry.path));
-        } else if let Some(outside) = files.iter().find(|file| file.is_outside()) {
+        } else if let Some(outside) = files.iter().chain(classes.iter().copied()).find(|file| file.is_outside()) {
             return Err(leads_outside(outside).in_file(&outside.entry.path));
         }
         let Options { declared_fields, record_bytes, element_bytes, .. } = input.options.clone();
@@ -70,7 +73,7 @@ impl Metadata {
         }
         // In one batch all the rows have one type, so that any of them can be taken together.
         let decoding = Decoding { batch_size: Some(locations.len() + 1), ..Decoding::default() };
-        let batches: Vec<_> = source.clone().read(pass, decoding).try_collect().await?;
+        let batches: Vec<_> = source.clone().read(pass.clone(), decoding).try_collect().await?;
         let rows = match batches.first() {
             Some(batch) => batch.elements()?,
             None => Column::nulls(field::item(DataType::Null).into(), 0),
@@ -78,7 +81,18 @@ impl Metadata {
         if rows.len() != locations.len() {
             return Err(Error::file_changed().in_file(&first.path));
         }
-        Ok(Some(Self { source, fields: other_fields(&rows)?, rows: rows.view(), locations, files }))
+        let fields = other_fields(&rows)?;
+        let class_names = class_names::read(&pass.host, &classes, &fields.field).await?;
+        let files = files.into_iter().chain(classes.into_iter().cloned()).collect();
+        Ok(Some(Self { source, fields, class_names, rows: rows.view(), locations, files }))
+    }
+
+    pub fn annotations(&self) -> Annotations {
+        let mut annotations = self.source.annotations();
+        for ClassNames { path, names } in &self.class_names {
+            annotations.entry(path).class_names = Some(names.clone());
+        }
+        annotations
     }
 
     pub fn has_field(&self, name: &str) -> bool {

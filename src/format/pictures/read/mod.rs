@@ -13,6 +13,7 @@ use classes::Classes;
 use metadata::Metadata;
 use source::{Picture, PictureSource};
 
+use super::class_names;
 use crate::dataset::Source;
 use crate::error;
 use crate::error::{Error, Reason, Result, quoted_list};
@@ -70,7 +71,9 @@ async fn open(input: Candidate) -> Result<Rc<dyn Source>> {
         if !is_picture(&found.entry) {
             // A JSON file beside a picture usually describes it, so it is mentioned.
             let is_expected = metadata::is_metadata(&found.entry) || is_side_file(&found.entry);
-            others.extend((!is_expected || has_extension(&found.entry, &["json"])).then_some(&found.entry.path));
+            let is_read = metadata.is_some() && found.entry.name == class_names::FILE_NAME;
+            let is_mentioned = !is_read && (!is_expected || has_extension(&found.entry, &["json"]));
+            others.extend(is_mentioned.then_some(&found.entry.path));
         } else if found.is_outside() {
             problems.push(leads_outside(found).in_file(&location));
         } else {

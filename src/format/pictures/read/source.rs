@@ -188,7 +188,7 @@ impl Source for PictureSource {
     }
 
     fn annotations(&self) -> Annotations {
-        let mut annotations = self.metadata.as_ref().map(|metadata| metadata.source.annotations()).unwrap_or_default();
+        let mut annotations = self.metadata.as_ref().map(Metadata::annotations).unwrap_or_default();
         annotations.entry(&[IMAGE.to_owned()]).media = Some(Media::Image);
         if let Some(classes) = &self.classes {
             annotations.entry(&[LABEL.to_owned()]).class_names = Some(classes.names.clone());

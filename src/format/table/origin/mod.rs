@@ -97,6 +97,7 @@ impl Origin {
     /// `stored` is the type that the table gives the elements, and `is_dict` says that its fields are the columns.
     pub fn new(setup: &Setup, stored: &Field, is_dict: bool, annotations: Annotations) -> Self {
         let (element, has_spec) = record::element(setup, stored);
+        let annotations = Annotations { unread_files: Vec::new(), ..annotations };
         Self { version: VERSION, has_spec, is_value: !is_dict, element, annotations, with_paths: Vec::new() }
     }
 

@@ -10,6 +10,7 @@ use crate::dataset::Annotations;
 use crate::error;
 use crate::error::{Reason, Result};
 use crate::format::tfds::DatasetInfo;
+use crate::format::tfds::annotations::METADATA;
 use crate::format::tfds::info::DEFAULT_TEMPLATE;
 use crate::format::tfds::labels::LabelsFile;
 
@@ -38,7 +39,7 @@ const KEPT_ENTRIES: [&str; 13] = [
 pub type File = (String, String);
 
 pub fn is_metadata(name: &str) -> bool {
-    [DATASET_INFO, FEATURES, LICENSE].contains(&name) || name.ends_with(".labels.txt")
+    [DATASET_INFO, FEATURES, LICENSE, METADATA].contains(&name) || name.ends_with(".labels.txt")
 }
 
 pub fn labels_files(features: &Features, annotations: &Annotations) -> Result<Vec<File>> {
@@ -73,6 +74,8 @@ pub fn files(info: &DatasetInfo, bytes: &[u64], features: &Features, annotations
     let mut files = labels_files(features, annotations)?;
     let license = annotations.about.get("redistributionInfo").and_then(|terms| terms["license"].as_str());
     files.extend(license.map(|text| (LICENSE.to_owned(), text.to_owned())));
+    let metadata = annotations.about.get(METADATA).and_then(Value::as_str);
+    files.extend(metadata.map(|text| (METADATA.to_owned(), text.to_owned())));
     files.push((FEATURES.to_owned(), pretty(&features.root)));
 
     let kept = annotations.about.iter().filter(|(key, _)| KEPT_ENTRIES.contains(&key.as_str()));

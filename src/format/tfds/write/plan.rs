@@ -260,7 +260,9 @@ impl Plan for Folder {
     }
 
     fn owns(&self, path: &str) -> bool {
-        metadata::is_metadata(path) || names::dataset_of_shard(path) == Some(&self.info.name)
+        // The target may be the input, which would lose such a file.
+        let is_copied = !self.annotations.unread_files.iter().any(|name| name == path);
+        is_copied && metadata::is_metadata(path) || names::dataset_of_shard(path) == Some(&self.info.name)
     }
 
     fn finish(&self, output: Output) -> Pending<'static, ()> {
