@@ -3,7 +3,7 @@ import type { Dataset } from "../dataset/types.js";
 import type { Exportable } from "../export/types.js";
 import { engineFor } from "../write/shared-engine.js";
 
-/** A whole picture, or the next bytes of `metadata.jsonl` or `metadata.parquet`. */
+/** A whole picture, or the next bytes of `metadata.jsonl`, `metadata.parquet` or `metadata.classes.json`. */
 export interface PictureFile {
   name: string;
   bytes: Uint8Array;
