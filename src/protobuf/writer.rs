@@ -92,6 +92,17 @@ impl Buffer {
     }
 }
 
+/// Encodes a varint in `room`, and returns the part that it takes.
+#[inline(always)]
+pub fn varint_of(value: u64, room: &mut [u8; 10]) -> &[u8] {
+    let length = encoded_len_varint(value);
+    for (index, byte) in room.iter_mut().enumerate() {
+        *byte = (value >> (7 * index)) as u8 | 0x80;
+    }
+    room[length - 1] &= 0x7f;
+    &room[..length]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

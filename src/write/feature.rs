@@ -13,10 +13,10 @@ use crate::codec::Compression;
 use crate::codec::compress::{Compressor, StreamState};
 use crate::decode::{Encoding, float_image};
 use crate::error::{Code, NamedOption, Reason, Result};
-use crate::protobuf::writer::Buffer;
+use crate::protobuf::writer::{Buffer, varint_of};
 use crate::tensor::proto::count_of;
 use crate::tensor::{Class, DType};
-use crate::{bail, error};
+use crate::{bail, error, short_slices};
 
 /// One entry of the options `features` and `featureLists`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -89,6 +89,30 @@ impl Features {
 
     pub fn payload_bytes(&self) -> usize {
         self.0.iter().map(|(_, lists)| lists.values.bytes.len()).sum()
+    }
+
+    /// Writes a row's entry of the map if it is one short value, as most are, and returns whether it was. All four
+    /// lengths are then known at once, and take one byte each.
+    #[inline]
+    pub fn write_short_entry(&self, out: &mut Buffer, name: &str, row: usize) -> Result<bool> {
+        const FRAMING_BYTES: usize = 8;
+        let [(rows, lists)] = &self.0[..] else { return Ok(false) };
+        let (range, mut varint) = (lists.range(row), [0; 10]);
+        if !has_row(rows, row) || range.len() != 1 {
+            return Ok(false);
+        }
+        let (tag, value) = match lists.dtype() {
+            DType::STRING => (0x0a, lists.values.slice(range)),
+            DType::FLOAT32 => (0x12, &lists.values.bytes[4 * range.start..][..4]),
+            _ => (0x1a, varint_of(u64::from_le_bytes(lists.values.bytes.as_chunks().0[range.start]), &mut varint)),
+        };
+        let Ok(length @ ..0x80) = u8::try_from(FRAMING_BYTES + name.len() + value.len()) else { return Ok(false) };
+        let size = value.len() as u8;
+        out.raw(&[0x0a, length, 0x0a, name.len() as u8])?;
+        short_slices::append(&mut out.0, name.as_bytes())?;
+        out.raw(&[0x12, size + 4, tag, size + 2, 0x0a, size])?;
+        short_slices::append(&mut out.0, value)?;
+        Ok(true)
     }
 
     /// Returns the values of a row, and about how many bytes they take.

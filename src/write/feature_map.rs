@@ -248,6 +248,11 @@ impl Entry {
         if !self.has(row) {
             return Ok(());
         }
+        if let Value::Feature(features) = &self.value
+            && features.write_short_entry(out, &self.name, row)?
+        {
+            return Ok(());
+        }
         let step = |list: &mut Buffer, features: &Features, at| write_feature(list, 1, features.list(at), at);
         let (first, size) = match &self.value {
             Value::Feature(features) => features.list(row),
