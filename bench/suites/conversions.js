@@ -16,7 +16,7 @@ const JOBS = join(root, "bench/jobs");
 const INPUTS = cachePath("conversions");
 const MEMORY_TARGET = 512e6;
 /** The command takes a second or so, and one slow spell of the machine would decide a single run. */
-const OUR_RUNS_IN_A_ROUND = 3;
+const OUR_RUNS_IN_A_ROUND = 2;
 
 /**
  * @typedef {object} Conversion
@@ -101,30 +101,44 @@ export function run(bench) {
   for (const [program, conversions] of Object.entries(CONVERSIONS)) {
     const [names, python, folder] = [Object.keys(conversions), pythons[program], join(bench.scratch, program)];
     const ourPath = (/** @type {string} */ name) => join(folder, `our_${name.replaceAll("-", "_")}`);
-    /** @type {ReturnType<typeof runCommand>[][]} */
-    const ourRuns = names.map(() => []);
+    /** @type {Record<"usual" | "oneJob", ReturnType<typeof runCommand>[]>[]} */
+    const ourRuns = names.map(() => ({ usual: [], oneJob: [] }));
     /** @type {Record<string, number>[]} */
     const theirRounds = [];
     for (let round = 0; round < bench.rounds; round++) {
       rmSync(folder, { recursive: true, force: true });
       mkdirSync(folder);
-      for (let run = 0; run < OUR_RUNS_IN_A_ROUND; run++)
-        names.forEach((name, at) => ourRuns[at].push(runCommand(bench, conversions[name], ourPath(name))));
+      for (let run = 0; run < OUR_RUNS_IN_A_ROUND; run++) {
+        for (const [at, name] of names.entries()) {
+          ourRuns[at].oneJob.push(runCommand(bench, conversions[name], ourPath(name), ["--jobs", "1"]));
+          ourRuns[at].usual.push(runCommand(bench, conversions[name], ourPath(name), []));
+        }
+      }
       if (python) theirRounds.push(JSON.parse(runPython(python, program, [INPUTS, folder, ...names]).stdout));
     }
     for (const [at, name] of names.entries()) {
       const { title, to, peer, target } = conversions[name];
-      const ours = Math.min(...ourRuns[at].map(({ seconds }) => seconds));
+      const { usual, oneJob } = ourRuns[at];
+      const [ours, alone] = [usual, oneJob].map((runs) => Math.min(...runs.map(({ seconds }) => seconds)));
       const theirs = python ? Math.min(...theirRounds.map((round) => round[name])) : NaN;
       const ratio = python ? times(theirs / ours, target) : "**NOT MEASURED: the peer could not be installed**";
-      const memory = peak(Math.max(...ourRuns[at].map(({ peakBytes }) => peakBytes)), MEMORY_TARGET);
-      rows.push([title, peer, milliseconds(ours), milliseconds(theirs), ratio, `${target}×`, memory]);
+      const memory = peak(Math.max(...usual.map(({ peakBytes }) => peakBytes)), MEMORY_TARGET);
+      rows.push([title, peer, ...[ours, alone, theirs].map(milliseconds), ratio, `${target}×`, memory]);
       outputs.push(to, ourPath(name), ...(python ? [to, join(folder, name)] : []));
     }
   }
   say("Checking that every output has the table's values");
   runPython(tensorFlow, "tables", ["check", INPUTS, ...outputs]);
-  const headings = ["conversion", "peer", "ours", "the peer", "as fast", "target", "our memory (target: 512 MB)"];
+  const headings = [
+    "conversion",
+    "peer",
+    "ours",
+    "`--jobs 1`",
+    "the peer",
+    "as fast",
+    "target",
+    "our memory (target: 512 MB)",
+  ];
   printTable("Conversions", headings, rows);
 }
 
@@ -138,13 +152,14 @@ function ensureTfxBsl() {
  * @param {import("../harness/bench.js").Bench} bench
  * @param {Conversion} conversion
  * @param {string} out
+ * @param {string[]} jobs
  */
-function runCommand(bench, { input, to, flags = [] }, out) {
+function runCommand(bench, { input, to, flags = [] }, out, jobs) {
   const reporter = pathToFileURL(join(JOBS, "report-peak.js")).href;
   const command = [join(bench.packageFolder, "dist/cli.js"), "convert", join(INPUTS, input), out, "--to", to, ...flags];
   rmSync(out, { recursive: true, force: true });
   const started = performance.now();
-  const { stderr } = runOrFail(process.execPath, ["--import", reporter, ...command]);
+  const { stderr } = runOrFail(process.execPath, ["--import", reporter, ...command, ...jobs]);
   return { seconds: (performance.now() - started) / 1e3, peakBytes: Number(stderr.trimEnd().split("\n").at(-1)) };
 }
 
