@@ -49,7 +49,7 @@ export { cast } from "../values/cast.js";
 export { type DenseOptions, toDense } from "../values/dense.js";
 export { type TensorOptions, type TensorValues, tensor } from "../values/tensor.js";
 export { compressElement, specToProto, toTensorProto } from "../write/messages.js";
-export { type OutputFormat, formatOfPath, outputFormats, splitPath } from "../write/format-table.js";
+export { type OutputFormat, formatOfPath, outputFormats } from "../write/format-table.js";
 export { type OwnFormat, formatOf, repair } from "../write/repair.js";
 export { inferSchema } from "../write/infer-schema.js";
 export type { DatasetSchema, FeatureKind, WriteOptions } from "../write/options.js";

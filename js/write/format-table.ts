@@ -25,8 +25,6 @@ export interface OutputFormat {
   /** Whether one folder of this format holds several splits. */
   hasSplits: boolean;
   isText: boolean;
-  /** Whether a file is known only by its extension. The file of a split is then `NAME.EXTENSION`, and not `NAME`. */
-  needsExtension: boolean;
   /** Whether its outputs are named after features, so that `Example`s are better read as those than as messages. */
   prefersFeatures: boolean;
   /** The name of the plug-in that the option `formats` must have, if the format needs one. */
@@ -44,11 +42,6 @@ const COMMON_OPTIONS = ["format", "formats", "shards", "compression", "roundFloa
 export function outputFormats(): OutputFormat[] {
   const table = callWasm(listFormats) as (Description & { writer?: Omit<OutputFormat, keyof Description> })[];
   return table.flatMap(({ name, title, extensions, writer }) => (writer ? { name, title, extensions, ...writer } : []));
-}
-
-/** The name of a split's file or folder, in the output of a format that has no splits of its own. */
-export function splitPath({ needsExtension, extensions }: OutputFormat, split: string): string {
-  return needsExtension ? `${split}.${extensions[0]}` : split;
 }
 
 /** Returns the format of one file that the extension of its path names. That of a compression may follow it. */

@@ -19,7 +19,7 @@ import { classOf } from "../type-checks.js";
 import { describe } from "../values/describe.js";
 import { callWasm } from "../wasm/runtime.js";
 import { Conversion, inputOf } from "./convert.js";
-import { type OutputFormat, checkWriteOptions, outputFormats, splitPath } from "./format-table.js";
+import { type OutputFormat, checkWriteOptions, outputFormats } from "./format-table.js";
 import { checkInPlace } from "./in-place.js";
 import type { WriteOptions } from "./options.js";
 
@@ -63,7 +63,7 @@ export async function writeChecked(
   const inputs = sources.map((rows) => inputOf(rows, options));
   const conversion = await Conversion.start(inputs, options, { splits: names, folder: nameOf(target) }, options.signal);
   // A format that has no splits gets a file or a folder for each.
-  const subfolders = format.hasSplits ? undefined : names?.map((name) => splitPath(format, name));
+  const subfolders = format.hasSplits ? undefined : names;
   const notes: string[] = [];
   try {
     const { subfolder } = conversion;

@@ -131,8 +131,6 @@ pub struct Writer {
     /// split's name.
     pub has_splits: bool,
     pub is_text: bool,
-    /// Whether a file is known only by its extension, which the file of a split then gets too.
-    pub needs_extension: bool,
     /// Whether its outputs are named after features, so that `Example`s are better read as those than as messages.
     pub prefers_features: bool,
     /// Whether it stores the [`Annotations`](crate::dataset::Annotations). Otherwise a note lists what is left out.
@@ -180,7 +178,6 @@ impl Writer {
             is_folder: false,
             has_splits: false,
             is_text: false,
-            needs_extension: false,
             prefers_features: false,
             keeps_annotations: false,
             keeps_class_names: |_| false,

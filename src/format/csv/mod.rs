@@ -22,7 +22,6 @@ pub const CSV: Format = Format {
     writer: Some(Writer {
         is_text: true,
         is_flat: true,
-        needs_extension: true,
         options: &["escapeFormulas"],
         input: sink::input,
         ..Writer::new(sink::create)

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { listSplits, open, outputFormats, splitPath } from "tfdata-wasm";
+import { listSplits, open, outputFormats } from "tfdata-wasm";
 import { arrayRecord } from "tfdata-wasm/array-record";
 import { arrow, parquet } from "tfdata-wasm/parquet";
 import { assertFails, fixture, output, tfdata } from "../../support/command.js";
@@ -102,7 +102,7 @@ for (const to of ["tfds", "huggingface"]) {
 }
 
 for (const format of outputFormats().filter(({ hasSplits }) => !hasSplits)) {
-  test(`the parts of ${format.name} open with no flag, and are split into the same format`, async (t) => {
+  test(`the parts of ${format.name} open again, and are split into the same format`, async (t) => {
     const cwd = folderWith(t, {
       "rows.csv": "x\n1\n2\n3\n4\n",
       ...Object.fromEntries([1, 2, 3, 4].map((name) => [`photos/${name}.png`, PNG])),
@@ -110,12 +110,14 @@ for (const format of outputFormats().filter(({ hasSplits }) => !hasSplits)) {
     await runner(cwd)(
       `split ${format.name === "pictures" ? "photos" : "rows.csv"} parts --parts a=1,b=1 --to ${format.name}`,
     );
-    await runner(cwd)(`split parts/${splitPath(format, "a")} again --parts c=1,d=1`);
-    const part = await open(join(cwd, "again", splitPath(format, "d")), { formats });
+    // A part has no extension, and only that would tell CSV from other text.
+    const kind = format.name === "csv" ? "csv" : undefined;
+    await runner(cwd)(`split parts/a again --parts c=1,d=1${kind ? ` --kind ${kind}` : ""}`);
+    const part = await open(join(cwd, "again", "d"), { kind, formats });
     assert.deepEqual([part.kind, await part.count()], [format.name, 1]);
-    const named = await open(join(cwd, "parts"), { split: "b", formats });
+    const named = await open(join(cwd, "parts"), { split: "b", kind, formats });
     assert.deepEqual([named.kind, await named.count()], [format.name, 2]);
-    await assert.rejects(open(join(cwd, "parts"), { split: "c", formats }), { message: /no split "c"/ });
+    await assert.rejects(open(join(cwd, "parts"), { split: "c", kind, formats }), { message: /no split "c"/ });
   });
 }
 
