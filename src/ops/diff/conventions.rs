@@ -24,13 +24,15 @@ pub enum Fact {
     NotDict,
     /// It is a list of structs. The fact's value is the number of lists around those structs.
     Sequence,
+    /// It has times or decimals. The fact's value is the most digits that they have after the point.
+    Digits,
 }
 
 #[derive(Default)]
 struct Facts {
     /// By [`Fact`]. 0 stands for a fact that is not known.
-    values: [usize; 7],
-    is_relied_on: [bool; 7],
+    values: [usize; 8],
+    is_relied_on: [bool; 8],
 }
 
 #[derive(Default)]

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use arrow_buffer::OffsetBuffer;
 
 use super::conventions::{Conventions, Fact};
+use super::digits::{digits_of, padded};
 use super::leaf::{Kind, Leaf, Unwrapping};
 use crate::batch::fit::nest;
 use crate::batch::foreign::{Foreign, Mark, with_times_as_text};
@@ -159,20 +160,28 @@ impl Finder<'_> {
             return self.list(view, &offsets, &items.view(), at, found);
         }
         let (dtype, mut numbers) = (tensors.dtype().complex_part().unwrap_or(tensors.dtype()), Numbers::ByValue);
+        let (foreign, mut tensors) = (Foreign::of(innermost(&view.column.field)), tensors.clone());
         match dtype.class() {
             // As text, a time shows its unit. Only beside a format that has no times is it the bare number.
-            Class::Signed if Foreign::of(innermost(&view.column.field)).is_some() => {
+            Class::Signed if foreign.is_some() => {
                 if !self.0.has(&at.path, Fact::Integers) {
                     return self.find(&with_times_as_text(view.column.clone())?.view(), at, found);
                 }
             }
             Class::Signed => self.0.learn(&at.path, Fact::Integers),
+            Class::Bytes if let Some(own) = foreign.as_ref().and_then(digits_of) => {
+                self.0.raise(&at.path, Fact::Digits, own);
+                let most = self.0.value(&at.path, Fact::Digits);
+                if own < most {
+                    tensors.values = padded(&tensors.values, own, most)?;
+                }
+            }
             Class::Bool => self.0.learn(&at.path, Fact::Booleans),
             Class::Float if dtype != DType::FLOAT64 => self.0.learn(&at.path, Fact::NarrowFloats),
             Class::Float if self.0.has(&at.path, Fact::NarrowFloats) => numbers = Numbers::AsFloat32,
             _ => {}
         }
-        at.add(Leaf { nulls: view.nulls.clone(), kind: Kind::Tensors(tensors.clone(), numbers) }, found);
+        at.add(Leaf { nulls: view.nulls.clone(), kind: Kind::Tensors(tensors, numbers) }, found);
         Ok(())
     }
 

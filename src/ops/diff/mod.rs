@@ -5,6 +5,7 @@
 //! Otherwise it keeps a digest of each element, and compares those at the end. Either way the result is a [`Report`].
 
 mod conventions;
+mod digits;
 mod excerpt;
 mod fields;
 mod leaf;
