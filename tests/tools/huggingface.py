@@ -101,6 +101,8 @@ def edit_own_files():
     edits = {
         "cast": replace("pair", pa.array([[0.5, 1.5], [2.5, 3.5]])),
         "longer": replace("pair", pa.array([[1, 2, 3], None], table["pair"].type)),
+        "uneven-pairs": replace("pair", pa.array([[1], [2, 3, 4]], table["pair"].type)),
+        "reversed": table.take([1, 0]),
         "finer": replace("half", pa.array([1.0009765625, 2], pa.float32())),
         "added": table.drop_columns("half").append_column("a", pa.array(["x", "y"])),
     }

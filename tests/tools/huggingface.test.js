@@ -156,6 +156,17 @@ test("a file that another tool changed gives its new values", async () => {
   assert.equal((await collect(await read("cast.parquet")))[0].half.dtype, "bfloat16");
 });
 
+test("a recorded shape or dtype is kept only if the values still have it", async () => {
+  const fieldsOf = async (name) => (await read(`${name}.parquet`)).spec.fields;
+  for (const name of ["longer", "uneven-pairs"]) assert.deepEqual((await fieldsOf(name)).pair.shape, [null]);
+  const { half, pair } = await fieldsOf("finer");
+  assert.deepEqual([half.dtype, pair.shape], ["float32", [2]]);
+  assert.deepEqual((await read("reversed.parquet")).spec, (await read("tensors")).spec);
+  await write("uneven-copy", await read("uneven-pairs.parquet"), "saved-dataset");
+  const pairs = (await rowsOf("uneven-copy")).map(({ pair }) => pair);
+  assert.deepEqual(pairs, [[1], [2, 3, 4]]);
+});
+
 test("class names follow what another tool did to the labels", async () => {
   assert.deepEqual(await classesOf("renamed.parquet"), { label: ["lynx", "dog", "Ölkäfer"] });
   assert.deepEqual(await classesOf("text-labels.parquet"), {});

@@ -77,6 +77,9 @@ pub struct Contents {
     /// The offsets of Arrow's dictionary batches.
     pub dictionaries: Vec<u64>,
     pub compression: Option<String>,
+    /// Whether a Parquet file names another library than ours as its writer.
+    #[serde(default)]
+    pub has_other_writer: bool,
     /// What is wrong with the part of the file that follows these row groups.
     pub damage: Option<Failure>,
 }

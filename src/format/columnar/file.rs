@@ -31,6 +31,7 @@ pub struct File {
     pub row_groups: Vec<(u64, RowGroup)>,
     pub dictionaries: Vec<u64>,
     pub compression: Option<String>,
+    pub has_other_writer: bool,
     /// What is wrong after those row groups. A pass reports it when it gets there.
     pub damage: Option<Error>,
 }
@@ -66,6 +67,7 @@ impl File {
             row_groups: contents.row_groups.into_iter().map(with_start).collect(),
             dictionaries: contents.dictionaries,
             compression: contents.compression,
+            has_other_writer: contents.has_other_writer,
             damage: damage.map(in_file),
             stored,
         })

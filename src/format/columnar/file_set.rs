@@ -1,6 +1,6 @@
 //! The files of one dataset, and the columns that they have together.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use arrow_schema::FieldRef;
@@ -13,6 +13,7 @@ use super::wanted::Wanted;
 use crate::batch::field::{FOREIGN, ORIGINAL, struct_of};
 use crate::batch::fit::{Rules, fit};
 use crate::batch::{Column, ELEMENT, FieldExt, RowError, RowResult};
+use crate::dataset::FieldPath;
 use crate::error;
 use crate::error::{Error, Reason, Result};
 use crate::format::table::{Conventions, FileMetadata};
@@ -50,13 +51,13 @@ impl FileSet {
     }
 
     /// `dataset_info` is the text of the file that Hugging Face saved beside these.
-    pub fn conventions(&self, dataset_info: Option<&str>) -> Result<Conventions> {
+    pub fn conventions(&self, dataset_info: Option<&str>, misfits: BTreeSet<FieldPath>) -> Result<Conventions> {
         let described = self.files.iter().filter(|file| !file.columns.is_empty());
         let metadata: Vec<_> =
             described.clone().map(|file| FileMetadata { path: file.path(), entries: &file.metadata }).collect();
         let is_all_null =
             |path: &[String]| described.clone().all(|file| file.null_leaves.iter().any(|leaf| leaf == path));
-        Conventions::new(&self.row_type(), &metadata, dataset_info, &is_all_null)
+        Conventions::new(&self.row_type(), &metadata, dataset_info, &is_all_null, misfits)
     }
 
     /// The struct of all the columns.

@@ -12,6 +12,7 @@ mod file;
 mod file_set;
 mod listing;
 mod partitions;
+mod rewritten;
 mod share;
 mod source;
 mod types;

@@ -18,6 +18,7 @@ use super::file::File;
 use super::file_set::FileSet;
 use super::listing::{self, Listing};
 use super::name_of;
+use super::rewritten::checked_conventions;
 use super::share::Share;
 use super::wanted::Wanted;
 use crate::batch::{self, BatchExt, Column, ELEMENT, Location, Locations, batch_of};
@@ -51,7 +52,8 @@ pub async fn open(format: FileFormat, input: Candidate) -> Result<Rc<dyn Source>
         return Err(files.into_iter().find_map(|file| file.damage).unwrap_or_else(empty));
     }
     let set = Rc::new(FileSet::new(format, options, files)?);
-    let (conventions, share) = (Rc::new(set.conventions(dataset_info.as_deref())?), Share::new(&set));
+    let (conventions, share) =
+        (Rc::new(checked_conventions(&set, &host, dataset_info.as_deref()).await?), Share::new(&set));
     let declared = conventions.apply(Column::nulls(set.row_type(), 0))?.field;
     Ok(Rc::new(Columnar { set, conventions, declared, share, location, missing, warnings, latest: RefCell::default() }))
 }

@@ -1,5 +1,7 @@
 //! Applies the metadata of Parquet and Arrow files to their columns: Hugging Face's features, and then the [`Origin`].
 
+use std::collections::BTreeSet;
+
 use arrow_schema::{DataType, Field, FieldRef};
 use serde_json::Value;
 
@@ -8,7 +10,7 @@ use super::file_metadata::{self, FileMetadata};
 use super::origin::{Origin, Part, Restorer};
 use crate::batch::infer::innermost;
 use crate::batch::{Column, FieldExt};
-use crate::dataset::Annotations;
+use crate::dataset::{Annotations, FieldPath};
 use crate::decode::is_wanted;
 use crate::error::Result;
 use crate::format::huggingface::features::{label_names, of_files};
@@ -25,17 +27,21 @@ pub struct Conventions {
     is_value: bool,
     /// The type of the element before it is restored.
     element: FieldRef,
+    /// Whether the restorer follows an origin, and not Hugging Face's features.
+    has_parts: bool,
     restorer: Restorer,
 }
 
 impl Conventions {
     /// `stored` is the struct of all the files' columns. `dataset_info` is the text of the `dataset_info.json` that
     /// Hugging Face saved beside them. `is_all_null` tells whether a leaf is known to have no value in any row.
+    /// `misfits` are the fields that [`Conventions::find_misfits`] has found, which stay as they are stored.
     pub fn new(
         stored: &FieldRef,
         files: &[FileMetadata],
         dataset_info: Option<&str>,
         is_all_null: &dyn Fn(&[String]) -> bool,
+        misfits: BTreeSet<FieldPath>,
     ) -> Result<Self> {
         let info: Value = dataset_info.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
         let (mut origin, mut features) = file_metadata::merge(stored, files, &info)?;
@@ -65,9 +71,9 @@ impl Conventions {
             _ => table,
         };
         let shape_of = |path: &[String]| features.0.get(path)?.shape();
-        let parts =
-            if origin.element == Part::default() { Part::of_arrays(&element, &shape_of) } else { origin.element };
-        let restorer = Restorer::new(&parts, &element);
+        let has_parts = origin.element != Part::default();
+        let parts = if has_parts { origin.element } else { Part::of_arrays(&element, &shape_of) };
+        let restorer = Restorer::new(&parts, &element, misfits);
 
         let is_outdated =
             |path: &[String]| restorer.changed.iter().chain(&restorer.gone).any(|outer| path.starts_with(outer));
@@ -83,7 +89,7 @@ impl Conventions {
             field.class_names.take_if(|_| !dtype.is_some_and(is_integer) && field.media.is_none());
         }
         let has_spec = origin.has_spec && restorer.changed.is_empty();
-        Ok(Self { has_spec, annotations, unfolding, is_value: origin.is_value, element, restorer })
+        Ok(Self { has_spec, annotations, unfolding, is_value: origin.is_value, element, has_parts, restorer })
     }
 
     /// The paths among the stored columns that hold the selected fields. `None` stands for all.
@@ -105,9 +111,27 @@ impl Conventions {
 
     /// `table` is the struct of the columns that were read.
     pub fn apply(&self, table: Column) -> Result<Column> {
-        let (name, table) = (table.name().to_owned(), self.unfolding.apply(table)?);
-        let value = self.is_value.then(|| table.children().pop()).flatten();
-        Ok(self.restorer.apply(value.unwrap_or(table)).named(&name))
+        let name = table.name().to_owned();
+        Ok(self.restorer.apply(self.stored_elements(table)?).named(&name))
+    }
+
+    /// The columns of which only the values can show whether the origin still holds. `None` stands for all.
+    pub fn unproven_columns(&self) -> Option<Vec<String>> {
+        match self.restorer.unproven() {
+            _ if !self.has_parts => Some(Vec::new()),
+            names => names.filter(|names| names.is_empty() || !self.is_value),
+        }
+    }
+
+    /// Adds the fields whose values in `table` contradict the origin.
+    pub fn find_misfits(&self, table: Column, found: &mut BTreeSet<FieldPath>) -> Result<()> {
+        self.restorer.find_misfits(&self.stored_elements(table)?, found);
+        Ok(())
+    }
+
+    fn stored_elements(&self, table: Column) -> Result<Column> {
+        let table = self.unfolding.apply(table)?;
+        Ok(self.is_value.then(|| table.children().pop()).flatten().unwrap_or(table))
     }
 
     /// The type of all the elements, in the normal form of [`infer`](crate::batch::infer).

@@ -1,6 +1,6 @@
 //! Gives stored columns the types that the parts of an origin record, as far as they fit.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use arrow_array::Array;
 use arrow_buffer::NullBuffer;
@@ -21,11 +21,13 @@ pub struct Restorer {
     pub changed: Vec<FieldPath>,
     /// The fields that the origin describes, but that the file no longer has.
     pub gone: Vec<FieldPath>,
+    /// The fields whose types fit the origin, but whose values are known not to.
+    misfits: BTreeSet<FieldPath>,
 }
 
 impl Restorer {
-    pub fn new(element: &Part, stored: &FieldRef) -> Self {
-        let mut restorer = Self { element: Part::default(), changed: Vec::new(), gone: Vec::new() };
+    pub fn new(element: &Part, stored: &FieldRef, misfits: BTreeSet<FieldPath>) -> Self {
+        let mut restorer = Self { element: Part::default(), changed: Vec::new(), gone: Vec::new(), misfits };
         restorer.element = fitting(element, stored, &mut Vec::new(), &mut restorer);
         restorer
     }
@@ -33,6 +35,18 @@ impl Restorer {
     /// The column may lack some of the element's fields.
     pub fn apply(&self, stored: Column) -> Column {
         restore(&self.element, stored, Context::default())
+    }
+
+    /// The names of the element's fields that promise more than their stored types do. `None` stands for the element.
+    pub fn unproven(&self) -> Option<Vec<String>> {
+        let Part { kind, parts, .. } = &self.element;
+        let names = parts.iter().filter(|part| part.is_unproven()).map(|part| part.name.clone());
+        (matches!(kind, Kind::Struct | Kind::Object) || !self.element.is_unproven()).then(|| names.collect())
+    }
+
+    /// Adds the fields whose values contradict their parts.
+    pub fn find_misfits(&self, stored: &Column, found: &mut BTreeSet<FieldPath>) {
+        find_misfits(&self.element, stored, &mut Vec::new(), found);
     }
 
     /// The inferred type of the restored elements. It still knows which strings are text.
@@ -66,7 +80,7 @@ fn fitting(part: &Part, stored: &FieldRef, path: &mut FieldPath, found: &mut Res
         Kind::Optional if let Some(inner) = own.parts.first_mut() => *inner = fitting(inner, stored, path, found),
         _ => {}
     }
-    let is_altered = has_other_fields || found.changed.len() > before;
+    let is_altered = has_other_fields || found.changed.len() > before || found.misfits.contains(path);
     // A plain dict can hold any field. Everything else has a meaning only as a whole.
     let is_dict = matches!(part.kind, Kind::Struct | Kind::Object) && matches!(part.role(), None | Some(Role::Object));
     if is_dict && has_other_fields {
@@ -80,6 +94,26 @@ fn fitting(part: &Part, stored: &FieldRef, path: &mut FieldPath, found: &mut Res
     }
     found.changed.push(path.clone());
     Part { name: own.name, ..Part::default() }
+}
+
+fn find_misfits(part: &Part, column: &Column, path: &mut FieldPath, found: &mut BTreeSet<FieldPath>) {
+    match (part.kind, part.parts.first()) {
+        (Kind::Struct | Kind::Object, _) => {
+            let parts: HashMap<_, _> = part.parts.iter().map(|inner| (inner.name.as_str(), inner)).collect();
+            for child in column.children() {
+                let Some(inner) = parts.get(child.name()) else { continue };
+                path.push(inner.name.clone());
+                find_misfits(inner, &child, path, found);
+                path.pop();
+            }
+        }
+        (Kind::List, Some(inner)) if let Some(lists) = Lists::of(column) => {
+            find_misfits(inner, &lists.items, path, found)
+        }
+        (Kind::Optional, Some(inner)) => find_misfits(inner, column, path, found),
+        _ if attempt(part, column, Context::default()).is_some() && tensors::has_first_size(part, column) => {}
+        _ => found.extend([path.clone()]),
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -164,6 +198,12 @@ fn structure(part: &Part, column: &Column, context: Context) -> Option<Column> {
 impl Part {
     fn role(&self) -> Option<Role> {
         Role::from_name(self.role.as_ref()?.as_bytes())
+    }
+
+    /// Whether values of the stored type may fail to have this shape or this dtype.
+    fn is_unproven(&self) -> bool {
+        let has_shape = self.shape.len() > 1 || self.shape.iter().any(Option::is_some);
+        has_shape || self.stored_dtype.is_some() || self.parts.iter().any(Self::is_unproven)
     }
 
     fn is_hollow(&self) -> bool {

@@ -10,7 +10,7 @@ use arrow_array::{Array, FixedSizeListArray};
 use arrow_buffer::{Buffer, NullBuffer, OffsetBuffer};
 use arrow_schema::DataType;
 
-use super::Part;
+use super::{Kind, Part};
 use crate::batch::fit::{Rules, cast};
 use crate::batch::{Column, FieldExt, Leaf, Role, Values, View};
 use crate::tensor::{Class, DType};
@@ -92,6 +92,14 @@ pub fn dense(part: &Part, column: &Column, keeps_text: bool) -> Option<Column> {
             Column::structure(Some(Role::Tensor), vec![shapes, data], rows, nulls).ok()
         }
     }
+}
+
+/// Whether each row that is not missing has the first size of a dense tensor. [`dense`] also accepts other sizes.
+pub fn has_first_size(part: &Part, column: &Column) -> bool {
+    let (Kind::Tensor, Some(Some(size)), Some(lists)) = (part.kind, part.shape.first(), Lists::of(column)) else {
+        return true;
+    };
+    lists.offsets.lengths().enumerate().all(|(row, length)| length as u64 == *size || column.array.is_null(row))
 }
 
 /// The dimensions of each row in turn. `known` gives those that an empty list hides.

@@ -1,6 +1,7 @@
 //! Reads the footer of a Parquet file, and describes the file from it.
 
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+use parquet::file::properties::DEFAULT_CREATED_BY;
 use tfdata_columnar::{Code, Contents, Failure, RowGroup, Task};
 
 use super::chunk::{codec_of, start_of};
@@ -63,6 +64,7 @@ impl Footer {
             metadata: schema.metadata().clone().into(),
             row_groups: self.row_groups()?,
             compression: first_chunk.and_then(|chunk| Some(codec_of(chunk).ok()??.name().to_owned())),
+            has_other_writer: file.created_by() != Some(DEFAULT_CREATED_BY),
             ..Contents::default()
         })
     }
