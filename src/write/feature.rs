@@ -223,8 +223,10 @@ impl Rows<'_> {
             let mut error = error!(InvalidArgument, "{}", error.cause);
             if from == DType::FLOAT64 && target.dtype == DType::FLOAT32 && !rules.round_floats {
                 let option = NamedOption::set_to("features", "float32", Some(name));
-                error = error.with_advice(&format!("To allow rounding, pass `roundFloats` or {}", option.text));
-                error = error.with_reason(Reason::FeatureKindNeeded).with_option("roundFloats").with_option(option);
+                let advice =
+                    format!("To allow rounding, pass `roundFloats` or {}. Or leave it out with `drop`", option.text);
+                error = error.with_advice(&advice).with_reason(Reason::FeatureKindNeeded);
+                error = error.with_option("roundFloats").with_option(option).with_option("drop");
             }
             // A cast between strings and numbers fails at the first value, whichever rows have values.
             let row = self.tensors.row_of(position, self.count).max(self.valid().next().unwrap_or(0));

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Event, open, toPlain } from "tfdata-wasm";
 import { framed } from "../../../bench/jobs/framing.js";
-import { fixture, output } from "../../support/command.js";
+import { assertFails, fixture, output } from "../../support/command.js";
 import { collect } from "../../support/corpus.js";
 import { folderWith, range } from "../../support/numbered.js";
 
@@ -19,6 +19,14 @@ test("the command converts a log to CSV", async () => {
   const args = ["convert", fixture("../conversions/events"), "-", "--records", records, "--to", "csv"];
   const rows = (await output(args)).replaceAll(/,1\d{9}\.\d+,/g, ",TIME,");
   assert.equal(rows, "run,tag,step,wall_time,value\n.,loss,0,TIME,1.0\n.,loss,1,TIME,0.5\n.,loss,2,TIME,0.33333334\n");
+});
+
+test("a time that an Example would round may be left out instead", async (t) => {
+  const out = join(folderWith(t, {}), "log.tfrecord");
+  const args = ["convert", fixture("../conversions/events"), out, "--records", records];
+  await assertFails(args, 1, /wall_time: float32 would round .*--round-floats.*leave it out with --drop/);
+  await output([...args, "--drop", "wall_time"]);
+  assert.deepEqual(await column(open(out), "step"), [[0n], [1n], [2n]]);
 });
 
 test("each folder of a tree is a run, and other files are passed over", async (t) => {
