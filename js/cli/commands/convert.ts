@@ -75,8 +75,17 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
 
   async function run(signal: AbortSignal): Promise<void> {
     const spec = flags.specFrom === undefined ? undefined : await readSpec(flags.specFrom, signal);
-    const logged = new Set<string>();
-    const onColumns = (columns: CsvColumnInfo[]) => logColumns(columns, format, logged);
+    // Several splits give the same notes. A cell that makes its column text may stop the conversion, so those notes wait.
+    const [logged, waiting] = [new Set<string>(), new Array<string>()];
+    const logOnce = (note: string) => {
+      if (!logged.has(note)) log("note", note);
+      logged.add(note);
+    };
+    const onColumns = (columns: CsvColumnInfo[]) => {
+      const notes = notesOnColumns(columns, format);
+      if (columns.some(({ firstText }) => firstText)) waiting.push(...notes);
+      else notes.forEach(logOnce);
+    };
     if (format.prefersFeatures) flags.records = KINDS_OF_TYPES.get(await resolveRecords(flags)) ?? flags.records;
     const inputs = named ?? (format.hasSplits ? await everySplit(paths, flags, signal) : [{ paths, flags }]);
     const openInput = holdsRecords(format) && !flags.features && !flags.schema ? openForCopying : openDataset;
@@ -95,6 +104,7 @@ async function convert(args: string[], given: ConvertFlags): Promise<void> {
     });
     const source = format.hasSplits || inputs.length > 1 ? sourceOfSplits(inputs, datasets) : datasets[0];
     const written = await withWarnings(datasets, () => writeOutput(out, source, format, flags, signal));
+    waiting.forEach(logOnce);
     warnOfMisleadingExtension(out, flags.outCompression ?? format.compressions[0], (name) =>
       compressionAdvice(format, name),
     );
@@ -111,17 +121,14 @@ function compressionAdvice(format: OutputFormat, compression: string): string {
     : `Compress it with ${compression} yourself, or choose another name`;
 }
 
-/** A format that takes `features` holds `Example`s, whose floats are float32. Several splits share `logged`. */
-function logColumns(columns: CsvColumnInfo[], { options }: OutputFormat, logged: Set<string>): void {
+/** A format that takes `features` holds `Example`s, whose floats are float32. */
+function notesOnColumns(columns: CsvColumnInfo[], { options }: OutputFormat): string[] {
   const stored = (dtype: string) => (dtype === "float64" && options.includes("features") ? "float32" : dtype);
   const dtypes = columns.map(({ name, dtype }) => `${name}=${stored(dtype)}`);
-  const note = `read the columns as ${dtypes.join(", ")}. --features chooses other kinds`;
-  if (!logged.has(note)) log("note", note);
-  logged.add(note);
-  for (const { name, firstText } of columns) {
-    if (!firstText) continue;
-    log("note", `${name} is text because of ${JSON.stringify(firstText.cell.slice(0, 40))} on line ${firstText.line}`);
-  }
+  const reasons = columns.flatMap(({ name, firstText: text }) =>
+    text ? `${name} is text because of ${JSON.stringify(text.cell.slice(0, 40))} on line ${text.line}` : [],
+  );
+  return [`read the columns as ${dtypes.join(", ")}. --features chooses other kinds`, ...reasons];
 }
 
 async function readSpec(path: string, signal: AbortSignal): Promise<Spec> {

@@ -120,7 +120,10 @@ test("a stray cell among numbers stops a writer, and is otherwise a warning", as
   await assert.rejects(writeDataset(out, await open(path), { format: "jsonl" }), { code: "malformed", field: "id" });
   const conversion = await tfdata(["convert", "a.csv", "out", "--to", "jsonl"], { cwd });
   assert.equal(conversion.status, 1);
-  assert.match(conversion.stderr.split("error: ")[1], problem);
+  assert.match(conversion.stderr, /^error: .*\n$/);
+  assert.match(conversion.stderr, problem);
+  const { stderr: notes } = await tfdata(["convert", "a.csv", "-", "--to", "jsonl", "--drop", "id"], { cwd });
+  assert.match(notes, /^note: read the columns as id=string, n=int64/m);
   await assertFails(["split", "a.csv", "out", "--parts", "a=1,b=1"], 1, problem, { cwd });
   assert.equal(existsSync(out), false);
   const converted = (...flags) =>
