@@ -4,7 +4,7 @@ use arrow_array::RecordBatch;
 
 use crate::batch::field::SPEC;
 use crate::batch::fit::transpose;
-use crate::batch::{BatchExt, FieldExt, Layout, RowResult};
+use crate::batch::{BatchExt, Column, FieldExt, Layout, RowResult};
 use crate::dataset::Dataset;
 use crate::decode::spec_of;
 use crate::error;
@@ -56,9 +56,11 @@ fn known_spec(dataset: &Dataset) -> Result<Option<Spec>> {
 
 pub fn create(setup: Setup) -> Result<Box<dyn Sink>> {
     let Setup { options, dataset, input, .. } = &setup;
-    let inspected = (*input == Input::Schema && setup.is_inferred).then_some(&*setup.schema);
+    // The spec describes the elements as they are written, with each list of objects as an object of lists.
+    let inspected = (*input == Input::Schema && setup.is_inferred).then(|| Column::nulls(setup.schema.clone(), 0));
+    let inspected = inspected.map(|none| transpose(&none.view())).transpose()?.map(|none| none.field);
     // A key of JSON lines may hold `5` on one line and `[5, 6]` on the next, so each value is a list, as a feature is.
-    let inference = SpecInference::new(inspected, dataset.source.describe().kind == "jsonl")?;
+    let inference = SpecInference::new(inspected.as_deref(), dataset.source.describe().kind == "jsonl")?;
     let run_id = options.run_id.clone();
     Ok(Box::new(SavedDataset {
         files: ShardFiles::new(&setup, move |shard| shard_path(&run_id, shard as u32)),
