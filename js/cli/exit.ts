@@ -2,7 +2,7 @@
 import { getSystemErrorMap } from "node:util";
 import { CommanderError } from "commander";
 import type { Problem, TfDataError } from "tfdata-wasm";
-import { describeProblem, describeWrongOption } from "./problems.js";
+import { describeEarlyName, describeProblem, describeWrongOption } from "./problems.js";
 import { clearStatus, log } from "./terminal.js";
 
 export const BAD_INPUT = 1;
@@ -53,10 +53,18 @@ export function fromSystemError(error: unknown, path: string): Error {
   return reason ? new CommandError(BAD_INPUT, `${path}: ${reason}`) : (error as Error);
 }
 
-/** Prints the error on one line and returns the exit code. */
-export function reportError(error: unknown): number {
+/** Returns the name, if the error is that a flag names a field which the dataset lacks. */
+export function unknownField(error: unknown): string | undefined {
+  const cause = error instanceof CommandError ? error.cause : error;
+  return isTfDataError(cause) && cause.reason === "unknown-field" ? cause.field : undefined;
+}
+
+/** Prints the error on one line and returns the exit code. `renames` is the value of `--rename`. */
+export function reportError(error: unknown, renames?: Record<string, string>): number {
   // The parser has already printed its message, the help or the version.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
+  const earlyName = describeEarlyName(unknownField(error), renames);
+  if (earlyName) error = usageError(earlyName);
   if (isTfDataError(error)) {
     const canSkip = error.record !== undefined && ["checksum", "truncated"].includes(error.code);
     log("error", describeProblem(error) + (canSkip ? ". Pass --skip-damage to read the intact records" : ""));

@@ -17,6 +17,7 @@ import { addView } from "./commands/view.js";
 import { exitQuietlyOnClosedPipe, reportError } from "./exit.js";
 import { examples } from "./options.js";
 import { packageVersion } from "./package.js";
+import type { SelectionFlags } from "./selection-flags.js";
 import { warnOfSlowServers } from "./slow-server.js";
 import { log } from "./terminal.js";
 
@@ -58,6 +59,10 @@ for (const add of [...commands, addIndex, addDecode, addEncode, addView]) add(pr
 
 exitQuietlyOnClosedPipe();
 warnOfSlowServers();
+let renames: Record<string, string> | undefined;
+program.hook("preAction", (_, command) => {
+  renames = command.opts<SelectionFlags>().rename;
+});
 program.parseAsync().catch((error: unknown) => {
-  process.exitCode = reportError(error);
+  process.exitCode = reportError(error, renames);
 });

@@ -62,6 +62,19 @@ export function describeWrongOption(problem: Problem, flags: Record<string, stri
   return [flags[name] ?? flagFor({ name }), keys.join(".")].join(" ").trimEnd() + description.slice(field.length);
 }
 
+/** Explains an unknown field, if its name is one that `--rename` has yet to give. */
+export function describeEarlyName(field: string | undefined, renames: Record<string, string> = {}): string | undefined {
+  if (field === undefined) return undefined;
+  for (const [from, to] of Object.entries(renames)) {
+    // A nested field stays in its group.
+    const renamed = [to, from.replace(/[^.]*$/, () => to)].find((name) => `${field}.`.startsWith(`${name}.`));
+    if (renamed === undefined || Object.hasOwn(renames, field)) continue;
+    const old = from + field.slice(renamed.length);
+    return `no element has the field "${field}" yet, because --rename applies last. Call it "${old}" in the other flags`;
+  }
+  return undefined;
+}
+
 /** Returns a copy for JSON output, with signed URLs hidden. */
 export function redactProblem<T extends Problem | Warning>(problem: T): T {
   const { message, path, choices } = problem;

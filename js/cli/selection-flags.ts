@@ -35,7 +35,11 @@ export function withSelectionOptions(command: Command): Command {
     )
     .option("--select <a,b>", "only these fields; a path such as steps.reward names a nested one", parseNames)
     .option("--drop <a,b>", "all the fields but these", parseNames)
-    .option("--rename <old=new>", "give a field another name; may be repeated", parseRenames);
+    .option(
+      "--rename <old=new>",
+      "give a field another name, after all the other flags; may be repeated",
+      parseRenames,
+    );
 }
 
 function parseOnlyField(text: string, earlier?: string): string {

@@ -296,7 +296,8 @@ export interface Dataset<Element = Value, Columns = ColumnsOf<Element>> extends 
    */
   map<Result>(transform: Transform<Element, Result>): Dataset<Awaited<Result>, Value>;
   /**
-   * Selects, drops and renames fields of these elements, as the options of `open()` do for the stored ones.
+   * Selects, drops and renames fields of these elements, as the options of `open()` do for the stored ones. A later
+   * condition, `countBy()` or `split()` still sees every field, under its old name.
    *
    * @example
    * const actions = episodes.explode("steps").project({ select: ["steps.action", "parent_index"] });

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type Dataset, type DescribedDifference, type DiffResult, diffDatasets } from "tfdata-wasm";
 import { fieldName, pluralize, table, withCommas } from "../display.js";
-import { reportError, usageError } from "../exit.js";
+import { reportError, unknownField, usageError } from "../exit.js";
 import { type ReadingFlags, isText, openDataset, sourceOf, withReadingOptions, withWarnings } from "../input.js";
 import { withJobsOption } from "../jobs.js";
 import { examples } from "../options.js";
@@ -55,12 +55,15 @@ export function addDiff(program: Command): void {
       process.stdout.prependListener("error", (error: NodeJS.ErrnoException) =>
         process.exit(error.code === "EPIPE" ? process.exitCode : trouble(error)),
       );
-      process.exitCode = await diff([first, second], flags).then((isEqual) => (isEqual ? EQUAL : DIFFERENT), trouble);
+      process.exitCode = await diff([first, second], flags).then(
+        (isEqual) => (isEqual ? EQUAL : DIFFERENT),
+        (error) => trouble(error, flags),
+      );
     });
 }
 
-function trouble(error: unknown): number {
-  reportError(error);
+function trouble(error: unknown, flags?: DiffFlags): number {
+  reportError(error, flags?.rename);
   return TROUBLE;
 }
 
@@ -99,8 +102,21 @@ async function openBoth(
   flags: DiffFlags,
   splitOf: (side: number) => string | undefined,
 ): Promise<Dataset[]> {
-  const first = await openDataset(sourceOf([paths[0]]), { ...flags, split: splitOf(0) });
-  const second = await openDataset(sourceOf([paths[1]]), { ...flags, split: splitOf(1) }, { onProgress: undefined });
+  // A field that only one of them has may be dropped, to show that an edit changed nothing else.
+  const lacked = new Set<string>();
+  async function openSide(side: number, drop = flags.drop): Promise<Dataset> {
+    try {
+      const overrides = side === 0 ? {} : { onProgress: undefined };
+      return await openDataset(sourceOf([paths[side]]), { ...flags, drop, split: splitOf(side) }, overrides);
+    } catch (error) {
+      const name = unknownField(error);
+      if (name === undefined || !drop?.includes(name) || lacked.has(name) || paths[side] === "-") throw error;
+      lacked.add(name);
+      const others = drop.filter((other) => other !== name);
+      return openSide(side, others);
+    }
+  }
+  const [first, second] = [await openSide(0), await openSide(1)];
   if (flags.features && !isText(first) && !isText(second))
     throw usageError("--features applies only to JSON lines and CSV. Use --parse");
   return [first, second];

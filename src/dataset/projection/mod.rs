@@ -215,7 +215,10 @@ fn unknown_key(declared: &Field, option: &str, name: &str) -> Error {
     for_each_name(declared, &mut |path| paths.push(path.to_owned()));
     let hint = closest_name(name, paths).filter(|closest| closest.contains('.'));
     let hint = hint.map(|closest| format!(". The closest path is \"{closest}\"")).unwrap_or_default();
-    error!(InvalidArgument, "`{option}` names \"{name}\", but the keys are {keys}{hint}").with_option(option)
+    error!(InvalidArgument, "`{option}` names \"{name}\", but the keys are {keys}{hint}")
+        .with_reason(Reason::UnknownField)
+        .in_field(name)
+        .with_option(option)
 }
 
 fn enter<'a>(scope: &Scope<'a>, group: &Field, key: &str) -> Option<Kept<'a>> {

@@ -63,3 +63,13 @@ test("any error ends with 2", async () => {
   await assertFails(["diff", "a.jsonl"], 2, /second/, { cwd });
   await assertFails(["diff", "-", "-"], 2, /standard input/);
 });
+
+test("a field that only one of them has can be dropped, but not one that neither has", async () => {
+  await output(["convert", RLDS, "smaller", "--to", "tfds", "--drop", "steps.action"], { cwd });
+  for (const paths of [
+    [RLDS, "smaller"],
+    ["smaller", RLDS],
+  ])
+    assert.match(await output(["diff", ...paths, "--drop", "steps.action"], { cwd }), /^train: equal, 8 elements/);
+  await assertFails(["diff", RLDS, "smaller", "--drop", "steps.acton"], 2, /--drop names "steps.acton"/, { cwd });
+});

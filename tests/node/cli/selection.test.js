@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { open, writeTfRecord } from "tfdata-wasm";
@@ -97,4 +97,32 @@ test("verify --pictures names each record whose picture is broken", async () => 
   const { status, stdout } = await tfdata(["verify", "--pictures", "--json", "pictures"], { cwd });
   assert.deepEqual([status, JSON.parse(stdout).problems.map(({ record }) => record)], [1, [1, 3, 4]]);
   assert.equal(await run("verify", "pictures"), "ok: 6 elements\n");
+});
+
+test("a flag that uses a field's new name is told that renaming comes last", async () => {
+  const message = /"y" yet, because --rename applies last\. Call it "label" in the other flags/;
+  for (const flags of [
+    ["--where", "y == 1"],
+    ["--unique-by", "y"],
+    ["--by", "y"],
+  ])
+    await assertFails(["count", "all", "--rename", "label=y", ...flags], 2, message, { cwd });
+  const nested = ["--split", "train", "--rename", "steps.observation=seen", "--select", "steps.seen.image"];
+  await assertFails(["head", fixture("../selecting/rlds"), ...nested], 2, /Call it "steps\.observation\.image"/);
+});
+
+test("episodes whose steps are a list of objects can be split into saved datasets", async () => {
+  const steps = (count) => range(count).map((step) => ({ action: [step, 0.5] }));
+  const input = range(4).map((id) => `${JSON.stringify({ id, steps: steps(id) })}\n`);
+  writeFileSync(join(cwd, "episodes.jsonl"), input.join(""));
+  await run("convert", "episodes.jsonl", "episodes.parquet");
+  for (const kind of ["jsonl", "parquet"]) {
+    await run("split", `episodes.${kind}`, `from-${kind}`, "--to", "saved-dataset", "--parts", "a=1,b=1");
+    assert.equal(await run("count", `from-${kind}/a`), "2\n");
+    const actions = jsonLines(await run("cat", `from-${kind}/b`)).map((element) => element.steps.action);
+    assert.deepEqual(
+      actions,
+      [2, 3].map((count) => steps(count).map(({ action }) => action)),
+    );
+  }
 });
