@@ -74,8 +74,7 @@ export async function loadPlugIns({ module }: OutputFormat): Promise<{ name: str
 
 /** Prints the number of elements in each split or in all, and last how Python loads them. */
 export function logWritten(out: string, { count, splits }: Written, format: OutputFormat, flags: ConvertFlags): void {
-  const pathOf = (split?: string) =>
-    split === undefined || format.hasSplits ? out : join(out, split);
+  const pathOf = (split?: string) => (split === undefined || format.hasSplits ? out : join(out, split));
   if (!splits) log("note", `wrote ${pluralize(count, "element")} to ${out}`);
   for (const [split, inSplit] of Object.entries(splits ?? {})) {
     // The format has left such a split out, and its note says so.

@@ -37,7 +37,8 @@ export async function namedSplits<Flags extends ReadingFlags>(
     else pathsBySplit.set(split, [...(pathsBySplit.get(split) ?? []), path]);
   }
   if (pathsBySplit.size === 0) return undefined;
-  if (unnamed !== undefined) throw usageError(`${unnamed} has no split, unlike the other inputs. Write SPLIT=${unnamed}`);
+  if (unnamed !== undefined)
+    throw usageError(`${unnamed} has no split, unlike the other inputs. Write SPLIT=${unnamed}`);
   return Array.from(pathsBySplit, ([split, paths]) => ({ split, paths, flags }));
 }
 

@@ -37,6 +37,7 @@ function compressionArgument(name: string, { compression = "none" }: WriteOption
  */
 export function loaderCall(path: string, options: WriteOptions): string | undefined {
   const file = pythonString(path);
-  const files = options.shards == null ? file : `sorted(glob.glob(${pythonString(path.replace(/[/\\]*$/, "/part-*"))}))`;
+  const files =
+    options.shards == null ? file : `sorted(glob.glob(${pythonString(path.replace(/[/\\]*$/, "/part-*"))}))`;
   return Object.hasOwn(CALLS, options.format) ? CALLS[options.format]?.({ path, file, files, options }) : undefined;
 }
