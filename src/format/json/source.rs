@@ -13,76 +13,39 @@ use super::print::EMPTY_TAGS;
 use crate::batch::field_json::FieldJson;
 use crate::batch::infer::Inference;
 use crate::batch::{Builder, DEFAULT_BYTES, DEFAULT_ROWS, FieldExt, Role};
-use crate::codec::Compression;
-use crate::container::file_type::{identify, is_text};
+use crate::container::file_type::is_text;
 use crate::dataset::{Projection, from_json, to_json};
 use crate::error::{Error, Result};
 use crate::format::text::{self, BYTE_ORDER_MARK, Decoder, Inspector, Row, Schema, Syntax, TextSource};
 use crate::format::{Candidate, Reader};
 use crate::layout::Options;
-use crate::window::Window;
 
 pub const READER: Reader = Reader {
     recognizes,
     open: |input| {
-        Box::pin(async {
-            refuse_table(&input).await?;
-            let syntax = Rc::new(JsonLines(input.options.clone()));
-            let schema = input.options.spec.clone().map(|spec| Rc::new(spec) as Rc<dyn Schema>);
-            TextSource::open(JSON_LINES.name, input, syntax, schema)
-        })
+        let syntax = Rc::new(JsonLines(input.options.clone()));
+        let schema = input.options.spec.clone().map(|spec| Rc::new(spec) as Rc<dyn Schema>);
+        Box::pin(async { TextSource::open(JSON_LINES.name, input, syntax, schema) })
     },
 };
 
-/// The first line of the head, and what follows it.
-fn first_line(input: &Candidate) -> (&[u8], &[u8]) {
-    let start = input.head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&input.head).trim_ascii_start();
-    start.split_at(memchr::memchr2(b'\n', b'\r', start).unwrap_or(start.len()))
-}
-
-/// One array of objects is usually a table in another form, and not one element.
-fn may_be_table(input: &Candidate) -> bool {
-    let (line, rest) = first_line(input);
-    let opens_table = line.strip_prefix(b"[").is_some_and(|items| items.trim_ascii_start().starts_with(b"{"));
-    opens_table && rest.trim_ascii().is_empty() && input.options.spec.is_none()
-}
-
-/// A writer of JSON lines ends each line, whereas pandas and `json.dump` do not end a table that has the wrong extension.
-async fn refuse_table(input: &Candidate) -> Result<()> {
-    let (line, rest) = first_line(input);
-    let file = input.entries.iter().find(|entry| !entry.folder && entry.size != Some(0));
-    let is_doubtful = may_be_table(input) && rest.is_empty() && input.options.kind_name.is_none();
-    let Some(file) = file.filter(|_| is_doubtful) else { return Ok(()) };
-    if file.once || input.compression != Compression::None {
-        // Only the head can be looked at, and the line may end after it.
-        if Document::default().parse(line).is_err() {
-            return Ok(());
-        }
-    } else {
-        let (mut offset, mut piece) = (input.head.len() as u64, Window::default());
-        while input.host.read(file, offset, DEFAULT_BYTES, &mut piece).await? > 0 {
-            if memchr::memchr2(b'\n', b'\r', &piece).is_some() {
-                return Ok(());
-            }
-            offset += piece.len() as u64;
-            piece.truncate(0);
-        }
-    }
-    identify(&input.head, &file.name, "").map_or(Ok(()), |error| Err(error.in_file(&file.path)))
-}
-
 fn recognizes(input: &Candidate) -> bool {
+    let start = input.head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&input.head).trim_ascii_start();
+    let (line, rest) = start.split_at(memchr::memchr2(b'\n', b'\r', start).unwrap_or(start.len()));
+    let is_json = Document::default().parse(line).is_ok();
+    // One array of objects is a table in another form, and not one element.
+    let opens_table = line.strip_prefix(b"[").is_some_and(|items| items.trim_ascii_start().starts_with(b"{"));
+    if opens_table && rest.trim_ascii().is_empty() && input.options.spec.is_none() {
+        return false;
+    }
     // A file of this name is parsed even if it starts badly, so that the error names the line.
     if input.has_extension(JSON_LINES.extensions) {
         return text::may_be_text(&input.head);
     }
-    let ((line, rest), is_table) = (first_line(input), may_be_table(input));
-    let is_json = Document::default().parse(line).is_ok();
     let is_metadata = input.entries.iter().any(|entry| ["dataset_info.json", "features.json"].contains(&&*entry.name));
     // The first line may be longer than the head.
     let may_go_on = rest.is_empty() && line.starts_with(b"{") || line.len() > 1024 && matches!(line[0], b'[' | b'"');
-    let start = &input.head[input.head.len() - line.len() - rest.len()..];
-    !input.is_folder && !is_metadata && !is_table && is_text(start) && (is_json || may_go_on)
+    !input.is_folder && !is_metadata && is_text(start) && (is_json || may_go_on)
 }
 
 struct JsonLines(Options);

@@ -84,16 +84,6 @@ test("every source works, plain or gzipped", async (t) => {
   }
 });
 
-test("an array is one element if its line is ended, however long that is", async (t) => {
-  const [short, long] = ["x", "x".repeat(400_000)].map((text) => JSON.stringify([{ text }, { id: 1 }]));
-  const counts = { "a.jsonl": [`${short}\n`, 1], "b.jsonl": [`${long}\n`, 1], "c.jsonl": [`${long}\n${long}`, 2] };
-  for (const [name, [text, count]] of Object.entries(counts)) {
-    const folder = folderWith(t, { [name]: text, [`${name}.gz`]: gzipSync(text) });
-    for (const file of [name, `${name}.gz`]) assert.equal(await (await open(join(folder, file))).count(), count);
-  }
-  await assert.rejects(open(join(folderWith(t, { "d.jsonl": long }), "d.jsonl")), { reason: "json-text" });
-});
-
 test("a JSON document is no dataset, and text beside TFRecord shards is passed over", async (t) => {
   const folder = folderWith(t, {
     "dataset_info.json": '{"name":"a"}',
