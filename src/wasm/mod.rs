@@ -24,6 +24,7 @@ mod npy;
 mod pictures;
 #[cfg(feature = "datasets")]
 mod plug_in;
+#[cfg(feature = "datasets")]
 mod summary;
 #[cfg(feature = "datasets")]
 mod tensors;
