@@ -9,6 +9,9 @@ import { launchBrowser, serveFolder } from "./browser.js";
 import { start } from "./command.js";
 
 class Viewer {
+  /** The sites that have served the page. One that is being left may still get a request from its own page. */
+  sites = [];
+
   constructor(page, site) {
     this.page = page;
     this.site = site;
@@ -16,6 +19,14 @@ class Viewer {
     this.about = page.getByRole("complementary");
     this.alert = page.getByRole("alert");
     this.element = page.getByRole("region", { name: /^Element \d+$/ });
+  }
+
+  get site() {
+    return this.sites.at(-1);
+  }
+
+  set site(url) {
+    this.sites.push(url);
   }
 
   /** Picks a file or a folder by its path, or a file given as `{ name, buffer }`. */
@@ -141,7 +152,8 @@ export function viewerTests(browserName) {
         console: (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()),
         request(request) {
           const url = request.url().replace(/^blob:/, "");
-          if (!url.startsWith(viewer.site) && !url.startsWith(viewer.givenUrl)) faults.push(`a request for ${url}`);
+          if (![...viewer.sites, viewer.givenUrl].some((site) => url.startsWith(site)))
+            faults.push(`a request for ${url}`);
         },
       });
       await page.setViewportSize(viewport);
