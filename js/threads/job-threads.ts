@@ -6,6 +6,8 @@ import { type Connection, workers } from "./workers.js";
 
 /** Each thread has its own memory. */
 const MAX_THREADS = 256;
+/** V8 keeps one core busy optimising the modules for a second or so. With no third core, a shorter job only slows down. */
+const SHARES_FOR_SECOND_CORE = 20;
 
 export interface ThreadOptions {
   recipe: Recipe;
@@ -51,7 +53,7 @@ export class JobThreads {
   /** Returns the number of threads for a pass. If the user has not chosen it, each gets about `leastBytes` or more. */
   begin(leastBytes: number): number {
     const { jobs, inputBytes } = this.#options;
-    const wanted = jobs === "auto" ? Math.min(workers!.cores(), 1 + Math.floor(inputBytes / leastBytes)) : jobs;
+    const wanted = jobs === "auto" ? usefulThreads(inputBytes / leastBytes) : jobs;
     return (this.#limit = wanted > 1 ? Math.min(wanted, MAX_THREADS) : 0);
   }
 
@@ -128,6 +130,12 @@ export class JobThreads {
     }
     this.#wake?.();
   }
+}
+
+/** `shares` is the size of the input, in units that are each worth a thread. */
+function usefulThreads(shares: number): number {
+  const cores = workers!.cores();
+  return Math.min(cores, 1 + Math.floor(cores === 2 ? shares / SHARES_FOR_SECOND_CORE : shares));
 }
 
 function send(worker: Worker, task: Task): void {

@@ -64,6 +64,13 @@ pub struct Encoding {
     pub parts: Vec<u32>,
 }
 
+impl Encoding {
+    pub fn compresses(&self) -> bool {
+        let default = || Some(crate::format::writer_named(&self.options.format).ok()?.compressions[0]);
+        self.options.compression.as_deref().or_else(default).is_some_and(|name| name != "none")
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     /// It comes with a batch, which belongs to the output at this position.

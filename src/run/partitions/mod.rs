@@ -27,7 +27,8 @@ use crate::dataset::{Batches, Dataset, Partitioning, Pass, generate};
 const MAX_OWN_BYTES: u64 = 48 << 20;
 
 /// Starting a thread takes about a tenth of a second. One thread needs several times that for an input of this size,
-/// if it decodes it, if it only decompresses it, and if it does neither.
+/// if it compresses it again, if it decodes it, if it only decompresses it, and if it does none of these.
+const COMPRESSED_BYTES: u64 = 3 << 20;
 const DECODED_BYTES: u64 = 6 << 20;
 const DECOMPRESSED_BYTES: u64 = 24 << 20;
 const COPIED_BYTES: u64 = 512 << 20;
@@ -146,6 +147,7 @@ impl Division {
         let description = self.dataset.source.describe();
         match description.compression {
             _ if self.supply == Supply::Finished => DECODED_BYTES + OPENING_BYTES * description.files.len() as u64,
+            _ if matches!(work, Work::Encode(encoding) if encoding.compresses()) => COMPRESSED_BYTES,
             _ if decodes || self.dataset.is_filtered() => DECODED_BYTES,
             "none" => COPIED_BYTES,
             _ => DECOMPRESSED_BYTES,
