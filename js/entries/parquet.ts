@@ -26,7 +26,7 @@ const MAX_SHARDS = 99_999;
 /**
  * Converts a dataset to one Parquet file. It is read twice, unless its spec settles the type of every column.
  *
- * Row groups of about 32 MiB are streamed. An element is encoded whole, in about 22 bytes of memory for each small
+ * Row groups of about 32 MiB are streamed. An element is encoded whole, in about 24 bytes of memory for each small
  * number. A stream or a shard has no first pass, so its features must be declared, and a string is binary unless it is
  * declared as text.
  *

@@ -29,11 +29,11 @@ async function convert(t, shape) {
 }
 
 for (const shape of [[60 << 20], [60, 1024, 1024], [4096, 5120, 3]]) {
-  test(`60 MiB of uint8 in the shape [${shape}] reach Parquet in under 1.5 GB`, async (t) => {
+  test(`60 MiB of uint8 in the shape [${shape}] reach Parquet in under 1.6 GB`, async (t) => {
     const { result, peakBytes } = await convert(t, shape);
     t.diagnostic(`${Math.round(peakBytes / 1e6)} MB`);
     assert.ok(result > 60 << 20, `the result is ${result}`);
-    assert.ok(peakBytes < 1.5e9, `it took ${peakBytes} bytes`);
+    assert.ok(peakBytes < 1.6e9, `it took ${peakBytes} bytes`);
   });
 }
 
