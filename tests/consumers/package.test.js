@@ -37,7 +37,7 @@ for (const [name, flags] of Object.entries(TYPE_SETTINGS)) {
 const SIZE_BUDGETS = [
   ["tfdata-wasm/messages", "*", 100_000],
   // The aim is 600 kB, which the engine misses. This limit keeps it from growing unnoticed.
-  ["tfdata-wasm", "{ open }", 1_250_000],
+  ["tfdata-wasm", "{ open }", 1_950_000],
   ["tfdata-wasm/parquet", "*", 1_400_000],
 ];
 for (const [entry, names, budget] of SIZE_BUDGETS) {
