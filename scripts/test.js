@@ -50,6 +50,7 @@ const suites = {
   // One at a time: they share an installation, and each bundler takes all the cores.
   consumers: () =>
     nodeTests("consumers", { env: { CHROMIUM: ensureChromium(), TOOLS_PYTHON: ensureDataTools() }, concurrency: 1 }),
+  install: () => nodeTests("install"),
 };
 
 await main(() => runSteps(suites, { usual: ["rust", "node", "browser", "wasm-pack"], before: buildPackage }));
