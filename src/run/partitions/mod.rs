@@ -146,8 +146,8 @@ impl Division {
         };
         let description = self.dataset.source.describe();
         match description.compression {
-            _ if self.supply == Supply::Finished => DECODED_BYTES + OPENING_BYTES * description.files.len() as u64,
             _ if matches!(work, Work::Encode(encoding) if encoding.compresses()) => COMPRESSED_BYTES,
+            _ if self.supply == Supply::Finished => DECODED_BYTES + OPENING_BYTES * description.files.len() as u64,
             _ if decodes || self.dataset.is_filtered() => DECODED_BYTES,
             "none" => COPIED_BYTES,
             _ => DECOMPRESSED_BYTES,
