@@ -120,6 +120,15 @@ impl View {
         if let Form::Struct(children) = &self.form { children } else { &[] }
     }
 
+    /// The size of the values alone, without their offsets and validity bits.
+    pub fn value_bytes(&self) -> usize {
+        match &self.form {
+            Form::Tensors(tensors) => tensors.values.bytes.len(),
+            Form::List(_, items) => items.value_bytes(),
+            _ => self.children().iter().map(Self::value_bytes).sum(),
+        }
+    }
+
     pub fn child(&self, name: &str) -> Option<&Self> {
         self.children().iter().find(|child| child.name() == name)
     }

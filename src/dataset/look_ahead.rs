@@ -4,7 +4,7 @@ use arrow_array::RecordBatch;
 use futures_lite::{StreamExt, stream};
 
 use super::Batches;
-use crate::batch::{Form, View, columns_of};
+use crate::batch::columns_of;
 use crate::error::Result;
 
 /// The size of the batches that may be kept in memory.
@@ -41,13 +41,6 @@ pub async fn look_ahead(
 
 /// Empty slots count for little, so that a stream of sparse elements is inspected about as far as one of dense ones.
 fn size_of(batch: &RecordBatch) -> usize {
-    fn value_bytes(view: &View) -> usize {
-        match &view.form {
-            Form::Tensors(tensors) => tensors.values.bytes.len(),
-            Form::List(_, items) => value_bytes(items),
-            _ => view.children().iter().map(value_bytes).sum(),
-        }
-    }
-    let values: usize = columns_of(batch).map(|column| value_bytes(&column.view())).sum();
+    let values: usize = columns_of(batch).map(|column| column.view().value_bytes()).sum();
     values.max(batch.get_array_memory_size() / 8) + 1
 }

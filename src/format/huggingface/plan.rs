@@ -4,7 +4,7 @@ use arrow_array::RecordBatch;
 
 use super::files::Paths;
 use super::{MAX_SHARDS, check_split_name, sink};
-use crate::batch::{BatchExt, Form, RowResult, View};
+use crate::batch::{BatchExt, RowResult};
 use crate::dataset::Annotations;
 use crate::error::Result;
 use crate::format::media::MediaFields;
@@ -58,7 +58,7 @@ impl Plan for FolderPlan {
         let elements = batch.elements()?.view();
         self.media.add(&elements);
         self.paths.add(&elements)?;
-        let row_bytes = value_bytes(&elements).div_ceil(parts.len().max(1)) as u64;
+        let row_bytes = elements.value_bytes().div_ceil(parts.len().max(1)) as u64;
         parts.iter().flatten().for_each(|part| self.sizes[*part].add_row(row_bytes));
         Ok(())
     }
@@ -77,13 +77,5 @@ impl Plan for FolderPlan {
             annotations.entry(path).media.get_or_insert(media);
         }
         sink::create(setup, annotations, &self.paths, ends)
-    }
-}
-
-fn value_bytes(view: &View) -> usize {
-    match &view.form {
-        Form::Tensors(tensors) => tensors.values.bytes.len(),
-        Form::List(_, items) => value_bytes(items),
-        _ => view.children().iter().map(value_bytes).sum(),
     }
 }
